@@ -1,0 +1,118 @@
+"""Fit a melody to the six-hole flute, changing as few notes as possible."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from songs import flute
+from songs.melody import melody_of
+from songs.pitch import pitch_name
+from songs.score import Part, Score
+
+# A note bent to its neighbour hurts a tune more than one moved by an octave.
+_COST_OF_BENDING = 1000.0
+_COST_OF_FOLDING = 300.0
+_COST_OF_CROSS_FINGERING = 3.0
+_COST_OF_HARD_BREATH = 0.1
+
+
+@dataclass(frozen=True)
+class Change:
+    note_id: str
+    bar: int
+    wanted: int
+    given: int
+
+    @property
+    def reason(self) -> str:
+        in_range = flute.LOWEST_PITCH <= self.wanted <= flute.HIGHEST_PITCH
+        return "the flute lacks it" if in_range else "out of range"
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    score: Score
+    semitones: int
+    changes: tuple[Change, ...]
+    left_out: int
+
+    def summary(self) -> str:
+        size = abs(self.semitones)
+        moved = f"Moved {'up' if self.semitones > 0 else 'down'} {size} semitone{'s' * (size > 1)}"
+        changed = f"{len(self.changes)} of {len(self.score.notes)} notes" if self.changes else "no note"
+        text = f"{moved if size else 'In its own key'}; {changed} had to change."
+        if self.left_out:
+            text += f" The tune alone is kept, without {self.left_out} accompanying notes."
+        return text
+
+    def account(self) -> list[str]:
+        """The summary, then every change with its bars."""
+        alike: dict[tuple[int, int], list[Change]] = {}
+        for change in self.changes:
+            alike.setdefault((change.wanted, change.given), []).append(change)
+        lines = [self.summary()]
+        for (wanted, given), changes in alike.items():
+            bars = list(dict.fromkeys(str(change.bar) for change in changes))
+            where = f"bar{'s' * (len(bars) > 1)} {', '.join(bars)}"
+            lines.append(f"{pitch_name(wanted)} became {pitch_name(given)} ({changes[0].reason}) in {where}.")
+        return lines
+
+
+def arrange_for_flute(score: Score) -> Arrangement:
+    melody = melody_of(score)
+    semitones = _best_shift(Counter(note.pitch for note in melody.notes))
+    wanted = [note.pitch + semitones for note in melody.notes]
+    notes, changes = [], []
+    for index, note in enumerate(melody.notes):
+        given = _nearest_playable(wanted[index], neighbours=wanted[max(0, index - 1) : index + 2])
+        notes.append(replace(note, pitch=given))
+        if given != wanted[index]:
+            changes.append(Change(note.id, melody.bar_at(note.start_quarters).number, wanted[index], given))
+    arranged = replace(melody, parts=(Part("Flute"),), notes=tuple(notes))
+    return Arrangement(arranged, semitones, tuple(changes), len(score.notes) - len(notes))
+
+
+def grade(arranged: Score) -> int:
+    """How hard a flute tune is, from 1 (three notes) to 5."""
+    pitches = {note.pitch for note in arranged.notes}
+    if len(pitches) <= 3:
+        return 1
+    onsets_s = [arranged.seconds_at(note.start_quarters) for note in arranged.notes]
+    quick = sum(later - earlier < 0.3 for earlier, later in pairwise(onsets_s)) > len(onsets_s) / 5
+    overblown = any(map(flute.needs_hard_breath, pitches))
+    return 2 + (overblown or len(pitches) > 6) + (len(pitches) > 7) + (quick or len(pitches) > 10)
+
+
+def _best_shift(counts: Counter[int]) -> int:
+    if all(map(flute.playable, counts)):
+        return 0
+
+    def cost(shift: int) -> tuple[float, int]:
+        return sum(count * _cost(pitch + shift) for pitch, count in counts.items()), abs(shift)
+
+    return min(range(flute.LOWEST_PITCH - max(counts), flute.HIGHEST_PITCH - min(counts) + 1), key=cost)
+
+
+def _cost(pitch: int) -> float:
+    return (
+        _COST_OF_BENDING * (pitch % 12 not in flute.PITCH_CLASSES)
+        + _COST_OF_FOLDING * (_folded(pitch) != pitch)
+        + _COST_OF_CROSS_FINGERING * (pitch % 12 == flute.B_FLAT)
+        + _COST_OF_HARD_BREATH * flute.needs_hard_breath(pitch)
+    )
+
+
+def _folded(pitch: int) -> int:
+    while pitch < flute.LOWEST_PITCH:
+        pitch += 12
+    while pitch > flute.HIGHEST_PITCH:
+        pitch -= 12
+    return pitch
+
+
+def _nearest_playable(pitch: int, neighbours: list[int]) -> int:
+    pitch = _folded(pitch)
+    if flute.playable(pitch):
+        return pitch
+    # Bending towards a neighbouring note would turn a step into a repeat.
+    return min((pitch - 1, pitch + 1), key=[_folded(neighbour) for neighbour in neighbours].count)

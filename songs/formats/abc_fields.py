@@ -1,0 +1,69 @@
+"""The values of ABC's key, meter, note length and tempo fields."""
+
+import re
+from fractions import Fraction
+
+from songs.errors import BadInput
+from songs.score import Meter
+
+ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
+_ORDER_OF_SHARPS = "FCGDAEB"
+_FIFTHS_OF_MODE = {"maj": 0, "ion": 0, "lyd": 1, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "phr": -4, "loc": -5}
+_KEY = re.compile(rf"([A-G])([#b]?)\s*((?i:{'|'.join(_FIFTHS_OF_MODE)}|m\b)?)")
+_FRACTION = re.compile(r"([1-9]\d{0,2})\s*/\s*([1-9]\d{0,2})")
+
+
+def read_key(text: str) -> dict[str, int] | None:
+    """Semitones added to each letter, or None where the field only sets a clef."""
+    if not text or text.lower().startswith("none") or text == "HP":
+        return {}
+    if text == "Hp":
+        return {"F": 1, "C": 1}
+    if re.match(r"\w+=|treble|bass|alto|tenor", text):
+        return None
+    key = _KEY.match(text[0].upper() + text[1:])
+    if not key:
+        raise BadInput(f"K:{text[:20]} is not a key. Write one such as K:G, K:Bb or K:Ddor.")
+    tonic, accidental, mode = key.groups()
+    fifths = _ORDER_OF_SHARPS.index(tonic) - 1 + {"#": 7, "b": -7, "": 0}[accidental]
+    fifths += _FIFTHS_OF_MODE[{"": "maj", "m": "min"}.get(mode.lower(), mode.lower())]
+    signature = {letter: (fifths + 6 - place) // 7 for place, letter in enumerate(_ORDER_OF_SHARPS)}
+    extra = re.findall(r"(?:^|\s)(\^\^?|__?|=)([A-Ga-g])", text[key.end() :])
+    stated = {letter.upper(): ALTERATIONS[sign] for sign, letter in extra}
+    return stated if "exp" in text.split() else signature | stated
+
+
+def read_meter(text: str) -> Meter:
+    named = {"C": Meter(4, 4), "C|": Meter(2, 2), "none": Meter(4, 4), "": Meter(4, 4)}
+    if text in named:
+        return named[text]
+    meter = re.fullmatch(r"\(?(\d{1,3}(?:\+\d{1,3})*)\)?\s*/\s*(\d{1,3})", text)
+    if not meter:
+        raise BadInput(f"M:{text[:20]} is not a meter. Write one such as M:4/4 or M:6/8.")
+    return Meter(sum(map(int, meter[1].split("+"))), int(meter[2]))
+
+
+def read_unit_quarters(text: str) -> Fraction:
+    unit = _FRACTION.fullmatch("1/1" if text == "1" else text)
+    if not unit:
+        raise BadInput(f"L:{text[:20]} is not a note length. Write one such as L:1/8.")
+    return Fraction(4 * int(unit[1]), int(unit[2]))
+
+
+def read_quarters_per_minute(text: str) -> float | None:
+    """None for a tempo given in words alone. A bare number counts quarter notes, as most players take it."""
+    beats, _, count = re.sub(r'"[^"]*"', "", text).rpartition("=")
+    number = re.search(r"\d{1,6}(\.\d+)?", count)
+    if not number:
+        return None
+    beat_quarters = sum(4 * int(top) / int(bottom) for top, bottom in _FRACTION.findall(beats))
+    return float(number[0]) * (beat_quarters or 1)
+
+
+def read_length(text: str) -> Fraction:
+    """A note's multiple of the unit length: 3, /, //, /4 or 3/2."""
+    length = re.fullmatch(r"([1-9]\d{0,2})?(/{0,6})([1-9]\d{0,2})?", text)
+    if not length or (length[3] and not length[2]):
+        raise BadInput(f"{text[:20]!r} is not a note length. Write one such as 2, /2 or 3/2.")
+    top, slashes, bottom = length.groups()
+    return Fraction(int(top or 1), int(bottom) if bottom else 2 ** len(slashes))

@@ -1,0 +1,72 @@
+"""Bytes, text and tables from files as people save them."""
+
+import codecs
+import csv
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from songs.errors import BadInput
+
+MAX_FILE_BYTES = 4 * 2**20
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put the file or line at the head of any complaint raised inside."""
+    try:
+        yield
+    except BadInput as problem:
+        raise BadInput(f"{place}: {problem}") from problem
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise BadInput("There is no such file. Check the path.")
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"It cannot be read ({error.strerror}). Check the path and permissions.") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise BadInput(f"It is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it up.")
+    if not data:
+        raise BadInput("The file is empty. Save or download it again.")
+    return data
+
+
+def read_text(path: Path, legacy_encoding: str = "cp1252") -> str:
+    data = read_bytes(path)
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode(legacy_encoding, errors="replace")
+    if "\0" in text:
+        raise BadInput("It is not a text file. Check its extension, or save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def read_table(path: Path, legacy_encoding: str = "cp1252") -> list[list[str]]:
+    """The cells of a CSV whose separator is a comma, a semicolon or a tab."""
+    text = read_text(path, legacy_encoding)
+    lines = text.split("\n", 50)[:50]
+    separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    try:
+        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        return [[cell.strip() for cell in row] for row in rows]
+    except csv.Error as error:
+        raise BadInput(f"It is not a readable CSV ({error}). Save it again as CSV.") from error
+
+
+def read_number(cell: str) -> float:
+    """A finite number, with a decimal point or a decimal comma."""
+    try:
+        number = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not abs(number) < 1e9:
+        raise BadInput(f"{cell[:20]!r} is not a usable number. Correct that value.")
+    return number

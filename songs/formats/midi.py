@@ -1,0 +1,51 @@
+"""A MIDI file as a score: each track or channel is a part."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from songs.formats.grid import Grid
+from songs.formats.midi_file import MidiFile, read_midi_file
+from songs.score import Meter, Note, Part, Score, Tempo, assemble, clean_title, lay_bars
+
+_PLACEHOLDER_TITLE = re.compile(r"(untitled|conductor|tempo|control|track|sequence)\b.*", re.IGNORECASE)
+
+
+def read_midi(path: Path) -> Score:
+    midi = read_midi_file(path)
+    notes = []
+    for part, track in enumerate(midi.tracks):
+        grid = Grid(note.start_quarters for note in track.notes)
+        notes += [Note(n.pitch, *grid.place(n.start_quarters, n.end_quarters), part) for n in track.notes]
+    end = max((note.end_quarters for note in notes), default=Fraction(0))
+    shapes = list(lay_bars(_bar_shapes(midi, end)))
+    # A pickup is a short first bar: either a cut-off one, or one with a short meter of its own.
+    pickup = len(shapes) > 1 and shapes[0].length_quarters < shapes[1].meter.bar_quarters
+    pickup = pickup and (
+        shapes[0].length_quarters < shapes[0].meter.bar_quarters
+        or shapes[0].length_quarters <= shapes[1].meter.bar_quarters / 2
+    )
+    if pickup:
+        shapes[0] = replace(shapes[0], meter=shapes[1].meter)
+    bars = lay_bars(((bar.length_quarters, bar.meter) for bar in shapes), pickup)
+    tempos = [Tempo(_exact(start), round(60 / pace, 3)) for start, pace in midi.seconds_per_quarter]
+    parts = [Part(clean_title(track.name) or f"Part {n}") for n, track in enumerate(midi.tracks, 1)]
+    named = midi.title and not _PLACEHOLDER_TITLE.fullmatch(midi.title)
+    score = assemble(midi.title if named else path.stem, notes, bars, tempos, parts)
+    return replace(score, other_titles=(clean_title(path.stem),) if named else ())
+
+
+def _exact(quarters: float) -> Fraction:
+    return Fraction(round(quarters * 48), 48)
+
+
+def _bar_shapes(midi: MidiFile, end: Fraction) -> Iterator[tuple[Fraction, Meter]]:
+    changes = [(_exact(start), Meter(count, unit)) for start, count, unit in midi.meters]
+    for index, (start, meter) in enumerate(changes):
+        following = changes[index + 1][0] if index + 1 < len(changes) else None
+        while start < end and (following is None or start < following):
+            length = meter.bar_quarters if following is None else min(meter.bar_quarters, following - start)
+            yield length, meter
+            start += length

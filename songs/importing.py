@@ -1,0 +1,94 @@
+"""From a path to the songs in it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from songs.errors import BadInput
+from songs.formats import pop909
+from songs.formats.abc import TuneText, read_tune, split_book
+from songs.formats.files import naming, read_text
+from songs.formats.midi import read_midi
+from songs.formats.research_csv import INDEX_FILE, read_research_csv
+from songs.score import Score
+
+MAX_FOLDER_DEPTH = 8
+_READERS = {".mid": read_midi, ".midi": read_midi, ".kar": read_midi, ".csv": read_research_csv}
+SUFFIXES = (*_READERS, ".abc")
+_FORMATS = "Fipple reads MIDI (.mid), ABC (.abc), Flute X GPT songs (.csv) and POP909 folders."
+
+
+def read_song(path: Path, tune: int | None = None) -> Score:
+    """The song in a file or a POP909 song folder. Of an ABC book, the tune `X:tune` or else the first."""
+    with naming(path):
+        suffix = path.suffix.lower()
+        if suffix == ".abc":
+            return read_tune(_pick(split_book(read_text(path)), tune), path.stem)
+        if tune is not None:
+            raise BadInput("Only an ABC book has numbered tunes. Leave out --tune.")
+        if path.is_dir():
+            if not pop909.is_song_folder(path):
+                raise BadInput("This folder is not one song. Name a file in it, or import the folder.")
+            return pop909.read_pop909(path)
+        if not path.exists():
+            raise BadInput("There is no such file. Check the path.")
+        if suffix == ".mid" and path.stem == path.resolve().parent.name and pop909.is_song_folder(path.parent):
+            return pop909.read_pop909(path.parent)
+        if suffix not in _READERS:
+            raise BadInput(f"This kind of file is not supported. {_FORMATS}")
+        return _READERS[suffix](path)
+
+
+def read_songs(path: Path) -> Iterator[Score | BadInput]:
+    """Every song at or below the path. A song that cannot be read yields its problem in its place."""
+    found = False
+    for source in _sources(path, MAX_FOLDER_DEPTH):
+        found = True
+        try:
+            if isinstance(source, BadInput):
+                yield source
+            elif source.suffix.lower() == ".abc":
+                yield from _read_book(source)
+            else:
+                yield read_song(source)
+        except BadInput as problem:
+            yield problem
+    if not found:
+        yield BadInput(f"{path}: There are no songs in this folder. {_FORMATS}")
+
+
+def _read_book(path: Path) -> Iterator[Score | BadInput]:
+    with naming(path):
+        tunes = split_book(read_text(path))
+    for tune in tunes:
+        try:
+            yield read_tune(tune, path.stem)
+        except BadInput as problem:
+            yield BadInput(f"{path}: {f'X:{tune.number[:9]}: ' if len(tunes) > 1 else ''}{problem}")
+
+
+def _pick(tunes: list[TuneText], number: int | None) -> TuneText:
+    for tune in tunes:
+        if number is None or tune.number == str(number):
+            return tune
+    first, last = tunes[0].number[:9], tunes[-1].number[:9]
+    raise BadInput(f"It has no tune X:{number}. Choose one from X:{first} to X:{last}.")
+
+
+def _sources(path: Path, depth_left: int) -> Iterator[Path | BadInput]:
+    try:
+        if not path.is_dir() or pop909.is_song_folder(path):
+            yield path
+            return
+        if depth_left == 0:
+            yield BadInput(f"{path}: It is over {MAX_FOLDER_DEPTH} folders deep. Import it by itself.")
+            return
+        for child in sorted(path.iterdir()):
+            if child.name.startswith((".", "__MACOSX")) or child.name.lower() == INDEX_FILE:
+                continue
+            if child.is_dir():
+                if not child.is_symlink() or pop909.is_song_folder(child):
+                    yield from _sources(child, depth_left - 1)
+            elif child.suffix.lower() in SUFFIXES:
+                yield child
+    except OSError as error:
+        yield BadInput(f"{path}: It cannot be read ({error.strerror}). Check the path and permissions.")

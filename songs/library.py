@@ -1,0 +1,149 @@
+"""The built-in tunes and the imported songs, found by title."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+
+from songs import stored
+from songs.arrange import arrange_for_flute, grade
+from songs.errors import BadInput
+from songs.formats.abc import read_tune, split_book
+from songs.score import MAX_TITLE_LENGTH, Score, Segment
+from songs.titles import GOOD_MATCH, likeness
+
+_SECTION_SUFFIX = re.compile(r"(.+?)[\s,(]+(?:part|section)\s*(\d{1,4})\)?\s*", re.IGNORECASE)
+_CLEAR_LEAD = 1.0
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    other_titles: tuple[str, ...]
+    credit: str
+    grade: int
+    bars: int
+    sections: int
+    built_in: bool
+    load: Callable[[], Score]
+
+    def likeness(self, query: str) -> float:
+        return max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
+
+
+class Library:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.problems: list[str] = []
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The built-in tunes from the easiest up, then the imported songs."""
+        book = files("songs").joinpath("tunes.abc").read_text(encoding="utf-8")
+        built_in = [_entry_of(read_tune(tune), built_in=True) for tune in split_book(book)]
+        imported = []
+        for path in self._folder.glob("*.json"):
+            try:
+                imported.append(_stored_entry(path))
+            except BadInput as problem:
+                self.problems.append(str(problem))
+        return sorted(built_in, key=lambda entry: entry.grade) + sorted(imported, key=lambda e: e.title)
+
+    def search(self, query: str, at_least: float = GOOD_MATCH) -> list[Entry]:
+        query = query[: 2 * MAX_TITLE_LENGTH]
+        ranked = sorted(((entry.likeness(query), entry) for entry in self.entries), key=lambda pair: -pair[0])
+        return [entry for match, entry in ranked if match >= at_least]
+
+    def find(self, query: str) -> Score:
+        """The song that is meant. "Title part 2" gives that section as a song of its own."""
+        query = query.strip()[: 2 * MAX_TITLE_LENGTH]
+        section = _SECTION_SUFFIX.fullmatch(query)
+        if section and not self.search(query, at_least=99):
+            return _section_of(self._best(section[1]).load(), int(section[2]))
+        return self._best(query).load()
+
+    def add(self, score: Score) -> Score:
+        """Store a song. The same song again changes nothing; another with its title gets a number."""
+        score, known = self._distinguished(score)
+        if not known:
+            entry = _entry_of(score, built_in=False)
+            path = self._folder / f"{hashlib.sha256(score.title.encode()).hexdigest()[:16]}.json"
+            stored.write_song(path, score, entry.grade)
+            self.entries.append(replace(entry, load=partial(stored.read_song, path)))
+        return score
+
+    def borrow(self, score: Score) -> Score:
+        """Make a song findable for this run without storing it. It wins over a song of the same title."""
+        others = [entry for entry in self.entries if entry.title != score.title]
+        self.entries[:] = [*others, _entry_of(score, built_in=False)]
+        return score
+
+    def _distinguished(self, score: Score) -> tuple[Score, bool]:
+        taken = {entry.title.casefold(): entry for entry in self.entries}
+        for number in count(2):
+            holder = taken.get(score.title.casefold())
+            if holder is None:
+                return score, False
+            held = holder.load()
+            if (held.notes, held.bars, held.tempos) == (score.notes, score.bars, score.tempos):
+                return held, True
+            stem = score.title.removesuffix(f" ({number - 1})") if number > 2 else score.title
+            score = replace(score, title=f"{stem} ({number})")
+        raise AssertionError("count() never ends")
+
+    def _best(self, query: str) -> Entry:
+        matches = self.search(query)
+        if not matches:
+            nearest = _quoted(self.search(query, at_least=0)[:3])
+            raise BadInput(f"No song is called {query!r}. Choose one in the library, such as {nearest}.")
+        best = matches[0].likeness(query)
+        rivals = [entry for entry in matches if best - entry.likeness(query) < _CLEAR_LEAD]
+        if len(rivals) > 1:
+            raise BadInput(f"{query!r} could be {_quoted(rivals[:5])}. Give more of the title.")
+        return matches[0]
+
+
+def _quoted(entries: list[Entry]) -> str:
+    return " or ".join(repr(entry.title) for entry in entries)
+
+
+def _section_of(score: Score, number: int) -> Score:
+    sections: tuple[Segment, ...] = score.sections or (score.whole,)
+    if not 1 <= number <= len(sections):
+        raise BadInput(f"{score.title!r} has no part {number}. Choose a part from 1 to {len(sections)}.")
+    return score.excerpt(sections[number - 1], f"{score.title} (part {number})")
+
+
+def _entry_of(score: Score, built_in: bool) -> Entry:
+    return Entry(
+        score.title,
+        score.other_titles,
+        score.credit,
+        grade(arrange_for_flute(score).score),
+        score.whole.last_bar,
+        len(score.sections),
+        built_in,
+        lambda: score,
+    )
+
+
+def _stored_entry(path: Path) -> Entry:
+    document = stored.read_document(path)
+    try:
+        score = document["score"]
+        return Entry(
+            str(score["title"]),
+            tuple(map(str, score["other_titles"])),
+            str(score["credit"]),
+            int(document["grade"]),
+            int(score["bars"][-1]["number"]),
+            len(score["sections"]),
+            False,
+            partial(stored.read_song, path),
+        )
+    except (LookupError, TypeError, ValueError) as error:
+        raise stored.damaged(path) from error

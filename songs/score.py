@@ -1,0 +1,260 @@
+"""The one score model: repeats unfolded, ties joined, positions in exact quarter notes.
+
+Notes that start together are a chord, and a gap between notes is a rest.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+
+from songs.errors import BadInput
+
+MAX_NOTES = 50_000
+MAX_BARS = 5_000
+MAX_BEATS_IN_BAR = 64
+MAX_TITLE_LENGTH = 120
+SLOWEST_QUARTERS_PER_MINUTE = 5
+FASTEST_QUARTERS_PER_MINUTE = 1000
+
+
+@dataclass(frozen=True)
+class Meter:
+    count: int
+    unit: int
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.count <= MAX_BEATS_IN_BAR or self.unit not in (1, 2, 4, 8, 16, 32, 64):
+            raise BadInput(f"{self} is not a meter. Use one such as 4/4 or 6/8.")
+
+    def __str__(self) -> str:
+        return f"{self.count}/{self.unit}"
+
+    @property
+    def compound(self) -> bool:
+        return self.unit >= 8 and self.count % 3 == 0 and self.count > 3
+
+    @property
+    def bar_quarters(self) -> Fraction:
+        return Fraction(4 * self.count, self.unit)
+
+    @property
+    def beat_quarters(self) -> Fraction:
+        return Fraction(12 if self.compound else 4, self.unit)
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    staves: int = 1
+
+
+@dataclass(frozen=True)
+class Note:
+    pitch: int
+    start_quarters: Fraction
+    length_quarters: Fraction
+    part: int = 0
+    staff: int = 0
+    id: str = ""
+
+    @property
+    def end_quarters(self) -> Fraction:
+        return self.start_quarters + self.length_quarters
+
+
+@dataclass(frozen=True)
+class Bar:
+    number: int
+    start_quarters: Fraction
+    length_quarters: Fraction
+    meter: Meter
+
+    @property
+    def end_quarters(self) -> Fraction:
+        return self.start_quarters + self.length_quarters
+
+    @property
+    def downbeat_quarters(self) -> Fraction:
+        """Where beat one falls, which for a pickup is before the bar begins."""
+        return self.end_quarters - self.meter.bar_quarters if self.number == 0 else self.start_quarters
+
+
+@dataclass(frozen=True)
+class Tempo:
+    start_quarters: Fraction
+    quarters_per_minute: float
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A range of bars, both ends included."""
+
+    first_bar: int
+    last_bar: int
+
+    def __str__(self) -> str:
+        return f"bar {self.first_bar}" if len(self) == 1 else f"bars {self.first_bar}-{self.last_bar}"
+
+    def __len__(self) -> int:
+        return self.last_bar - self.first_bar + 1
+
+    def __contains__(self, bar: int) -> bool:
+        return self.first_bar <= bar <= self.last_bar
+
+
+@dataclass(frozen=True)
+class Score:
+    title: str
+    parts: tuple[Part, ...]
+    notes: tuple[Note, ...]
+    bars: tuple[Bar, ...]
+    tempos: tuple[Tempo, ...]
+    sections: tuple[Segment, ...] = ()
+    other_titles: tuple[str, ...] = ()
+    credit: str = ""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def whole(self) -> Segment:
+        return Segment(self.bars[0].number, self.bars[-1].number)
+
+    def bar(self, number: int) -> Bar:
+        return self.bars[number - self.bars[0].number]
+
+    def bar_at(self, quarters: Fraction | float) -> Bar:
+        return self.bars[max(0, bisect_right(self._bar_starts, float(quarters)) - 1)]
+
+    def bars_in(self, segment: Segment) -> list[Bar]:
+        return [bar for bar in self.bars if bar.number in segment]
+
+    def span_quarters(self, segment: Segment) -> tuple[Fraction, Fraction]:
+        return self.bar(segment.first_bar).start_quarters, self.bar(segment.last_bar).end_quarters
+
+    def notes_in(self, segment: Segment) -> list[Note]:
+        """The notes that begin in the segment, cut off at its end."""
+        start, end = self.span_quarters(segment)
+        return [
+            note if note.end_quarters <= end else replace(note, length_quarters=end - note.start_quarters)
+            for note in self.notes
+            if start <= note.start_quarters < end
+        ]
+
+    def segment(self, begin: int, end: int) -> Segment:
+        """Check a range of bars as a person gives it, with -1 for the last bar."""
+        whole = self.whole
+        first, last = (whole.last_bar if bar == -1 else bar for bar in (begin, end))
+        for bar in (first, last):
+            if bar not in whole:
+                raise BadInput(f"There is no bar {bar}. Choose within {whole}.")
+        if first > last:
+            raise BadInput(f"Bar {first} comes after bar {last}. Give the earlier bar first.")
+        return Segment(first, last)
+
+    def excerpt(self, segment: Segment, title: str) -> "Score":
+        """The segment as a piece of its own, with bars counted afresh."""
+        start, end = self.span_quarters(segment)
+        first_number = min(1, segment.first_bar)
+        return replace(
+            self,
+            title=title,
+            notes=tuple(replace(n, start_quarters=n.start_quarters - start) for n in self.notes_in(segment)),
+            bars=tuple(
+                replace(bar, number=number, start_quarters=bar.start_quarters - start)
+                for number, bar in enumerate(self.bars_in(segment), first_number)
+            ),
+            tempos=(
+                Tempo(Fraction(0), self.tempo_at(start)),
+                *(
+                    replace(tempo, start_quarters=tempo.start_quarters - start)
+                    for tempo in self.tempos
+                    if start < tempo.start_quarters < end
+                ),
+            ),
+            sections=(),
+        )
+
+    def tempo_at(self, quarters: Fraction | float) -> float:
+        return self.tempos[self._tempo_index(quarters)].quarters_per_minute
+
+    def seconds_at(self, quarters: Fraction | float) -> float:
+        """Time from the start at the written tempo."""
+        index = self._tempo_index(quarters)
+        elapsed_quarters = float(quarters) - self._tempo_starts[index]
+        return self._tempo_starts_s[index] + elapsed_quarters * 60 / self.tempos[index].quarters_per_minute
+
+    def quarters_at(self, seconds: float) -> float:
+        index = max(0, bisect_right(self._tempo_starts_s, seconds) - 1)
+        elapsed_s = seconds - self._tempo_starts_s[index]
+        return self._tempo_starts[index] + elapsed_s * self.tempos[index].quarters_per_minute / 60
+
+    def _tempo_index(self, quarters: Fraction | float) -> int:
+        return max(0, bisect_right(self._tempo_starts, float(quarters)) - 1)
+
+    @cached_property
+    def _bar_starts(self) -> list[float]:
+        return [float(bar.start_quarters) for bar in self.bars]
+
+    @cached_property
+    def _tempo_starts(self) -> list[float]:
+        return [float(tempo.start_quarters) for tempo in self.tempos]
+
+    @cached_property
+    def _tempo_starts_s(self) -> list[float]:
+        starts_s = [0.0]
+        for tempo, following in pairwise(self.tempos):
+            quarters = float(following.start_quarters - tempo.start_quarters)
+            starts_s.append(starts_s[-1] + quarters * 60 / tempo.quarters_per_minute)
+        return starts_s
+
+
+def clean_title(text: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(printable.split())[:MAX_TITLE_LENGTH]
+
+
+def check_size(notes: int = 0, bars: float = 0) -> None:
+    if notes > MAX_NOTES or bars > MAX_BARS:
+        raise BadInput(f"It is over the limit of {MAX_NOTES:,} notes or {MAX_BARS:,} bars. Split it up.")
+
+
+def lay_bars(shapes: Iterable[tuple[Fraction, Meter]], pickup: bool = False) -> tuple[Bar, ...]:
+    """Bars of the given lengths and meters, end to end."""
+    bars: list[Bar] = []
+    start = Fraction(0)
+    for number, (length, meter) in enumerate(shapes, 0 if pickup else 1):
+        check_size(bars=number)
+        bars.append(Bar(number, start, length, meter))
+        start += length
+    return tuple(bars)
+
+
+def assemble(
+    title: str,
+    notes: Sequence[Note],
+    bars: Sequence[Bar],
+    tempos: Iterable[Tempo],
+    parts: Sequence[Part] = (Part("Melody"),),
+) -> Score:
+    """Put what an importer found in order, check it, and name its notes."""
+    if not notes:
+        raise BadInput("It has no notes. Choose a file with music in it.")
+    check_size(len(notes), len(bars))
+    for note in notes:
+        if not 0 <= note.pitch <= 127:
+            raise BadInput(f"Pitch {note.pitch} is outside 0-127. Correct the note or the transposition.")
+    latest_at_each_place = {tempo.start_quarters: tempo for tempo in tempos}
+    changes: list[Tempo] = []
+    for _, tempo in sorted(latest_at_each_place.items()):
+        if not SLOWEST_QUARTERS_PER_MINUTE <= tempo.quarters_per_minute <= FASTEST_QUARTERS_PER_MINUTE:
+            raise BadInput(
+                f"A tempo of {tempo.quarters_per_minute:g} cannot be played. Use "
+                f"{SLOWEST_QUARTERS_PER_MINUTE} to {FASTEST_QUARTERS_PER_MINUTE} quarter notes a minute."
+            )
+        if not changes or tempo.quarters_per_minute != changes[-1].quarters_per_minute:
+            changes.append(tempo)
+    ordered = sorted(notes, key=lambda note: (note.start_quarters, note.part, note.staff, note.pitch))
+    named = tuple(replace(note, id=note.id or f"n{index}") for index, note in enumerate(ordered, 1))
+    return Score(clean_title(title) or "Untitled", tuple(parts), named, tuple(bars), tuple(changes))

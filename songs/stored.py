@@ -1,0 +1,68 @@
+"""The file that holds one imported song."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from songs.errors import BadInput
+from songs.score import Score
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+FORMAT_VERSION = 1
+
+
+@cache
+def _adapter() -> "TypeAdapter[Score]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Score)
+
+
+def write_song(path: Path, score: Score, grade: int) -> None:
+    document = {
+        "version": FORMAT_VERSION,
+        "grade": grade,
+        "score": _adapter().dump_python(score, mode="json"),
+    }
+    unfinished = path.with_suffix(f".{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with unfinished.open("w", encoding="utf-8") as file:
+            json.dump(document, file, ensure_ascii=False, separators=(",", ":"))
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot save in {path.parent} ({error.strerror}). Free some space, or set FIPPLE_HOME."
+        ) from error
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    try:
+        document: dict[str, Any] = json.loads(path.read_bytes())
+        newer = document["version"] > FORMAT_VERSION
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        raise damaged(path) from error
+    if newer:
+        raise BadInput(f"{path} was saved by a newer Fipple. Upgrade to open it.")
+    return document
+
+
+def read_song(path: Path) -> Score:
+    document = read_document(path)
+    try:
+        score = _adapter().validate_python(document["score"])
+    except (ValueError, LookupError, ArithmeticError) as error:
+        raise damaged(path) from error
+    if not (score.notes and score.bars and score.tempos and score.parts):
+        raise damaged(path)
+    return score
+
+
+def damaged(path: Path) -> BadInput:
+    return BadInput(f"{path} is damaged. Delete it and import the song again.")
