@@ -1,0 +1,1 @@
+"""The mixer, its voices, and the sound device."""

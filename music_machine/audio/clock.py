@@ -1,0 +1,25 @@
+"""Musical time: the number of the sample that is leaving the speaker now, in seconds."""
+
+import time
+from collections import deque
+
+_WINDOW_BLOCKS = 64
+
+
+class SampleClock:
+    """Between audio blocks, and where there is no sound device, it runs on the system's clock.
+
+    `offset_s` turns `time.perf_counter()` into musical time, in any process on this computer.
+    """
+
+    def __init__(self, offset_s: float) -> None:
+        self.offset_s = offset_s
+        self._recent_offsets_s: deque[float] = deque(maxlen=_WINDOW_BLOCKS)
+
+    def now_s(self) -> float:
+        return time.perf_counter() + self.offset_s
+
+    def mark(self, musical_s: float, system_s: float) -> None:
+        """A callback can run late but never early, so the promptest of the recent ones is the truth."""
+        self._recent_offsets_s.append(musical_s - system_s)
+        self.offset_s = max(self._recent_offsets_s)

@@ -1,0 +1,127 @@
+"""Four channels summed into one stream. Scheduled sounds begin on their exact sample.
+
+`render` runs in the audio callback. Every other method may be called from any thread: it only queues
+a change, which takes effect at the start of the next block.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from music_machine.audio import voices
+from music_machine.audio.voices import FluteVoice, Samples
+from music_machine.instruments.messages import NoteOff, NoteOn, Playing
+from music_machine.practice.passage import Click, Written
+from music_machine.state import CHANNELS, Channel, Level
+
+_FULL_GAIN: dict[Channel, float] = {"flute": 0.4, "reference": 0.35, "metronome": 0.45, "speech": 0.9}
+
+
+@dataclass(frozen=True)
+class _Sound:
+    start: int
+    length: int
+    samples: Callable[[int, int], Samples]
+
+
+def _recorded(start: int, samples: Samples) -> _Sound:
+    return _Sound(start, len(samples), lambda first, last: samples[first:last])
+
+
+class Mixer:
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self.position = 0
+        self._flute = FluteVoice(rate)
+        self._changes: deque[Callable[[], None]] = deque()
+        self._sounds: dict[Channel, deque[_Sound]] = {channel: deque() for channel in CHANNELS}
+        self._gains = self._target_gains = _gains(dict.fromkeys(CHANNELS, Level()))
+        self._fading: set[Channel] = set()
+
+    def play(self, playing: Playing) -> None:
+        if isinstance(playing, NoteOn):
+            self._changes.append(partial(self._flute.note_on, playing.pitch, playing.loudness))
+        elif isinstance(playing, NoteOff):
+            self._changes.append(partial(self._flute.note_off, playing.pitch))
+        else:
+            self._changes.append(partial(self._flute.blow, playing.level))
+
+    def set_levels(self, levels: dict[Channel, Level]) -> None:
+        self._target_gains = _gains(levels)
+
+    def schedule_metronome(self, origin_s: float, clicks: Iterable[Click]) -> None:
+        sounds = [_recorded(self._sample(origin_s + c.at_s), voices.click(self.rate, c.beat == 1)) for c in clicks]
+        self._changes.append(partial(self._replace, "metronome", sounds))
+
+    def schedule_reference(self, origin_s: float, notes: Iterable[Written]) -> None:
+        sounds = []
+        for note in notes:
+            start = self._sample(origin_s + note.onset_s)
+            length = max(2, self._sample(origin_s + note.end_s) - start)
+            sounds.append(_Sound(start, length, partial(voices.reference_tone, note.pitch, length, self.rate)))
+        self._changes.append(partial(self._replace, "reference", sounds))
+
+    def speak(self, samples: Samples, rate: int) -> None:
+        """Play speech straight after any that is already queued."""
+        if rate != self.rate:
+            positions = np.arange(round(len(samples) * self.rate / rate)) * (rate / self.rate)
+            samples = np.interp(positions, np.arange(len(samples)), samples).astype(np.float32)
+        self._changes.append(partial(self._append_speech, samples))
+
+    def silence(self, channel: Channel) -> None:
+        """Fade the channel out over one block, and drop what it had scheduled."""
+        self._changes.append(partial(self._fading.add, channel))
+
+    def render(self, frames: int) -> Samples:
+        while self._changes:
+            self._changes.popleft()()
+        mix = np.zeros(frames, np.float32)
+        before, after = self._gains, self._target_gains
+        for channel in CHANNELS:
+            block = self._flute.render(self.position, frames) if channel == "flute" else self._block(channel, frames)
+            if block is not None:
+                end = 0.0 if channel in self._fading else after[channel]
+                steady = end == before[channel]
+                mix += block * (end if steady else np.linspace(before[channel], end, frames, dtype=np.float32))
+        while self._fading:
+            self._sounds[self._fading.pop()].clear()
+        self._gains = after
+        self.position += frames
+        return np.clip(mix, -1, 1, out=mix)
+
+    def _sample(self, seconds: float) -> int:
+        return round(seconds * self.rate)
+
+    def _replace(self, channel: Channel, sounds: list[_Sound]) -> None:
+        self._sounds[channel] = deque(sounds)
+        self._fading.discard(channel)
+
+    def _append_speech(self, samples: Samples) -> None:
+        if "speech" in self._fading:
+            self._replace("speech", [])
+        queue = self._sounds["speech"]
+        free = queue[-1].start + queue[-1].length if queue else 0
+        queue.append(_recorded(max(free, self.position), samples))
+
+    def _block(self, channel: Channel, frames: int) -> Samples | None:
+        sounds, begin = self._sounds[channel], self.position
+        while sounds and sounds[0].start + sounds[0].length <= begin:
+            sounds.popleft()
+        if not sounds or sounds[0].start >= begin + frames:
+            return None
+        block = np.zeros(frames, np.float32)
+        for sound in sounds:
+            if sound.start >= begin + frames:
+                break
+            first, last = max(sound.start, begin), min(sound.start + sound.length, begin + frames)
+            if first < last:
+                block[first - begin : last - begin] += sound.samples(first - sound.start, last - sound.start)
+        return block
+
+
+def _gains(levels: dict[Channel, Level]) -> dict[Channel, float]:
+    """Squared, because loudness is heard roughly so."""
+    return {name: 0.0 if level.muted else _FULL_GAIN[name] * level.volume**2 for name, level in levels.items()}

@@ -1,0 +1,89 @@
+"""The machine's commands. The teacher, the window and the command line all issue these."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+
+from music_machine.haptics.settings import Haptics
+from music_machine.state import Channel
+from songs.score import Score
+
+SLOWEST_TEMPO = 0.5
+FASTEST_TEMPO = 2.0
+
+PresetName = Annotated[
+    str,
+    Field(min_length=1, max_length=40),
+    AfterValidator(lambda name: "_".join(name.casefold().replace("-", " ").split())),
+]
+
+
+class Command(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation in (int, float):
+            raise ValueError("it must be a number")
+        return value
+
+
+class StartSession(Command):
+    pass
+
+
+class InterruptSession(Command):
+    pass
+
+
+class PlayReference(Command):
+    pass
+
+
+class SetHapticMode(Command):
+    mode: PresetName
+
+
+class DefineHapticPreset(Haptics, Command):
+    name: PresetName
+
+
+class SelectSegment(Command):
+    begin: int
+    end: int
+
+
+class ModifyTempo(Command):
+    tempo_multiplier: float = Field(ge=SLOWEST_TEMPO, le=FASTEST_TEMPO)
+
+
+class ToggleVisual(Command):
+    state: bool
+
+
+class HideScore(Command):
+    state: bool
+
+
+class SetVolume(Command):
+    channel: Channel
+    volume: float | None = Field(None, ge=0, le=1)
+    muted: bool | None = None
+
+
+@dataclass(frozen=True)
+class OpenSong:
+    """The machine's half of loading a song: it gets the finished arrangement, and never waits for a disk."""
+
+    song: Score
+
+
+MachineCommand = Command | OpenSong
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ok: bool
+    text: str

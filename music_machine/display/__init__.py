@@ -1,0 +1,1 @@
+"""Engraved notation, and where each note lies in it."""

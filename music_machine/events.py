@@ -1,0 +1,87 @@
+"""What the machine reports. `at_s` is on the machine's clock."""
+
+from dataclasses import dataclass
+
+from music_machine.haptics.gloves import Guide
+from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.practice.passage import Passage
+from music_machine.practice.review import Finding, Review
+from music_machine.state import MachineState
+
+
+@dataclass(frozen=True)
+class StateChanged:
+    at_s: float
+    state: MachineState
+
+
+@dataclass(frozen=True)
+class PracticeStarted:
+    at_s: float
+    origin_s: float
+    passage: Passage
+    timed: bool
+
+
+@dataclass(frozen=True)
+class PlayheadMoved:
+    """In free timing: the index in the passage of the note now expected."""
+
+    at_s: float
+    position: int
+
+
+@dataclass(frozen=True)
+class Judged:
+    at_s: float
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Progress:
+    at_s: float
+    review: Review
+    bars_left: int
+
+
+@dataclass(frozen=True)
+class PracticeEnded:
+    at_s: float
+    review: Review
+
+
+@dataclass(frozen=True)
+class ReferenceStarted:
+    at_s: float
+    origin_s: float
+    passage: Passage
+
+
+@dataclass(frozen=True)
+class ReferenceEnded:
+    at_s: float
+    completed: bool
+
+
+@dataclass(frozen=True)
+class Notice:
+    """One line for the people in the room, about a device or another part that came or went."""
+
+    at_s: float
+    text: str
+
+
+Event = (
+    StateChanged
+    | PracticeStarted
+    | PlayheadMoved
+    | Judged
+    | Progress
+    | PracticeEnded
+    | ReferenceStarted
+    | ReferenceEnded
+    | Notice
+    | Guide
+    | NoteOn
+    | NoteOff
+)

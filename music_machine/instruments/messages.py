@@ -1,0 +1,25 @@
+"""What every instrument sends, stamped where it arose."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class NoteOn:
+    at_s: float
+    pitch: int
+    loudness: float = 0.7
+
+
+@dataclass(frozen=True)
+class NoteOff:
+    at_s: float
+    pitch: int
+
+
+@dataclass(frozen=True)
+class Breath:
+    at_s: float
+    level: float
+
+
+Playing = NoteOn | NoteOff | Breath

@@ -1,0 +1,39 @@
+"""MIDI bytes from a keyboard or a wind controller, as playing."""
+
+from collections.abc import Sequence
+
+from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Playing
+
+_NOTE_OFF, _NOTE_ON, _CONTROLLER = 0x80, 0x90, 0xB0
+_BREATH_CONTROLLERS = (2, 11)
+_SILENCING_CONTROLLERS = (120, 123)
+
+
+class MidiDecoder:
+    def __init__(self) -> None:
+        self._held: set[int] = set()
+        self._breath_source: int | None = None
+
+    def decode(self, message: Sequence[int], at_s: float) -> list[Playing]:
+        kind, first, second = [*message, 0, 0, 0][:3]
+        kind &= 0xF0
+        if kind == _NOTE_ON and second:
+            self._held.add(first)
+            return [NoteOn(at_s, first, second / 127)]
+        if kind in (_NOTE_ON, _NOTE_OFF) and first in self._held:
+            self._held.remove(first)
+            return [NoteOff(at_s, first)]
+        if kind == _CONTROLLER and first in _SILENCING_CONTROLLERS:
+            return self.release_all(at_s)
+        if kind == _CONTROLLER and first in _BREATH_CONTROLLERS:
+            return self._breath(first, second, at_s)
+        return []
+
+    def release_all(self, at_s: float) -> list[Playing]:
+        held, self._held = self._held, set()
+        return [NoteOff(at_s, pitch) for pitch in sorted(held)]
+
+    def _breath(self, controller: int, value: int, at_s: float) -> list[Playing]:
+        """Wind controllers often send both controllers; the breath controller proper wins."""
+        self._breath_source = min(controller, self._breath_source or controller)
+        return [Breath(at_s, value / 127)] if controller == self._breath_source else []

@@ -1,0 +1,74 @@
+"""How the rest of Fipple reaches a machine, be it live or on a virtual clock."""
+
+import math
+from collections.abc import Callable
+from typing import Protocol
+
+from music_machine.commands import MachineCommand, Outcome
+from music_machine.events import Event
+from music_machine.haptics.gloves import Guide, ScreenGloves
+from music_machine.instruments.take import Take
+from music_machine.machine import Machine
+from music_machine.state import MachineState
+
+Listener = Callable[[Event], None]
+
+
+class MachineLink(Protocol):
+    @property
+    def state(self) -> MachineState: ...
+    def now_s(self) -> float: ...
+    def listen(self, listener: Listener) -> None:
+        """Listeners must not block, and may be called from another thread."""
+
+    def perform(self, command: MachineCommand) -> Outcome:
+        """By the time that this returns, listeners have had the events that the command caused."""
+
+    def close(self) -> None: ...
+
+
+class VirtualMachine:
+    """A machine whose time stands still until it is told to step."""
+
+    def __init__(self, state: MachineState, take: Take) -> None:
+        self._machine = Machine(state, take)
+        self._listeners: list[Listener] = []
+        self._gloves = ScreenGloves(self._publish)
+        self._now_s = 0.0
+
+    @property
+    def state(self) -> MachineState:
+        return self._machine.state
+
+    def now_s(self) -> float:
+        return self._now_s
+
+    def listen(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    def perform(self, command: MachineCommand) -> Outcome:
+        outcome, events = self._machine.perform(command, self._now_s)
+        self._dispatch(events)
+        return outcome
+
+    def step(self) -> bool:
+        """Jump to the next moment at which something happens. False when nothing is playing."""
+        if self._machine.deadline_s == math.inf:
+            return False
+        self._now_s = max(self._now_s, self._machine.deadline_s)
+        self._dispatch(self._machine.advance(self._now_s))
+        return True
+
+    def close(self) -> None:
+        self._gloves.release(self._now_s)
+
+    def _dispatch(self, events: list[Event]) -> None:
+        for event in events:
+            if isinstance(event, Guide):
+                self._gloves.move(event)
+            else:
+                self._publish(event)
+
+    def _publish(self, event: Event) -> None:
+        for listener in self._listeners:
+            listener(event)

@@ -1,0 +1,1 @@
+"""The machine in real time, in a process of its own."""

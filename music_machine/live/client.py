@@ -1,0 +1,133 @@
+"""Starts the machine's process, talks to it, and starts it again if it dies."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from music_machine.commands import MachineCommand, Outcome
+from music_machine.events import Event, Notice, StateChanged
+from music_machine.haptics.gloves import Guide, ScreenGloves
+from music_machine.instruments.messages import Playing
+from music_machine.link import Listener
+from music_machine.live.wire import Answer, ClockOffset, Devices, Request, Sender, Setup, receive
+from music_machine.state import MachineState
+
+_PATIENCE_S = 10.0
+_MOST_RESTARTS = 5
+_LOST = Outcome(False, "The music machine did not answer. Try again.")
+
+
+class LiveMachine:
+    def __init__(self, state: MachineState, devices: Devices, log: Path) -> None:
+        self.state = state
+        self._devices = devices
+        self._log = log
+        self._clock_offset_s = -time.perf_counter()
+        self._listeners: list[Listener] = []
+        self._screen_gloves = ScreenGloves(self._publish)
+        self._numbers = count()
+        self._awaited: dict[int, Future[Outcome]] = {}
+        self._closing = False
+        self._reader = threading.Thread(target=self._supervise, daemon=True, name="machine link")
+        self._spawn()
+
+    def listen(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    def start(self) -> None:
+        """Begin delivering events. The process is already loading while listeners are being added."""
+        self._reader.start()
+
+    def now_s(self) -> float:
+        return time.perf_counter() + self._clock_offset_s
+
+    def play(self, playing: Playing) -> None:
+        self._sender.send(playing)
+
+    def submit(self, command: MachineCommand) -> Future[Outcome]:
+        number = next(self._numbers)
+        answer = self._awaited[number] = Future()
+        self._sender.send(Request(number, command))
+        return answer
+
+    def perform(self, command: MachineCommand) -> Outcome:
+        if not self._reader.is_alive():
+            return Outcome(False, f"The music machine is not running. See {self._log}.")
+        try:
+            return self.submit(command).result(_PATIENCE_S)
+        except TimeoutError:
+            self.process.kill()
+            return _LOST
+
+    def close(self) -> None:
+        self._closing = True
+        self._sender.close()
+        try:
+            self.process.wait(timeout=2)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+        if self._reader.is_alive():
+            self._reader.join(timeout=2)
+
+    def _spawn(self) -> None:
+        environment = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
+        environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+        with self._log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "music_machine.live"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=environment,
+            )
+        assert self.process.stdin
+        self._sender = Sender(self.process.stdin)
+        self._sender.send(Setup(self.state, self._devices, self._clock_offset_s))
+
+    def _supervise(self) -> None:
+        for restarts in count():
+            assert self.process.stdout
+            for message in receive(self.process.stdout):
+                self._receive(message)
+            self.process.kill()
+            self.process.wait()
+            self._screen_gloves.release(self.now_s())
+            if self._closing:
+                return
+            self._sender.close()
+            self.state = replace(self.state, activity="idle")
+            lost, self._awaited = self._awaited, {}
+            if restarts < _MOST_RESTARTS:
+                self._spawn()
+                news = "The music machine stopped and was started again. Anything that was playing was cut off."
+            else:
+                news = f"The music machine keeps stopping. See {self._log}, and start Fipple again."
+            self._publish(Notice(self.now_s(), news))
+            self._publish(StateChanged(self.now_s(), self.state))
+            for answer in lost.values():
+                answer.set_result(_LOST)
+            if restarts == _MOST_RESTARTS:
+                return
+
+    def _receive(self, message: object) -> None:
+        if isinstance(message, ClockOffset):
+            self._clock_offset_s = message.offset_s
+        elif isinstance(message, Answer):
+            if answer := self._awaited.pop(message.number, None):
+                answer.set_result(message.outcome)
+        elif isinstance(message, Guide):
+            self._screen_gloves.move(message)
+        elif isinstance(message, Event):
+            if isinstance(message, StateChanged):
+                self.state = message.state
+            self._publish(message)
+
+    def _publish(self, event: Event) -> None:
+        for listener in self._listeners:
+            listener(event)

@@ -1,0 +1,203 @@
+"""The music machine without its devices: commands, playing and time go in, and events come out."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from music_machine import commands
+from music_machine.commands import MachineCommand, Outcome
+from music_machine.events import Event, ReferenceEnded, ReferenceStarted, StateChanged
+from music_machine.haptics.settings import PRESETS, Haptics
+from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.take import Take
+from music_machine.practice.session import Session
+from music_machine.state import Level, MachineState
+from songs.errors import BadInput
+
+MAX_PRESETS = 40
+_LEAD_S = 0.25
+_FIXED_DURING_PRACTICE = (
+    commands.StartSession,
+    commands.PlayReference,
+    commands.SetHapticMode,
+    commands.SelectSegment,
+    commands.ModifyTempo,
+    commands.OpenSong,
+)
+
+
+class Machine:
+    """With a `take`, that recording is the instrument in every practice session."""
+
+    def __init__(self, state: MachineState, take: Take | None = None, output_delay_s: float = 0.0) -> None:
+        self.state = state
+        self._take = take
+        self._lead_s = _LEAD_S + output_delay_s
+        self._session: Session | None = None
+        self._reference_ends_s = math.inf
+        self._practice_follows = False
+        self._events: list[Event] = []
+
+    @property
+    def deadline_s(self) -> float:
+        """When `advance` next has something to do."""
+        return self._session.deadline_s if self._session else self._reference_ends_s
+
+    def advance(self, now_s: float) -> list[Event]:
+        self._catch_up(now_s)
+        return self._drain()
+
+    def hear(self, message: NoteOn | NoteOff) -> list[Event]:
+        self._catch_up(message.at_s)
+        self._events.append(message)
+        if self._session and self._take is None:
+            self._from_session(self._session.hear(message))
+        return self._drain()
+
+    def perform(self, command: MachineCommand, now_s: float) -> tuple[Outcome, list[Event]]:
+        self._catch_up(now_s)
+        try:
+            outcome = Outcome(True, self._carry_out(command, now_s))
+        except BadInput as refusal:
+            outcome = Outcome(False, str(refusal))
+        return outcome, self._drain()
+
+    def _carry_out(self, command: MachineCommand, now_s: float) -> str:
+        if isinstance(command, _FIXED_DURING_PRACTICE):
+            self._require_no_practice()
+        match command:
+            case commands.StartSession():
+                return self._start_practice(now_s)
+            case commands.InterruptSession():
+                return self._stop(now_s) or "Nothing was playing."
+            case commands.PlayReference():
+                return self._play_reference(now_s)
+            case commands.OpenSong(song=song):
+                self._change_music(now_s, song=song, segment=song.whole)
+                return f"{self._selection()}."
+            case commands.SelectSegment(begin=begin, end=end):
+                segment = self.state.song.segment(begin, end)
+                if not self.state.song.notes_in(segment):
+                    raise BadInput(f"No note begins in {segment}. Choose other bars.")
+                self._change_music(now_s, segment=segment)
+                return f"Selected {segment}."
+            case commands.ModifyTempo(tempo_multiplier=multiplier):
+                self._change_music(now_s, tempo_multiplier=multiplier)
+                return f"Tempo {self._tempo()}."
+            case commands.SetHapticMode(mode=mode):
+                if mode not in self.state.presets:
+                    raise BadInput(f"There is no mode {mode!r}. Choose from {', '.join(self.state.presets)}.")
+                self._change(now_s, mode=mode)
+                return f"Mode {mode}: {self.state.haptics.describe()}."
+            case commands.DefineHapticPreset():
+                return self._define_preset(command, now_s)
+            case commands.ToggleVisual(state=shown):
+                self._change(now_s, overlay=shown)
+                return f"The learner's notes are {'drawn' if shown else 'no longer drawn'} over the score."
+            case commands.HideScore(state=hidden):
+                self._change(now_s, score_hidden=hidden)
+                return f"The score is {'hidden' if hidden else 'shown'}."
+            case commands.SetVolume():
+                return self._set_volume(command, now_s)
+        raise TypeError(f"{command!r} is not a command of the machine")
+
+    def _require_no_practice(self) -> None:
+        if self._session:
+            raise BadInput("That cannot be done during practice. Stop the session first, or let it end.")
+
+    def _start_practice(self, now_s: float) -> str:
+        if self.state.activity == "reference":
+            self._practice_follows = True
+            return "Practice will start as soon as the reference ends."
+        self._session = Session(self.state.passage(), self.state.haptics, now_s + self._lead_s, self._take)
+        self._change(now_s, activity="practice")
+        self._events.append(self._session.started(now_s))
+        return f"Practice started: {self._selection()}, mode {self.state.mode}."
+
+    def _play_reference(self, now_s: float) -> str:
+        self._stop(now_s)
+        passage = self.state.passage()
+        origin_s = now_s + self._lead_s
+        self._reference_ends_s = origin_s + passage.length_s
+        self._change(now_s, activity="reference")
+        self._events.append(ReferenceStarted(now_s, origin_s, passage))
+        return f"The reference is playing {self.state.segment}, for {passage.length_s:.0f} s."
+
+    def _stop(self, now_s: float) -> str:
+        self._practice_follows = False
+        if self._session:
+            self._from_session(self._session.interrupt(now_s))
+            return "Practice stopped, and the gloves are released."
+        if self.state.activity == "reference":
+            self._end_reference(now_s, completed=False)
+            return "The reference stopped."
+        return ""
+
+    def _end_reference(self, now_s: float, completed: bool) -> None:
+        self._reference_ends_s = math.inf
+        self._change(now_s, activity="idle")
+        self._events.append(ReferenceEnded(now_s, completed))
+        if self._practice_follows:
+            self._practice_follows = False
+            self._start_practice(now_s)
+
+    def _define_preset(self, command: commands.DefineHapticPreset, now_s: float) -> str:
+        name = command.name
+        if name in PRESETS:
+            raise BadInput(f"{name} is built in. Give the new preset another name.")
+        if not re.fullmatch(r"\w+", name):
+            raise BadInput("A preset's name has letters, digits and underscores only. Choose another.")
+        if name == self.state.mode:
+            self._require_no_practice()
+        if name not in self.state.presets and len(self.state.presets) >= MAX_PRESETS:
+            raise BadInput(f"There are {MAX_PRESETS} presets already. Reuse a name.")
+        haptics = Haptics(**command.model_dump(exclude={"name"}))
+        self._change(now_s, presets={**self.state.presets, name: haptics})
+        in_use = "" if name == self.state.mode else " It is not selected yet."
+        return f"Preset {name}: {haptics.describe()}.{in_use}"
+
+    def _set_volume(self, command: commands.SetVolume, now_s: float) -> str:
+        before = self.state.levels[command.channel]
+        level = Level(
+            before.volume if command.volume is None else command.volume,
+            before.muted if command.muted is None else command.muted,
+        )
+        self._change(now_s, levels={**self.state.levels, command.channel: level})
+        return f"The {command.channel} is {'muted' if level.muted else f'at {level.volume:.0%} volume'}."
+
+    def _selection(self) -> str:
+        return f"{self.state.segment} at tempo {self._tempo()}"
+
+    def _tempo(self) -> str:
+        return f"{self.state.tempo_multiplier:.0%} ({self.state.beats_per_minute:.0f} beats a minute)"
+
+    def _change_music(self, now_s: float, **changes: Any) -> None:
+        """A reference that is playing would no longer be of what is selected."""
+        self._stop(now_s)
+        self._change(now_s, **changes)
+
+    def _change(self, now_s: float, **changes: Any) -> None:
+        self.state = replace(self.state, **changes)
+        self._events.append(StateChanged(now_s, self.state))
+
+    def _catch_up(self, now_s: float) -> None:
+        if self._reference_ends_s <= now_s:
+            self._end_reference(self._reference_ends_s, completed=True)
+        if self._session:
+            self._from_session(self._session.advance(now_s))
+
+    def _from_session(self, events: list[Event]) -> None:
+        if self._session and self._session.over:
+            # Whoever is told that practice has ended must find the machine idle.
+            *before, ended = events
+            self._session = None
+            self._events += before
+            self._change(ended.at_s, activity="idle")
+            self._events.append(ended)
+        else:
+            self._events += events
+
+    def _drain(self) -> list[Event]:
+        events, self._events = self._events, []
+        return events

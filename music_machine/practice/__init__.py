@@ -1,0 +1,1 @@
+"""A practice session and its judges. No I/O: times come in, events go out."""

@@ -1,0 +1,61 @@
+"""Tells the notes that a learner means from those that a finger change passes through."""
+
+import math
+from dataclasses import dataclass
+
+from music_machine.practice.passage import Written
+
+SETTLING_S = 0.08
+
+
+@dataclass(eq=False)
+class Played:
+    pitch: int
+    onset_s: float
+    end_s: float = math.inf
+    settled: bool = False
+    resumes: bool = False
+    """It is the note from before, come back after a finger's wobble."""
+
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.onset_s
+
+    def passes_for(self, written: Written) -> bool:
+        """Too brief to be an attempt at that note. Where the music itself is that quick, nothing is."""
+        return self.length_s < min(SETTLING_S, 0.4 * written.length_s)
+
+
+class Ear:
+    def __init__(self) -> None:
+        self._sounding: dict[int, Played] = {}
+        self._last_settled: Played | None = None
+        self._wobbled = False
+
+    @property
+    def sounding_pitch(self) -> int | None:
+        return next(reversed(self._sounding), None)
+
+    @property
+    def deadline_s(self) -> float:
+        return min((n.onset_s + SETTLING_S for n in self._sounding.values() if not n.settled), default=math.inf)
+
+    def begin(self, pitch: int, now_s: float) -> Played:
+        self.end(pitch, now_s)
+        played = self._sounding[pitch] = Played(pitch, now_s)
+        if self._last_settled:
+            same = self._last_settled.pitch == pitch
+            played.resumes = same and self._wobbled
+            self._wobbled = not same
+        return played
+
+    def end(self, pitch: int, now_s: float) -> None:
+        if played := self._sounding.pop(pitch, None):
+            played.end_s = now_s
+
+    def newly_settled(self, now_s: float) -> list[Played]:
+        settled = [n for n in self._sounding.values() if not n.settled and n.onset_s + SETTLING_S <= now_s]
+        for note in settled:
+            note.settled = True
+            self._last_settled, self._wobbled = note, False
+        return settled

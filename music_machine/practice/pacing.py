@@ -1,0 +1,113 @@
+"""The two timings of a practice session, each joining a judge to the cues for guidance."""
+
+import math
+from typing import Protocol
+
+from music_machine.haptics.cues import FixedCues, FreeCues
+from music_machine.haptics.policy import Policy
+from music_machine.practice.ear import Ear, Played
+from music_machine.practice.fixed_judge import FixedJudge
+from music_machine.practice.free_judge import FreeJudge
+from music_machine.practice.passage import Passage
+from music_machine.practice.review import Finding
+
+_CLOSING_PAUSE_S = 0.4
+
+
+class Pacing(Protocol):
+    """All times are on the take's clock."""
+
+    @property
+    def position(self) -> int: ...
+    @property
+    def deadline_s(self) -> float: ...
+    @property
+    def over_s(self) -> float:
+        """When the session ends by itself, as things stand."""
+
+    def note_began(self, played: Played) -> None: ...
+    def note_settled(self, played: Played, now_s: float) -> None: ...
+    def advance(self, now_s: float) -> list[Finding]: ...
+    def finish(self, now_s: float, completed: bool) -> list[Finding]: ...
+
+
+class FixedPacing:
+    def __init__(self, passage: Passage, policy: Policy, ear: Ear) -> None:
+        self._passage = passage
+        self._judge = FixedJudge(passage)
+        self._cues = FixedCues(passage, policy, ear)
+
+    @property
+    def position(self) -> int:
+        return self._judge.position
+
+    @property
+    def deadline_s(self) -> float:
+        return min(self._judge.deadline_s, self._cues.deadline_s)
+
+    @property
+    def over_s(self) -> float:
+        judged = self.position == len(self._passage.notes)
+        return self._passage.length_s + _CLOSING_PAUSE_S if judged else math.inf
+
+    def note_began(self, played: Played) -> None:
+        self._judge.note_began(played)
+        self._cues.note_began(played)
+
+    def note_settled(self, played: Played, now_s: float) -> None:
+        self._cues.note_settled(played, now_s)
+
+    def advance(self, now_s: float) -> list[Finding]:
+        self._cues.advance(now_s)
+        return self._judge.advance(now_s)
+
+    def finish(self, now_s: float, completed: bool) -> list[Finding]:
+        return self._judge.finish(now_s)
+
+
+class FreePacing:
+    """`playing_ends_s` is when a recorded take runs out. A live learner has as long as they need."""
+
+    def __init__(self, passage: Passage, policy: Policy, ear: Ear, playing_ends_s: float) -> None:
+        self._notes = passage.notes
+        self._judge = FreeJudge(passage)
+        self._cues = FreeCues(passage, policy, ear)
+        self._ear = ear
+        self._playing_ends_s = playing_ends_s
+        self._done_s = math.inf
+        self.position = 0
+
+    @property
+    def deadline_s(self) -> float:
+        return min(self._judge.deadline_s, self._cues.deadline_s)
+
+    @property
+    def over_s(self) -> float:
+        return min(self._done_s, self._playing_ends_s) + _CLOSING_PAUSE_S
+
+    def note_began(self, played: Played) -> None:
+        self._judge.note_began(played)
+
+    def note_settled(self, played: Played, now_s: float) -> None:
+        attempt = self._judge.note_settled(played)
+        self._follow(now_s)
+        if attempt and self._judge.stuck:
+            self._cues.wrong_note(played, now_s)
+
+    def advance(self, now_s: float) -> list[Finding]:
+        findings = self._judge.advance(now_s)
+        self._follow(now_s)
+        self._cues.advance(now_s)
+        if self.position == len(self._notes) and self._ear.sounding_pitch is None:
+            self._done_s = min(self._done_s, now_s)
+        return findings
+
+    def finish(self, now_s: float, completed: bool) -> list[Finding]:
+        return self._judge.finish(gave_up=completed)
+
+    def _follow(self, now_s: float) -> None:
+        if self._judge.position != self.position:
+            self.position = self._judge.position
+            self._cues.moved_on(self.position, now_s)
+            finished = self.position == len(self._notes)
+            self._done_s = now_s + self._notes[-1].length_s if finished else math.inf

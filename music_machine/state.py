@@ -1,0 +1,43 @@
+"""Everything that a command can change."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from music_machine.haptics.settings import PRESETS, Haptics
+from music_machine.practice.passage import Passage
+from songs.score import Score, Segment
+
+Channel = Literal["flute", "reference", "metronome", "speech"]
+CHANNELS: tuple[Channel, ...] = get_args(Channel)
+Activity = Literal["idle", "practice", "reference"]
+
+
+@dataclass(frozen=True)
+class Level:
+    volume: float = 0.8
+    muted: bool = False
+
+
+@dataclass(frozen=True)
+class MachineState:
+    song: Score
+    segment: Segment
+    tempo_multiplier: float = 1.0
+    mode: str = "off"
+    presets: dict[str, Haptics] = field(default_factory=PRESETS.copy)
+    overlay: bool = True
+    score_hidden: bool = False
+    levels: dict[Channel, Level] = field(default_factory=lambda: dict.fromkeys(CHANNELS, Level()))
+    activity: Activity = "idle"
+
+    @property
+    def haptics(self) -> Haptics:
+        return self.presets[self.mode]
+
+    @property
+    def beats_per_minute(self) -> float:
+        bar = self.song.bar(self.segment.first_bar)
+        return self.song.tempo_at(bar.start_quarters) * self.tempo_multiplier / float(bar.meter.beat_quarters)
+
+    def passage(self) -> Passage:
+        return Passage(self.song, self.segment, self.tempo_multiplier)
