@@ -1,0 +1,1 @@
+"""The functions that a teacher can call, and their carrying out."""

@@ -1,0 +1,109 @@
+"""Every function by name, with the schema and the checks that come from its class."""
+
+import json
+import math
+from functools import cache
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+import prompts
+from music_machine import commands
+from music_machine.commands import Command
+from songs.errors import BadInput
+
+
+class Wait(Command):
+    pass
+
+
+class LoadSong(Command):
+    song_title: str = Field(min_length=1, max_length=200)
+
+
+class FindSongs(Command):
+    query: str = Field("", max_length=200)
+
+
+class DescribeBars(Command):
+    begin: int
+    end: int
+
+
+_ALL: tuple[type[Command], ...] = (
+    Wait,
+    commands.StartSession,
+    commands.InterruptSession,
+    commands.SetHapticMode,
+    commands.ToggleVisual,
+    commands.PlayReference,
+    LoadSong,
+    commands.SelectSegment,
+    commands.ModifyTempo,
+    FindSongs,
+    DescribeBars,
+    commands.DefineHapticPreset,
+    commands.HideScore,
+    commands.SetVolume,
+)
+FUNCTIONS = {function.__name__: function for function in _ALL}
+
+
+@cache
+def tool_schemas() -> list[dict[str, Any]]:
+    descriptions = prompts.sections("functions")
+    return [
+        {
+            "type": "function",
+            "function": {
+                "name": name,
+                "description": descriptions[name],
+                "parameters": _lean(function.model_json_schema()),
+            },
+        }
+        for name, function in FUNCTIONS.items()
+    ]
+
+
+def read_arguments(text: str) -> dict[str, Any]:
+    """No arguments at all count as an empty object, and an object encoded twice is unwrapped."""
+    try:
+        arguments = _load(text.strip() or "{}")
+        if isinstance(arguments, str):
+            arguments = _load(arguments.strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"The arguments are not valid JSON: {text[:80]!r}. Send one whole object.") from error
+    if arguments is not None and not isinstance(arguments, dict):
+        raise BadInput(f"The arguments are not a JSON object: {text[:80]!r}. Name each argument.")
+    return arguments or {}
+
+
+def checked(name: str, arguments: dict[str, Any]) -> Command:
+    if name not in FUNCTIONS:
+        raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(FUNCTIONS)}.")
+    try:
+        return FUNCTIONS[name].model_validate(arguments)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))[:40]}: {e['msg']}" for e in error.errors()[:4])
+        takes = ", ".join(FUNCTIONS[name].model_fields) or "no arguments"
+        raise BadInput(f"{'; '.join(faults)}. {name} takes {takes}.") from error
+
+
+def _load(text: str) -> Any:
+    return json.loads(text, parse_constant=_finite, parse_float=_finite)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _lean(schema: Any) -> Any:
+    """Only the plain keywords that every server takes."""
+    if not isinstance(schema, dict):
+        return schema
+    if "anyOf" in schema:
+        return _lean(schema["anyOf"][0])
+    unwanted = ("title", "additionalProperties", "minLength", "maxLength")
+    return {key: _lean(value) for key, value in schema.items() if key not in unwanted}

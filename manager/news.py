@@ -1,0 +1,73 @@
+"""What a teacher is told about, and how it is put into words for a model."""
+
+from dataclasses import dataclass
+
+import prompts
+from manager import report
+from manager.functions.desk import quoted
+from music_machine.commands import Command
+from music_machine.events import Notice, PracticeEnded, PracticeStarted, Progress, ReferenceEnded
+from music_machine.state import MachineState
+
+
+@dataclass(frozen=True)
+class Arrived:
+    song_chosen: bool
+
+
+@dataclass(frozen=True)
+class Heard:
+    text: str
+
+
+@dataclass(frozen=True)
+class ByHand:
+    command: Command
+    result: str
+
+
+@dataclass(frozen=True)
+class Silence:
+    seconds: float
+
+
+News = Arrived | Heard | ByHand | Silence | PracticeStarted | Progress | PracticeEnded | ReferenceEnded | Notice
+
+
+def settings_in_words(state: MachineState) -> str:
+    return prompts.message(
+        "settings",
+        title=quoted(state.song.title),
+        whole=state.song.whole,
+        meter=state.song.bars[0].meter,
+        segment=state.segment,
+        tempo=state.tempo_multiplier,
+        mode=state.mode,
+        overlay="on" if state.overlay else "off",
+        score="hidden" if state.score_hidden else "shown",
+        modes=", ".join(state.presets),
+    )
+
+
+def in_words(news: News, learner: str, state: MachineState) -> str:
+    match news:
+        case Arrived(song_chosen=chosen):
+            choice = prompts.message("song_chosen" if chosen else "song_open")
+            return prompts.message("arrived", learner=learner, settings=settings_in_words(state), choice=choice)
+        case Heard(text=text):
+            return prompts.message("heard", learner=learner, words=quoted(text))
+        case ByHand(result=result):
+            return prompts.message("by_hand", change=result)
+        case Silence(seconds=seconds):
+            return prompts.message("silence", learner=learner, seconds=seconds)
+        case PracticeStarted():
+            return prompts.message("practice_started")
+        case Progress(review=review, bars_left=bars_left):
+            return prompts.message("progress", bars_left=bars_left, report=report.describe(review))
+        case PracticeEnded(review=review):
+            heading = "practice_ended" if review.completed else "practice_stopped"
+            return prompts.message(heading, report=report.describe(review))
+        case ReferenceEnded(completed=completed):
+            return prompts.message("reference_ended" if completed else "reference_stopped")
+        case Notice(text=text):
+            return prompts.message("notice", text=" ".join(text.split()))

@@ -1,0 +1,46 @@
+"""What must survive when old messages are dropped from the history."""
+
+from collections import deque
+
+import prompts
+from manager.functions.desk import quoted
+from manager.news import Heard, News, settings_in_words
+from music_machine.events import PracticeEnded
+from music_machine.state import MachineState
+
+_FIRST_TURNS_KEPT = 3
+_LATEST_TAKES_KEPT = 5
+
+
+class Recap:
+    def __init__(self, learner: str) -> None:
+        self._learner = learner
+        self._first_words: list[str] = []
+        self._takes: deque[str] = deque(maxlen=_LATEST_TAKES_KEPT)
+        self._take_count = 0
+
+    def note(self, news: News, state: MachineState) -> None:
+        if isinstance(news, Heard) and len(self._first_words) < _FIRST_TURNS_KEPT:
+            self._first_words.append(quoted(news.text[:160]))
+        elif isinstance(news, PracticeEnded):
+            self._take_count += 1
+            self._takes.append(
+                prompts.message(
+                    "recap_take",
+                    title=quoted(state.song.title),
+                    segment=news.review.segment,
+                    mode=state.mode,
+                    tempo=state.tempo_multiplier,
+                    rating=news.review.rating,
+                )
+            )
+
+    def in_words(self, state: MachineState) -> str:
+        return prompts.message(
+            "recap",
+            learner=self._learner,
+            first_words=", ".join(self._first_words) or "-",
+            take_count=self._take_count,
+            takes="; ".join(self._takes) or "-",
+            settings=settings_in_words(state),
+        )

@@ -1,0 +1,1 @@
+"""Taking a streamed reply apart."""

@@ -1,0 +1,123 @@
+"""One reply on its way: the steps still to be taken, and what the history will keep of it."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import prompts
+from manager.functions import catalogue
+from manager.history import Message
+from manager.reply.parser import Part, ReplyParser, Thought
+from manager.teachers.interface import Call, Speech, Text
+from music_machine.commands import Command, Outcome
+from songs.errors import BadInput
+
+MOST_CALLS = 16
+
+
+@dataclass
+class Step:
+    """A call, with its command if it passed the checks, and otherwise the reason why not."""
+
+    call: Call
+    arguments: dict[str, Any] = field(default_factory=dict)
+    command: Command | None = None
+    fault: str = ""
+
+
+class Reply:
+    def __init__(self, spare_ids: Iterator[str]) -> None:
+        self.ended = False
+        self.waits = False
+        self.refusals: list[str] = []
+        self.steps: deque[Speech | Step] = deque()
+        self._spare_ids = spare_ids
+        self._parser = ReplyParser()
+        self._content: list[str] = []
+        self._call_count = 0
+        self._answered: list[tuple[Step, str]] = []
+
+    @property
+    def unclosed_thought(self) -> bool:
+        return self._parser.unclosed_thought
+
+    @property
+    def empty(self) -> bool:
+        return not self._content and not self._call_count
+
+    def add(self, piece: Text | Speech | Call) -> list[Thought]:
+        return self._queue(self._parser.feed(piece.text) if isinstance(piece, Text) else [piece])
+
+    def end(self) -> list[Thought]:
+        self.ended = True
+        # Speech that lacks a full stop is only let out now, yet it came before the streamed calls.
+        calls: list[Speech | Step] = []
+        parts = self._parser.finish()
+        while parts and self.steps and isinstance(self.steps[-1], Step):
+            calls.insert(0, self.steps.pop())
+        thoughts = self._queue(parts)
+        self.steps += calls
+        return thoughts
+
+    def start_over(self) -> None:
+        self._parser = ReplyParser()
+        self.steps = deque(step for step in self.steps if isinstance(step, Speech))
+
+    def next_speech(self) -> str:
+        """All the speech up to the next call."""
+        sentences = []
+        while self.steps and isinstance(speech := self.steps[0], Speech):
+            sentences.append(speech.text)
+            self.steps.popleft()
+        return " ".join(sentences)
+
+    def answer(self, step: Step, outcome: Outcome) -> None:
+        result = outcome.text if outcome.ok else prompts.message("error", reason=outcome.text)
+        self._answered.append((step, result))
+
+    def messages(self) -> list[Message]:
+        if not self._content and not self._answered:
+            return []
+        said: Message = {"role": "assistant", "content": " ".join(self._content)}
+        if self._answered:
+            said["tool_calls"] = [_as_tool_call(step) for step, _ in self._answered]
+        results = ({"role": "tool", "tool_call_id": s.call.id, "content": text} for s, text in self._answered)
+        return [said, *results]
+
+    def _queue(self, parts: list[Part]) -> list[Thought]:
+        for part in parts:
+            if isinstance(part, Thought):
+                self._content.append(f'"""{part.text}"""')
+            elif isinstance(part, Speech):
+                self._content.append(part.text)
+                self.steps.append(part)
+            elif self._call_count < MOST_CALLS:
+                self._call_count += 1
+                self.steps.append(self._check(part))
+        return [part for part in parts if isinstance(part, Thought)]
+
+    def _check(self, call: Call) -> Step:
+        taken = any(isinstance(step, Step) and step.call.id == call.id for step in self.steps)
+        call_id = next(self._spare_ids) if taken or not call.id else call.id
+        step = Step(replace(call, id=call_id, name=call.name.removeprefix("functions.")))
+        try:
+            step.arguments = catalogue.read_arguments(call.arguments)
+            step.command = catalogue.checked(step.call.name, step.arguments)
+        except BadInput as fault:
+            step.fault = str(fault)
+        return step
+
+
+def _as_tool_call(step: Step) -> dict[str, Any]:
+    """Servers refuse a history that holds broken JSON or an odd name, even one that they sent."""
+    call = step.call
+    arguments = json.dumps(step.arguments, ensure_ascii=False)
+    function = {
+        **call.extras.get("function", {}),
+        "name": re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed",
+        "arguments": arguments if len(arguments) < 1000 else "{}",
+    }
+    return {**call.extras, "id": call.id, "type": "function", "function": function}

@@ -1,0 +1,1 @@
+"""The teachers, behind one interface."""

@@ -1,0 +1,1 @@
+"""The built-in teacher: rules and a small classifier, with no language model."""

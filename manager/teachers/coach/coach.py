@@ -1,0 +1,109 @@
+"""The coach as a teacher: it reads the news, and answers in speech and calls like any other."""
+
+from collections.abc import Iterator
+
+from manager.functions.catalogue import LoadSong
+from manager.news import Arrived, ByHand, Heard, News, Silence
+from manager.teachers.coach.classifier import trained_model
+from manager.teachers.coach.feedback import comment_on
+from manager.teachers.coach.lesson import Lesson
+from manager.teachers.coach.requests import WHO_I_AM, Requests
+from manager.teachers.coach.turn import Turn
+from manager.teachers.coach.understanding import understand
+from manager.teachers.interface import Piece, Request
+from music_machine.commands import SelectSegment, SetHapticMode
+from music_machine.events import PracticeEnded, PracticeStarted, Progress, ReferenceEnded
+from songs.library import Library
+
+_FEWEST_NOTES_TO_COMMENT_ON = 4
+
+
+class Coach:
+    label = "Coach (rules, no language model)"
+
+    def __init__(self, learner: str | None, library: Library) -> None:
+        self._learner = learner
+        self._library = library
+        self._lesson = Lesson(library)
+        self._requests = Requests(self._lesson, library)
+        self._open_question = ""
+        self._song_title: str | None = None
+        self._stopped_the_take = False
+
+    def warm_up(self) -> None:
+        trained_model()
+
+    def reply(self, request: Request) -> Iterator[Piece]:
+        turn = Turn(request.state)
+        self._catch_up(turn, request)
+        for refusal in request.refusals[:1]:
+            turn.say(f"That did not work. {refusal}")
+        spoken = [news for news in request.news if isinstance(news, Heard)]
+        for news in request.news:
+            self._keep_track(turn, news)
+            if not spoken:
+                self._react(turn, news)
+        for heard in spoken:
+            turn.music = None
+            self._requests.answer(turn, understand(heard.text, self._library, turn.state), self._open_question)
+        self._open_question = turn.question or self._open_question
+        self._song_title = turn.state.song.title
+        return turn.pieces()
+
+    def _catch_up(self, turn: Turn, request: Request) -> None:
+        """A hand or another teacher may have changed the song since the coach last spoke."""
+        if turn.state.song.title != self._song_title:
+            self._lesson.forget_song()
+            self._lesson.offer = None
+            joined_midway = self._song_title is None and not any(isinstance(n, Arrived) for n in request.news)
+            self._lesson.mode_chosen |= joined_midway and turn.state.mode != "off"
+
+    def _keep_track(self, turn: Turn, news: News) -> None:
+        match news:
+            case ByHand(command=SetHapticMode()):
+                self._lesson.mode_chosen = True
+                self._lesson.offer = None
+            case ByHand(command=SelectSegment()):
+                self._lesson.choose_passage(turn.state.segment)
+                self._lesson.offer = None
+            case PracticeStarted():
+                self._lesson.offer = None
+            case PracticeEnded(review=review) if not review.completed and not review.silent:
+                self._lesson.last_review = review
+
+    def _react(self, turn: Turn, news: News) -> None:
+        lesson, idle = self._lesson, turn.state.activity == "idle"
+        match news:
+            case Arrived(song_chosen=chosen):
+                self._greet(turn, chosen)
+            case Progress(review=review, bars_left=bars_left) if turn.state.activity == "practice":
+                self._stopped_the_take = lesson.watch(turn, review, bars_left)
+            case PracticeEnded(review=review) if idle:
+                stopped_by_coach, self._stopped_the_take = self._stopped_the_take, False
+                if stopped_by_coach:
+                    turn.say("Let us stop there.")
+                if review.completed or stopped_by_coach:
+                    lesson.respond_to_take(turn, review)
+                else:
+                    if len(review.written_notes) >= _FEWEST_NOTES_TO_COMMENT_ON and not review.silent:
+                        turn.say(comment_on(review))
+                    lesson.ask(turn, "We have stopped. Shall we go again?", lesson.start)
+            case ReferenceEnded(completed=True) if idle:
+                turn.say("Now it is your turn.")
+                lesson.ask_ready(turn)
+            case ByHand(command=LoadSong()) if idle:
+                lesson.ask(turn, f"Shall I play {turn.state.song.title} for you first?", lesson.introduce)
+            case Silence() if idle:
+                turn.say("Take your time. Say help if you would like me to explain.")
+                turn.question = self._open_question if lesson.offer else ""
+            case Silence():
+                turn.say("The music is waiting for you: play the note under the line, or press Escape to stop.")
+
+    def _greet(self, turn: Turn, song_chosen: bool) -> None:
+        turn.say(f"Hello{f', {self._learner}' if self._learner else ''}! {WHO_I_AM}")
+        title = turn.state.song.title
+        if song_chosen:
+            question = f"Today we have {title}. Shall I play it for you first?"
+        else:
+            question = f"Shall we begin with {title}, which has only three notes? Type yes, or name another song."
+        self._lesson.ask(turn, question, self._lesson.introduce)

@@ -1,0 +1,69 @@
+"""What the coach says about a take, and which bars it picks to work on."""
+
+from collections import Counter
+
+from manager.report import kinds_of, name_bars
+from music_machine.practice.review import Finding, Review, Verdict
+from songs.flute import describe_fingering
+from songs.pitch import class_name
+from songs.score import Segment
+
+_WEIGHTS = {"unrelated": 3, "missed": 3, "high": 2, "low": 2, "rest": 2, "extra": 1, "early": 1, "late": 1}
+_MOST_BARS_NAMED = 4
+_DRILL_BARS = 2
+
+
+def comment_on(review: Review) -> str:
+    """What went well, then the issue that matters most, and at most one more."""
+    written = review.written_notes
+    right = sum(not note.mistake for note in written)
+    if not review.mistakes:
+        return f"All {len(written)} notes were right{' and on time' * review.timed}. Well played!"
+    opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(review.rating, "Thank you")
+    issues = _issues(review)[:2]
+    praise = f"{opening}: {right} of {len(written)} notes were right." if right else "That was a tough one."
+    return " ".join([praise, *(_issue(kind, alike, cure=index == 0) for index, (kind, alike) in enumerate(issues))])
+
+
+def trouble_is_finding_notes(review: Review) -> bool:
+    return _issues(review)[0][0] in ("unrelated", "missed")
+
+
+def weakest_bars(review: Review) -> Segment:
+    weight: Counter[int] = Counter()
+    for mistake in review.mistakes:
+        weight[mistake.bar] += _WEIGHTS[kinds_of(mistake)[0]]
+    first = max(weight, key=lambda bar: sum(weight[bar + ahead] for ahead in range(_DRILL_BARS)))
+    last = min(first + _DRILL_BARS - 1, review.segment.last_bar)
+    return Segment(max(review.segment.first_bar, last - _DRILL_BARS + 1), last)
+
+
+def _issues(review: Review) -> list[tuple[str, list[Finding]]]:
+    by_kind: dict[str, list[Finding]] = {}
+    for mistake in review.mistakes:
+        by_kind.setdefault(kinds_of(mistake)[0], []).append(mistake)
+    return sorted(by_kind.items(), key=lambda issue: -_WEIGHTS[issue[0]] * len(issue[1]))
+
+
+def _issue(kind: str, alike: list[Finding], cure: bool) -> str:
+    bars = Counter(mistake.bar for mistake in alike)
+    where = name_bars(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
+    where = f"Above all in {where}" if len(bars) > _MOST_BARS_NAMED else f"In {where}"
+    notes, were = ("a note", "was") if len(alike) == 1 else ("notes", "were")
+    if kind == "unrelated":
+        swaps = Counter((m.played or 0, m.written or 0) for m in alike if isinstance(m, Verdict))
+        played, written = swaps.most_common(1)[0][0]
+        swap = f"{class_name(played)} instead of {class_name(written)}"
+        problem = f"I heard {swap}" if len(swaps) == 1 else f"there were wrong notes, such as {swap}"
+        advice = f"For {class_name(written)}: {describe_fingering(written)}."
+    else:
+        problem, advice = {
+            "missed": (f"{notes} {were} left out", "Start every note afresh, even a repeated one."),
+            "high": (f"{notes} jumped an octave too high", "Blow more softly there."),
+            "low": (f"{notes} fell an octave too low", "Blow harder there."),
+            "rest": ("the sound carried on through a rest", "Stop your breath for the rest."),
+            "extra": (f"{'an extra note' if len(alike) == 1 else 'extra notes'} slipped in", "Hold each note still."),
+            "early": (f"{notes} came early", "Let the click lead you."),
+            "late": (f"{notes} came late", "Get your fingers ready before the click."),
+        }[kind]
+    return f"{where}, {problem}. {advice}" if cure else f"{where}, {problem}."

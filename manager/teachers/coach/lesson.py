@@ -1,0 +1,221 @@
+"""How the coach leads: what comes next, given how the last take went."""
+
+from collections.abc import Callable
+from functools import partial
+
+from manager.teachers.coach import feedback, levers
+from manager.teachers.coach.turn import Turn
+from music_machine.commands import HideScore, InterruptSession, ModifyTempo, PlayReference, StartSession
+from music_machine.practice.review import Review
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
+from songs.library import Entry, Library
+from songs.score import Segment
+
+HOW_TO_PLAY = "To play, hold down the number key shown under each note as the line reaches it."
+_HOPELESS = 0.3
+_STRUGGLING = 0.6
+_SECURE = 0.95
+_ONE_SLIP_IS_FINE_ABOVE = 0.85
+
+Move = Callable[[Turn], object]
+
+
+class Lesson:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self.offer: Move | None = None
+        self.offer_prepares_take = False
+        self.last_review: Review | None = None
+        self.mode_chosen = False
+        self.passage: Segment | None = None
+        """The bars being learned, of which the selection may be a drill."""
+        self._under_way = False
+        self._setbacks = 0
+        self._knows_keys = False
+
+    def ask(self, turn: Turn, question: str, if_yes: Move, prepares_take: bool = False) -> None:
+        turn.question, self.offer, self.offer_prepares_take = question, if_yes, prepares_take
+
+    def ask_ready(self, turn: Turn) -> None:
+        if not self._knows_keys:
+            self._knows_keys = True
+            turn.say(HOW_TO_PLAY)
+        self.ask(turn, "Ready?", self.start)
+
+    def start(self, turn: Turn) -> None:
+        self._set_up(turn)
+        turn.say("Here comes the count-in." if turn.state.haptics.timing == "fixed" else "Play when you like.")
+        turn.music = StartSession()
+
+    def demonstrate(self, turn: Turn) -> None:
+        self._set_up(turn)
+        turn.say("Listen, and follow the line.")
+        turn.music = PlayReference()
+
+    def open_song(self, turn: Turn, title: str) -> bool:
+        try:
+            arrangement = arrange_for_flute(self._library.find(title))
+        except BadInput as problem:
+            turn.say(str(problem))
+            return False
+        turn.load(arrangement.score)
+        if turn.state.tempo_multiplier != 1:
+            turn.do(ModifyTempo(tempo_multiplier=1))
+        if turn.state.score_hidden:
+            turn.do(HideScore(state=False))
+        turn.say(f"Here is {arrangement.score.title}.")
+        if arrangement.changes:
+            turn.say(f"To fit the flute, {len(arrangement.changes)} of its notes had to change.")
+        self.forget_song()
+        return True
+
+    def forget_song(self) -> None:
+        self.passage, self.last_review, self._setbacks, self._under_way = None, None, 0, False
+
+    def choose_passage(self, bars: Segment) -> None:
+        self.passage, self._setbacks = bars, 0
+
+    def introduce(self, turn: Turn) -> None:
+        song = turn.state.song
+        first = levers.passage_from(song, song.whole.first_bar)
+        if first and first != song.whole and turn.state.segment == song.whole and self.passage is None:
+            levers.select(turn, first.first_bar, first.last_bar)
+        self.demonstrate(turn)
+
+    def suggest_song(self, turn: Turn, entries: list[Entry]) -> None:
+        first, *others = [entry.title for entry in entries[:4]]
+        if others:
+            turn.say(f"Among {len(self._library.entries)} songs I have {'; '.join(others)}; and {first}.")
+        self.ask(turn, f"Shall we try {first}, or will you name one?", partial(self._learn, first))
+
+    def songs_after(self, turn: Turn) -> list[Entry]:
+        entries = self._library.entries
+        here = next((n for n, entry in enumerate(entries) if entry.title == turn.state.song.title), -1)
+        return entries[here + 1 :] + entries[: max(here, 0)]
+
+    def move_on(self, turn: Turn) -> None:
+        following = levers.passage_from(turn.state.song, (self.passage or turn.state.segment).last_bar + 1)
+        if following is None:
+            turn.say("That was the end of this song.")
+            self.suggest_song(turn, self.songs_after(turn))
+            return
+        levers.select(turn, following.first_bar, following.last_bar)
+        self.choose_passage(following)
+        if turn.state.mode == "off" and not self.mode_chosen:
+            levers.set_mode(turn, "hint")
+        self.demonstrate(turn)
+
+    def drill(self, turn: Turn, bars: Segment) -> bool:
+        if not turn.state.song.notes_in(bars):
+            return False
+        return levers.select(turn, bars.first_bar, bars.last_bar)
+
+    def make_easier(self, turn: Turn) -> None:
+        self._set_up(turn)
+        if not any([levers.raise_help(turn), levers.slow_down(turn), levers.shorten(turn)]):
+            levers.set_mode(turn, "free_adaptive")
+
+    def make_harder(self, turn: Turn) -> None:
+        self._set_up(turn, quietly=True)
+        if not levers.lower_help(turn):
+            levers.set_tempo(turn, turn.state.tempo_multiplier + levers.TEMPO_STEP)
+
+    def watch(self, turn: Turn, so_far: Review, bars_left: int) -> bool:
+        """Stop a take that is going badly. Returns whether it was stopped."""
+        hopeless = so_far.accuracy < _HOPELESS and so_far.timed and bars_left >= 2
+        return hopeless and turn.do(InterruptSession())
+
+    def respond_to_take(self, turn: Turn, review: Review) -> None:
+        self._set_up(turn, quietly=True)
+        before, self.last_review = self.last_review, review
+        if review.silent:
+            turn.say("I did not hear any notes.")
+            turn.say(HOW_TO_PLAY)
+            self._knows_keys = True
+            if review.timed:
+                self._offer_take(turn, "Shall I make the music wait for you?", self._wait_for_learner)
+            else:
+                self.ask_ready(turn)
+            return
+        self._knows_keys, self.mode_chosen = True, False
+        turn.say(feedback.comment_on(review))
+        if before and before.segment == review.segment and review.accuracy > before.accuracy + 0.1:
+            turn.say("That is better than last time.")
+        one_slip = len(review.mistakes) <= 1 and review.accuracy >= _ONE_SLIP_IS_FINE_ABOVE
+        if review.completed and (review.accuracy >= _SECURE or one_slip):
+            self._setbacks = 0
+            self._advance(turn)
+        else:
+            self._setbacks += 1
+            self._support(turn, review)
+
+    def _advance(self, turn: Turn) -> None:
+        state, passage = turn.state, self.passage or turn.state.segment
+        if len(state.segment) < len(passage):
+            self._offer_take(turn, f"Shall we put it back into {passage}?", partial(self.drill, bars=passage))
+        elif state.tempo_multiplier < 1 and state.haptics.timing == "fixed":
+            faster = min(1.0, state.tempo_multiplier + levers.TEMPO_STEP)
+            self._offer_take(turn, "Shall we go a little faster?", partial(levers.set_tempo, wanted=faster))
+        elif levers.lower_help(turn):
+            self.ask_ready(turn)
+        elif levers.passage_from(state.song, passage.last_bar + 1):
+            turn.say(f"You can play {passage} with no help at all.")
+            self.ask(turn, "Shall we go on to the next bars?", self.move_on)
+        elif passage != state.song.whole:
+            self._offer_take(turn, "Shall we join it all up?", self._take_whole_song)
+        elif not state.score_hidden:
+            turn.say(f"You have played {state.song.title} with no help at all. That is a real milestone!")
+            self._offer_take(turn, "Would you like to try it from memory?", self.hide_score)
+        else:
+            turn.say(f"You know {state.song.title} by heart!")
+            self.suggest_song(turn, self.songs_after(turn)[:1])
+
+    def _support(self, turn: Turn, review: Review) -> None:
+        weakest = feedback.weakest_bars(review) if review.mistakes else turn.state.segment
+        if self._setbacks % 4 == 0:
+            turn.say("This is hard work, so take a break whenever you like.")
+        if review.accuracy < _STRUGGLING and turn.state.score_hidden:
+            turn.do(HideScore(state=False))
+            turn.say("Let us look at the score again.")
+        elif self._setbacks == 2 and review.timed and review.mistakes and feedback.trouble_is_finding_notes(review):
+            turn.say("Let us try another way.")
+            levers.set_mode(turn, "free_adaptive")
+        elif review.accuracy < _STRUGGLING or not review.completed:
+            turn.say("Let us make it easier.")
+            self.make_easier(turn)
+        elif len(turn.state.segment) > len(weakest):
+            self._offer_take(turn, f"Shall we work on just {weakest}?", partial(self.drill, bars=weakest))
+            return
+        elif not (review.timed and levers.slow_down(turn)):
+            levers.raise_help(turn)
+        self.ask_ready(turn)
+
+    def hide_score(self, turn: Turn) -> None:
+        turn.do(HideScore(state=True))
+        turn.say("The score is hidden, so you can play from memory.")
+
+    def _offer_take(self, turn: Turn, question: str, prepare: Move) -> None:
+        def prepare_and_start(turn: Turn) -> None:
+            prepare(turn)
+            self.start(turn)
+
+        self.ask(turn, question, prepare_and_start, prepares_take=True)
+
+    def _wait_for_learner(self, turn: Turn) -> None:
+        levers.set_mode(turn, "free_adaptive")
+
+    def _take_whole_song(self, turn: Turn) -> None:
+        self.passage = turn.state.song.whole
+        self.drill(turn, self.passage)
+
+    def _learn(self, title: str, turn: Turn) -> None:
+        if self.open_song(turn, title):
+            self.introduce(turn)
+
+    def _set_up(self, turn: Turn, quietly: bool = False) -> None:
+        """A new song begins with full guidance, unless somebody has chosen otherwise."""
+        self.passage = self.passage or turn.state.segment
+        if not (self._under_way or self.mode_chosen or quietly):
+            levers.set_mode(turn, "force")
+        self._under_way = True

@@ -1,0 +1,76 @@
+"""The things that the coach can change to make a task easier or harder. Each says what it did."""
+
+from manager.teachers.coach.turn import Turn
+from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO, ModifyTempo, SelectSegment, SetHapticMode
+from songs.score import Score, Segment
+
+TEMPO_STEP = 0.15
+_LONGEST_PASSAGE_BARS = 17
+_PASSAGE_BARS = 8
+_LESS_HELP = {"force": "hint", "hint": "fixed_adaptive", "free_adaptive": "fixed_adaptive", "off": None}
+_MORE_HELP = {"off": "fixed_adaptive", "fixed_adaptive": "hint", "force": None}
+_EXPLANATIONS = {
+    "force": "The gloves will show you every finger of every note.",
+    "hint": "The gloves will now only nudge you as each note begins.",
+    "fixed_adaptive": "The gloves will now step in only when a note is wrong or missing.",
+    "free_adaptive": "The music will now wait for each note, and the gloves help only after a wrong one.",
+    "off": "The gloves are off, so this is all you.",
+}
+
+
+def set_mode(turn: Turn, mode: str) -> None:
+    if mode == turn.state.mode or turn.do(SetHapticMode(mode=mode)):
+        turn.say(_EXPLANATIONS.get(mode) or f"We are using {mode}: {turn.state.haptics.describe()}.")
+
+
+def lower_help(turn: Turn) -> bool:
+    if mode := _LESS_HELP.get(turn.state.mode, "off"):
+        set_mode(turn, mode)
+    return mode is not None
+
+
+def raise_help(turn: Turn) -> bool:
+    if mode := _MORE_HELP.get(turn.state.mode, "force"):
+        set_mode(turn, mode)
+    return mode is not None
+
+
+def set_tempo(turn: Turn, wanted: float) -> bool:
+    multiplier = round(min(max(wanted, SLOWEST_TEMPO), FASTEST_TEMPO), 3)
+    changed = multiplier != turn.state.tempo_multiplier and turn.do(ModifyTempo(tempo_multiplier=multiplier))
+    limit = "" if SLOWEST_TEMPO <= wanted <= FASTEST_TEMPO else ", which is as far as it goes"
+    turn.say(f"The tempo is {'now' if changed else 'already'} {multiplier:.0%} of the written speed{limit}.")
+    return changed
+
+
+def slow_down(turn: Turn) -> bool:
+    now = turn.state.tempo_multiplier
+    return now > SLOWEST_TEMPO and set_tempo(turn, max(SLOWEST_TEMPO, now - TEMPO_STEP))
+
+
+def select(turn: Turn, begin: int, end: int) -> bool:
+    done = turn.do(SelectSegment(begin=begin, end=end))
+    if done:
+        whole = turn.state.segment == turn.state.song.whole
+        turn.say("We will take the whole song." if whole else f"We will take {turn.state.segment}.")
+    return done
+
+
+def shorten(turn: Turn) -> bool:
+    song, segment = turn.state.song, turn.state.segment
+    first = song.bar_at(song.notes_in(segment)[0].start_quarters).number
+    last = max(first, 1) + min(4, len(segment) // 2) - 1
+    return len(segment) > 2 and select(turn, first, min(last, segment.last_bar))
+
+
+def passage_from(song: Score, bar: int) -> Segment | None:
+    """A short song is one passage. A long one is taken eight bars at a time, within its sections."""
+    remaining = song.notes_in(Segment(bar, song.whole.last_bar)) if bar in song.whole else []
+    if not remaining:
+        return None
+    if len(song.whole) <= _LONGEST_PASSAGE_BARS and bar == song.whole.first_bar:
+        return song.whole
+    first = song.bar_at(remaining[0].start_quarters).number
+    limit = next((section for section in song.sections if first in section), song.whole).last_bar
+    last = max(first, 1) + _PASSAGE_BARS - 1
+    return Segment(first, limit if last + 2 >= limit else last)

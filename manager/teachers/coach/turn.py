@@ -1,0 +1,58 @@
+"""The coach's reply as it is being put together."""
+
+from collections.abc import Iterator
+
+from manager.functions.catalogue import LoadSong, Wait
+from manager.teachers.interface import Call, Piece, Speech
+from music_machine.commands import Command, OpenSong, PlayReference, StartSession
+from music_machine.machine import Machine
+from music_machine.state import MachineState
+from songs.score import Score
+
+
+class Turn:
+    """Each change is tried on a copy of the machine, so the coach never announces what would be refused."""
+
+    def __init__(self, state: MachineState) -> None:
+        self.music: StartSession | PlayReference | None = None
+        self.question = ""
+        self._rehearsal = Machine(state)
+        self._changes: list[Command] = []
+        self._sentences: list[str] = []
+
+    @property
+    def state(self) -> MachineState:
+        return self._rehearsal.state
+
+    @property
+    def has_spoken(self) -> bool:
+        return bool(self._sentences or self.question or self.music)
+
+    def say(self, sentence: str) -> None:
+        if sentence not in self._sentences:
+            self._sentences.append(sentence)
+
+    def do(self, command: Command) -> bool:
+        outcome, _ = self._rehearsal.perform(command, 0.0)
+        if outcome.ok:
+            self._changes.append(command)
+        else:
+            self.say(outcome.text)
+        return outcome.ok
+
+    def load(self, arranged: Score) -> None:
+        self._rehearsal.perform(OpenSong(arranged), 0.0)
+        self._changes.append(LoadSong(song_title=arranged.title))
+
+    def pieces(self) -> Iterator[Piece]:
+        """Settings change first, so that the learner sees what is being explained. Music starts last."""
+        yield from map(_call, self._changes)
+        if words := " ".join([*self._sentences, "" if self.music else self.question]).strip():
+            yield Speech(words)
+        if self.music:
+            yield _call(self.music)
+        yield _call(Wait())
+
+
+def _call(command: Command) -> Call:
+    return Call(type(command).__name__, command.model_dump_json(exclude_none=True))

@@ -1,0 +1,178 @@
+"""From a learner's words to their wishes. Patterns find bars, tempos, modes and titles; a classifier does the rest."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from manager.teachers.coach.classifier import classify, vocabulary
+from music_machine.state import MachineState
+from songs.library import Library
+from songs.pitch import SEMITONES_OF_LETTER
+from songs.titles import plain
+
+_SURE = 0.4
+_WORTH_ASKING = 0.18
+_VALUE = " VALUE "
+_UNITS = ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+          "sixteen seventeen eighteen nineteen").split()  # fmt: skip
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_BAR = r"(?:bars?|measures?)"
+_TO = r"(?:-|–|—|\.\.|to|through|thru|until|till|up to|and)"
+_CLAUSE_BREAK = re.compile(r"[,;.!?，。！？]|\b(?:and then|and|then|but)\b")
+_SONG_REQUEST = re.compile(
+    r"^.*\b(?:learn|teach me|load|play|try|do|practi[sc]e|switch to|how about|called|want|like|have|hear|open)\b"
+    r"(?: to play| how to play)?"
+)
+
+
+@dataclass
+class Understanding:
+    wishes: list[str] = field(default_factory=list)
+    guess: str | None = None
+    title: str | None = None
+    bars: tuple[int, int] | None = None
+    tempo_multiplier: float | None = None
+    mode: str | None = None
+    pitch: int | None = None
+
+    @property
+    def has_value(self) -> bool:
+        return any(v is not None for v in (self.title, self.bars, self.tempo_multiplier, self.mode, self.pitch))
+
+
+def understand(words: str, library: Library, state: MachineState) -> Understanding:
+    found = Understanding()
+    text = _take_whole_title(words.casefold().replace("’", "'"), library, found)
+    text = _in_digits(text)
+    for take in (_take_bars, _take_tempo, _take_mode, _take_note):
+        text = take(text, state, found)
+    clauses = [clause for clause in _CLAUSE_BREAK.split(text) if plain(clause)]
+    sorted_clauses = [classify(_take_rough_title(clause, library, found)) for clause in clauses]
+    if len(clauses) > 1 and all(chance < _SURE for _, chance in sorted_clauses):
+        sorted_clauses.append(classify(text))
+    sure = (wish for wish, chance in sorted_clauses if chance >= _SURE and wish not in ("other", "value"))
+    found.wishes = [wish for wish in dict.fromkeys(sure) if not (wish == "unknown_song" and found.has_value)]
+    wish, chance = max(sorted_clauses, key=lambda pair: pair[1], default=("other", 0.0))
+    if not found.wishes and chance >= _WORTH_ASKING:
+        found.guess = wish
+    return found
+
+
+def _take_whole_title(text: str, library: Library, found: Understanding) -> str:
+    """A title given in full, which may hold commas, numbers or everyday words."""
+    spoken = plain(text)
+    names = ((plain(name), entry) for entry in library.entries for name in (entry.title, *entry.other_titles))
+    for name, entry in sorted(names, key=lambda pair: -len(pair[0])):
+        everyday = all(word in vocabulary() or word.isdigit() for word in name.split())
+        if len(name) < 2 or name not in spoken or (everyday and not re.search(r"learn|teach|load|song", spoken)):
+            continue
+        pattern = r"(?<![a-z])" + r"[\W_]*".join(map(re.escape, name.replace(" ", ""))) + r"(?![a-z])"
+        part = r"(?:\W*(?:part|section) (\w+)\)?)?"
+        if match := re.search(pattern + part, text) or re.search(pattern + part, text := spoken):
+            found.title = entry.title + (f" part {_in_digits(match[1])}" if match[1] else "")
+            return text[: match.start()] + _VALUE + text[match.end() :]
+    return text
+
+
+def _take_rough_title(clause: str, library: Library, found: Understanding) -> str:
+    request = _SONG_REQUEST.match(clause)
+    start = request.end() if request else 0
+    query = re.sub(r"\b(?:please|now|instead|for me|today|next)\b", "", clause[start:]).strip()
+    unusual = any(word not in vocabulary() for word in plain(query).split())
+    if found.title is None and unusual and library.search(query):
+        found.title = query
+        return clause[:start] + _VALUE
+    return clause
+
+
+def _in_digits(text: str) -> str:
+    units = "|".join(_UNITS[1:10])
+
+    def tens(match: re.Match[str]) -> str:
+        return str(20 + 10 * _TENS.index(match[1]) + (_UNITS.index(match[2]) if match[2] else 0))
+
+    text = re.sub(rf"\b({'|'.join(_TENS)})(?:[ -]({units}))?\b", tens, text)
+    text = re.sub(r"\b(?:a |one )?hundred(?:(?: and)? (\d\d)\b)?", lambda m: str(100 + int(m[1] or 0)), text)
+    # "One" is mostly no number, as in "one more time" and "another one".
+    text = re.sub(rf"\b({_BAR}|part|from) one\b|^one$", lambda match: f"{match[1] or ''} 1".strip(), text)
+    others = "|".join(word for word in _UNITS if word != "one")
+    return re.sub(rf"\b({others})\b", lambda match: str(_UNITS.index(match[1])), text)
+
+
+def _take_bars(text: str, state: MachineState, found: Understanding) -> str:
+    first, last = state.song.whole.first_bar, state.song.whole.last_bar
+    number = r"(\d{1,5})(?![\d%]|\.\d| ?(?:percent|bpm|%))"
+    readers: list[tuple[str, Callable[[re.Match[str]], tuple[int, int]]]] = [
+        (rf"(?:from )?{_BAR} ?{number} ?{_TO} ?(?:{_BAR} )?{number}", lambda m: (int(m[1]), int(m[2]))),
+        (rf"{_BAR} {number}(?:, ?\d+)*,? and {number}", lambda m: (int(m[1]), int(m[2]))),
+        (rf"(?:from )?{_BAR} {number} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?\b(?! my))", lambda m: (int(m[1]), last)),
+        (rf"(?:from|start(?:ing)? at) {_BAR} {number}", lambda m: (int(m[1]), last)),
+        (rf"(?:the )?(?:first|opening) {number} {_BAR}", lambda m: (first, min(last, int(m[1])))),
+        (rf"(?:the )?(?:last|final) {number} {_BAR}", lambda m: (max(first, last - int(m[1]) + 1), last)),
+        (rf"(?:the )?(?:last|final) {_BAR}", lambda _: (last, last)),
+        (r"(?:the )?first half", lambda _: (first, max(1, last // 2))),
+        (r"(?:the )?(?:second|last) half", lambda _: (last // 2 + 1, last)),
+        (rf"(?:the )?({'|'.join(_ORDINALS)}) {_BAR}", lambda m: _one_bar(_ORDINALS.index(m[1]) + 1)),
+        (rf"(?:the )?(\d{{1,4}})(?:st|nd|rd|th) {_BAR}", lambda m: _one_bar(int(m[1]))),
+        (rf"{_BAR} ?{number}", lambda m: _one_bar(int(m[1]))),
+        (rf"(?:from )?(?<![\d.]){number} ?(?:-|to|through) ?{number}", lambda m: (int(m[1]), int(m[2]))),
+    ]
+    for pattern, read in readers:
+        if match := re.search(rf"\b{pattern}", text):
+            found.bars = read(match)
+            return text[: match.start()] + _VALUE + text[match.end() :]
+    return text
+
+
+def _one_bar(number: int) -> tuple[int, int]:
+    return number, number
+
+
+def _take_tempo(text: str, state: MachineState, found: Understanding) -> str:
+    now = state.tempo_multiplier
+    written_bpm = state.beats_per_minute / now
+    number, percent = r"(\d{1,4}(?:\.\d+)?)", r" ?(?:%|per ?cent)"
+    readers: list[tuple[str, Callable[[re.Match[str]], float]]] = [
+        (rf"{number}{percent} (slower|faster)", lambda m: now * (1 + float(m[1]) / (-100 if m[2] == "slower" else 100))),
+        (rf"(slow|speed|faster)[a-z ]* by {number}{percent}", lambda m: now * (1 + float(m[2]) / (-100 if m[1] == "slow" else 100))),
+        (rf"{number}{percent}(?: (?:of the )?(?:speed|tempo))?", lambda m: float(m[1]) / 100),
+        (rf"{number} ?(?:bpm|beats (?:a|per) minute)", lambda m: float(m[1]) / written_bpm),
+        (rf"{number} ?(?:x\b|×|times (?:the )?(?:speed|tempo))(?: speed)?", lambda m: float(m[1])),
+        (rf"(?:tempo|speed) (?:to |of |at )?{number}", lambda m: float(m[1]) / (1 if float(m[1]) < 10 else written_bpm)),
+        (r"half (?:the |as )?(?:speed|tempo|time|fast|pace)", lambda _: 0.5),
+        (r"3[ -]quarters? (?:speed|tempo)", lambda _: 0.75),
+        (r"(?:double|twice) (?:the |as )?(?:speed|tempo|time|fast|pace)", lambda _: 2.0),
+    ]
+    for pattern, read in readers:
+        if match := re.search(rf"\b{pattern}", text):
+            found.tempo_multiplier = round(read(match), 3)
+            return text[: match.start()] + _VALUE + text[match.end() :]
+    return text
+
+
+def _take_mode(text: str, state: MachineState, found: Understanding) -> str:
+    patterns = {name: re.escape(name).replace("_", "[ _-]") for name in state.presets} | {
+        "free_adaptive": r"free(?:[ _-](?:tempo|timing|time))?[ _-]adaptive|adaptive free|free(?= mode)",
+        "fixed_adaptive": r"(?:fixed(?:[ _-](?:tempo|timing|time))?[ _-])?adaptive|fixed(?= mode)",
+        "hint": r"(?<!fewer )hints?",
+        "off": r"off(?= mode)|(?<=mode )off|(?<=mode to )off|^off$",
+    }
+    for name in sorted(patterns, key=lambda name: name != "free_adaptive"):
+        if match := re.search(rf"\b(?:{patterns[name]})\b(?: (?:mode|preset|guidance))?", text):
+            found.mode = name
+            return text[: match.start()] + _VALUE + text[match.end() :]
+    return text
+
+
+def _take_note(text: str, _state: MachineState, found: Understanding) -> str:
+    lead = r"(?:how (?:do i|to) (?:play|finger)|(?:fingers?|fingering|holes|key|cover) (?:for|of|is)|where is)"
+    note = r"(?:an? |the )?(high |low )?(?:note )?([a-g])( ?flat|b| ?sharp|#)?([3-7])?(?![\w'])(?! [a-z]{4})"
+    match = re.search(rf"({lead} ){note}", text)
+    if not match:
+        return text
+    _, height, letter, accidental, octave = match.groups()
+    alteration = {"flat": -1, "b": -1, "sharp": 1, "#": 1}.get((accidental or "").strip(), 0)
+    octave_number = int(octave) if octave else 5 if height == "high " else 4
+    found.pitch = 12 * (octave_number + 1) + SEMITONES_OF_LETTER[letter.upper()] + alteration
+    return text[: match.end(1)] + _VALUE + text[match.end() :]

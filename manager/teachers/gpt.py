@@ -1,0 +1,148 @@
+"""A language model as the teacher, through `openai`, on any compatible server."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from manager.functions.catalogue import tool_schemas
+from manager.history import estimate_tokens, request_tokens
+from manager.teachers.call_stream import CallStream
+from manager.teachers.interface import Piece, Request, TeacherFailed, Text, Usage
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+MAX_REPLY_CHARACTERS = 8000
+_ADVICE_FOR_STATUS = {
+    401: "Check OPENAI_API_KEY.",
+    403: "Check OPENAI_API_KEY.",
+    404: "Check FIPPLE_MODEL and OPENAI_BASE_URL.",
+    429: "Check the account's limits.",
+}
+
+
+@dataclass(frozen=True)
+class Server:
+    model: str
+    base_url: str | None
+    api_key: str = field(repr=False)
+    patience_s: float = 15.0
+
+
+class GptTeacher:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._client: OpenAI | None = None
+        self._lock = threading.Lock()
+        self._asks_for_usage = True
+
+    @property
+    def label(self) -> str:
+        return self._server.model
+
+    def warm_up(self) -> None:
+        self._connect()
+
+    def reply(self, request: Request) -> Iterator[Piece]:
+        import openai
+
+        try:
+            with self._open(request) as stream:
+                yield from _pieces((chunk.to_dict(warnings=False) for chunk in stream), request)
+        except openai.APIStatusError as error:
+            detail = error.body.get("message") if isinstance(error.body, dict) else error.body
+            advice = _ADVICE_FOR_STATUS.get(error.status_code, "Check the server.")
+            said = self._one_line(str(detail or "no reason given"))
+            raise TeacherFailed(f"The model's server answered {error.status_code} ({said}). {advice}") from error
+        except openai.APITimeoutError as error:
+            raise TeacherFailed(stalled(self._server.patience_s)) from error
+        except openai.APIConnectionError as error:
+            raise TeacherFailed(
+                "The model's server cannot be reached. Check the network and OPENAI_BASE_URL."
+            ) from error
+        except TeacherFailed:
+            raise
+        except Exception as error:  # A stream can break in any layer, and can hold anything at all.
+            said = self._one_line(str(error) or type(error).__name__)
+            raise TeacherFailed(f"The model's reply broke off ({said}). Check the server.") from error
+
+    def _connect(self) -> "OpenAI":
+        with self._lock:
+            if self._client is None:
+                from openai import OpenAI
+
+                server = self._server
+                self._client = OpenAI(
+                    # Local servers need no key, but the library insists on one.
+                    api_key=server.api_key or "none",
+                    base_url=server.base_url or "https://api.openai.com/v1",
+                    timeout=server.patience_s,
+                    max_retries=1,
+                )
+                self._client.chat.completions  # noqa: B018 (the library loads this part on first use)
+            return self._client
+
+    def _open(self, request: Request) -> Any:
+        import openai
+
+        options: dict[str, Any] = {"model": self._server.model, "messages": request.messages, "tools": tool_schemas()}
+        if self._asks_for_usage:
+            options["stream_options"] = {"include_usage": True}
+        try:
+            return self._connect().chat.completions.create(stream=True, **options)
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            if not self._asks_for_usage or "stream_options" not in str(error):
+                raise
+            self._asks_for_usage = False
+            return self._open(request)
+
+    def _one_line(self, text: str) -> str:
+        key = self._server.api_key
+        return " ".join((text.replace(key, "[key]") if len(key) > 3 else text).split())[:160]
+
+
+def stalled(patience_s: float) -> str:
+    return f"The model was silent for {patience_s:g} s. If it is just slow, raise FIPPLE_MODEL_TIMEOUT_S."
+
+
+def _pieces(chunks: Iterator[dict[str, Any]], request: Request) -> Iterator[Piece]:
+    """Goes by what the stream holds, whatever finish reason it gives."""
+    calls = CallStream()
+    text = ""
+    length = 0
+    usage: dict[str, Any] = {}
+    finished = False
+    for chunk in chunks:
+        usage = chunk.get("usage") or usage
+        choice = (chunk.get("choices") or [{}])[0]
+        delta = choice.get("delta") or choice.get("message") or {}
+        finished = finished or bool(choice.get("finish_reason"))
+        legacy = [{"function": delta["function_call"]}] if delta.get("function_call") else []
+        fragments = delta.get("tool_calls") or legacy
+        for fragment in fragments:
+            calls.add(fragment)
+        content = _text_of(delta.get("content") or delta.get("refusal"))
+        reasoning = _text_of(delta.get("reasoning_content") or delta.get("reasoning"))
+        if content or fragments or reasoning:
+            yield Text(content)
+            text += content
+            length += len(content) + len(reasoning) // 8 + 1
+        if length + calls.size > 2 * MAX_REPLY_CHARACTERS or len(text) > MAX_REPLY_CHARACTERS:
+            raise TeacherFailed("The model's reply would not end. Try another FIPPLE_MODEL.")
+    if not (finished or text or calls.size):
+        raise TeacherFailed("The model's server sent no reply. Check that OPENAI_BASE_URL ends in /v1.")
+    yield from calls.calls()
+    if isinstance(usage.get("prompt_tokens"), int):
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+        yield Usage(usage["prompt_tokens"], int(usage.get("completion_tokens") or 0), int(cached or 0))
+    else:
+        written = text + "".join(call.name + call.arguments for call in calls.calls())
+        yield Usage(request_tokens(request.messages), estimate_tokens(written), estimated=True)
+
+
+def _text_of(content: Any) -> str:
+    if isinstance(content, list):
+        content = "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    # Half a surrogate pair could not be sent back as UTF-8.
+    return content.encode("utf-8", "replace").decode() if isinstance(content, str) else ""

@@ -1,0 +1,72 @@
+"""What every teacher is asked, and the pieces in which it answers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from manager.history import Message
+from manager.news import News
+from music_machine.state import MachineState
+
+
+@dataclass(frozen=True)
+class Request:
+    """The situation twice over: in words for a model, and as data for a teacher made of rules."""
+
+    messages: list[Message]
+    news: tuple[News, ...]
+    refusals: tuple[str, ...]
+    state: MachineState
+
+
+@dataclass(frozen=True)
+class Text:
+    """A stretch of a model's reply, which may hold thought, speech or markup. Empty, it is a sign of life."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Speech:
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: str = ""
+    id: str = ""
+    extras: dict[str, Any] = field(default_factory=dict)
+    """Fields that the server added and expects back."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int
+    reply_tokens: int
+    cached_tokens: int = 0
+    estimated: bool = False
+
+
+@dataclass(frozen=True)
+class Handover:
+    """Another teacher writes the rest of this reply. What the last one left unfinished is void."""
+
+    teacher: str
+    reason: str
+
+
+Piece = Text | Speech | Call | Usage | Handover
+
+
+class TeacherFailed(Exception):
+    """The message is one line: the cause, then the fix."""
+
+
+class Teacher(Protocol):
+    @property
+    def label(self) -> str: ...
+    def warm_up(self) -> None:
+        """Load whatever is slow to load. It may run beside `reply`."""
+
+    def reply(self, request: Request) -> Iterator[Piece]: ...

@@ -1,0 +1,95 @@
+"""Lets the coach carry on when the model fails or stalls, and hands back when it answers again."""
+
+import threading
+import time
+from collections.abc import Iterator
+from queue import Empty, SimpleQueue
+
+from manager.news import Heard
+from manager.teachers.gpt import stalled
+from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, TeacherFailed
+
+_TAKING_OVER = "The model is not answering, so I, the built-in coach, will carry on until it is back."
+_QUICK_FAILURE_S = 4.0
+_TRY_AGAIN_AFTER_S = 90.0
+_MOST_TURNS_SAT_OUT = 8
+
+
+class Understudied:
+    def __init__(self, lead: Teacher, understudy: Teacher, patience_s: float) -> None:
+        self._lead = lead
+        self._understudy = understudy
+        self._patience_s = patience_s
+        self._failed_at_s: float | None = None
+        self._slow_failures = 0
+        self._turns_to_sit_out = 0
+
+    @property
+    def label(self) -> str:
+        return (self._lead if self._failed_at_s is None else self._understudy).label
+
+    def warm_up(self) -> None:
+        self._lead.warm_up()
+
+    def reply(self, request: Request) -> Iterator[Piece]:
+        if self._worth_trying(request):
+            self._lead.warm_up()
+            began_s = time.monotonic()
+            try:
+                for piece in self._watched(request):
+                    if self._failed_at_s is not None:
+                        self._failed_at_s = None
+                        yield Handover(self._lead.label, "The model is answering again, and takes the lesson back.")
+                    yield piece
+            except TeacherFailed as failure:
+                yield from self._take_over(str(failure), lost_s=time.monotonic() - began_s)
+            else:
+                self._slow_failures = 0
+                return
+        yield from self._understudy.reply(request)
+
+    def _worth_trying(self, request: Request) -> bool:
+        """A quick failure costs the learner nothing to retry. After a stall, they get some fast answers first."""
+        if self._failed_at_s is None:
+            return True
+        if request.state.activity == "practice" or not request.news:
+            return False
+        if any(isinstance(news, Heard) for news in request.news):
+            self._turns_to_sit_out -= 1
+        return self._turns_to_sit_out < 0 or time.monotonic() - self._failed_at_s > _TRY_AGAIN_AFTER_S
+
+    def _take_over(self, reason: str, lost_s: float) -> Iterator[Piece]:
+        first = self._failed_at_s is None
+        self._failed_at_s = time.monotonic()
+        slow = lost_s > _QUICK_FAILURE_S
+        self._turns_to_sit_out = min(2**self._slow_failures, _MOST_TURNS_SAT_OUT) if slow else 0
+        self._slow_failures += slow
+        if first:
+            yield Handover(self._understudy.label, reason)
+            yield Speech(_TAKING_OVER)
+
+    def _watched(self, request: Request) -> Iterator[Piece]:
+        """The library's own timeout is reset by any byte, so a server that only sends keep-alives would hang."""
+        pieces: SimpleQueue[Piece | TeacherFailed | None] = SimpleQueue()
+        abandoned = threading.Event()
+
+        def fetch() -> None:
+            try:
+                for piece in self._lead.reply(request):
+                    if abandoned.is_set():
+                        return
+                    pieces.put(piece)
+                pieces.put(None)
+            except TeacherFailed as failure:
+                pieces.put(failure)
+
+        threading.Thread(target=fetch, daemon=True, name="model").start()
+        try:
+            while (piece := pieces.get(timeout=self._patience_s)) is not None:
+                if isinstance(piece, TeacherFailed):
+                    raise piece
+                yield piece
+        except Empty:
+            raise TeacherFailed(stalled(self._patience_s)) from None
+        finally:
+            abandoned.set()
