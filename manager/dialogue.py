@@ -1,8 +1,8 @@
 """The manager: a state machine that stands between learner, teacher and machine. It does no I/O.
 
-    waiting ──news──► asked ──pieces──► speak, then run each call ──Wait──► waiting
-                        ▲                         │
-                        └──── no Wait, or a refused call (both bounded)
+waiting ──news──► asked ──pieces──► speak, then run each call ──Wait──► waiting
+                    ▲                         │
+                    └──── no Wait, or a refused call (both bounded)
 """
 
 import math
@@ -114,7 +114,9 @@ class Dialogue:
             if self._state.activity != "idle" or self._running:
                 self._stopping = True
                 self._out.append(actions.StopMusic())
-        if isinstance(news, Heard) or (isinstance(news, ByHand) and isinstance(news.command, InterruptSession)):
+        if isinstance(news, Heard) or (
+            isinstance(news, ByHand) and isinstance(news.command, InterruptSession)
+        ):
             self._overtaken = self._reply is not None
             self._out += [actions.Hurry()] * self._speaking
         self._recap.note(news, self._state)
@@ -156,7 +158,9 @@ class Dialogue:
         reply.answer(step, outcome)
         if at_fault and not outcome.ok:
             reply.refusals.append(outcome.text)
-        self._record("call", name=step.call.name, arguments=step.arguments, ok=outcome.ok, result=outcome.text)
+        self._record(
+            "call", name=step.call.name, arguments=step.arguments, ok=outcome.ok, result=outcome.text
+        )
 
     def _conclude(self, reply: Reply, now_s: float) -> None:
         self._reply = None
@@ -170,7 +174,9 @@ class Dialogue:
         if not faulty and (reply.waits or reply.empty):
             self._agenda.teacher_waits(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
-            self._record("notice", text="The teacher lost its way, so its turn was ended. Go ahead and speak.")
+            self._record(
+                "notice", text="The teacher lost its way, so its turn was ended. Go ahead and speak."
+            )
             self._agenda.teacher_waits(now_s)
         else:
             # Some servers would take a last message of the model's own as text to be continued.
@@ -184,7 +190,9 @@ class Dialogue:
         self._asks += 1
         self._overtaken = False
         self._reply = Reply(self._spare_ids)
-        self._out.append(actions.Ask(Request(self._history.for_request(), tuple(news), refusals, self._state)))
+        self._out.append(
+            actions.Ask(Request(self._history.for_request(), tuple(news), refusals, self._state))
+        )
 
     def _tell(self, words: str) -> None:
         self._history.add({"role": "user", "content": words})

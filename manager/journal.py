@@ -38,7 +38,7 @@ class Journal:
             self._file = path.open("w", encoding="utf-8", errors="replace", newline="\n", buffering=1)
         except OSError as error:
             raise BadInput(
-                f"Cannot write the journal {path} ({error.strerror}). Give --journal a file that can be written."
+                f"Cannot write the journal {path} ({error.strerror}). Give --journal another path."
             ) from error
 
     def watch(self, watcher: Callable[[Line], None]) -> None:
@@ -60,7 +60,9 @@ class Journal:
                 self._file.write(json.dumps(line, ensure_ascii=False) + "\n")
             except OSError as error:
                 self.close()
-                text = f"The journal has stopped ({error.strerror}). Free some space before the next workshop."
+                text = (
+                    f"The journal has stopped ({error.strerror}). Free some space before the next workshop."
+                )
                 self.write(at_s, "notice", {"text": text})
 
     def write_event(self, event: Event) -> None:
@@ -104,7 +106,11 @@ def _line_of(event: Event) -> tuple[str, dict[str, Any]]:
         case events.Progress(review=review):
             return "progress", {"report": report.describe(review), "bars_left": event.bars_left}
         case events.PracticeEnded(review=review):
-            fields = {"report": report.describe(review), "rating": review.rating, "completed": review.completed}
+            fields = {
+                "report": report.describe(review),
+                "rating": review.rating,
+                "completed": review.completed,
+            }
             return "practice_ended", fields
         case events.ReferenceStarted():
             return "reference_started", {"origin_s": round(event.origin_s, 6)}

@@ -31,7 +31,9 @@ class Silence:
     seconds: float
 
 
-News = Arrived | Heard | ByHand | Silence | PracticeStarted | Progress | PracticeEnded | ReferenceEnded | Notice
+News = (
+    Arrived | Heard | ByHand | Silence | PracticeStarted | Progress | PracticeEnded | ReferenceEnded | Notice
+)
 
 
 def settings_in_words(state: MachineState) -> str:
@@ -53,7 +55,9 @@ def in_words(news: News, learner: str, state: MachineState) -> str:
     match news:
         case Arrived(song_chosen=chosen):
             choice = prompts.message("song_chosen" if chosen else "song_open")
-            return prompts.message("arrived", learner=learner, settings=settings_in_words(state), choice=choice)
+            return prompts.message(
+                "arrived", learner=learner, settings=settings_in_words(state), choice=choice
+            )
         case Heard(text=text):
             return prompts.message("heard", learner=learner, words=quoted(text))
         case ByHand(result=result):

@@ -41,7 +41,9 @@ def describe(review: Review) -> str:
     if not review.mistakes:
         return f"{where}: all {len(written)} notes right{' and on time' * review.timed}."
     right = sum(not note.mistake for note in written)
-    return " ".join([f"{where}: {right} of {len(written)} notes right.", *_by_bar(review), *_patterns(review)])
+    return " ".join(
+        [f"{where}: {right} of {len(written)} notes right.", *_by_bar(review), *_patterns(review)]
+    )
 
 
 def _by_bar(review: Review) -> list[str]:
@@ -66,7 +68,9 @@ def _account(findings: list[Finding]) -> str:
         if phrase := sweeping.get(kinds.pop()):
             return phrase
     phrases = Counter(_phrase(finding) for finding in findings if finding.mistake)
-    return ", ".join(f"{phrase} ({times} times)" if times > 1 else phrase for phrase, times in phrases.items())
+    return ", ".join(
+        f"{phrase} ({times} times)" if times > 1 else phrase for phrase, times in phrases.items()
+    )
 
 
 def _phrase(mistake: Finding) -> str:

@@ -135,7 +135,9 @@ class Workshop:
         wake_s = min(self._speech_ends_s, self._lesson.dialogue.deadline_s if self._lesson else math.inf)
         items = []
         with suppress(Empty):
-            items.append(self._inbox.get(timeout=min(max(0.0, wake_s - self._machine.now_s()), _LONGEST_SLEEP_S)))
+            items.append(
+                self._inbox.get(timeout=min(max(0.0, wake_s - self._machine.now_s()), _LONGEST_SLEEP_S))
+            )
             while True:
                 items.append(self._inbox.get_nowait())
         return items
@@ -170,7 +172,9 @@ class Workshop:
         idle = self._machine.state.activity == "idle"
         outcome = self._desk.carry_out(command)
         fields = {"name": type(command).__name__, "arguments": command.model_dump(mode="json")}
-        self._journal.write(self._machine.now_s(), "by_hand", {**fields, "ok": outcome.ok, "result": outcome.text})
+        self._journal.write(
+            self._machine.now_s(), "by_hand", {**fields, "ok": outcome.ok, "result": outcome.text}
+        )
         self_evident = isinstance(command, StartSession | PlayReference) or (
             isinstance(command, InterruptSession) and idle and not self.teacher_busy
         )

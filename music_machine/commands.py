@@ -69,7 +69,7 @@ class HideScore(Command):
 
 class SetVolume(Command):
     channel: Channel
-    volume: float | None = Field(None, ge=0, le=1)
+    volume: float | None = Field(default=None, ge=0, le=1)
     muted: bool | None = None
 
 

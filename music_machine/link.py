@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Protocol
 
-from music_machine.commands import MachineCommand, Outcome
+from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.take import Take
@@ -60,7 +60,7 @@ class VirtualMachine:
         return True
 
     def close(self) -> None:
-        self._gloves.release(self._now_s)
+        self.perform(InterruptSession())
 
     def _dispatch(self, events: list[Event]) -> None:
         for event in events:

@@ -31,7 +31,11 @@ def read_song(path: Path, tune: int | None = None) -> Score:
             return pop909.read_pop909(path)
         if not path.exists():
             raise BadInput("There is no such file. Check the path.")
-        if suffix == ".mid" and path.stem == path.resolve().parent.name and pop909.is_song_folder(path.parent):
+        if (
+            suffix == ".mid"
+            and path.stem == path.resolve().parent.name
+            and pop909.is_song_folder(path.parent)
+        ):
             return pop909.read_pop909(path.parent)
         if suffix not in _READERS:
             raise BadInput(f"This kind of file is not supported. {_FORMATS}")

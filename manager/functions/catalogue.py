@@ -22,7 +22,7 @@ class LoadSong(Command):
 
 
 class FindSongs(Command):
-    query: str = Field("", max_length=200)
+    query: str = Field(default="", max_length=200)
 
 
 class DescribeBars(Command):

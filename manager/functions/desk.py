@@ -67,7 +67,9 @@ class Desk:
 
 def _listed(entries: list[Entry]) -> str:
     by_grade = groupby(entries, lambda entry: entry.grade)
-    return ". ".join(f"Grade {grade}: {', '.join(quoted(e.title) for e in alike)}" for grade, alike in by_grade)
+    return ". ".join(
+        f"Grade {grade}: {', '.join(quoted(e.title) for e in alike)}" for grade, alike in by_grade
+    )
 
 
 def describe_bars(song: Score, segment: Segment) -> str:
@@ -80,7 +82,9 @@ def describe_bars(song: Score, segment: Segment) -> str:
             start, end = max(note.start_quarters, position), min(note.end_quarters, bar.end_quarters)
             if start < end:
                 items += [f"rest {start - position}"] * (start > position)
-                items.append(f"{'tied ' * (start > note.start_quarters)}{pitch_name(note.pitch)} {end - start}")
+                items.append(
+                    f"{'tied ' * (start > note.start_quarters)}{pitch_name(note.pitch)} {end - start}"
+                )
                 position = end
         items += [f"rest {bar.end_quarters - position}"] * (position < bar.end_quarters)
         sentences.append(f"Bar {bar.number}: {', '.join(items)}.")

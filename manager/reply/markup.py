@@ -44,7 +44,7 @@ def _written(markup: str) -> list[Call]:
 
 
 def _json_calls(markup: str) -> list[Call]:
-    calls = []
+    calls: list[Call] = []
     position = 0
     while (position := markup.find("{", position)) >= 0:
         try:
@@ -55,7 +55,9 @@ def _json_calls(markup: str) -> list[Call]:
             item = item.get("function", item) if isinstance(item, dict) else None
             if isinstance(item, dict) and isinstance(item.get("name"), str):
                 arguments = item.get("arguments", item.get("parameters"))
-                calls.append(Call(item["name"], arguments if isinstance(arguments, str) else json.dumps(arguments)))
+                calls.append(
+                    Call(item["name"], arguments if isinstance(arguments, str) else json.dumps(arguments))
+                )
     return calls
 
 

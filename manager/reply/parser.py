@@ -76,7 +76,9 @@ class ReplyParser:
                 parts += self._close(self._block, *span)
                 continue
             opening = _OPENING.search(self._buffer)
-            sentence = _SENTENCE_END.search(self._buffer, 0, opening.start() if opening else len(self._buffer))
+            sentence = _SENTENCE_END.search(
+                self._buffer, 0, opening.start() if opening else len(self._buffer)
+            )
             if sentence:
                 parts += _speech(self._take(sentence.end()))
             # A run of quotes at the very end may still grow.

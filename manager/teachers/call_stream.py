@@ -38,7 +38,9 @@ class CallStream:
         elif arguments is not None:
             partial.arguments = json.dumps(arguments)
         known = ("id", "index", "type", "function")
-        partial.extras |= {key: value for key, value in fragment.items() if key not in known and value is not None}
+        partial.extras |= {
+            key: value for key, value in fragment.items() if key not in known and value is not None
+        }
         if function:
             partial.extras["function"] = partial.extras.get("function", {}) | function
 
@@ -50,7 +52,11 @@ class CallStream:
         for partial in reversed(self._partials):
             same_index = index is None or partial.index is None or partial.index == index
             same_id = not call_id or not partial.id or partial.id == call_id
-            if same_index and (same_id or not name) and not (call_id and not same_id and self._known(call_id)):
+            if (
+                same_index
+                and (same_id or not name)
+                and not (call_id and not same_id and self._known(call_id))
+            ):
                 if name and _takes_no_more_name(partial, name):
                     break
                 partial.id = partial.id or call_id

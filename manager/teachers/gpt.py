@@ -54,7 +54,9 @@ class GptTeacher:
             detail = error.body.get("message") if isinstance(error.body, dict) else error.body
             advice = _ADVICE_FOR_STATUS.get(error.status_code, "Check the server.")
             said = self._one_line(str(detail or "no reason given"))
-            raise TeacherFailed(f"The model's server answered {error.status_code} ({said}). {advice}") from error
+            raise TeacherFailed(
+                f"The model's server answered {error.status_code} ({said}). {advice}"
+            ) from error
         except openai.APITimeoutError as error:
             raise TeacherFailed(stalled(self._server.patience_s)) from error
         except openai.APIConnectionError as error:
@@ -86,7 +88,11 @@ class GptTeacher:
     def _open(self, request: Request) -> Any:
         import openai
 
-        options: dict[str, Any] = {"model": self._server.model, "messages": request.messages, "tools": tool_schemas()}
+        options: dict[str, Any] = {
+            "model": self._server.model,
+            "messages": request.messages,
+            "tools": tool_schemas(),
+        }
         if self._asks_for_usage:
             options["stream_options"] = {"include_usage": True}
         try:

@@ -39,7 +39,9 @@ class Understudied:
                 for piece in self._watched(request):
                     if self._failed_at_s is not None:
                         self._failed_at_s = None
-                        yield Handover(self._lead.label, "The model is answering again, and takes the lesson back.")
+                        yield Handover(
+                            self._lead.label, "The model is answering again, and takes the lesson back."
+                        )
                     yield piece
             except TeacherFailed as failure:
                 yield from self._take_over(str(failure), lost_s=time.monotonic() - began_s)
@@ -49,7 +51,7 @@ class Understudied:
         yield from self._understudy.reply(request)
 
     def _worth_trying(self, request: Request) -> bool:
-        """A quick failure costs the learner nothing to retry. After a stall, they get some fast answers first."""
+        """A quick failure costs nothing to retry. After a stall, the learner gets quick answers first."""
         if self._failed_at_s is None:
             return True
         if request.state.activity == "practice" or not request.news:
@@ -69,7 +71,7 @@ class Understudied:
             yield Speech(_TAKING_OVER)
 
     def _watched(self, request: Request) -> Iterator[Piece]:
-        """The library's own timeout is reset by any byte, so a server that only sends keep-alives would hang."""
+        """Any byte resets the library's own timeout, so keep-alives alone would hang the lesson."""
         pieces: SimpleQueue[Piece | TeacherFailed | None] = SimpleQueue()
         abandoned = threading.Event()
 

@@ -53,7 +53,9 @@ class Mixer:
         self._target_gains = _gains(levels)
 
     def schedule_metronome(self, origin_s: float, clicks: Iterable[Click]) -> None:
-        sounds = [_recorded(self._sample(origin_s + c.at_s), voices.click(self.rate, c.beat == 1)) for c in clicks]
+        sounds = [
+            _recorded(self._sample(origin_s + c.at_s), voices.click(self.rate, c.beat == 1)) for c in clicks
+        ]
         self._changes.append(partial(self._replace, "metronome", sounds))
 
     def schedule_reference(self, origin_s: float, notes: Iterable[Written]) -> None:
@@ -61,7 +63,9 @@ class Mixer:
         for note in notes:
             start = self._sample(origin_s + note.onset_s)
             length = max(2, self._sample(origin_s + note.end_s) - start)
-            sounds.append(_Sound(start, length, partial(voices.reference_tone, note.pitch, length, self.rate)))
+            sounds.append(
+                _Sound(start, length, partial(voices.reference_tone, note.pitch, length, self.rate))
+            )
         self._changes.append(partial(self._replace, "reference", sounds))
 
     def speak(self, samples: Samples, rate: int) -> None:
@@ -81,11 +85,17 @@ class Mixer:
         mix = np.zeros(frames, np.float32)
         before, after = self._gains, self._target_gains
         for channel in CHANNELS:
-            block = self._flute.render(self.position, frames) if channel == "flute" else self._block(channel, frames)
+            block = (
+                self._flute.render(self.position, frames)
+                if channel == "flute"
+                else self._block(channel, frames)
+            )
             if block is not None:
                 end = 0.0 if channel in self._fading else after[channel]
                 steady = end == before[channel]
-                mix += block * (end if steady else np.linspace(before[channel], end, frames, dtype=np.float32))
+                mix += block * (
+                    end if steady else np.linspace(before[channel], end, frames, dtype=np.float32)
+                )
         while self._fading:
             self._sounds[self._fading.pop()].clear()
         self._gains = after
@@ -124,4 +134,6 @@ class Mixer:
 
 def _gains(levels: dict[Channel, Level]) -> dict[Channel, float]:
     """Squared, because loudness is heard roughly so."""
-    return {name: 0.0 if level.muted else _FULL_GAIN[name] * level.volume**2 for name, level in levels.items()}
+    return {
+        name: 0.0 if level.muted else _FULL_GAIN[name] * level.volume**2 for name, level in levels.items()
+    }

@@ -13,8 +13,8 @@ class Haptics(BaseModel):
     timing: Literal["fixed", "free"] = "fixed"
     guide: tuple[Trigger, ...] = ()
     hold: Literal["sustained", "onset"] = "sustained"
-    strength: float = Field(0.6, ge=0.1, le=1.0)
-    tolerance_s: float = Field(0.2, ge=0.05, le=5.0)
+    strength: float = Field(default=0.6, ge=0.1, le=1.0)
+    tolerance_s: float = Field(default=0.2, ge=0.05, le=5.0)
     fingers: tuple[Annotated[int, Field(ge=0, le=5)], ...] = (0, 1, 2, 3, 4, 5)
 
     def describe(self) -> str:

@@ -15,9 +15,9 @@ KEYS = frozenset((*HOLE_KEYS, SOFT_BREATH_KEY, HARD_BREATH_KEY, *PITCH_OF_NUMBER
 
 
 def number_key_for(pitch: int) -> str:
-    """The easy way to play a note: "5", or "⇧5" with hard breath."""
+    """The easy way to play a note: "5", or "↑5" with hard breath."""
     keys = {pitch: key for key, pitch in PITCH_OF_NUMBER_KEY.items()}
-    return keys.get(pitch) or (f"⇧{keys[pitch - 12]}" if pitch - 12 in keys else "")
+    return keys.get(pitch) or (f"↑{keys[pitch - 12]}" if pitch - 12 in keys else "")
 
 
 class KeyboardFlute:

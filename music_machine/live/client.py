@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from music_machine.commands import MachineCommand, Outcome
+from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event, Notice, StateChanged
 from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import Playing
@@ -67,6 +67,7 @@ class LiveMachine:
 
     def close(self) -> None:
         self._closing = True
+        self.submit(InterruptSession())
         self._sender.close()
         try:
             self.process.wait(timeout=2)
@@ -105,7 +106,9 @@ class LiveMachine:
             lost, self._awaited = self._awaited, {}
             if restarts < _MOST_RESTARTS:
                 self._spawn()
-                news = "The music machine stopped and was started again. Anything that was playing was cut off."
+                news = (
+                    "The music machine stopped and was started again. Anything that was playing was cut off."
+                )
             else:
                 news = f"The music machine keeps stopping. See {self._log}, and start Fipple again."
             self._publish(Notice(self.now_s(), news))

@@ -53,7 +53,9 @@ def slots_for(notes: Sequence[Written]) -> list[Slot]:
     return slots
 
 
-def first_pairing(slots: Sequence[Slot], played: Sequence[Played], now_s: float, lag_s: float) -> Pairing | None:
+def first_pairing(
+    slots: Sequence[Slot], played: Sequence[Played], now_s: float, lag_s: float
+) -> Pairing | None:
     """What answers the first slot, in the best alignment of all of them.
 
     Slots still open may yet be played. `lag_s` is how far behind the beat the learner has lately been.
@@ -69,7 +71,10 @@ def first_pairing(slots: Sequence[Slot], played: Sequence[Played], now_s: float,
         for first, note in enumerate(played):
             for last, cost in _answers(slot, played, first, lag_s):
                 if above[first][0] + cost < row[last + 1][0]:
-                    row[last + 1] = (above[first][0] + cost, above[first][1] if index else Pairing(first, last))
+                    row[last + 1] = (
+                        above[first][0] + cost,
+                        above[first][1] if index else Pairing(first, last),
+                    )
             if row[first][0] + _cost_unpaired(note) < row[first + 1][0]:
                 row[first + 1] = (row[first][0] + _cost_unpaired(note), row[first][1])
         if (total := row[-1][0] + sum(waiting[index + 1 :])) < best[0]:
@@ -78,7 +83,7 @@ def first_pairing(slots: Sequence[Slot], played: Sequence[Played], now_s: float,
 
 
 def _answers(slot: Slot, played: Sequence[Played], first: int, lag_s: float) -> list[tuple[int, float]]:
-    """The ways in which played notes from `first` on could answer the slot: the last one used, and the cost."""
+    """How played notes from `first` on could answer the slot: the last one used, and the cost."""
     attempt, note = played[first], slot.note
     if not slot.earliest_s <= attempt.onset_s <= slot.latest_s:
         return []

@@ -38,7 +38,9 @@ class Ear:
 
     @property
     def deadline_s(self) -> float:
-        return min((n.onset_s + SETTLING_S for n in self._sounding.values() if not n.settled), default=math.inf)
+        return min(
+            (n.onset_s + SETTLING_S for n in self._sounding.values() if not n.settled), default=math.inf
+        )
 
     def begin(self, pitch: int, now_s: float) -> Played:
         self.end(pitch, now_s)

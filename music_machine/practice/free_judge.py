@@ -71,7 +71,9 @@ class FreeJudge:
             self._read_brief(brief, math.inf)
         agreed = 0
         for verdicts in zip(*(reading.verdicts for reading in self._readings), strict=False):
-            sounding = self._latest and self._latest.end_s > now_s and verdicts[0].onset_s == self._latest.onset_s
+            sounding = (
+                self._latest and self._latest.end_s > now_s and verdicts[0].onset_s == self._latest.onset_s
+            )
             if sounding or len(set(verdicts)) > 1:
                 break
             agreed += 1
@@ -124,9 +126,13 @@ class FreeJudge:
             return
         if played.settled:
             try_cost = _COST_OF_TRY[min(reading.tries, len(_COST_OF_TRY) - 1)]
-            yield _Reading(position, cost + try_cost, verdicts, reading.first_try or played, reading.tries + 1)
+            yield _Reading(
+                position, cost + try_cost, verdicts, reading.first_try or played, reading.tries + 1
+            )
         if not reading.tries:
-            yield _Reading(position + 1, cost + _COST_OF_PLAYING_ON, (*verdicts, self._verdict(position, played)))
+            yield _Reading(
+                position + 1, cost + _COST_OF_PLAYING_ON, (*verdicts, self._verdict(position, played))
+            )
         for skipped in range(1, _LONGEST_SKIP + 1):
             if self._expects_at(position + skipped, played):
                 yield _Reading(
@@ -144,7 +150,8 @@ class FreeJudge:
             return (self._verdict(position, played),)
         if position and reading.tries == 1 and self._expects_at(position - 1, wrong):
             doubled = self._notes[position - 1]
-            extra = review.extra(doubled.bar, doubled.quarters + 1e-3, wrong.pitch, wrong.onset_s)
+            place = (doubled.quarters + self._notes[position].quarters) / 2
+            extra = review.extra(doubled.bar, place, wrong.pitch, wrong.onset_s)
             return extra, self._verdict(position, played)
         return (replace(self._verdict(position, wrong), corrected=True),)
 

@@ -154,7 +154,12 @@ class Review:
 
 
 def review_of(
-    passage: Passage, segment: Segment, findings: Sequence[Finding], timed: bool, now_s: float, completed: bool
+    passage: Passage,
+    segment: Segment,
+    findings: Sequence[Finding],
+    timed: bool,
+    now_s: float,
+    completed: bool,
 ) -> Review:
     within = tuple(sorted((f for f in findings if f.bar in segment), key=lambda f: (f.bar, f.quarters)))
     bars = passage.score.bars_in(segment)

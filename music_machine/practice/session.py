@@ -59,7 +59,9 @@ class Session:
                 events += self._end(completed=True)
             elif self._recorded and self._recorded[0].at_s <= self._now_s:
                 message = self._recorded.popleft()
-                (self._take_holds.add if isinstance(message, NoteOn) else self._take_holds.discard)(message.pitch)
+                (self._take_holds.add if isinstance(message, NoteOn) else self._take_holds.discard)(
+                    message.pitch
+                )
                 events += [replace(message, at_s=self._clock_s), *self._hear(message)]
         return events
 
@@ -132,6 +134,8 @@ class Session:
         events += [NoteOff(self._clock_s, pitch) for pitch in sorted(self._take_holds)]
         segment = self._passage.segment
         if not completed:
-            segment = Segment(segment.first_bar, max((f.bar for f in self._findings), default=segment.first_bar))
+            segment = Segment(
+                segment.first_bar, max((f.bar for f in self._findings), default=segment.first_bar)
+            )
         review = review_of(self._passage, segment, self._findings, self._timed, self._now_s, completed)
         return [*events, PracticeEnded(self._clock_s, review)]

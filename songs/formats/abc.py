@@ -93,7 +93,9 @@ class _Reader:
         while position < len(line):
             token = _TOKEN.match(line, position)
             if not token:
-                raise BadInput(f"Cannot read {line[position : position + 12]!r} as ABC. Correct or remove it.")
+                raise BadInput(
+                    f"Cannot read {line[position : position + 12]!r} as ABC. Correct or remove it."
+                )
             self._read_token(token)
             position = token.end()
 

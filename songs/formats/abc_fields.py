@@ -8,7 +8,17 @@ from songs.score import Meter
 
 ALTERATIONS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _ORDER_OF_SHARPS = "FCGDAEB"
-_FIFTHS_OF_MODE = {"maj": 0, "ion": 0, "lyd": 1, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "phr": -4, "loc": -5}
+_FIFTHS_OF_MODE = {
+    "maj": 0,
+    "ion": 0,
+    "lyd": 1,
+    "mix": -1,
+    "dor": -2,
+    "min": -3,
+    "aeo": -3,
+    "phr": -4,
+    "loc": -5,
+}
 _KEY = re.compile(rf"([A-G])([#b]?)\s*((?i:{'|'.join(_FIFTHS_OF_MODE)}|m\b)?)")
 _FRACTION = re.compile(r"([1-9]\d{0,2})\s*/\s*([1-9]\d{0,2})")
 

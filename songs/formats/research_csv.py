@@ -47,8 +47,8 @@ def _read_rows(path: Path) -> tuple[dict[str, float], list[tuple[int, float, flo
     settings = {}
     notes = []
     for line_number, row in enumerate(read_table(path), 1):
-        kind, *cells = [*row, "", "", "", "", ""]
-        kind = kind.casefold()
+        padded = row + [""] * 5
+        kind, cells = padded[0].casefold(), padded[1:]
         if kind in ("", "class") or kind.startswith(("//", "sep=")):
             continue
         with naming(f"line {line_number}"):
@@ -74,4 +74,6 @@ def _indexed_title(path: Path) -> str:
     with naming(INDEX_FILE):
         rows = read_table(index, legacy_encoding="gb18030")
     names = (path.name.casefold(), path.stem.casefold())
-    return next((row[1].lstrip("/") for row in rows if row[1:] and row[0].lstrip("/").casefold() in names), "")
+    return next(
+        (row[1].lstrip("/") for row in rows if row[1:] and row[0].lstrip("/").casefold() in names), ""
+    )

@@ -46,7 +46,7 @@ def trained_model() -> Any:
 
 @cache
 def _train() -> Any:
-    """Training takes under a second, so no pickled model has to be shipped and kept in step with the library."""
+    """Training is quick, so no pickled model has to be kept in step with scikit-learn."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline, make_union

@@ -45,7 +45,9 @@ class Coach:
                 self._react(turn, news)
         for heard in spoken:
             turn.music = None
-            self._requests.answer(turn, understand(heard.text, self._library, turn.state), self._open_question)
+            self._requests.answer(
+                turn, understand(heard.text, self._library, turn.state), self._open_question
+            )
         self._open_question = turn.question or self._open_question
         self._song_title = turn.state.song.title
         return turn.pieces()
@@ -97,7 +99,9 @@ class Coach:
                 turn.say("Take your time. Say help if you would like me to explain.")
                 turn.question = self._open_question if lesson.offer else ""
             case Silence():
-                turn.say("The music is waiting for you: play the note under the line, or press Escape to stop.")
+                turn.say(
+                    "The music is waiting for you: play the note under the line, or press Escape to stop."
+                )
 
     def _greet(self, turn: Turn, song_chosen: bool) -> None:
         turn.say(f"Hello{f', {self._learner}' if self._learner else ''}! {WHO_I_AM}")
@@ -105,5 +109,7 @@ class Coach:
         if song_chosen:
             question = f"Today we have {title}. Shall I play it for you first?"
         else:
-            question = f"Shall we begin with {title}, which has only three notes? Type yes, or name another song."
+            question = (
+                f"Shall we begin with {title}, which has only three notes? Type yes, or name another song."
+            )
         self._lesson.ask(turn, question, self._lesson.introduce)

@@ -22,7 +22,9 @@ def comment_on(review: Review) -> str:
     opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(review.rating, "Thank you")
     issues = _issues(review)[:2]
     praise = f"{opening}: {right} of {len(written)} notes were right." if right else "That was a tough one."
-    return " ".join([praise, *(_issue(kind, alike, cure=index == 0) for index, (kind, alike) in enumerate(issues))])
+    return " ".join(
+        [praise, *(_issue(kind, alike, cure=index == 0) for index, (kind, alike) in enumerate(issues))]
+    )
 
 
 def trouble_is_finding_notes(review: Review) -> bool:
@@ -62,7 +64,10 @@ def _issue(kind: str, alike: list[Finding], cure: bool) -> str:
             "high": (f"{notes} jumped an octave too high", "Blow more softly there."),
             "low": (f"{notes} fell an octave too low", "Blow harder there."),
             "rest": ("the sound carried on through a rest", "Stop your breath for the rest."),
-            "extra": (f"{'an extra note' if len(alike) == 1 else 'extra notes'} slipped in", "Hold each note still."),
+            "extra": (
+                f"{'an extra note' if len(alike) == 1 else 'extra notes'} slipped in",
+                "Hold each note still.",
+            ),
             "early": (f"{notes} came early", "Let the click lead you."),
             "late": (f"{notes} came late", "Get your fingers ready before the click."),
         }[kind]

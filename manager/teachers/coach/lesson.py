@@ -45,7 +45,9 @@ class Lesson:
 
     def start(self, turn: Turn) -> None:
         self._set_up(turn)
-        turn.say("Here comes the count-in." if turn.state.haptics.timing == "fixed" else "Play when you like.")
+        turn.say(
+            "Here comes the count-in." if turn.state.haptics.timing == "fixed" else "Play when you like."
+        )
         turn.music = StartSession()
 
     def demonstrate(self, turn: Turn) -> None:
@@ -86,7 +88,7 @@ class Lesson:
     def suggest_song(self, turn: Turn, entries: list[Entry]) -> None:
         first, *others = [entry.title for entry in entries[:4]]
         if others:
-            turn.say(f"Among {len(self._library.entries)} songs I have {'; '.join(others)}; and {first}.")
+            turn.say(f"I have {len(self._library.entries)} songs, among them {'; '.join(others)}.")
         self.ask(turn, f"Shall we try {first}, or will you name one?", partial(self._learn, first))
 
     def songs_after(self, turn: Turn) -> list[Entry]:
@@ -178,7 +180,12 @@ class Lesson:
         if review.accuracy < _STRUGGLING and turn.state.score_hidden:
             turn.do(HideScore(state=False))
             turn.say("Let us look at the score again.")
-        elif self._setbacks == 2 and review.timed and review.mistakes and feedback.trouble_is_finding_notes(review):
+        elif (
+            self._setbacks == 2
+            and review.timed
+            and review.mistakes
+            and feedback.trouble_is_finding_notes(review)
+        ):
             turn.say("Let us try another way.")
             levers.set_mode(turn, "free_adaptive")
         elif review.accuracy < _STRUGGLING or not review.completed:

@@ -61,7 +61,13 @@ class Requests:
             self._answer_without_wish(turn, heard, open_question)
             return
         lesson.offer = None
-        if wishes == ["start"] and not heard.has_value and offer and prepares_take and "no" not in heard.wishes:
+        if (
+            wishes == ["start"]
+            and not heard.has_value
+            and offer
+            and prepares_take
+            and "no" not in heard.wishes
+        ):
             offer(turn)
             return
         asks_only = "not_value" in wishes or "fingering" in wishes
@@ -99,7 +105,9 @@ class Requests:
                 lesson.ask_ready(turn)
         elif heard.guess in _GUESSES:
             meant = partial(self.answer, heard=Understanding([heard.guess]), open_question="")
-            lesson.ask(turn, f"I am not sure that I understood. Do you want to {_GUESSES[heard.guess]}?", meant)
+            lesson.ask(
+                turn, f"I am not sure that I understood. Do you want to {_GUESSES[heard.guess]}?", meant
+            )
         else:
             turn.say(f"I did not understand that. {_THINGS_TO_SAY}")
             turn.question = open_question if lesson.offer else "What would you like?"
@@ -121,7 +129,14 @@ class Requests:
 
     def _grant(self, turn: Turn, wish: str) -> None:
         lesson, state = self._lesson, turn.state
-        lesson.mode_chosen |= wish in ("more_help", "less_help", "no_help", "ouch", "wait_for_me", "experienced")
+        lesson.mode_chosen |= wish in (
+            "more_help",
+            "less_help",
+            "no_help",
+            "ouch",
+            "wait_for_me",
+            "experienced",
+        )
         match wish:
             case "slower" | "faster":
                 step = levers.TEMPO_STEP if wish == "faster" else -levers.TEMPO_STEP
@@ -164,8 +179,12 @@ class Requests:
                 self._suggest(turn, wish)
             case "how_to_play":
                 turn.say(HOW_TO_PLAY)
-                turn.say("Or finger it like a flute: S D F J K L cover the holes, Space blows, Shift blows hard.")
-                turn.say(f"The gloves on screen point down to cover a hole and up to open it. {_THINGS_TO_SAY}")
+                turn.say(
+                    "Or finger it like a flute: S D F J K L cover the holes, Space blows, Shift blows hard."
+                )
+                turn.say(
+                    f"The gloves on screen point down to cover a hole and up to open it. {_THINGS_TO_SAY}"
+                )
             case _ if wish in _SMALL_TALK:
                 turn.say(_SMALL_TALK[wish])
             case _:
@@ -182,13 +201,13 @@ class Requests:
                 turn.do(ToggleVisual(state=wish == "overlay_on"))
                 turn.say(f"Your notes will {'not ' * (wish == 'overlay_off')}be drawn over the score.")
             case "metronome_on" | "metronome_off":
-                turn.do(SetVolume(channel="metronome", volume=None, muted=wish == "metronome_off"))
+                turn.do(SetVolume(channel="metronome", muted=wish == "metronome_off"))
                 turn.say(f"The metronome is {wish.removeprefix('metronome_')}.")
             case "louder" | "quieter":
                 step = _VOLUME_STEP if wish == "louder" else -_VOLUME_STEP
                 for channel in CHANNELS:
                     volume = round(min(1.0, max(0.1, turn.state.levels[channel].volume + step)), 2)
-                    turn.do(SetVolume(channel=channel, volume=volume, muted=None))
+                    turn.do(SetVolume(channel=channel, volume=volume))
                 turn.say(f"The volume is at {turn.state.levels['flute'].volume:.0%}.")
 
     def _look_back(self, turn: Turn, drill: bool) -> None:
@@ -215,16 +234,20 @@ class Requests:
     def _tell_fingering(self, turn: Turn, heard: Understanding) -> None:
         song, pitch = turn.state.song, heard.pitch
         if pitch is None:
-            within = heard.bars and all(bar in song.whole for bar in heard.bars) and heard.bars[0] <= heard.bars[1]
+            within = (
+                heard.bars and all(bar in song.whole for bar in heard.bars) and heard.bars[0] <= heard.bars[1]
+            )
             segment = song.segment(*heard.bars) if heard.bars and within else turn.state.segment
             notes = song.notes_in(segment)[:_MOST_NOTES_NAMED]
             if not notes:
                 turn.say(f"No note begins in {segment}.")
                 return
-            turn.say(f"The first notes of {segment} are {' '.join(class_name(note.pitch) for note in notes)}.")
+            turn.say(
+                f"The first notes of {segment} are {' '.join(class_name(note.pitch) for note in notes)}."
+            )
             pitch = notes[0].pitch
         if flute.playable(pitch):
-            key = number_key_for(pitch).replace("⇧", "Shift and ")
+            key = number_key_for(pitch).replace("↑", "Shift and ")
             turn.say(f"For {pitch_name(pitch)}: {flute.describe_fingering(pitch)}. The easy key is {key}.")
         else:
             turn.say(f"This flute has no {pitch_name(pitch)}.")

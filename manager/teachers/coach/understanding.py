@@ -1,4 +1,4 @@
-"""From a learner's words to their wishes. Patterns find bars, tempos, modes and titles; a classifier does the rest."""
+"""From words to wishes. Patterns find bars, tempos, modes and titles; a classifier does the rest."""
 
 import re
 from collections.abc import Callable
@@ -13,16 +13,19 @@ from songs.titles import plain
 _SURE = 0.4
 _WORTH_ASKING = 0.18
 _VALUE = " VALUE "
-_UNITS = ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-          "sixteen seventeen eighteen nineteen").split()  # fmt: skip
+_UNITS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
+    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+)
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _BAR = r"(?:bars?|measures?)"
 _TO = r"(?:-|–|—|\.\.|to|through|thru|until|till|up to|and)"
 _CLAUSE_BREAK = re.compile(r"[,;.!?，。！？]|\b(?:and then|and|then|but)\b")
 _SONG_REQUEST = re.compile(
-    r"^.*\b(?:learn|teach me|load|play|try|do|practi[sc]e|switch to|how about|called|want|like|have|hear|open)\b"
-    r"(?: to play| how to play)?"
+    r"^.*\b(?:learn|teach me|load|play|try|do|practi[sc]e|switch to|"
+    r"how about|called|want|like|have|hear|open)"
+    r"\b(?: to play| how to play)?"
 )
 
 
@@ -38,7 +41,9 @@ class Understanding:
 
     @property
     def has_value(self) -> bool:
-        return any(v is not None for v in (self.title, self.bars, self.tempo_multiplier, self.mode, self.pitch))
+        return any(
+            v is not None for v in (self.title, self.bars, self.tempo_multiplier, self.mode, self.pitch)
+        )
 
 
 def understand(words: str, library: Library, state: MachineState) -> Understanding:
@@ -65,7 +70,11 @@ def _take_whole_title(text: str, library: Library, found: Understanding) -> str:
     names = ((plain(name), entry) for entry in library.entries for name in (entry.title, *entry.other_titles))
     for name, entry in sorted(names, key=lambda pair: -len(pair[0])):
         everyday = all(word in vocabulary() or word.isdigit() for word in name.split())
-        if len(name) < 2 or name not in spoken or (everyday and not re.search(r"learn|teach|load|song", spoken)):
+        if (
+            len(name) < 2
+            or name not in spoken
+            or (everyday and not re.search(r"learn|teach|load|song", spoken))
+        ):
             continue
         pattern = r"(?<![a-z])" + r"[\W_]*".join(map(re.escape, name.replace(" ", ""))) + r"(?![a-z])"
         part = r"(?:\W*(?:part|section) (\w+)\)?)?"
@@ -106,7 +115,10 @@ def _take_bars(text: str, state: MachineState, found: Understanding) -> str:
     readers: list[tuple[str, Callable[[re.Match[str]], tuple[int, int]]]] = [
         (rf"(?:from )?{_BAR} ?{number} ?{_TO} ?(?:{_BAR} )?{number}", lambda m: (int(m[1]), int(m[2]))),
         (rf"{_BAR} {number}(?:, ?\d+)*,? and {number}", lambda m: (int(m[1]), int(m[2]))),
-        (rf"(?:from )?{_BAR} {number} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?\b(?! my))", lambda m: (int(m[1]), last)),
+        (
+            rf"(?:from )?{_BAR} {number} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?\b(?! my))",
+            lambda m: (int(m[1]), last),
+        ),
         (rf"(?:from|start(?:ing)? at) {_BAR} {number}", lambda m: (int(m[1]), last)),
         (rf"(?:the )?(?:first|opening) {number} {_BAR}", lambda m: (first, min(last, int(m[1])))),
         (rf"(?:the )?(?:last|final) {number} {_BAR}", lambda m: (max(first, last - int(m[1]) + 1), last)),
@@ -134,12 +146,21 @@ def _take_tempo(text: str, state: MachineState, found: Understanding) -> str:
     written_bpm = state.beats_per_minute / now
     number, percent = r"(\d{1,4}(?:\.\d+)?)", r" ?(?:%|per ?cent)"
     readers: list[tuple[str, Callable[[re.Match[str]], float]]] = [
-        (rf"{number}{percent} (slower|faster)", lambda m: now * (1 + float(m[1]) / (-100 if m[2] == "slower" else 100))),
-        (rf"(slow|speed|faster)[a-z ]* by {number}{percent}", lambda m: now * (1 + float(m[2]) / (-100 if m[1] == "slow" else 100))),
+        (
+            rf"{number}{percent} (slower|faster)",
+            lambda m: now * (1 + float(m[1]) / (-100 if m[2] == "slower" else 100)),
+        ),
+        (
+            rf"(slow|speed|faster)[a-z ]* by {number}{percent}",
+            lambda m: now * (1 + float(m[2]) / (-100 if m[1] == "slow" else 100)),
+        ),
         (rf"{number}{percent}(?: (?:of the )?(?:speed|tempo))?", lambda m: float(m[1]) / 100),
         (rf"{number} ?(?:bpm|beats (?:a|per) minute)", lambda m: float(m[1]) / written_bpm),
         (rf"{number} ?(?:x\b|×|times (?:the )?(?:speed|tempo))(?: speed)?", lambda m: float(m[1])),
-        (rf"(?:tempo|speed) (?:to |of |at )?{number}", lambda m: float(m[1]) / (1 if float(m[1]) < 10 else written_bpm)),
+        (
+            rf"(?:tempo|speed) (?:to |of |at )?{number}",
+            lambda m: float(m[1]) / (1 if float(m[1]) < 10 else written_bpm),
+        ),
         (r"half (?:the |as )?(?:speed|tempo|time|fast|pace)", lambda _: 0.5),
         (r"3[ -]quarters? (?:speed|tempo)", lambda _: 0.75),
         (r"(?:double|twice) (?:the |as )?(?:speed|tempo|time|fast|pace)", lambda _: 2.0),
@@ -166,7 +187,9 @@ def _take_mode(text: str, state: MachineState, found: Understanding) -> str:
 
 
 def _take_note(text: str, _state: MachineState, found: Understanding) -> str:
-    lead = r"(?:how (?:do i|to) (?:play|finger)|(?:fingers?|fingering|holes|key|cover) (?:for|of|is)|where is)"
+    lead = (
+        r"(?:how (?:do i|to) (?:play|finger)|(?:fingers?|fingering|holes|key|cover) (?:for|of|is)|where is)"
+    )
     note = r"(?:an? |the )?(high |low )?(?:note )?([a-g])( ?flat|b| ?sharp|#)?([3-7])?(?![\w'])(?! [a-z]{4})"
     match = re.search(rf"({lead} ){note}", text)
     if not match:

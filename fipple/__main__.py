@@ -1,0 +1,3 @@
+from fipple.cli import main
+
+main()

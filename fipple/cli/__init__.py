@@ -1,0 +1,143 @@
+"""The command line. Each command imports its parts when it runs, so that --help stays quick."""
+
+import io
+import os
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from fipple import terminal
+from songs.errors import BadInput
+
+_BAD_INPUT = 2
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="An open music tutor. With no command, it runs a workshop.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+songs_app = typer.Typer(help="List, import and inspect songs.", rich_markup_mode=None)
+app.add_typer(songs_app, name="songs")
+
+
+class TeacherKind(StrEnum):
+    GPT = "gpt"
+    COACH = "coach"
+
+
+Song = Annotated[str, Argument(metavar="SONG", help="A title in the library, or a file.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Headless = Annotated[bool, Option("--headless", help="No window and no sound; time runs as fast as it can.")]
+RealTime = Annotated[bool, Option("--real-time", help="With --headless: time runs at its true speed.")]
+Take = Annotated[Path | None, Option(metavar="FILE", help="A MIDI file that stands in for the instrument.")]
+JournalFile = Annotated[Path | None, Option(metavar="FILE", help="Where to write the journal.")]
+Midi = Annotated[str, Option(metavar="NAME", help="Use only MIDI inputs with this in their name.")]
+
+
+@app.command()
+def workshop(
+    learner: Annotated[
+        str | None, Option(metavar="NAME", help="Who is learning. Without it, a guest.")
+    ] = None,
+    song: Annotated[str | None, Option("--song", metavar="SONG", help="A title, or a file.")] = None,
+    teacher: Annotated[
+        TeacherKind | None, Option(help="GPT if a key or server is set, else the coach.")
+    ] = None,
+    journal: JournalFile = None,
+    take: Take = None,
+    headless: Headless = False,
+    real_time: RealTime = False,
+    midi: Midi = "",
+) -> None:
+    """Be taught a tune."""
+    from fipple.cli.workshop import run_workshop
+    from fipple.wiring import Options
+
+    run_workshop(learner, song, teacher, Options(headless, real_time, take, journal, midi))
+
+
+@app.command()
+def practice(
+    song: Song,
+    mode: Annotated[str, Option(help="force, hint, fixed_adaptive, free_adaptive or off.")] = "off",
+    tempo: Annotated[float, Option(help="Times the written tempo, from 0.5 to 2.")] = 1.0,
+    bars: Annotated[str | None, Option(metavar="3-6", help="The bars to play.")] = None,
+    take: Take = None,
+    headless: Headless = False,
+    real_time: RealTime = False,
+    journal: JournalFile = None,
+    midi: Midi = "",
+    as_json: Json = False,
+) -> None:
+    """Play one practice session, with no teacher."""
+    from fipple.cli.practice import run_practice
+    from fipple.wiring import Options
+
+    run_practice(song, mode, tempo, bars, Options(headless, real_time, take, journal, midi), as_json)
+
+
+@songs_app.command("list")
+def list_songs(as_json: Json = False) -> None:
+    """List the library, built-in tunes first."""
+    from fipple.cli import songs
+
+    songs.list_songs(as_json)
+
+
+@songs_app.command("import")
+def import_songs(
+    path: Annotated[Path, Argument(metavar="PATH", help="A MIDI, ABC or song CSV file, or a folder.")],
+    as_json: Json = False,
+) -> None:
+    """Add songs to the library."""
+    from fipple.cli import songs
+
+    if not songs.import_songs(path, as_json):
+        raise typer.Exit(_BAD_INPUT)
+
+
+@songs_app.command("show")
+def show_song(
+    song: Song,
+    tune: Annotated[int | None, Option(metavar="N", help="Tune X:N of an ABC book.")] = None,
+    melody: Annotated[bool, Option("--melody", help="The tune alone.")] = False,
+    flute: Annotated[bool, Option("--flute", help="Its arrangement for the flute.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print a song's notes."""
+    from fipple.cli import songs
+
+    songs.show_song(song, tune, melody, flute, as_json)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            piped = "utf-8-sig" if stream is sys.stdin else "utf-8"
+            stream.reconfigure(encoding=None if stream.isatty() else piped, errors="replace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
+        arguments.insert(0, "workshop")
+    try:
+        sys.exit(app(arguments, prog_name="fipple", standalone_mode=False))
+    except BadInput as problem:
+        terminal.say(str(problem), aside=True)
+        sys.exit(_BAD_INPUT)
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        # Typer's usage errors have no public base class, but they all have this method.
+        if not hasattr(error, "format_message"):
+            raise
+        terminal.say(f"{error.format_message().rstrip('.')}. Add --help to see what is accepted.", aside=True)
+        sys.exit(_BAD_INPUT)

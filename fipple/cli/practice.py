@@ -1,0 +1,71 @@
+"""fipple practice"""
+
+import json
+import re
+
+from fipple import terminal
+from fipple.finding import find_song, open_library
+from fipple.wiring import Options, open_room
+from manager import report
+from music_machine.commands import (
+    FASTEST_TEMPO,
+    SLOWEST_TEMPO,
+    Command,
+    ModifyTempo,
+    SelectSegment,
+    SetHapticMode,
+    StartSession,
+)
+from music_machine.events import PracticeEnded
+from music_machine.machine import Machine
+from music_machine.state import MachineState
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
+
+_LINGER_S = 2.0
+
+
+def run_practice(
+    song: str, mode: str, tempo: float, bars: str | None, options: Options, as_json: bool
+) -> None:
+    library = open_library()
+    arranged = arrange_for_flute(find_song(song, library)).score
+    state = _prepared(MachineState(arranged, arranged.whole), mode, tempo, bars)
+    endings: list[PracticeEnded] = []
+    with open_room(options, state, library) as room:
+        room.machine.listen(lambda event: endings.append(event) if isinstance(event, PracticeEnded) else None)
+        room.workshop.do_by_hand(StartSession())
+        if room.stage:
+            # A person may want to study the marks. A program that waits for the result does not.
+            unattended = as_json or options.take is not None
+            room.show(
+                lambda: unattended and bool(endings) and room.machine.now_s() > endings[0].at_s + _LINGER_S
+            )
+        else:
+            room.workshop.settle()
+    if not endings:
+        raise BadInput("The session never got under way, so there is no review. Run it again.")
+    review = endings[-1].review
+    if as_json:
+        print(json.dumps({"title": arranged.title, **review.to_json()}, ensure_ascii=False))
+    else:
+        terminal.say(f"{arranged.title}: {review.rating} of 5. {report.describe(review)}")
+
+
+def _prepared(state: MachineState, mode: str, tempo: float, bars: str | None) -> MachineState:
+    if not SLOWEST_TEMPO <= tempo <= FASTEST_TEMPO:
+        raise BadInput(
+            f"--tempo {tempo:g} is out of range. Give a multiple from {SLOWEST_TEMPO} to {FASTEST_TEMPO}."
+        )
+    commands: list[Command] = [SetHapticMode(mode=mode[:40] or " "), ModifyTempo(tempo_multiplier=tempo)]
+    if bars is not None:
+        ends = re.fullmatch(r"\s*(\d{1,6})\s*(?:([-–:])\s*(-1|\d{1,6})?)?\s*", bars)
+        if not ends:
+            raise BadInput(f"--bars {bars!r} is not a range of bars. Write it like 3-6, or 5 for one bar.")
+        commands.append(SelectSegment(begin=int(ends[1]), end=int(ends[3] or (-1 if ends[2] else ends[1]))))
+    rehearsal = Machine(state)
+    for command in commands:
+        outcome, _ = rehearsal.perform(command, 0.0)
+        if not outcome.ok:
+            raise BadInput(outcome.text)
+    return rehearsal.state

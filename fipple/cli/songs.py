@@ -1,0 +1,116 @@
+"""fipple songs"""
+
+import json
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from fipple import terminal
+from fipple.finding import find_song, open_library
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
+from songs.importing import read_songs
+from songs.melody import melody_of
+from songs.pitch import pitch_name
+from songs.score import Score
+
+
+def list_songs(as_json: bool) -> None:
+    entries = open_library().entries
+    if as_json:
+        fields = ("title", "credit", "grade", "bars", "sections", "built_in")
+        _print_json({"songs": [{field: getattr(entry, field) for field in fields} for entry in entries]})
+        return
+    terminal.say("Grade  Bars  Title")
+    for entry in entries:
+        parts = f"{entry.sections} parts" if entry.sections > 1 else ""
+        details = ", ".join(filter(None, (entry.credit, parts)))
+        terminal.say(f"{entry.grade:>5}  {entry.bars:>4}  {entry.title}{f'  ({details})' if details else ''}")
+
+
+def import_songs(path: Path, as_json: bool) -> bool:
+    """Returns whether everything was imported. One bad file does not stop the rest."""
+    library = open_library()
+    imported, problems = [], []
+    for song in read_songs(path):
+        if isinstance(song, BadInput):
+            problems.append(str(song))
+            terminal.say(str(song), aside=True)
+            continue
+        song = library.add(song)
+        summary = arrange_for_flute(song).summary()
+        imported.append({"title": song.title, "sections": len(song.sections), "arrangement": summary})
+        for warning in song.warnings:
+            terminal.say(f"{song.title}: {warning}", aside=True)
+        if not as_json:
+            parts = f" in {len(song.sections)} parts" if len(song.sections) > 1 else ""
+            terminal.say(f"Imported {song.title}: {song.whole}{parts}. For the flute: {summary}")
+    if as_json:
+        _print_json({"imported": imported, "problems": problems})
+    elif len(imported) + len(problems) > 1:
+        terminal.say(f"{len(imported)} imported, {len(problems)} refused.")
+    return not problems
+
+
+def show_song(song: str, tune: int | None, melody: bool, flute: bool, as_json: bool) -> None:
+    score = find_song(song, open_library(), tune)
+    arrangement = arrange_for_flute(score) if flute else None
+    score = arrangement.score if arrangement else melody_of(score) if melody else score
+    if as_json:
+        document = _as_json(score)
+        if arrangement:
+            document["arrangement"] = {
+                "semitones": arrangement.semitones,
+                "changes": [{**vars(change), "reason": change.reason} for change in arrangement.changes],
+                "account": arrangement.account(),
+            }
+        _print_json(document)
+        return
+    terminal.say(f"{score.title}{f' ({score.credit})' if score.credit else ''}")
+    pace = score.tempos[0].quarters_per_minute
+    terminal.say(
+        f"{score.bars[0].meter}, {pace:.0f} quarter notes a minute, {score.whole}, {len(score.notes)} notes"
+    )
+    if len(score.sections) > 1:
+        terminal.say("; ".join(f"Part {n}: {section}" for n, section in enumerate(score.sections, 1)))
+    for line in arrangement.account() if arrangement else ():
+        terminal.say(line)
+    for bar, notes in groupby(score.notes, lambda note: score.bar_at(note.start_quarters).number):
+        chords = groupby(notes, lambda note: note.start_quarters)
+        terminal.say(
+            f"{bar:>4} | {' '.join('+'.join(pitch_name(n.pitch) for n in chord) for _, chord in chords)}"
+        )
+
+
+def _as_json(score: Score) -> dict[str, Any]:
+    return {
+        "title": score.title,
+        "notes": [
+            {
+                "id": note.id,
+                "pitch": note.pitch,
+                "start": float(note.start_quarters),
+                "length": float(note.length_quarters),
+                "bar": score.bar_at(note.start_quarters).number,
+            }
+            for note in score.notes
+        ],
+        "bars": [
+            {
+                "bar": b.number,
+                "start": float(b.start_quarters),
+                "length": float(b.length_quarters),
+                "meter": str(b.meter),
+            }
+            for b in score.bars
+        ],
+        "tempos": [
+            {"start": float(tempo.start_quarters), "quarters_per_minute": tempo.quarters_per_minute}
+            for tempo in score.tempos
+        ],
+        "sections": [vars(section) for section in score.sections],
+    }
+
+
+def _print_json(document: dict[str, Any]) -> None:
+    print(json.dumps(document, ensure_ascii=False))

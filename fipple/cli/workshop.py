@@ -1,0 +1,53 @@
+"""fipple workshop"""
+
+import sys
+import threading
+
+from fipple import settings, terminal
+from fipple.finding import find_song, open_library
+from fipple.teachers import choose_teacher
+from fipple.wiring import Options, open_room
+from manager.dialogue import Dialogue
+from manager.history import DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET
+from manager.workshop import Lesson
+from music_machine.state import MachineState
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
+
+GUEST = "Guest"
+_LONGEST_NAME = 40
+
+
+def run_workshop(learner: str | None, song: str | None, teacher_kind: str | None, options: Options) -> None:
+    name = _checked_name(learner)
+    library = open_library()
+    arranged = arrange_for_flute(
+        library.entries[0].load() if song is None else find_song(song, library)
+    ).score
+    state = MachineState(arranged, arranged.whole)
+    teacher = choose_teacher(teacher_kind, name, library)
+    budget = settings.number("FIPPLE_TOKEN_BUDGET", DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET, 1_000_000)
+    name = name or GUEST
+    lesson = Lesson(teacher, Dialogue(name, state, int(budget)), song_chosen=song is not None)
+    transcript = terminal.Transcript(name)
+    with open_room(options, state, library, lesson, name) as room:
+        room.journal.watch(transcript.show)
+        if room.stage:
+            threading.Thread(target=teacher.warm_up, daemon=True, name="warm up").start()
+            room.show()
+        else:
+            room.workshop.run_script(sys.stdin or ())
+    transcript.sum_up()
+
+
+def _checked_name(learner: str | None) -> str | None:
+    """The name stands outside the quotation marks in what the model is told, so it must be only a name."""
+    if learner is None:
+        return None
+    name = " ".join(learner.split())
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or any(mark in name for mark in '"[]'):
+        raise BadInput(
+            f"--learner takes a name of 1 to {_LONGEST_NAME} characters, "
+            "without double quotes or square brackets. Give a plain name."
+        )
+    return name

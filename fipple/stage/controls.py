@@ -1,0 +1,107 @@
+"""The buttons under the score."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pygame import FRect
+
+from fipple.stage import theme
+from fipple.stage.painter import Action, Painter
+from music_machine import commands
+from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO, Command
+from music_machine.haptics.settings import PRESETS
+from music_machine.state import MachineState
+from songs.score import Segment
+
+Do = Callable[[Command], None]
+
+_TEMPO_STEP = 0.05
+_GAP = 8
+
+
+def mode_label(mode: str) -> str:
+    return mode.replace("_", " ").capitalize()
+
+
+class Strip:
+    """Hands out places from left to right."""
+
+    def __init__(self, left: float, top: float, height: float) -> None:
+        self._next = FRect(left, top, 0, height)
+
+    def take(self, width: float, gap: float = _GAP) -> FRect:
+        place = FRect(self._next.left, self._next.top, width, self._next.height)
+        self._next.left += width + gap
+        return place
+
+
+def draw_controls(painter: Painter, area: FRect, state: MachineState, do: Do, stop: Action) -> None:
+    painter.box(area, theme.PANEL, radius=14)
+    practising = state.activity == "practice"
+
+    def unless_practising(command: Command) -> Action | None:
+        return None if practising else partial(do, command)
+
+    def start() -> None:
+        stop()
+        do(commands.StartSession())
+
+    top = Strip(area.left + 12, area.top + 10, 40)
+    if practising:
+        painter.button(top.take(112), "Stop (Esc)", stop, theme.STOP, name="Stop", size=18)
+    else:
+        painter.button(top.take(112), "Start", start, theme.GO, size=18)
+    if state.activity == "reference":
+        painter.button(top.take(92, 20), "Stop", stop, theme.STOP)
+    else:
+        painter.button(top.take(92, 20), "Listen", unless_practising(commands.PlayReference()))
+
+    def tempo_by(step: float) -> Action | None:
+        multiplier = min(FASTEST_TEMPO, max(SLOWEST_TEMPO, round(state.tempo_multiplier + step, 2)))
+        changes = multiplier != state.tempo_multiplier
+        return unless_practising(commands.ModifyTempo(tempo_multiplier=multiplier)) if changes else None
+
+    painter.text("Tempo", top.take(50, 4).midleft, 15, theme.QUIET)
+    tempo = f"{state.tempo_multiplier:.0%}"
+    painter.stepper(top.take(128, 20), "tempo", tempo, tempo_by(-_TEMPO_STEP), tempo_by(_TEMPO_STEP))
+
+    whole, first, last = state.song.whole, state.segment.first_bar, state.segment.last_bar
+
+    def bars(begin: int, end: int) -> Action | None:
+        possible = begin in whole and end in whole and begin <= end and Segment(begin, end) != state.segment
+        return unless_practising(commands.SelectSegment(begin=begin, end=end)) if possible else None
+
+    painter.text("Bars", top.take(36, 4).midleft, 15, theme.QUIET)
+    painter.stepper(
+        top.take(108), "first bar", str(first), bars(first - 1, last), bars(first + 1, max(last, first + 1))
+    )
+    painter.text("to", top.take(16).center, 15, theme.QUIET, "center")
+    painter.stepper(
+        top.take(108), "last bar", str(last), bars(min(first, last - 1), last - 1), bars(first, last + 1)
+    )
+    painter.button(top.take(56), "All", bars(whole.first_bar, whole.last_bar))
+
+    bottom = Strip(area.left + 12, area.top + 58, 36)
+    painter.text("Gloves", bottom.take(52, 4).midleft, 15, theme.QUIET)
+    for mode in PRESETS:
+        width = 126 if "adaptive" in mode else 62
+        lit = theme.ACCENT if mode == state.mode else None
+        choose = unless_practising(commands.SetHapticMode(mode=mode))
+        painter.button(bottom.take(width, 5), mode_label(mode), choose, lit, size=15)
+    bottom.take(2)
+    if state.mode not in PRESETS:
+        painter.text(
+            painter.fitted(mode_label(state.mode), 15, 90, True),
+            bottom.take(90).midleft,
+            15,
+            theme.ACCENT,
+            bold=True,
+        )
+    toggles = Strip(area.right - 12 - 2 * 104 - 5, area.top + 58, 36)
+    for label, on, command in (
+        ("My notes", state.overlay, commands.ToggleVisual(state=not state.overlay)),
+        ("Hide score", state.score_hidden, commands.HideScore(state=not state.score_hidden)),
+    ):
+        painter.button(
+            toggles.take(104, 5), label, partial(do, command), theme.ACCENT if on else None, size=15
+        )

@@ -1,0 +1,133 @@
+"""What the stage knows about the music, gathered from the machine's events."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
+from music_machine import events
+from music_machine.events import Event
+from music_machine.haptics.gloves import Guide
+from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.practice.passage import Click, Passage, Written
+from music_machine.practice.review import Finding, Review
+from music_machine.state import MachineState
+
+_CHART_LOOKS_AHEAD_S = 0.08
+
+
+@dataclass
+class Trace:
+    """A played note, placed on the score."""
+
+    pitch: int
+    start_quarters: float
+    began_s: float
+    most_quarters: float = math.inf
+    ended_s: float | None = None
+
+
+class Performance:
+    def __init__(self, state: MachineState) -> None:
+        self.state = state
+        self.passage: Passage = state.passage()
+        self.findings: list[Finding] = []
+        self.traces: list[Trace] = []
+        self.review: Review | None = None
+        self.pushes: dict[int, Guide] = {}
+        self.sounding: list[int] = []
+        self._origin_s = 0.0
+        self._count_in: list[Click] = []
+        self._waiting_at: int | None = None
+
+    def take_in(self, event: Event) -> None:
+        match event:
+            case events.StateChanged(state=state):
+                self._change(state, event.at_s)
+            case events.PracticeStarted() | events.ReferenceStarted():
+                self.passage, self._origin_s = event.passage, event.origin_s
+                self._count_in, self._waiting_at = [], None
+                if isinstance(event, events.PracticeStarted):
+                    self._clear_take()
+                    self._count_in = event.passage.count_in() if event.timed else []
+                    self._waiting_at = None if event.timed else 0
+            case events.PlayheadMoved(position=position):
+                self._waiting_at = position
+            case events.Judged(finding=finding):
+                self.findings.append(finding)
+            case events.PracticeEnded(review=review):
+                self.review = review
+            case Guide(finger=finger, direction="release"):
+                self.pushes.pop(finger, None)
+            case Guide(finger=finger):
+                self.pushes[finger] = event
+            case NoteOn():
+                self._begin_note(event)
+            case NoteOff(pitch=pitch):
+                self.sounding = [held for held in self.sounding if held != pitch]
+                self._end_traces(event.at_s, pitch)
+
+    def playhead_quarters(self, now_s: float) -> float | None:
+        if self.state.activity == "idle":
+            return None
+        if self._waiting_at is not None:
+            return self.passage.notes[min(self._waiting_at, len(self.passage.notes) - 1)].quarters
+        return self.passage.quarters_at(min(max(now_s - self._origin_s, 0.0), self.passage.length_s - 1e-3))
+
+    def expected(self, now_s: float) -> Written:
+        """The note to finger now: in a rest or before the start, the coming one."""
+        notes = self.passage.notes
+        if self.state.activity == "idle":
+            return notes[0]
+        index = self._waiting_at
+        if index is None:
+            index = bisect_right(notes, now_s - self._origin_s + _CHART_LOOKS_AHEAD_S, key=lambda n: n.end_s)
+        return notes[min(index, len(notes) - 1)]
+
+    def count(self, now_s: float) -> int | None:
+        """The beat being counted in."""
+        elapsed_s = now_s - self._origin_s
+        if self.state.activity != "practice" or elapsed_s >= 0:
+            return None
+        return next((click.beat for click in reversed(self._count_in) if click.at_s <= elapsed_s), None)
+
+    def trace_end_quarters(self, trace: Trace, now_s: float) -> float:
+        length_s = (now_s if trace.ended_s is None else trace.ended_s) - trace.began_s
+        end = self.passage.quarters_at(self.passage.seconds_at(trace.start_quarters) + length_s)
+        return min(end, trace.most_quarters)
+
+    def _change(self, state: MachineState, at_s: float) -> None:
+        before = self.state
+        # Each event brings a copy of the song. Keeping the first spares the view a comparison.
+        if state.song == before.song:
+            state = replace(state, song=before.song)
+        else:
+            self._clear_take()
+        self.state = state
+        if state.activity == "idle":
+            self._end_traces(at_s)
+            if not self.traces or state.segment != before.segment:
+                self.traces, self.passage = [], state.passage()
+
+    def _clear_take(self) -> None:
+        self.findings, self.traces, self.review = [], [], None
+
+    def _begin_note(self, note: NoteOn) -> None:
+        self.sounding.append(note.pitch)
+        if self.state.activity != "practice":
+            return
+        if self._waiting_at is None:
+            end = self.passage.quarters_at(self.passage.length_s)
+            if note.at_s - self._origin_s > -0.5:
+                self.traces.append(
+                    Trace(note.pitch, self.passage.quarters_at(note.at_s - self._origin_s), note.at_s, end)
+                )
+        else:
+            written = self.expected(note.at_s)
+            self.traces.append(
+                Trace(note.pitch, written.quarters, note.at_s, self.passage.quarters_at(written.end_s))
+            )
+
+    def _end_traces(self, at_s: float, pitch: int | None = None) -> None:
+        for trace in self.traces:
+            if trace.ended_s is None and pitch in (None, trace.pitch):
+                trace.ended_s = at_s

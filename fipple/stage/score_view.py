@@ -1,0 +1,211 @@
+"""The score, with the selection, the playhead, the learner's notes and the marks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pygame import Color, FRect
+
+from fipple.stage import marks, theme
+from fipple.stage.painter import Painter, Point, Target
+from fipple.stage.performance import Performance
+from fipple.stage.sheet import Sheet, stretch_around
+from manager.report import kinds_of
+from music_machine.commands import Command, SelectSegment
+from music_machine.display.engraving import Line, spaces_below_top_line
+from music_machine.display.mei import colour_of
+from music_machine.instruments.keyboard_flute import number_key_for
+from songs.pitch import class_name
+
+_MARGIN = 22
+_LEGEND_HEIGHT = 30
+_ROW_SPACES = 13.6
+_STAFF_TOP_SPACES = 4.3
+_SMALLEST_SPACE = 10.5
+_RESIZE_SETTLES_S = 0.2
+_SCROLL_PER_FRAME = 0.14
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A line of music in its place on the stage."""
+
+    line: Line
+    left: float
+    top: float
+    space: float
+
+    def x(self, quarters: float) -> float:
+        return self.left + self.line.x_at(quarters) * self.space
+
+    def y(self, spaces_below_staff_top: float) -> float:
+        return self.top + (_STAFF_TOP_SPACES + spaces_below_staff_top) * self.space
+
+    def holds(self, quarters: float) -> bool:
+        return self.line.anchor_quarters[0] <= quarters + 1e-6 < self.line.anchor_quarters[-1]
+
+    def bar_area(self, bar: int) -> FRect:
+        left, right = (self.left + edge * self.space for edge in self.line.bars[bar])
+        return FRect(left, self.y(-3.9), right - left, 12.7 * self.space)
+
+
+class ScoreView:
+    def __init__(self, do: Callable[[Command], None]) -> None:
+        self._do = do
+        self._sheet: Sheet | None = None
+        self._wanted_size = (0, 0.0)
+        self._resized_s = 0.0
+        self._focus_line = -1
+        self._scroll = self._scroll_goal = 0.0
+        self._rows: list[_Row] = []
+
+    def draw(self, painter: Painter, area: FRect, performance: Performance, now_s: float) -> None:
+        painter.box(area, theme.PAPER, radius=14)
+        page = FRect(
+            area.left + _MARGIN, area.top + 6, area.width - 2 * _MARGIN, area.height - 8 - _LEGEND_HEIGHT
+        )
+        state = performance.state
+        playhead = performance.playhead_quarters(now_s)
+        focus = float(state.song.span_quarters(state.segment)[0]) if playhead is None else playhead
+        rows_shown = max(2, int(page.height / (_ROW_SPACES * _SMALLEST_SPACE)))
+        space = page.height / rows_shown / _ROW_SPACES
+        sheet = self._sheet_for(performance, focus, (int(page.width / space), space * painter.scale), now_s)
+        self._follow(sheet, sheet.line_at(focus), rows_shown, playing=playhead is not None)
+        space, self._rows = sheet.size[1] / painter.scale, []
+        with painter.clipped(page.inflate(2 * _MARGIN, 0)):
+            for index in range(
+                int(self._scroll), min(len(sheet.lines), int(self._scroll + 0.99) + rows_shown)
+            ):
+                top = page.top + (index - self._scroll) * _ROW_SPACES * space
+                row = _Row(sheet.lines[index], page.left, top, space)
+                self._rows.append(row)
+                self._draw_row(painter, row, sheet, index, performance, now_s)
+                if playhead is not None and row.holds(playhead):
+                    painter.box(FRect(row.x(playhead) - 1.5, row.y(-2), 3, 8 * space), theme.INK, radius=2)
+        if playhead is None or performance.count(now_s):
+            sheet.prepare_ahead(self._focus_line)
+        self._draw_footer(painter, area, performance, len(sheet.lines), rows_shown)
+        if beat := performance.count(now_s):
+            painter.disc((area.centerx, area.bottom - 120), 62, theme.INK)
+            painter.text(str(beat), (area.centerx, area.bottom - 120), 76, theme.ACCENT, "center", bold=True)
+        drag = None if playhead is not None else lambda began, now: self._select(began, now, performance)
+        painter.targets.append(Target("score", page, drag=drag, scroll=self._scroll_by))
+
+    def _sheet_for(
+        self, performance: Performance, focus: float, size: tuple[int, float], now_s: float
+    ) -> Sheet:
+        song, sheet = performance.state.song, self._sheet
+        stretch = stretch_around(song, song.bar_at(focus).number)
+        if size != self._wanted_size:
+            self._wanted_size, self._resized_s = size, now_s
+        if sheet and sheet.song is song and sheet.stretch == stretch:
+            if sheet.size == size or now_s - self._resized_s < _RESIZE_SETTLES_S:
+                return sheet
+        else:
+            self._scroll = self._scroll_goal = 0.0
+        self._sheet, self._focus_line = Sheet(song, stretch, *size), -1
+        return self._sheet
+
+    def _follow(self, sheet: Sheet, focus_line: int, rows_shown: int, playing: bool) -> None:
+        """Keep the next line in view while playing, and otherwise leave the scrolling to the person."""
+        if playing or focus_line != self._focus_line:
+            self._focus_line = focus_line
+            self._scroll_goal = min(max(round(self._scroll_goal), focus_line - rows_shown + 2), focus_line)
+        self._scroll_goal = min(max(self._scroll_goal, 0), max(0, len(sheet.lines) - rows_shown))
+        gap = self._scroll_goal - self._scroll
+        self._scroll = self._scroll + gap * _SCROLL_PER_FRAME if 0.004 < abs(gap) < 4 else self._scroll_goal
+
+    def _scroll_by(self, notches: float) -> None:
+        self._scroll_goal -= notches
+
+    def _select(self, began: Point, now: Point, performance: Performance) -> None:
+        areas = [(bar, row.bar_area(bar)) for row in self._rows for bar in row.line.bars]
+        ends = [
+            next((bar for bar, area in areas if area.collidepoint(point)), None) for point in (began, now)
+        ]
+        bars = sorted(bar for bar in ends if bar is not None)
+        segment = performance.state.segment
+        # A plain click must not shrink the selection to one bar.
+        moved = abs(began[0] - now[0]) + abs(began[1] - now[1]) > 8
+        if moved and len(bars) == 2 and bars != [segment.first_bar, segment.last_bar]:
+            self._do(SelectSegment(begin=bars[0], end=bars[1]))
+
+    def _draw_row(
+        self, painter: Painter, row: _Row, sheet: Sheet, index: int, performance: Performance, now_s: float
+    ) -> None:
+        state = performance.state
+        chosen = [row.bar_area(bar) for bar in row.line.bars if bar in state.segment]
+        if chosen:
+            painter.box(chosen[0].union(chosen[-1]), theme.SELECTED, radius=8)
+        if state.overlay:
+            _draw_traces(painter, row, performance, now_s)
+        if state.score_hidden:
+            for bar in row.line.bars:
+                area = row.bar_area(bar)
+                painter.box(
+                    FRect(area.left + 2, row.y(0), area.width - 4, 4 * row.space), theme.FAINT_INK, 6, 1.5
+                )
+        else:
+            painter.picture(sheet.picture(index), (row.left, row.y(-row.line.staff_top)))
+            for note, x in row.line.heads:
+                x = row.left + x * row.space
+                colour = Color(colour_of(note.pitch)).lerp(theme.INK, 0.2)
+                painter.text(
+                    class_name(note.pitch), (x, row.y(6.6)), 1.2 * row.space, colour, "center", bold=True
+                )
+                painter.text(
+                    number_key_for(note.pitch), (x, row.y(7.95)), 1.25 * row.space, theme.INK, "center"
+                )
+        for bar in row.line.bars:
+            area = row.bar_area(bar)
+            if bar:
+                painter.text(str(bar), (area.left + 3, row.y(-0.8)), 1.0 * row.space, theme.FAINT_INK)
+            if bar not in state.segment:
+                painter.veil(area, theme.PAPER, 0.5)
+        _draw_marks(painter, row, performance)
+
+    def _draw_footer(
+        self, painter: Painter, area: FRect, performance: Performance, lines: int, shown: int
+    ) -> None:
+        left = (area.left + _MARGIN, area.bottom - _LEGEND_HEIGHT / 2 - 2)
+        if any(finding.mistake for finding in performance.findings):
+            marks.draw_legend(painter, left)
+        else:
+            hint = "Under each note: its name and its key (↑ is Shift). Drag across bars to choose them."
+            hidden = "The score is hidden. Play from memory."
+            painter.text(hidden if performance.state.score_hidden else hint, left, 13, theme.FAINT_INK)
+        if lines > shown:
+            track = area.height - 40
+            thumb = FRect(
+                area.right - 9, area.top + 20 + track * self._scroll / lines, 4, track * shown / lines
+            )
+            painter.box(thumb, theme.QUIET, radius=2)
+
+
+def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: float) -> None:
+    first, last = row.line.anchor_quarters[0], row.line.anchor_quarters[-1]
+    for trace in performance.traces:
+        if not first - 16 < trace.start_quarters < last:
+            continue
+        end = performance.trace_end_quarters(trace, now_s)
+        if end <= first + 0.1 and trace.start_quarters < first - 1e-6:
+            continue
+        depth = spaces_below_top_line(trace.pitch)
+        left = row.x(trace.start_quarters) - 0.9 * row.space
+        band = FRect(left, 0, max(row.x(end) - 0.9 * row.space - left, 0.5 * row.space), 1.5 * row.space)
+        band.centery = row.y(min(max(depth, -3), 6))
+        colour = Color(colour_of(trace.pitch))
+        painter.box(band, colour.lerp(theme.PAPER, 0.72), radius=5)
+        painter.box(band, colour.lerp(theme.PAPER, 0.15), radius=5, outline=1.5)
+
+
+def _draw_marks(painter: Painter, row: _Row, performance: Performance) -> None:
+    size = 1.9 * row.space
+    for finding in performance.findings:
+        if not row.holds(finding.quarters):
+            continue
+        x, y = row.x(finding.quarters), row.y(-2.85)
+        if not finding.mistake:
+            painter.icon(marks.RIGHT, (x, y), 0.8 * size)
+            continue
+        for index, kind in enumerate(kinds_of(finding)):
+            painter.icon(marks.SHAPES[kind], (x + index * 0.8 * size, y), size)

@@ -1,0 +1,105 @@
+"""Every setting of the gloves and the sound. Changing a glove setting makes a preset called custom."""
+
+from functools import partial
+from typing import Any
+
+from pygame import FRect
+
+from fipple.stage import theme
+from fipple.stage.controls import Do, Strip, mode_label
+from fipple.stage.painter import Action, Painter
+from music_machine.commands import DefineHapticPreset, SetHapticMode, SetVolume
+from music_machine.haptics.settings import PRESETS
+from music_machine.state import CHANNELS, Channel, MachineState
+from songs.flute import FINGERS
+
+_CUSTOM = "custom"
+_ROW = 52
+_TOLERANCES_S = (0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1.0, 2.0, 3.0, 5.0)
+_MOST_PRESETS_SHOWN = 4
+
+
+def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do) -> None:
+    painter.box(area, theme.PANEL, radius=14)
+    _draw_gloves(painter, FRect(area.left + 22, area.top + 28, 500, 0), state, do)
+    sound = FRect(area.left + 560, area.top + 28, min(area.width - 582, 360), 0)
+    painter.text("Sound", sound.topleft, 20, bold=True)
+    for index, channel in enumerate(CHANNELS):
+        _draw_channel(painter, sound.move(0, 48 + index * 84), channel, state, do)
+
+
+def _draw_gloves(painter: Painter, area: FRect, state: MachineState, do: Do) -> None:
+    haptics = state.haptics
+    locked = state.activity == "practice"
+    tops = iter(area.top + 28 + index * _ROW for index in range(9))
+
+    def row(label: str) -> Strip:
+        strip = Strip(area.left, next(tops), 38)
+        painter.text(label, strip.take(86).midleft, 15, theme.QUIET)
+        return strip
+
+    def customise(changes: dict[str, Any]) -> None:
+        do(DefineHapticPreset(name=_CUSTOM, **haptics.model_dump() | changes))
+        do(SetHapticMode(mode=_CUSTOM))
+
+    def change(**changes: Any) -> Action | None:
+        return None if locked else partial(customise, changes)
+
+    def choice(place: FRect, label: str, on: bool, click: Action | None) -> None:
+        painter.button(place, label, click, theme.ACCENT if on else None, size=15)
+
+    heading = "Gloves (stop the practice to change them)" if locked else f"Gloves: {mode_label(state.mode)}"
+    painter.text(painter.fitted(heading, 20, area.width, True), area.topleft, 20, bold=True)
+    strip = row("Timing")
+    for timing, label in (("fixed", "Metronome"), ("free", "Wait for me")):
+        choice(strip.take(130), label, haptics.timing == timing, change(timing=timing))
+    strip = row("Guide on")
+    for trigger in ("every_note", "wrong_notes", "unplayed_notes"):
+        guide = tuple(sorted({*haptics.guide} ^ {trigger}))
+        choice(strip.take(130), mode_label(trigger), trigger in haptics.guide, change(guide=guide))
+    strip = row("Push")
+    for hold, label in (("sustained", "Sustained"), ("onset", "Onset only")):
+        choice(strip.take(130), label, haptics.hold == hold, change(hold=hold))
+    weaker, stronger = (round(min(1.0, max(0.1, haptics.strength + step)), 2) for step in (-0.1, 0.1))
+    strength = f"{haptics.strength:.0%}"
+    painter.stepper(
+        row("Strength").take(170), "strength", strength, change(strength=weaker), change(strength=stronger)
+    )
+    shorter = max((s for s in _TOLERANCES_S if s < haptics.tolerance_s), default=haptics.tolerance_s)
+    longer = min((s for s in _TOLERANCES_S if s > haptics.tolerance_s), default=haptics.tolerance_s)
+    strip, tolerance = row("Tolerance"), f"{haptics.tolerance_s:g} s"
+    painter.stepper(
+        strip.take(170), "tolerance", tolerance, change(tolerance_s=shorter), change(tolerance_s=longer)
+    )
+    painter.text("before an unplayed note is guided", strip.take(0).midleft, 13, theme.QUIET)
+    strip = row("Fingers")
+    for finger in FINGERS:
+        fingers = tuple(sorted({*haptics.fingers} ^ {finger}))
+        label = f"{'LR'[finger // 3]}{finger % 3 + 1}"
+        choice(strip.take(54), label, finger in haptics.fingers, change(fingers=fingers))
+    if composed := [name for name in state.presets if name not in PRESETS][-_MOST_PRESETS_SHOWN:]:
+        strip = row("Presets")
+        for name in composed:
+            choose = None if locked else partial(do, SetHapticMode(mode=name))
+            choice(strip.take(98, 5), mode_label(name), name == state.mode, choose)
+
+
+def _draw_channel(painter: Painter, area: FRect, channel: Channel, state: MachineState, do: Do) -> None:
+    level = state.levels[channel]
+
+    def move(share: float) -> None:
+        if (volume := round(share * 20) / 20) != level.volume:
+            do(SetVolume(channel=channel, volume=volume))
+
+    painter.text(f"{channel.capitalize()}  {level.volume:.0%}", area.topleft, 15, theme.QUIET)
+    painter.slider(
+        FRect(area.left + 8, area.top + 14, area.width - 110, 32), f"{channel} volume", level.volume, move
+    )
+    painter.button(
+        FRect(area.right - 78, area.top + 13, 78, 34),
+        "Muted" if level.muted else "Mute",
+        partial(do, SetVolume(channel=channel, muted=not level.muted)),
+        theme.STOP if level.muted else None,
+        name=f"mute {channel}",
+        size=15,
+    )

@@ -1,0 +1,42 @@
+"""Lines for a person at a terminal."""
+
+import sys
+from typing import Any
+
+
+def say(text: str, *, aside: bool = False) -> None:
+    """Control characters in a title or a reply must not reach the terminal. Asides go to standard error."""
+    shown = "".join(character if character.isprintable() else " " for character in text)
+    print(shown, file=sys.stderr if aside else sys.stdout, flush=True)
+
+
+class Transcript:
+    """Prints the journal's lines that a person would want to follow."""
+
+    def __init__(self, learner: str) -> None:
+        self._learner = learner
+        self._tokens = 0
+
+    def show(self, line: dict[str, Any]) -> None:
+        match line["event"]:
+            case "heard":
+                say(f"{self._learner}: {line['text']}")
+            case "speech":
+                say(f"Teacher: {line['text']}")
+            case "call" if line["name"] != "Wait":
+                say(f"  [{line['name']}{'' if line['ok'] else ' refused'}] {line['result']}")
+            case "practice_ended":
+                say(f"  [Take] {line['report']}")
+            case "teacher":
+                say(line["reason"], aside=True)
+            case "usage":
+                self._tokens = line["total_tokens"]
+
+    def sum_up(self) -> None:
+        if self._tokens:
+            say(f"Tokens used: {self._tokens:,}")
+
+
+def show_notices(line: dict[str, Any]) -> None:
+    if line["event"] == "notice":
+        say(line["text"], aside=True)

@@ -1,0 +1,92 @@
+"""Cuts a melody into the note values that a musician would write: tied at bar lines, grouped by beat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from songs.score import Bar, Note
+
+_PLAIN = [Fraction(4, 2**halvings) for halvings in range(8)]
+_VALUES = sorted([*_PLAIN, *(value * 3 / 2 for value in _PLAIN[:6])], reverse=True)
+_FINEST_PLAIN = Fraction(1, 32)
+_FINEST_TRIPLET = Fraction(1, 24)
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """One note head or rest. `value` is as written, which in a triplet is longer than it lasts."""
+
+    note: Note | None
+    start_quarters: Fraction
+    value: Fraction
+    triplet: int | None
+    continues: bool
+
+    @property
+    def dotted(self) -> bool:
+        return self.value.numerator % 3 == 0
+
+    @property
+    def denominator(self) -> int:
+        return int(4 / (self.value * 2 / 3 if self.dotted else self.value))
+
+
+def symbols_of(bar: Bar, notes: list[Note]) -> list[Symbol]:
+    """`notes` are those that sound in the bar, one at a time."""
+    origin = bar.downbeat_quarters
+    cell = Fraction(1, 2) if bar.meter.unit >= 8 else Fraction(1)
+    first, last = bar.start_quarters - origin, bar.end_quarters - origin
+    spans = [(max(n.start_quarters - origin, first), min(n.end_quarters - origin, last), n) for n in notes]
+    triplets = {edge // cell for *edges, _ in spans for edge in edges if edge.denominator % 3 == 0}
+
+    def rounded(place: Fraction) -> Fraction:
+        step = _FINEST_TRIPLET if place // cell in triplets else _FINEST_PLAIN
+        return round(place / step) * step
+
+    note_at = {rounded(start): note for start, end, note in spans if rounded(start) < rounded(end)}
+    edges = {rounded(edge) for edge in (first, last, *(edge for *both, _ in spans for edge in both))}
+    symbols = []
+    for start, end in pairwise(sorted(edges)):
+        note = note_at.get(start)
+        walls = {
+            wall for index in triplets for wall in (index * cell, (index + 1) * cell) if start < wall < end
+        }
+        for left, right in pairwise(sorted({start, end, *walls})):
+            triplet = left // cell if left // cell in triplets else None
+            for place, value in _values(left, right, bar, triplet is not None, note is None):
+                continues = note is not None and (place > start or note.start_quarters < bar.start_quarters)
+                symbols.append(Symbol(note, origin + place, value, triplet, continues))
+    return symbols
+
+
+def _values(
+    start: Fraction, end: Fraction, bar: Bar, triplet: bool, rest: bool
+) -> Iterator[tuple[Fraction, Fraction]]:
+    scale = Fraction(2, 3) if triplet else Fraction(1)
+    while start < end:
+        fitting = [value for value in _VALUES if value * scale <= end - start]
+        if not fitting:
+            return
+        value = next((v for v in fitting if triplet or _shows_the_beat(start, v, bar, rest)), fitting[-1])
+        yield start, value
+        start += value * scale
+
+
+def _shows_the_beat(start: Fraction, value: Fraction, bar: Bar, rest: bool) -> bool:
+    beat = bar.meter.beat_quarters
+    into_beat = start % beat
+    if into_beat + value <= beat:
+        return True
+    if into_beat == 0:
+        whole_beats = value % beat == 0 and not (rest and start % value)
+        return whole_beats or (not rest and not bar.meter.compound and value == beat * 3 / 2)
+    # The usual syncopations, while they stay within a pair of beats.
+    within_pair = start % (2 * beat) + value <= 2 * beat
+    return (
+        not rest
+        and not bar.meter.compound
+        and into_beat == beat / 2
+        and within_pair
+        and value % (beat / 2) == 0
+    )
