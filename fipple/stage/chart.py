@@ -31,7 +31,7 @@ class Chart:
         sounding = performance.sounding[-1] if performance.sounding else None
         if sounding is not None and not any(held):
             held = fingering_of(sounding) or held
-        first_x = area.centerx + 48 - 2.5 * _HOLE_SPACING - _HAND_GAP / 2
+        first_x = area.centerx + 76 - 2.5 * _HOLE_SPACING - _HAND_GAP / 2
         xs = [first_x + finger * _HOLE_SPACING + _HAND_GAP * (finger > 2) for finger in FINGERS]
         _draw_note(painter, area, pitch)
         _draw_flute(painter, xs, area.top + 112, pitch, held)

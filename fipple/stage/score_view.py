@@ -20,7 +20,9 @@ _MARGIN = 22
 _LEGEND_HEIGHT = 30
 _ROW_SPACES = 13.6
 _STAFF_TOP_SPACES = 4.3
-_SMALLEST_SPACE = 10.5
+_SMALLEST_SPACE = 9.8
+_SMALLEST_SPACE_OF_SHORT_TUNE = 13
+_SHORT_TUNE_NOTES = 32
 _RESIZE_SETTLES_S = 0.2
 _SCROLL_PER_FRAME = 0.14
 
@@ -66,7 +68,10 @@ class ScoreView:
         state = performance.state
         playhead = performance.playhead_quarters(now_s)
         focus = float(state.song.span_quarters(state.segment)[0]) if playhead is None else playhead
-        rows_shown = max(2, int(page.height / (_ROW_SPACES * _SMALLEST_SPACE)))
+        smallest = (
+            _SMALLEST_SPACE_OF_SHORT_TUNE if len(state.song.notes) <= _SHORT_TUNE_NOTES else _SMALLEST_SPACE
+        )
+        rows_shown = max(2, int(page.height / (_ROW_SPACES * smallest)))
         space = page.height / rows_shown / _ROW_SPACES
         sheet = self._sheet_for(performance, focus, (int(page.width / space), space * painter.scale), now_s)
         self._follow(sheet, sheet.line_at(focus), rows_shown, playing=playhead is not None)
@@ -153,7 +158,7 @@ class ScoreView:
                     class_name(note.pitch), (x, row.y(6.6)), 1.2 * row.space, colour, "center", bold=True
                 )
                 painter.text(
-                    number_key_for(note.pitch), (x, row.y(7.95)), 1.25 * row.space, theme.INK, "center"
+                    number_key_for(note.pitch), (x, row.y(8.0)), 1.45 * row.space, theme.INK, "center"
                 )
         for bar in row.line.bars:
             area = row.bar_area(bar)

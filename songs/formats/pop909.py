@@ -1,5 +1,6 @@
 """A song folder of the POP909 data set: the melody track, in the bars of its beat file."""
 
+import math
 import zipfile
 from dataclasses import replace
 from fractions import Fraction
@@ -120,10 +121,16 @@ def _sung_line(notes: list[Note]) -> list[Note]:
     """One note at a time, and no tiny rests: the arrangers played the syllables detached."""
     highest_at = {n.start_quarters: n for n in sorted(notes, key=lambda n: (n.start_quarters, n.pitch))}
     line = without_overlaps(list(highest_at.values()))
-    for index, (note, after) in enumerate(pairwise(line)):
-        if after.start_quarters - note.end_quarters <= _LONGEST_BREATH_QUARTERS:
-            line[index] = replace(note, length_quarters=after.start_quarters - note.start_quarters)
-    return line
+    following = [*(note.start_quarters for note in line[1:]), None]
+    return [_rounded_off(note, after) for note, after in zip(line, following, strict=True)]
+
+
+def _rounded_off(note: Note, next_onset: Fraction | None) -> Note:
+    step = Fraction(1) if note.end_quarters.denominator % 3 == 0 else Fraction(1, 2)
+    end = math.ceil(note.end_quarters / step) * step
+    if next_onset is not None and next_onset - end <= _LONGEST_BREATH_QUARTERS:
+        end = next_onset
+    return replace(note, length_quarters=end - note.start_quarters)
 
 
 def _tempos(beats_s: list[float], downbeats: list[int]) -> list[Tempo]:

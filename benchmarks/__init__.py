@@ -1,0 +1,1 @@
+"""Run each with `python -m benchmarks.NAME`. docs/performance.md has the figures."""

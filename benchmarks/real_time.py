@@ -1,0 +1,192 @@
+"""Latency, drift, frame rate and memory through real PortAudio and MIDI ports on a dummy JACK server.
+
+The stage draws on a virtual screen, and a scripted model streams 50 tokens a second, all the while.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks.timing_gloves import TimingGloves
+from fipple.finding import open_library
+from fipple.teachers import choose_teacher
+from fipple.wiring import Options, open_room
+from manager.dialogue import Dialogue
+from manager.teachers.coach.classifier import trained_model
+from manager.workshop import Lesson
+from music_machine import commands
+from music_machine.events import PracticeStarted
+from music_machine.practice.ear import SETTLING_S
+from tests.support.model_server import ModelServer, Pause, text
+from tests.support.probe import probe
+from tests.support.studio import BLOCK, RATE, jack_server, running, virtual_screen, wait_for
+from tests.support.takes import state_of, tune
+
+BPM = 73
+SOUND_NOTES = 300
+# No multiple of the audio block or the frame, so that notes arrive at every phase of both.
+NOTE_EVERY_S = 0.3713
+NOTE_HOLD_S = 0.11
+WRONG_PITCHES = (71, 69)
+
+
+def serve_model(urls):
+    sentence = text("Keep the breath steady and the fingers close to the holes. ", size=5)
+
+    def ramble(request):
+        return [item for _ in range(100) for token in sentence for item in (token, Pause(0.02))]
+
+    with ModelServer(lambda request: [*text('"""'), *ramble(request), *text('""" Good.')]) as server:
+        urls.put(server.url)
+        threading.Event().wait()
+
+
+def delays_ms(causes_s, effects_s):
+    """From each cause to the first effect after it. A cause with none counts as endless."""
+    effects_s = np.append(effects_s, np.inf)
+    return 1000 * (effects_s[np.searchsorted(effects_s, causes_s)] - causes_s)
+
+
+def spread(values):
+    median, p99, worst = np.percentile(values, [50, 99, 100], method="higher")
+    return f"median {median:.2f}, p99 {p99:.2f}, worst {worst:.2f} (n={len(values)})"
+
+
+def sound_delays_ms(instrument):
+    instrument.listen()
+    sent_s = instrument.play([72] * SOUND_NOTES, 0.05, NOTE_EVERY_S)
+    return sent_s, delays_ms(np.array(sent_s), [at_s for _, at_s in instrument.heard()])
+
+
+def measure_bare_driver(instrument):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with running([sys.executable, "-m", "benchmarks.bare_driver"], **pipes) as bare:
+        bare.stdout.readline()
+        sent_s, sound_ms = sound_delays_ms(instrument)
+        print(file=bare.stdin, flush=True)
+        arrivals_s = [float(word) for word in bare.stdout.readline().split()]
+    return sound_ms, delays_ms(np.array(sent_s), arrivals_s)
+
+
+def drive(room, instrument, minutes):
+    perform, results, starts = room.machine.perform, {}, []
+    room.machine.listen(lambda event: starts.append(event) if isinstance(event, PracticeStarted) else None)
+
+    def practise(mode, heard):
+        perform(commands.InterruptSession())
+        for channel in ("flute", "metronome"):
+            perform(commands.SetVolume(channel=channel, muted=channel != heard))
+        assert perform(commands.SetHapticMode(mode=mode)).ok
+        time.sleep(0.5)
+        instrument.listen()
+        assert perform(commands.StartSession()).ok
+        wait_for(lambda: room.machine.now_s() > starts[-1].origin_s)
+
+    def wrong_notes(seconds):
+        count = int(seconds / NOTE_EVERY_S)
+        return instrument.play([WRONG_PITCHES[n % 2] for n in range(count)], NOTE_HOLD_S, NOTE_EVERY_S)
+
+    perform(commands.DefineHapticPreset(name="wrong_only", guide=("wrong_notes",)))
+    practise("fixed_adaptive", heard="flute")
+    results["sound_ms"] = sound_delays_ms(instrument)[1]
+    practise("free_adaptive", heard="flute")
+    results["free"] = wrong_notes(12 * minutes)
+    practise("wrong_only", heard="metronome")
+    results["fixed"] = wrong_notes(60 * minutes)
+    results["clicks"] = instrument.heard()
+    results["origin_s"] = starts[-1].origin_s - room.machine.now_s() + time.perf_counter()
+    processes = (psutil.Process(), psutil.Process(room.machine.process.pid))
+    results["megabytes"] = [process.memory_info().rss / 1e6 for process in processes]
+    return results
+
+
+def run_workshop(instrument, minutes, folder):
+    song = tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)
+    state, library = state_of(song), open_library()
+    teacher = choose_teacher("gpt", "Ann", library)
+    teacher.warm_up()
+    trained_model()
+    options = Options(gloves=(partial(TimingGloves, folder / "gloves.json"),))
+    frames_s, busy = [], []
+    lesson = Lesson(teacher, Dialogue("Ann", state), True)
+    with open_room(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
+        driving = pool.submit(drive, room, instrument, minutes)
+
+        def each_frame():
+            frames_s.append(time.perf_counter())
+            busy.append(room.workshop.teacher_busy)
+            return driving.done()
+
+        room.show(each_frame)
+    gloves = json.loads((folder / "gloves.json").read_text())
+    return driving.result() | gloves | {"frames_s": np.array(frames_s), "busy": np.mean(busy)}
+
+
+def report(results, bare_sound_ms, bare_midi_ms):
+    block_ms, settling_ms = 1000 * BLOCK / RATE, 1000 * SETTLING_S
+    print(f"A reply was streaming in {results['busy']:.0%} of the frames.")
+    print(f"Bare driver, MIDI sent to MIDI received, ms: {spread(bare_midi_ms)}")
+    for timing in ("fixed", "free"):
+        sent_s = np.array(results[timing])
+        arrived_s = sent_s + delays_ms(sent_s, results["arrivals_s"]) / 1000
+        for label, causes_s in (("in", arrived_s), ("sent", sent_s)):
+            beyond_ms = delays_ms(causes_s, results["pushes_s"]) - settling_ms
+            print(f"Note {label} to guidance out, {timing} timing, ms beyond settling: {spread(beyond_ms)}")
+    print(f"Note to sound, bare driver, ms: {spread(bare_sound_ms)}")
+    print(f"Note to sound, Fipple, ms: {spread(results['sound_ms'])}")
+    beyond = [np.percentile(results["sound_ms"], p) - np.percentile(bare_sound_ms, p) for p in (50, 99)]
+    print(
+        f"  beyond the bare driver: median {beyond[0] / block_ms:.2f} blocks, p99 {beyond[1] / block_ms:.2f}"
+    )
+    samples, heard_s = np.array(results["clicks"]).T
+    beat = 60 / BPM * RATE
+    beats = np.round((samples - samples[0]) / beat)
+    errors = samples - samples[0] - beats * beat
+    slips = np.count_nonzero(abs(np.diff(errors)) > 2)
+    print(f"Metronome: {len(samples)} of {beats[-1] + 1:.0f} clicks in {beats[-1] / BPM:.1f} minutes")
+    print(f"  off the grid, samples: last {errors[-1]:.1f}, worst {abs(errors).max():.1f}; jumps: {slips}")
+    late_ms = 1000 * ((heard_s[-20:] - results["origin_s"] + 30 / BPM) % (60 / BPM) - 30 / BPM)
+    print(f"  the last clicks were recorded {np.median(late_ms):.1f} ms after the playhead's beat")
+    frames_ms = 1000 * np.diff(results["frames_s"])
+    print(f"Frames: {1000 / frames_ms.mean():.1f} a second; ms between them: {spread(frames_ms)}")
+    stage_mb, machine_mb = results["megabytes"]
+    print(
+        f"Memory, MB: {stage_mb + machine_mb:.0f} (stage and both teachers {stage_mb:.0f}, machine {machine_mb:.0f})"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=10, help="length of the metronome run, at most 10")
+    minutes = min(10, parser.parse_args().minutes)
+    context = multiprocessing.get_context("spawn")
+    urls = context.Queue()
+    context.Process(target=serve_model, args=(urls,), daemon=True).start()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        (Path(folder) / "jack.log").open("w+") as log,
+        jack_server("fipple-benchmark", log) as jack,
+        virtual_screen() as screen,
+    ):
+        os.environ.update(jack | screen, FIPPLE_HOME=folder, OPENAI_BASE_URL=urls.get(), OPENAI_API_KEY="")
+        with probe() as instrument:
+            instrument.plug_in()
+            bare = measure_bare_driver(instrument)
+            report(run_workshop(instrument, minutes, Path(folder)), *bare)
+        print(f"JACK logged {Path(log.name).read_text().count('XRun')} overruns, start-ups included.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""A MIDI instrument and a recorder on the JACK server, in a process of their own."""
+
+import multiprocessing
+import subprocess
+import time
+from contextlib import contextmanager
+
+from tests.support.studio import BLOCK, RATE, jack_ports
+
+_THRESHOLD = 0.002
+_QUIET_BLOCKS = 6
+
+
+class _Probe:
+    """Keeps the onset of each sound after a silence: its sample, and the time at which it was recorded."""
+
+    def __init__(self):
+        import numpy as np
+        import sounddevice
+
+        self.onsets, self.blocks, self.keep_sound = [], [], False
+        self._np, self._position, self._quiet, self._port = np, 0, _QUIET_BLOCKS, None
+        before = set(jack_ports())
+        self._stream = sounddevice.InputStream(RATE, BLOCK, channels=1, latency="low", callback=self._hear)
+        self._stream.start()
+        (self._input,) = set(jack_ports()) - before
+
+    def _hear(self, block, frames, _times, _status):
+        now_s = time.perf_counter()
+        loud = self._np.flatnonzero(abs(block[:, 0]) > _THRESHOLD)
+        if len(loud) and self._quiet >= _QUIET_BLOCKS:
+            self.onsets.append((self._position + int(loud[0]), now_s + int(loud[0]) / RATE))
+        if self.keep_sound:
+            self.blocks.append(block[:, 0].copy())
+        self._quiet = 0 if len(loud) else self._quiet + 1
+        self._position += frames
+
+    def listen(self, keep_sound=False):
+        output = next(
+            port for port in jack_ports() if port.startswith("PortAudio") and port.endswith("out_0")
+        )
+        subprocess.run(["jack_connect", output, self._input], capture_output=True, check=False)
+        self.onsets, self.blocks, self.keep_sound = [], [], keep_sound
+
+    def heard(self):
+        return list(self.onsets)
+
+    def sound(self):
+        return self._np.concatenate(list(self.blocks))
+
+    def plug_in(self):
+        import rtmidi
+
+        self._port = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, "Test wind controller")
+        self._port.open_virtual_port("out")
+
+    def unplug(self):
+        self._port.delete()
+
+    def send(self, message):
+        self._port.send_message(message)
+
+    def play(self, pitches, hold_s, every_s):
+        """Returns the time at which each note was sent."""
+        sent_s, begin_s = [], time.perf_counter()
+        for index, pitch in enumerate(pitches):
+            time.sleep(max(0, begin_s + index * every_s - time.perf_counter()))
+            sent_s.append(time.perf_counter())
+            self.send([0x90, pitch, 100])
+            time.sleep(hold_s)
+            self.send([0x80, pitch, 0])
+        return sent_s
+
+
+def _serve(connection):
+    probe = _Probe()
+    while True:
+        name, arguments = connection.recv()
+        connection.send(getattr(probe, name)(*arguments))
+
+
+class _Remote:
+    def __init__(self, connection):
+        self._connection = connection
+
+    def __getattr__(self, name):
+        def forward(*arguments):
+            self._connection.send((name, arguments))
+            return self._connection.recv()
+
+        return forward
+
+
+@contextmanager
+def probe():
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        remote = _Remote(ours)
+        remote.heard()
+        yield remote
+    finally:
+        process.kill()

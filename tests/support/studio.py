@@ -1,0 +1,64 @@
+"""A dummy JACK server and a virtual screen, for running the real drivers without hardware."""
+
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+
+RATE = 48_000
+BLOCK = 256
+
+
+def wait_for(condition, patience_s=30, every_s=0.02):
+    give_up_s = time.monotonic() + patience_s
+    while not (result := condition()):
+        assert time.monotonic() < give_up_s, "it never happened"
+        time.sleep(every_s)
+    return result
+
+
+@contextmanager
+def running(command, **options):
+    process = subprocess.Popen(command, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+@contextmanager
+def jack_server(name, log=subprocess.DEVNULL):
+    """Yields the environment variables that lead to it."""
+    variables = {"JACK_DEFAULT_SERVER": name, "JACK_NO_AUDIO_RESERVATION": "1", "JACK_NO_START_SERVER": "1"}
+    environment = os.environ | variables
+    command = ["jackd", "-n", name, "-r", "-d", "dummy", "-r", str(RATE), "-p", str(BLOCK)]
+    with running(command, env=environment, stdout=log, stderr=log):
+        subprocess.run(["jack_wait", "-w", "-t", "20"], env=environment, capture_output=True, check=True)
+        yield variables
+
+
+@contextmanager
+def virtual_screen(size="1600x1000", *options):
+    """Yields the environment variables that lead to it."""
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-screen",
+        "0",
+        f"{size}x24",
+        *options,
+    ]
+    with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
+
+
+def jack_ports():
+    return subprocess.run(["jack_lsp"], capture_output=True, text=True, check=True).stdout.splitlines()
