@@ -1,4 +1,4 @@
-"""The least that a program can do: a MIDI note switches on a constant level. Prints when each note arrived."""
+"""The least a program can do: a MIDI note switches on a constant level. Prints when each note came."""
 
 import sys
 import time

@@ -52,19 +52,16 @@ def weigh_reports(label, songs, tokenizer):
             len(tokenizer.encode(words).ids) for words in (describe(review), sentence_per_note(review))
         )
         ratios.append(short / long)
-    print(
-        f"Report tokens against a sentence per note, {label}: median {median(ratios):.3f}, worst {max(ratios):.3f}"
-    )
+    print(f"Share of the tokens, {label}: median {median(ratios):.3f}, worst {max(ratios):.3f}")
 
 
 def main():
     folder = Path(sys.argv[1] if sys.argv[1:] else "../shared/data/pop909")
     arrangements = [arrange_for_flute(song) for song in read_songs(folder)]
     songs = [arrangement.score for arrangement in arrangements]
+    notes = sum(len(song.notes) for song in songs)
     changed = sum(len(arrangement.changes) for arrangement in arrangements)
-    print(
-        f"{len(songs)} songs; the flute changes {changed / sum(len(song.notes) for song in songs):.1%} of the notes"
-    )
+    print(f"{len(songs)} songs; the flute changes {changed / notes:.1%} of the notes")
     judge(songs, "fixed_adaptive", KINDS)
     judge(songs, "free_adaptive", PITCH_KINDS)
     tokenizer = Tokenizer.from_pretrained("openai-community/gpt2")

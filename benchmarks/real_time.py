@@ -162,9 +162,7 @@ def report(results, bare_sound_ms, bare_midi_ms):
     frames_ms = 1000 * np.diff(results["frames_s"])
     print(f"Frames: {1000 / frames_ms.mean():.1f} a second; ms between them: {spread(frames_ms)}")
     stage_mb, machine_mb = results["megabytes"]
-    print(
-        f"Memory, MB: {stage_mb + machine_mb:.0f} (stage and both teachers {stage_mb:.0f}, machine {machine_mb:.0f})"
-    )
+    print(f"Memory, MB: {stage_mb + machine_mb:.0f} (the machine's process: {machine_mb:.0f})")
 
 
 def main():

@@ -49,18 +49,14 @@ class Reply:
         return not self._content and not self._call_count
 
     def add(self, piece: Text | Speech | Call) -> list[Thought]:
-        return self._queue(self._parser.feed(piece.text) if isinstance(piece, Text) else [piece])
+        if isinstance(piece, Text):
+            return self._queue(self._parser.feed(piece.text))
+        # Text that the parser still holds came first.
+        return self._queue([*self._parser.finish(), piece])
 
     def end(self) -> list[Thought]:
         self.ended = True
-        # Speech that lacks a full stop is only let out now, yet it came before the streamed calls.
-        calls: list[Speech | Step] = []
-        parts = self._parser.finish()
-        while parts and self.steps and isinstance(self.steps[-1], Step):
-            calls.insert(0, self.steps.pop())
-        thoughts = self._queue(parts)
-        self.steps += calls
-        return thoughts
+        return self._queue(self._parser.finish())
 
     def start_over(self) -> None:
         self._parser = ReplyParser()

@@ -1,0 +1,148 @@
+import os
+import subprocess
+
+import pygame
+import pytest
+
+from fipple.stage import marks, theme
+from fipple.stage.painter import Painter
+from fipple.stage.window import Stage, open_display
+from manager.functions.desk import Desk
+from manager.journal import Journal
+from manager.workshop import Workshop
+from music_machine.display.mei import colour_of
+from music_machine.link import VirtualMachine
+from songs.score import Segment
+from tests.support.command import FIPPLE, read_journal
+from tests.support.studio import running, virtual_screen, wait_for
+from tests.support.takes import Blown, messages_of, state_of
+
+
+class Desktop:
+    """The stage on SDL's dummy display, worked by mouse events."""
+
+    def __init__(self, library, tmp_path):
+        open_display()
+        pygame.display.set_mode((1280, 800))
+        self.machine = VirtualMachine(state_of(library.find("hot cross")), messages_of([Blown(62, 0, 0.7)]))
+        self.machine.play = lambda playing: None
+        self.workshop = Workshop(self.machine, Desk(self.machine, library), Journal(tmp_path / "j"), None)
+        self.stage = Stage(self.machine, self.workshop, library, "Ann", None)
+        self.stage.draw()
+
+    def area(self, name):
+        return next(target.area for target in self.stage.painter.targets if target.name == name)
+
+    def drag(self, start, end):
+        for kind, place in (
+            (pygame.MOUSEBUTTONDOWN, start),
+            (pygame.MOUSEMOTION, end),
+            (pygame.MOUSEBUTTONUP, end),
+        ):
+            self.stage.handle(pygame.Event(kind, pos=place, button=pygame.BUTTON_LEFT))
+        self.workshop.settle()
+        self.stage.draw()
+
+    def click(self, *names):
+        for name in names:
+            self.drag(self.area(name).center, self.area(name).center)
+
+    def pixels_of(self, colour):
+        score = self.stage.painter.surface.subsurface(self.area("score"))
+        return pygame.mask.from_threshold(score, colour, (4, 4, 4, 255)).count()
+
+
+@pytest.fixture
+def desktop(library, tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    return Desktop(library, tmp_path)
+
+
+def test_every_setting_has_a_control(desktop):
+    desktop.click(
+        "Songs",
+        "London Bridge",
+        "tempo down",
+        "first bar up",
+        "last bar down",
+        "Hint",
+        "My notes",
+        "Hide score",
+    )
+    desktop.click("Settings", "Wait for me", "Wrong notes", "Sustained", "strength up", "tolerance up", "R3")
+    desktop.click("mute metronome", "flute volume")
+    state = desktop.machine.state
+    assert (state.song.title, state.tempo_multiplier, state.segment) == ("London Bridge", 0.95, Segment(2, 7))
+    assert (state.overlay, state.score_hidden, state.mode) == (False, True, "custom")
+    assert state.haptics.model_dump() == {
+        "timing": "free",
+        "guide": ("every_note", "wrong_notes"),
+        "hold": "sustained",
+        "strength": 0.7,
+        "tolerance_s": 0.3,
+        "fingers": (0, 1, 2, 3, 4),
+    }
+    assert state.levels["metronome"].muted and state.levels["flute"].volume == 0.5
+
+
+def test_dragging_across_bars_selects_and_highlights_them(desktop):
+    score, before = desktop.area("score"), desktop.pixels_of(theme.SELECTED)
+    desktop.drag((score.left + 200, score.top + 100), (score.right - 100, score.top + 100))
+    assert desktop.machine.state.segment == Segment(1, 2)
+    assert desktop.pixels_of(theme.SELECTED) == pytest.approx(before / 2, rel=0.1)
+
+
+def test_marks_overlay_and_the_hidden_score(desktop):
+    played = pygame.Color(colour_of(62)).lerp(theme.PAPER, 0.72)
+    assert desktop.pixels_of(theme.MISTAKE) == 0
+    desktop.click("Start")
+    assert desktop.pixels_of(theme.MISTAKE) > 3000 and desktop.pixels_of(played) > 500
+    desktop.click("My notes")
+    assert desktop.pixels_of(played) < 50 and desktop.pixels_of(colour_of(67)) > 500
+    desktop.click("Hide score")
+    assert desktop.pixels_of(colour_of(67)) == 0
+
+
+def test_marks_differ_in_shape(desktop):
+    def shape(svg):
+        surface = pygame.Surface((1280, 800))
+        Painter(surface, (0, 0)).icon(svg, (12, 12), 24)
+        return pygame.image.tobytes(pygame.transform.grayscale(surface.subsurface(0, 0, 24, 24)), "RGB")
+
+    assert len(set(map(shape, marks.SHAPES.values()))) == 8
+
+
+@pytest.mark.parametrize("size", [(300, 200), (320, 900), (2560, 400), (1920, 1080)])
+def test_the_controls_stay_inside_a_window_of_any_size(desktop, size):
+    pygame.display.set_mode(size)
+    desktop.stage.draw()
+    painter = desktop.stage.painter
+    assert all(painter.area.contains(target.area) for target in painter.targets)
+
+
+def test_a_newcomer_is_taught_a_tune_in_a_real_window(tmp_path, need):
+    need("Xvfb", "xdotool")
+    journal = tmp_path / "journal.jsonl"
+    with virtual_screen() as screen, running([*FIPPLE, "--journal", journal], env=os.environ | screen):
+
+        def xdotool(*arguments):
+            return subprocess.check_output(["xdotool", *arguments], env=os.environ | screen, text=True)
+
+        def practices(count):
+            wait_for(lambda: len(read_journal(journal, "practice_started")) == count)
+            xdotool("sleep", "1")
+
+        wait_for(lambda: read_journal(journal, "speech"))
+        window = xdotool("mousemove", "800", "500", "getmouselocation").rpartition("window:")[2].strip()
+        xdotool("windowfocus", window, "sleep", "1")
+        xdotool("type", "wait for me, bar 1, start\n")
+        practices(1)
+        for keys in ("7", "s+space", "5"):
+            xdotool("keydown", keys, "sleep", "0.4", "keyup", keys)
+        wait_for(lambda: "All 3 notes were right" in read_journal(journal, "speech")[-1]["text"])
+        xdotool("sleep", "2", "type", "force mode and start\n")
+        practices(2)
+        wait_for(lambda: read_journal(journal, "guide"))
+        xdotool("key", "Escape")
+        assert not wait_for(lambda: read_journal(journal, "practice_ended")[1:])[0]["completed"]
+        assert read_journal(journal, "guide")[-1]["direction"] == "release"

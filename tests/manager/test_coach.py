@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import pytest
+
+from manager.teachers.coach.understanding import understand
+from songs.score import Segment
+from tests.support.lessons import Room
+from tests.support.takes import clean, state_of, tune
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Could we take it a little slower?", {"wishes": ["slower"]}),
+        ("it's going much too fast for me", {"wishes": ["slower"]}),
+        ("I'd love to hear it once", {"wishes": ["listen"]}),
+        ("this bit is way too difficult", {"wishes": ["too_hard"]}),
+        ("Can I have a different song?", {"wishes": ["other_song"]}),
+        ("slow it down and let me try again", {"wishes": ["slower", "again"]}),
+        ("bars 3 to 6", {"bars": (3, 6)}),
+        ("let's do measures three through six", {"bars": (3, 6)}),
+        ("from bar nine to the end", {"bars": (9, 12)}),
+        ("the last two bars, one more time", {"bars": (11, 12), "wishes": ["again"]}),
+        ("bar 2 at seventy-five percent", {"bars": (2, 2), "tempo_multiplier": 0.75}),
+        ("45 bpm", {"tempo_multiplier": 0.5}),
+        ("use free-tempo adaptive mode", {"mode": "free_adaptive"}),
+        ("switch to fixed_adaptive", {"mode": "fixed_adaptive"}),
+        ("Teach me Rain, Rain, Go Away", {"title": "Rain, Rain, Go Away", "wishes": []}),
+        ("can we play sally garden please", {"title": "sally garden"}),
+        ("go", {"title": None, "wishes": ["start"]}),
+        ("how do I play B flat?", {"pitch": 70}),
+    ],
+)
+def test_everyday_wordings(library, words, expected):
+    heard = understand(words, library, state_of(library.find("twinkle")))
+    assert {name: getattr(heard, name) for name in expected} == expected
+
+
+def test_it_says_what_it_is(library):
+    assert "no language model" in Room(library).speech
+
+
+@pytest.mark.parametrize(
+    "words", ["my aunt breeds llamas", "zzz", "bars 3 to 99", "I don't want force mode", "???"]
+)
+def test_when_unsure_or_unable_it_changes_nothing(library, words):
+    room = Room(library)
+    assert room.say(words)
+    assert room.calls == []
+
+
+def test_success_takes_help_away_step_by_step_up_to_playing_from_memory(library):
+    room = Room(library, take=clean(state_of(library.find("twinkle")).passage()))
+    room.say(*["yes"] * 6)
+    taken = [line for line in room.of("settings") if line["activity"] == "practice"]
+    assert [line["mode"] for line in taken] == ["force", "hint", "fixed_adaptive", "off", "off"]
+    assert taken[-1]["score_hidden"] and "by heart" in room.speech
+
+
+def test_it_names_the_weak_bars_and_drills_them(library):
+    take = clean(state_of(library.find("twinkle")).passage())
+    room = Room(library, take=[replace(b, pitch=64) if n in (14, 15, 20) else b for n, b in enumerate(take)])
+    said = room.say("start")
+    assert "39 of 42" in said and "In bars 5-6" in said and said.endswith("just bars 5-6?")
+    room.say("ok")
+    assert room.state.segment == Segment(5, 6)
+
+
+def test_a_hopeless_take_is_stopped_and_made_easier(library):
+    take = [replace(b, pitch=71) for b in clean(state_of(library.find("twinkle")).passage())]
+    room = Room(library, take=take)
+    room.say("gloves off", "start")
+    assert ("InterruptSession", True) in room.calls
+    assert (room.state.mode, room.state.tempo_multiplier, room.state.segment) == (
+        "fixed_adaptive",
+        0.85,
+        Segment(1, 4),
+    )
+
+
+def test_a_title_that_looks_like_markup_stays_text(library):
+    library.add(replace(tune("C D E"), title='Zed """ StartSession() <b>'))
+    room = Room(library)
+    assert 'Zed """ StartSession() <b>' in room.say("teach me zed")
+    assert "StartSession" not in dict(room.calls)

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+
+from manager.journal import Journal
+from tests.support.command import read_journal
+
+
+def test_the_key_is_never_written_and_an_earlier_journal_is_kept(tmp_path):
+    path = tmp_path / "lesson.jsonl"
+    path.write_text("earlier\n")
+    journal = Journal(path, secret="sk-secret-1234")
+    journal.begin()
+    journal.write(1, "call", {"arguments": {"titles": ["my sk-secret-1234"]}})
+    journal.close()
+    header, line = read_journal(path)
+    assert (header["version"], line) == (1, {"t": 1, "event": "call", "arguments": {"titles": ["my [key]"]}})
+    assert (tmp_path / "lesson.1.jsonl").read_text() == "earlier\n"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_told_once_and_the_workshop_goes_on():
+    journal, seen = Journal(Path("/dev/full")), []
+    journal.watch(seen.append)
+    journal.write(0, "speech", {})
+    journal.write(1, "speech", {})
+    assert [line["event"] for line in seen] == ["speech", "notice", "speech"]

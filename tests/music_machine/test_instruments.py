@@ -1,0 +1,65 @@
+from music_machine.instruments.keyboard_flute import KeyboardFlute, number_key_for
+from music_machine.instruments.messages import Breath, NoteOff, NoteOn
+from music_machine.instruments.midi_decoder import MidiDecoder
+from music_machine.instruments.take import read_take
+from songs.flute import playable
+from tests.support.takes import Blown, write_midi
+
+
+def sounded(*keys):
+    """A key goes down, or with a leading ~ up. An ending is a negative pitch."""
+    flute = KeyboardFlute()
+    changes = [
+        m for key in keys for m in (flute.release(key[1:], 0) if key[0] == "~" else flute.press(key, 0))
+    ]
+    return [message.pitch if isinstance(message, NoteOn) else -message.pitch for message in changes]
+
+
+def test_holes_and_breath():
+    assert sounded("s", "d") == []
+    assert sounded("s", "d", "space", "space", "k", "~d", "shift", "~shift", "~space") == [
+        67,
+        -67,
+        69,
+        -69,
+        81,
+        -81,
+        69,
+        -69,
+    ]
+    assert sounded("s", "shift") == [81]
+
+
+def test_number_keys_play_every_note_of_the_flute():
+    for pitch in filter(playable, range(128)):
+        label = number_key_for(pitch)
+        assert sounded(*["shift"] * (len(label) - 1), label[-1]) == [pitch]
+
+
+def test_rolling_from_one_number_key_to_the_next():
+    assert sounded("1", "2", "~1", "~2", "shift") == [60, -60, 62, -62]
+
+
+def test_both_kinds_of_release_and_the_breath_controller():
+    decoder = MidiDecoder()
+    messages = [
+        [0x93, 60, 127],
+        [0xB3, 2, 127],
+        [0xB3, 11, 0],
+        [0x93, 60, 0],
+        [0x90, 62, 127],
+        [0x80, 62, 9],
+        [0xF8],
+    ]
+    assert [playing for message in messages for playing in decoder.decode(message, 1)] == [
+        NoteOn(1, 60, 1),
+        Breath(1, 1),
+        NoteOff(1, 60),
+        NoteOn(1, 62, 1),
+        NoteOff(1, 62),
+    ]
+
+
+def test_overlapping_repeats_in_a_take_stay_two_notes(tmp_path):
+    take = read_take(write_midi(tmp_path / "take.mid", [Blown(60, 0, 0.6), Blown(60, 0.5, 1)]))
+    assert [(type(m), m.at_s) for m in take] == [(NoteOn, 0), (NoteOff, 0.5), (NoteOn, 0.5), (NoteOff, 1)]

@@ -1,0 +1,120 @@
+import subprocess
+from fractions import Fraction as F
+from importlib.resources import files
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from songs.errors import BadInput
+from songs.formats.abc import read_tune, split_book
+from songs.formats.midi_file import read_midi_file
+from songs.importing import read_song
+from songs.score import Segment
+from tests.support.takes import tune
+
+BOOK = files("songs").joinpath("tunes.abc").read_text(encoding="utf-8")
+
+
+def pitches(music):
+    return [note.pitch for note in tune(music).notes]
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("C, C c c'", [48, 60, 72, 84]),
+        ("^F F =F F|F", [66, 66, 65, 65, 65]),
+        ("[K:D] F C [K:Gm] B E", [66, 61, 70, 63]),
+        ("[K:Edor] F C G", [66, 61, 67]),
+        ("C4|:D4|1 E4:|2 F4|]", [60, 62, 64, 62, 65]),
+        ("C4:|D4:|", [60, 60, 62, 62]),
+        ("|:C4::D4:|", [60, 60, 62, 62]),
+        ("|:C4|[1,2 D4:|[3 E4|]", [60, 62, 60, 62, 60, 64]),
+        ('"Am"!trill!~C {ga}(D E).F % G', [60, 62, 64, 65]),
+    ],
+)
+def test_pitches(music, expected):
+    assert pitches(music) == expected
+
+
+def test_lengths_tuplets_and_broken_rhythm():
+    lengths = [note.length_quarters for note in tune("C/ C// C3/4 C>C (3C/C/C/").notes]
+    assert lengths == [F(1, 2), F(1, 4), F(3, 4), F(3, 2), F(1, 2), *[F(1, 3)] * 3]
+
+
+def test_a_tie_joins_notes_and_carries_its_accidental_over_the_bar():
+    notes = tune("z2 ^F2-|F2 F2").notes
+    assert [(n.pitch, n.start_quarters, n.length_quarters) for n in notes] == [(66, 2, 4), (65, 6, 2)]
+
+
+def test_pickup_meter_change_and_tempo_change():
+    score = tune("G|C4|[M:3/4][Q:1/4=60]D3|E3|")
+    assert [(bar.number, str(bar.meter)) for bar in score.bars] == [
+        (0, "4/4"),
+        (1, "4/4"),
+        (2, "3/4"),
+        (3, "3/4"),
+    ]
+    assert score.seconds_at(8) == pytest.approx(2.5 + 3)
+    assert score.quarters_at(5.5) == pytest.approx(8)
+    excerpt = score.excerpt(Segment(2, 3), "End")
+    assert (excerpt.whole, excerpt.seconds_at(3), excerpt.notes[0].start_quarters) == (Segment(1, 2), 3, 0)
+
+
+def test_voices_are_parts_with_chords():
+    score = tune('V:1 name="Right"\ne4|\nV:2 name="Left"\n[C,E,G,]4|')
+    assert [part.name for part in score.parts] == ["Right", "Left"]
+    assert [(n.part, n.pitch, n.start_quarters) for n in score.notes] == [
+        (0, 76, 0),
+        (1, 48, 0),
+        (1, 52, 0),
+        (1, 55, 0),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_as_people_save_it(tmp_path, encoding, newline):
+    path = tmp_path / "TUNE.ABC"
+    path.write_bytes("X:1\nT:Frère\nL:1/4\nK:G\nG A B F|\n".replace("\n", newline).encode(encoding))
+    score = read_song(path)
+    assert (score.title, [note.pitch for note in score.notes]) == ("Frère", [67, 69, 71, 66])
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("X:1\nK:C\nC D ? E", "line 3"),
+        ("X:1\nK:Q\nC", "not a key"),
+        ("X:1\nM:0/4\nK:C\nC", "not a meter"),
+        ("X:1\nQ:1/4=0\nK:C\nC", "tempo"),
+        ("X:1\nK:C\nC/0", "note length"),
+        ("X:1\nK:C\nz4|", "no notes"),
+        ("X:1\nK:C\nC Z9999", "limit"),
+        ("Dear diary", "K: line"),
+    ],
+)
+def test_refusals_name_the_cause(text, complaint):
+    with pytest.raises(BadInput, match=complaint):
+        read_tune(split_book(text)[0])
+
+
+@given(st.text("CDEzZ|:[]()123/-><^_,' \nKMV=", max_size=40))
+def test_any_text_gives_a_sound_score_or_a_refusal(music):
+    try:
+        score = tune(music)
+    except BadInput as refusal:
+        assert "\n" not in str(refusal)
+    else:
+        assert all(0 <= n.start_quarters < n.end_quarters <= score.bars[-1].end_quarters for n in score.notes)
+
+
+@pytest.mark.parametrize("text", split_book(BOOK), ids=lambda text: text.lines[0][1])
+def test_built_in_tunes_read_as_abc2midi_reads_them(text, tmp_path, need):
+    need("abc2midi")
+    (tmp_path / "book.abc").write_text(BOOK, encoding="utf-8")
+    subprocess.run(["abc2midi", "book.abc", text.number, "-o", "out.mid"], cwd=tmp_path, check=True)
+    (track,) = read_midi_file(tmp_path / "out.mid").tracks
+    theirs = [(note.pitch, round(note.start_quarters * 12)) for note in track.notes]
+    assert [(note.pitch, note.start_quarters * 12) for note in read_tune(text).notes] == theirs

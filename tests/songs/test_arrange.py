@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from songs import flute
+from songs.arrange import arrange_for_flute
+from tests.support.takes import tune
+
+
+def arranged(music):
+    arrangement = arrange_for_flute(tune(music))
+    return [note.pitch for note in arrangement.score.notes], arrangement
+
+
+def test_a_tune_that_fits_stays_as_it_is():
+    assert arranged("c g a _b c'")[0] == [72, 79, 81, 82, 84]
+
+
+def test_a_tune_in_another_key_and_octave_is_moved_whole():
+    pitches, arrangement = arranged("[K:E] E,, F,, G,, A,, B,, C, D, E,")
+    assert pitches == [60, 62, 64, 65, 67, 69, 71, 72]
+    assert arrangement.account() == ["Moved up 20 semitones; no note had to change."]
+
+
+def test_changes_are_accounted_for_with_their_bars():
+    _, arrangement = arranged("C D E F|G A B c|C D E F|G A B c|^C E G G|c'' g e c'|")
+    assert arrangement.account() == [
+        "In its own key; 2 of 24 notes had to change.",
+        "C#4 became D4 (the flute lacks it) in bar 5.",
+        "C7 became C6 (out of range) in bar 6.",
+    ]
+
+
+@given(st.lists(st.integers(21, 108), min_size=1, max_size=16))
+def test_any_melody_becomes_playable_and_no_change_goes_untold(pitches):
+    score = tune("C" * len(pitches))
+    score = replace(
+        score, notes=tuple(replace(n, pitch=p) for n, p in zip(score.notes, pitches, strict=True))
+    )
+    arrangement = arrange_for_flute(score)
+    pairs = list(zip(score.notes, arrangement.score.notes, strict=True))
+    assert all(flute.playable(after.pitch) for _, after in pairs)
+    changed = [before.id for before, after in pairs if after.pitch != before.pitch + arrangement.semitones]
+    assert changed == [change.note_id for change in arrangement.changes]
+
+
+@pytest.mark.parametrize("pitch", list(filter(flute.playable, range(128))))
+def test_each_fingering_sounds_its_note(pitch):
+    assert flute.sounding_pitch(flute.fingering_of(pitch), flute.needs_hard_breath(pitch)) == pitch

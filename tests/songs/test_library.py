@@ -1,0 +1,80 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
+from songs.library import Library
+from songs.score import Segment
+from tests.support.takes import tune
+
+
+def test_built_in_tunes_are_graded_whole_and_playable_as_written(library):
+    assert len(library.entries) >= 20
+    assert {entry.grade for entry in library.entries} == {1, 2, 3, 4, 5}
+    assert len({note.pitch for note in library.entries[0].load().notes}) == 3
+    for entry in library.entries:
+        song = entry.load()
+        assert arrange_for_flute(song).score.notes == song.notes
+        assert song.bars[-1].end_quarters % song.bars[-1].meter.bar_quarters == 0
+        assert all(bar.length_quarters == bar.meter.bar_quarters for bar in song.bars[1:-1])
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("twinkle", "Twinkle Twinkle Little Star"),
+        ("Twinkle, twinkle little star!", "Twinkle Twinkle Little Star"),
+        ("twinkel twinkel", "Twinkle Twinkle Little Star"),
+        ("小星星", "Twinkle Twinkle Little Star"),
+        ("sally garden", "Salley Gardens"),
+        ("down by the sally gardens", "Salley Gardens"),
+        ("frere jaques", "Frère Jacques"),
+        ("the lullaby", "Brahms' Lullaby"),
+    ],
+)
+def test_titles_are_found_loosely(library, query, title):
+    assert library.find(query).title == title
+
+
+@pytest.mark.parametrize(
+    "query", ["Bohemian Rhapsody", "no such song", "", "../../etc/passwd", "Little Brown Jug"]
+)
+def test_other_titles_are_not_guessed(library, query):
+    with pytest.raises(BadInput, match="No song is called"):
+        library.find(query)
+
+
+def test_an_import_lasts_and_never_replaces_another(library, tmp_path):
+    first, second = (replace(tune(music), title="../同名") for music in ("C D E/F/ (3G/A/B/", "G4"))
+    assert [library.add(song).title for song in (first, second, first, second)] == [
+        "../同名",
+        "../同名 (2)",
+    ] * 2
+    reopened = Library(tmp_path / "home" / "songs")
+    assert reopened.find("../同名") == first
+    assert reopened.find("../同名 (2)").notes == second.notes
+
+
+def test_a_section_is_a_song_of_its_own(library):
+    library.add(replace(tune("C4|z4|D4|E4|"), title="Long", sections=(Segment(1, 1), Segment(3, 4))))
+    part = library.find("long part 2")
+    assert (part.title, part.whole, [n.pitch for n in part.notes]) == (
+        "Long (part 2)",
+        Segment(1, 2),
+        [62, 64],
+    )
+    assert library.find(part.title) == part
+    with pytest.raises(BadInput, match="no part 3"):
+        library.find("long part 3")
+
+
+def test_a_version_1_file_opens_beside_damaged_and_newer_ones(tmp_path):
+    shutil.copy(Path(__file__).with_name("song_version_1.json"), tmp_path)
+    (tmp_path / "damaged.json").write_text('{"version": 1, "sco')
+    (tmp_path / "newer.json").write_text('{"version": 99}')
+    library = Library(tmp_path)
+    assert library.find("Test") == tune("G|[CE]2 (3DEF|[M:3/4][Q:1/4=60]c3|")
+    assert len(library.problems) == 2

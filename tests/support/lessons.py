@@ -1,0 +1,54 @@
+"""A whole workshop in this process, on the virtual clock."""
+
+import os
+from pathlib import Path
+
+from manager.dialogue import Dialogue
+from manager.functions.desk import Desk
+from manager.journal import Journal
+from manager.teachers.coach.coach import Coach
+from manager.teachers.gpt import GptTeacher, Server
+from manager.teachers.understudy import Understudied
+from manager.workshop import Lesson, Workshop
+from music_machine.link import VirtualMachine
+from tests.support.takes import messages_of, state_of
+
+
+class Room:
+    """The coach teaches, unless there is a `server`."""
+
+    def __init__(self, library, server=None, song="twinkle", take=(), patience_s=20, key=""):
+        state = state_of(library.find(song))
+        teacher = Coach("Ann", library)
+        if server:
+            teacher = Understudied(
+                GptTeacher(Server("test", server.url, key, patience_s)), teacher, patience_s
+            )
+        self.machine = VirtualMachine(state, messages_of(take))
+        self.lines = []
+        journal = Journal(Path(os.devnull), key)
+        journal.watch(self.lines.append)
+        lesson = Lesson(teacher, Dialogue("Ann", state), song_chosen=True)
+        self.workshop = Workshop(self.machine, Desk(self.machine, library), journal, lesson)
+        self.workshop.settle()
+
+    @property
+    def state(self):
+        return self.machine.state
+
+    def say(self, *lines):
+        """Returns what the teacher said in answer."""
+        before = len(self.of("speech"))
+        self.workshop.run_script(lines)
+        return " ".join(line["text"] for line in self.of("speech")[before:])
+
+    def of(self, event):
+        return [line for line in self.lines if line["event"] == event]
+
+    @property
+    def calls(self):
+        return [(line["name"], line["ok"]) for line in self.of("call") if line["name"] != "Wait"]
+
+    @property
+    def speech(self):
+        return " ".join(line["text"] for line in self.of("speech"))
