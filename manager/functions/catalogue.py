@@ -5,7 +5,7 @@ import math
 from functools import cache
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 import prompts
 from music_machine import commands
@@ -14,7 +14,8 @@ from songs.errors import BadInput
 
 
 class Wait(Command):
-    pass
+    # Small models invent arguments for it, and waiting can do no harm.
+    model_config = ConfigDict(extra="ignore")
 
 
 class LoadSong(Command):

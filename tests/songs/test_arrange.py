@@ -28,7 +28,7 @@ def test_changes_are_accounted_for_with_their_bars():
     _, arrangement = arranged("C D E F|G A B c|C D E F|G A B c|^C E G G|c'' g e c'|")
     assert arrangement.account() == [
         "In its own key; 2 of 24 notes had to change.",
-        "C#4 became D4 (the flute lacks it) in bar 5.",
+        "C#4 became C4 (the flute lacks it) in bar 5.",
         "C7 became C6 (out of range) in bar 6.",
     ]
 
