@@ -80,6 +80,12 @@ def measure_bare_driver(instrument):
     return sound_ms, delays_ms(np.array(sent_s), arrivals_s)
 
 
+def megabytes(process):
+    """Resident memory: Fipple's own, and that of the JACK server which its libraries map."""
+    of_jack = sum(area.rss for area in process.memory_maps() if area.path.startswith("/dev/shm/jack"))
+    return (process.memory_info().rss - of_jack) / 1e6, of_jack / 1e6
+
+
 def drive(room, instrument, minutes):
     perform, results, starts = room.machine.perform, {}, []
     room.machine.listen(lambda event: starts.append(event) if isinstance(event, PracticeStarted) else None)
@@ -108,7 +114,7 @@ def drive(room, instrument, minutes):
     results["clicks"] = instrument.heard()
     results["origin_s"] = starts[-1].origin_s - room.machine.now_s() + time.perf_counter()
     processes = (psutil.Process(), psutil.Process(room.machine.process.pid))
-    results["megabytes"] = [process.memory_info().rss / 1e6 for process in processes]
+    results["megabytes"] = [megabytes(process) for process in processes]
     return results
 
 
@@ -161,8 +167,9 @@ def report(results, bare_sound_ms, bare_midi_ms):
     print(f"  the last clicks were recorded {np.median(late_ms):.1f} ms after the playhead's beat")
     frames_ms = 1000 * np.diff(results["frames_s"])
     print(f"Frames: {1000 / frames_ms.mean():.1f} a second; ms between them: {spread(frames_ms)}")
-    stage_mb, machine_mb = results["megabytes"]
+    (stage_mb, _), (machine_mb, jack_mb) = results["megabytes"]
     print(f"Memory, MB: {stage_mb + machine_mb:.0f} (the machine's process: {machine_mb:.0f})")
+    print(f"  not counting {jack_mb:.0f} MB of the JACK server's shared memory")
 
 
 def main():

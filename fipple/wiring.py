@@ -78,10 +78,10 @@ def open_room(
     else:
         machine = VirtualMachine(state, take or SILENCE)
     workshop = None
+    if windowed:
+        from fipple.stage import window
     try:
         if windowed:
-            from fipple.stage import window
-
             window.open_display()
         journal = Journal(options.journal or _new_journal_path(), settings.variable("OPENAI_API_KEY"))
         journal.watch(terminal.show_notices)
@@ -97,6 +97,8 @@ def open_room(
         yield Room(machine, workshop, journal, stage)
     finally:
         (workshop or machine).close()
+        if windowed:
+            window.close_display()
 
 
 def _new_journal_path() -> Path:

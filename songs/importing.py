@@ -6,7 +6,7 @@ from pathlib import Path
 from songs.errors import BadInput
 from songs.formats import pop909
 from songs.formats.abc import TuneText, read_tune, split_book
-from songs.formats.files import naming, read_text
+from songs.formats.files import naming, read_text, unreadable
 from songs.formats.midi import read_midi
 from songs.formats.research_csv import INDEX_FILE, read_research_csv
 from songs.score import Score
@@ -95,4 +95,4 @@ def _sources(path: Path, depth_left: int) -> Iterator[Path | BadInput]:
             elif child.suffix.lower() in SUFFIXES:
                 yield child
     except OSError as error:
-        yield BadInput(f"{path}: It cannot be read ({error.strerror}). Check the path and permissions.")
+        yield unreadable(path, error)

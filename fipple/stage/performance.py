@@ -123,6 +123,8 @@ class Performance:
                 )
         else:
             written = self.expected(note.at_s)
+            same_try = (note.pitch, written.quarters)
+            self.traces = [trace for trace in self.traces if (trace.pitch, trace.start_quarters) != same_try]
             self.traces.append(
                 Trace(note.pitch, written.quarters, note.at_s, self.passage.quarters_at(written.end_s))
             )

@@ -47,6 +47,9 @@ def open_display() -> None:
         # With no screen, SDL quietly draws to nowhere.
         if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
             raise BadInput(_NO_SCREEN)
+        if pygame.display.get_driver() == "x11":
+            # Left alone, SDL copies each frame through OpenGL, which without a GPU takes a whole core.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.font.init()
         desktop = pygame.display.get_desktop_sizes()[0]
         fit = min(1.25, 0.92 * desktop[0] / DESIGN_SIZE[0], 0.88 * desktop[1] / DESIGN_SIZE[1])
@@ -55,6 +58,10 @@ def open_display() -> None:
     except pygame.error as error:
         raise BadInput(_NO_SCREEN) from error
     pygame.key.set_repeat(400, 35)
+
+
+def close_display() -> None:
+    pygame.display.quit()
 
 
 class Stage:

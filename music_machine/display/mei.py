@@ -33,16 +33,7 @@ class Mei:
         self._last_head_bar = self._bar_number = 0
         self._accidentals: dict[str, str] = {}
         bars = score.bars_in(segment)
-        start, end = score.span_quarters(segment)
-        notes = [note for note in score.notes if note.end_quarters > start and note.start_quarters < end]
-        layers = []
-        for bar in bars:
-            sounding = [
-                n
-                for n in notes
-                if n.start_quarters < bar.end_quarters and n.end_quarters > bar.start_quarters
-            ]
-            layers.append(self._layer(bar, symbols_of(bar, sounding)))
+        layers = [self._layer(bar, symbols_of(score, bar)) for bar in bars]
         body = []
         for before, bar, layer in zip([bars[0], *bars], bars, layers, strict=False):
             if bar.meter != before.meter:

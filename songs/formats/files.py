@@ -20,16 +20,20 @@ def naming(place: object) -> Iterator[None]:
         yield
     except BadInput as problem:
         raise BadInput(f"{place}: {problem}") from problem
+    except OSError as error:
+        raise unreadable(place, error) from error
+
+
+def unreadable(place: object, error: OSError) -> BadInput:
+    return BadInput(f"{place}: It cannot be read ({error.strerror}). Check the path and permissions.")
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise BadInput("There is no such file. Check the path.")
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"It cannot be read ({error.strerror}). Check the path and permissions.") from error
+    """Call it inside `naming`."""
+    if not path.is_file():
+        raise BadInput("There is no such file. Check the path.")
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(f"It is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it up.")
     if not data:

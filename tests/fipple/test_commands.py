@@ -70,6 +70,7 @@ def test_practice_prints_its_review(tmp_path, clock):
         ("songs show nowhere.mid", {}, "no such file"),
         ("songs show LICENSE", {}, "not supported"),
         ("songs import nowhere", {}, "no such file"),
+        (f"songs show {'long' * 99}.mid", {}, "cannot be read"),
         ("dance", {}, "No such command"),
         ("--headless --teacher gpt", {}, "OPENAI_API_KEY"),
         ("--headless --learner [machine]", {}, "--learner"),

@@ -1,11 +1,13 @@
+import random
 from dataclasses import replace
 
 import pytest
 
+from manager.teachers.coach.classifier import wordings
 from manager.teachers.coach.understanding import understand
 from songs.score import Segment
 from tests.support.lessons import Room
-from tests.support.takes import clean, state_of, tune
+from tests.support.takes import clean, plant, state_of, tune
 
 
 @pytest.mark.parametrize(
@@ -83,3 +85,28 @@ def test_a_title_that_looks_like_markup_stays_text(library):
     room = Room(library)
     assert 'Zed """ StartSession() <b>' in room.say("teach me zed")
     assert "StartSession" not in dict(room.calls)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_any_conversation_it_answers_and_makes_no_call_that_fails(library, seed):
+    chance = random.Random(seed)
+    library.add(replace(tune("G|z4|z4|" + "C4-|C4|" * 9 + "z4|E4|"), title="Sparse"))
+    values = [
+        "bars 2 to 3",
+        "bar 0",
+        "bar 99",
+        "last 0 bars",
+        "0%",
+        "900 bpm",
+        "sparse",
+        "amazing grace",
+        "hint",
+    ]
+    phrases = [*wordings(), *["yes", "start", "next", "too hard"] * 60]
+    take, _ = plant(state_of(library.find("hot cross")).passage(), seed, every=5 + 3 * seed)
+    room = Room(library, song="hot cross", take=take)
+    for _ in range(150):
+        words = " and ".join(chance.sample(phrases, chance.choice([1, 1, 2])))
+        words = words.replace("value", chance.choice(values))
+        assert room.say(words), words
+        assert all(ok for _, ok in room.calls), (words, room.of("call")[-4:])

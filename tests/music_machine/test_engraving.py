@@ -37,7 +37,7 @@ def test_every_built_in_note_is_drawn_on_its_line_in_its_colour(library):
 )
 def test_note_values_show_the_beat(music, meter, values):
     song = tune(music, meter)
-    assert [symbol.value for symbol in symbols_of(song.bars[0], list(song.notes))] == values
+    assert [symbol.value for symbol in symbols_of(song, song.bars[0])] == values
 
 
 @pytest.mark.parametrize(
