@@ -122,6 +122,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             piped = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=None if stream.isatty() else piped, errors="replace")
+    # Fipple's arrays are small, and spinning maths threads would take the processor from the sound.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
