@@ -25,6 +25,12 @@ def number(name: str, default: float, least: float, most: float) -> float:
     return value
 
 
+def limit_maths_threads() -> None:
+    """Before NumPy loads. Our arrays are small, and its spinning threads would starve the sound."""
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+
+
 def home() -> Path:
     chosen = variable("FIPPLE_HOME")
     return Path(chosen).expanduser() if chosen else user_data_path("fipple", appauthor=False)

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fipple import terminal
+from fipple import settings, terminal
 from songs.errors import BadInput
 
 _BAD_INPUT = 2
@@ -122,9 +122,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             piped = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=None if stream.isatty() else piped, errors="replace")
-    # Fipple's arrays are small, and spinning maths threads would take the processor from the sound.
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    settings.limit_maths_threads()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):

@@ -192,7 +192,8 @@ def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: f
         if not first - 16 < trace.start_quarters < last:
             continue
         end = performance.trace_end_quarters(trace, now_s)
-        if end <= first + 0.1 and trace.start_quarters < first - 1e-6:
+        # A note that only brushes this line belongs to its neighbour.
+        if min(end, last) - max(trace.start_quarters, first) < (end - trace.start_quarters) / 8:
             continue
         depth = spaces_below_top_line(trace.pitch)
         left = row.x(trace.start_quarters) - 0.9 * row.space

@@ -78,7 +78,7 @@ class LiveMachine:
 
     def _spawn(self) -> None:
         environment = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
-        environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+        environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "music_machine.live"],
