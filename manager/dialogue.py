@@ -15,7 +15,7 @@ from manager.actions import Action, CallFinished, MusicStopped, Record, ReplyEnd
 from manager.agenda import Agenda
 from manager.functions.catalogue import Wait
 from manager.history import DEFAULT_TOKEN_BUDGET, History
-from manager.news import ByHand, Heard, News, in_words
+from manager.news import Arrived, ByHand, Heard, News, in_words
 from manager.recap import Recap
 from manager.reply.parser import Thought
 from manager.reply.reply import Reply, Step
@@ -27,6 +27,7 @@ from music_machine.state import MachineState
 
 MOST_ASKS_PER_TURN = 12
 MOST_FAULTY_REPLIES_RUNNING = 4
+_GAVE_UP = "The teacher lost its way, so its turn was ended. Speak again, or restart with --teacher coach."
 
 Input = News | Event | Piece | ReplyEnded | SpeechEnded | CallFinished | MusicStopped
 
@@ -46,6 +47,7 @@ class Dialogue:
         self._speaking = False
         self._stopping = False
         self._overtaken = False
+        self._owes_answer = False
         self._asks = 0
         self._faulty_replies = 0
         self._tokens_used = 0
@@ -167,26 +169,28 @@ class Dialogue:
         messages = reply.messages()
         for message in messages:
             self._history.add(message)
-        faulty = reply.unclosed_thought or bool(reply.refusals)
+        unanswered = self._owes_answer = self._owes_answer and reply.empty
+        faulty = reply.unclosed_thought or bool(reply.refusals) or unanswered
         self._faulty_replies = self._faulty_replies + 1 if faulty else 0
         if reply.unclosed_thought:
             self._tell(prompts.message("unclosed_thought"))
         if not faulty and (reply.waits or reply.empty):
             self._agenda.teacher_waits(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
-            self._record(
-                "notice", text="The teacher lost its way, so its turn was ended. Go ahead and speak."
-            )
+            self._record("notice", text=_GAVE_UP)
+            self._owes_answer = False
             self._agenda.teacher_waits(now_s)
         else:
             # Some servers would take a last message of the model's own as text to be continued.
             only_spoke = not faulty and len(messages) == 1
-            self._ask(tuple(reply.refusals), prompts.message("not_waiting") if only_spoke else "")
+            nudge = "empty_reply" if unanswered else "not_waiting" if only_spoke else ""
+            self._ask(tuple(reply.refusals), nudge and prompts.message(nudge))
 
     def _ask(self, refusals: tuple[str, ...] = (), if_no_news: str = "") -> None:
         news = self._agenda.take()
         if words := "\n".join(in_words(item, self._learner, self._state) for item in news) or if_no_news:
             self._tell(words)
+        self._owes_answer |= any(isinstance(item, Arrived | Heard) for item in news)
         self._asks += 1
         self._overtaken = False
         self._reply = Reply(self._spare_ids)

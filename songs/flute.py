@@ -51,6 +51,11 @@ def sounding_pitch(covered: Fingering, hard_breath: bool) -> int:
 
 
 def describe_fingering(pitch: int) -> str:
-    covered = [str(finger + 1) for finger, down in enumerate(fingering_of(pitch) or ()) if down]
-    holes = f"cover hole{'s' * (len(covered) > 1)} {' '.join(covered)}" if covered else "all holes open"
+    covered = fingering_of(pitch) or ()
+    count = sum(covered)
+    if covered[:count] == (True,) * count:
+        tops = ("hole", "two holes", "three holes", "four holes", "five holes")
+        holes = ("leave all holes open", *(f"cover the top {top}" for top in tops), "cover all holes")[count]
+    else:
+        holes = "cover all but the top hole" if count == 5 else "cover the second and third holes"
     return f"{holes}, {'hard' if needs_hard_breath(pitch) else 'soft'} breath"

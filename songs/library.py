@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, partial
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -39,19 +39,19 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.problems: list[str] = []
+        self._stored: dict[Path, Entry | None] = {}
+        self._borrowed: dict[str, Entry] = {}
 
-    @cached_property
+    @property
     def entries(self) -> list[Entry]:
-        """The built-in tunes from the easiest up, then the imported songs."""
-        book = files("songs").joinpath("tunes.abc").read_text(encoding="utf-8")
-        built_in = [_entry_of(read_tune(tune), built_in=True) for tune in split_book(book)]
-        imported = []
-        for path in self._folder.glob("*.json"):
-            try:
-                imported.append(_stored_entry(path))
-            except BadInput as problem:
-                self.problems.append(str(problem))
-        return sorted(built_in, key=lambda entry: entry.grade) + sorted(imported, key=lambda e: e.title)
+        """The built-in tunes from the easiest up, then the imported songs, as they are on disk now."""
+        self._stored = {
+            path: self._stored[path] if path in self._stored else self._open(path)
+            for path in self._folder.glob("*.json")
+        }
+        imported = sorted(filter(None, self._stored.values()), key=lambda entry: entry.title)
+        kept = [entry for entry in (*_built_in(), *imported) if entry.title not in self._borrowed]
+        return [*kept, *self._borrowed.values()]
 
     def search(self, query: str, at_least: float = GOOD_MATCH) -> list[Entry]:
         query = query[: 2 * MAX_TITLE_LENGTH]
@@ -73,14 +73,20 @@ class Library:
             entry = _entry_of(score, built_in=False)
             path = self._folder / f"{hashlib.sha256(score.title.encode()).hexdigest()[:16]}.json"
             stored.write_song(path, score, entry.grade)
-            self.entries.append(replace(entry, load=partial(stored.read_song, path)))
+            self._stored[path] = replace(entry, load=partial(stored.read_song, path))
         return score
 
     def borrow(self, score: Score) -> Score:
         """Make a song findable for this run without storing it. It wins over a song of the same title."""
-        others = [entry for entry in self.entries if entry.title != score.title]
-        self.entries[:] = [*others, _entry_of(score, built_in=False)]
+        self._borrowed[score.title] = _entry_of(score, built_in=False)
         return score
+
+    def _open(self, path: Path) -> Entry | None:
+        try:
+            return _stored_entry(path)
+        except BadInput as problem:
+            self.problems.append(str(problem))
+            return None
 
     def _distinguished(self, score: Score) -> tuple[Score, bool]:
         taken = {entry.title.casefold(): entry for entry in self.entries}
@@ -105,6 +111,13 @@ class Library:
         if len(rivals) > 1:
             raise BadInput(f"{query!r} could be {_quoted(rivals[:5])}. Give more of the title.")
         return matches[0]
+
+
+@cache
+def _built_in() -> list[Entry]:
+    book = files("songs").joinpath("tunes.abc").read_text(encoding="utf-8")
+    entries = (_entry_of(read_tune(tune), built_in=True) for tune in split_book(book))
+    return sorted(entries, key=lambda entry: entry.grade)
 
 
 def _quoted(entries: list[Entry]) -> str:

@@ -9,7 +9,7 @@ from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.practice.passage import Click, Passage, Written
-from music_machine.practice.review import Finding, Review
+from music_machine.practice.review import Finding
 from music_machine.state import MachineState
 
 _CHART_LOOKS_AHEAD_S = 0.08
@@ -32,9 +32,9 @@ class Performance:
         self.passage: Passage = state.passage()
         self.findings: list[Finding] = []
         self.traces: list[Trace] = []
-        self.review: Review | None = None
         self.pushes: dict[int, Guide] = {}
         self.sounding: list[int] = []
+        self._taken = self.passage
         self._origin_s = 0.0
         self._count_in: list[Click] = []
         self._waiting_at: int | None = None
@@ -48,14 +48,13 @@ class Performance:
                 self._count_in, self._waiting_at = [], None
                 if isinstance(event, events.PracticeStarted):
                     self._clear_take()
+                    self._taken = event.passage
                     self._count_in = event.passage.count_in() if event.timed else []
                     self._waiting_at = None if event.timed else 0
             case events.PlayheadMoved(position=position):
                 self._waiting_at = position
             case events.Judged(finding=finding):
                 self.findings.append(finding)
-            case events.PracticeEnded(review=review):
-                self.review = review
             case Guide(finger=finger, direction="release"):
                 self.pushes.pop(finger, None)
             case Guide(finger=finger):
@@ -92,7 +91,7 @@ class Performance:
 
     def trace_end_quarters(self, trace: Trace, now_s: float) -> float:
         length_s = (now_s if trace.ended_s is None else trace.ended_s) - trace.began_s
-        end = self.passage.quarters_at(self.passage.seconds_at(trace.start_quarters) + length_s)
+        end = self._taken.quarters_at(self._taken.seconds_at(trace.start_quarters) + length_s)
         return min(end, trace.most_quarters)
 
     def _change(self, state: MachineState, at_s: float) -> None:
@@ -105,11 +104,10 @@ class Performance:
         self.state = state
         if state.activity == "idle":
             self._end_traces(at_s)
-            if not self.traces or state.segment != before.segment:
-                self.traces, self.passage = [], state.passage()
+            self.passage = state.passage()
 
     def _clear_take(self) -> None:
-        self.findings, self.traces, self.review = [], [], None
+        self.findings, self.traces = [], []
 
     def _begin_note(self, note: NoteOn) -> None:
         self.sounding.append(note.pitch)

@@ -24,6 +24,10 @@ class SongPicker:
         self._found = library.entries
         self._first_row = 0
 
+    def reset(self) -> None:
+        self.search.take()
+        self._query, self._found, self._first_row = "", self._library.entries, 0
+
     def choose_best(self) -> None:
         if matches := self._matches():
             self._choose(matches[0].title)

@@ -229,7 +229,7 @@ class Stage:
 
     def _toggle(self, panel: Panel) -> None:
         self._panel = "score" if self._panel == panel else panel
-        self._picker.search.take()
+        self._picker.reset()
 
     def _load(self, title: str) -> None:
         self._panel = "score"

@@ -138,6 +138,8 @@ def _pieces(chunks: Iterator[dict[str, Any]], request: Request) -> Iterator[Piec
             raise TeacherFailed("The model's reply would not end. Try another FIPPLE_MODEL.")
     if not (finished or text or calls.size):
         raise TeacherFailed("The model's server sent no reply. Check that OPENAI_BASE_URL ends in /v1.")
+    if not (finished or usage or calls.size) and text[-1].isalnum():
+        raise TeacherFailed("The model's reply broke off in mid-sentence. Check the server.")
     yield from calls.calls()
     if isinstance(usage.get("prompt_tokens"), int):
         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")

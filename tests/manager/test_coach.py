@@ -29,6 +29,15 @@ from tests.support.takes import clean, plant, state_of, tune
         ("switch to fixed_adaptive", {"mode": "fixed_adaptive"}),
         ("Teach me Rain, Rain, Go Away", {"title": "Rain, Rain, Go Away", "wishes": []}),
         ("can we play sally garden please", {"title": "sally garden"}),
+        ("teach me Despacito", {"wishes": ["unknown_song"]}),
+        ("teach me Let It Go", {"wishes": ["unknown_song"]}),
+        ("teach me something easy", {"wishes": ["easy_song"]}),
+        ("I messed up, can I have another try", {"wishes": ["again"]}),
+        ("don't go faster", {"wishes": ["no"]}),
+        ("I don't want to stop", {"wishes": ["no"]}),
+        ("why do some notes sound wrong", {"wishes": []}),
+        ("agian", {"wishes": ["again"]}),
+        ("746555555762", {"wishes": ["stray_keys"]}),
         ("go", {"title": None, "wishes": ["start"]}),
         ("how do I play B flat?", {"pitch": 70}),
     ],
@@ -78,6 +87,15 @@ def test_a_hopeless_take_is_stopped_and_made_easier(library):
         0.85,
         Segment(1, 4),
     )
+
+
+def test_sections_changed_notes_and_one_hand(library):
+    song = tune("C D E F|G A B c|C D E F|G A B c|z4|^C E G G|")
+    library.add(replace(song, title="Zed", sections=(Segment(1, 4), Segment(6, 6))))
+    room = Room(library)
+    assert "C#4 became C4" in room.say("teach me zed", "which notes did you change?")
+    room.say("part 2", "only guide my left hand")
+    assert (room.state.segment, room.state.haptics.fingers) == (Segment(6, 6), (0, 1, 2))
 
 
 def test_a_title_that_looks_like_markup_stays_text(library):

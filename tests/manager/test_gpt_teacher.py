@@ -11,7 +11,7 @@ from manager.functions.catalogue import FUNCTIONS
 from manager.history import DEFAULT_TOKEN_BUDGET, request_tokens
 from songs.score import Segment
 from tests.support.lessons import Room
-from tests.support.model_server import CUT, ModelServer, Pause, Refuse, call, text
+from tests.support.model_server import CLOSE, CUT, ModelServer, Pause, Refuse, call, text
 from tests.support.takes import plant, state_of
 
 
@@ -121,6 +121,13 @@ def test_retries_and_turns_are_bounded(library):
     assert len(server.requests) == 12 + 12
 
 
+def test_an_empty_answer_to_the_learner_is_asked_again(library):
+    with ModelServer([[], text("Hello.") + call("Wait")]) as server:
+        assert Room(library, server).speech == "Hello."
+    with ModelServer(lambda _: []) as server:
+        assert "--teacher coach" in Room(library, server).of("notice")[0]["text"]
+
+
 def test_a_teacher_cannot_restart_an_empty_room_for_ever(library):
     with ModelServer(lambda _: call("StartSession") + call("Wait")) as server:
         assert 2 < len(Room(library, server, song="hot cross").of("practice_ended")) < 15
@@ -147,7 +154,7 @@ def test_the_teacher_composes_a_preset_and_may_interrupt(library):
         room = Room(library, server)
     assert all(ok for _, ok in room.calls) and room.state.score_hidden
     assert {line["finger"] for line in room.of("guide")} == {0, 1, 2}
-    assert "Bar 2: A4 1, A4 1, G4 2. G4: cover holes 1 2, soft breath." in server.told("tool")[3]
+    assert "Bar 2: A4 1, A4 1, G4 2. G4: cover the top two holes, soft breath." in server.told("tool")[3]
     assert server.told("user")[1:] == [
         "[machine] Practice started.\n[machine] Still playing, 8 bars to go. Bars 1-4: nothing was played.",
         "[machine] Practice was stopped early. Bars 1-4: nothing was played.",
@@ -189,6 +196,7 @@ def test_two_hours_stay_within_the_budget_with_a_stable_prefix(library):
         ([Refuse(429)] * 2, "answered 429"),
         ([Refuse(401, "Incorrect key: sk-secret-1234")], "Check OPENAI_API_KEY"),
         ([[*text('"""Half a thou'), *call("StartSession")[:1], CUT]], "server"),
+        ([[*text("Half a sentence and"), CLOSE]], "mid-sentence"),
         ([[Pause(3)]], "silent"),
         ([[Pause(3, keep_alive=True)]], "silent"),
         ([text("la " * 5000, 500)], "would not end"),

@@ -58,6 +58,12 @@ def test_an_import_lasts_and_never_replaces_another(library, tmp_path):
     assert reopened.find("../同名 (2)").notes == second.notes
 
 
+def test_an_import_by_another_program_is_found_at_once(library, tmp_path):
+    assert not library.search("test")
+    Library(tmp_path / "home" / "songs").add(tune("C"))
+    assert library.find("test").title == "Test"
+
+
 def test_a_section_is_a_song_of_its_own(library):
     library.add(replace(tune("C4|z4|D4|E4|"), title="Long", sections=(Segment(1, 1), Segment(3, 4))))
     part = library.find("long part 2")

@@ -24,6 +24,7 @@ class Pause:
 
 
 CUT = object()
+CLOSE = object()
 
 
 def text(words, size=4):
@@ -110,7 +111,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         self._head(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         for item in reply:
-            if item is CUT:
+            if item is CLOSE:
+                self._chunk(b"")
+            if item in (CUT, CLOSE):
                 self.close_connection = True
                 return
             if isinstance(item, Pause):

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from manager.report import kinds_of, name_bars
+from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.practice.review import Finding, Review, Verdict
 from songs.flute import describe_fingering
 from songs.pitch import class_name
@@ -25,6 +26,11 @@ def comment_on(review: Review) -> str:
     return " ".join(
         [praise, *(_issue(kind, alike, cure=index == 0) for index, (kind, alike) in enumerate(issues))]
     )
+
+
+def how_to_finger(pitch: int) -> str:
+    key = number_key_for(pitch).replace("↑", "Shift and ")
+    return f"For {class_name(pitch)}, hold key {key}; or on the flute, {describe_fingering(pitch)}."
 
 
 def trouble_is_finding_notes(review: Review) -> bool:
@@ -57,7 +63,7 @@ def _issue(kind: str, alike: list[Finding], cure: bool) -> str:
         played, written = swaps.most_common(1)[0][0]
         swap = f"{class_name(played)} instead of {class_name(written)}"
         problem = f"I heard {swap}" if len(swaps) == 1 else f"there were wrong notes, such as {swap}"
-        advice = f"For {class_name(written)}: {describe_fingering(written)}."
+        advice = how_to_finger(written)
     else:
         problem, advice = {
             "missed": (f"{notes} {were} left out", "Start every note afresh, even a repeated one."),

@@ -12,7 +12,7 @@ from songs.errors import BadInput
 from songs.library import Entry, Library
 from songs.score import Segment
 
-HOW_TO_PLAY = "To play, hold down the number key shown under each note as the line reaches it."
+HOW_TO_PLAY = "Once we start, hold the number key shown under each note as the line reaches it."
 _HOPELESS = 0.3
 _STRUGGLING = 0.6
 _SECURE = 0.95
@@ -41,7 +41,7 @@ class Lesson:
         if not self._knows_keys:
             self._knows_keys = True
             turn.say(HOW_TO_PLAY)
-        self.ask(turn, "Ready?", self.start)
+        self.ask(turn, "Ready?" if self.last_review else "Ready? Type yes to start.", self.start)
 
     def start(self, turn: Turn) -> None:
         self._set_up(turn)

@@ -1,7 +1,15 @@
 """The things that the coach can change to make a task easier or harder. Each says what it did."""
 
 from manager.teachers.coach.turn import Turn
-from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO, ModifyTempo, SelectSegment, SetHapticMode
+from music_machine.commands import (
+    FASTEST_TEMPO,
+    SLOWEST_TEMPO,
+    DefineHapticPreset,
+    ModifyTempo,
+    SelectSegment,
+    SetHapticMode,
+)
+from music_machine.haptics.settings import PRESETS
 from songs.score import Score, Segment
 
 TEMPO_STEP = 0.15
@@ -21,6 +29,14 @@ _EXPLANATIONS = {
 def set_mode(turn: Turn, mode: str) -> None:
     if mode == turn.state.mode or turn.do(SetHapticMode(mode=mode)):
         turn.say(_EXPLANATIONS.get(mode) or f"We are using {mode}: {turn.state.haptics.describe()}.")
+
+
+def guide_one_hand(turn: Turn, hand: str) -> None:
+    now = turn.state.haptics if turn.state.haptics.guide else PRESETS["hint"]
+    fingers = (0, 1, 2) if hand == "left_hand" else (3, 4, 5)
+    if turn.do(DefineHapticPreset(name=hand, fingers=fingers, **now.model_dump(exclude={"fingers"}))):
+        turn.do(SetHapticMode(mode=hand))
+        turn.say(f"The gloves will guide only your {hand.replace('_', ' ')}.")
 
 
 def lower_help(turn: Turn) -> bool:

@@ -8,9 +8,10 @@ from manager.teachers.coach.lesson import HOW_TO_PLAY, Lesson
 from manager.teachers.coach.turn import Turn
 from manager.teachers.coach.understanding import Understanding
 from music_machine.commands import HideScore, SetVolume, ToggleVisual
-from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.state import CHANNELS
 from songs import flute
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
 from songs.library import Library
 from songs.pitch import class_name, pitch_name
 
@@ -46,6 +47,7 @@ _MUSIC = ("listen", "start", "again")
 _ANSWERS = ("yes", "no", "greeting", "thanks")
 _VOLUME_STEP = 0.15
 _MOST_NOTES_NAMED = 8
+_MOST_CHANGES_NAMED = 4
 
 
 class Requests:
@@ -105,9 +107,8 @@ class Requests:
                 lesson.ask_ready(turn)
         elif heard.guess in _GUESSES:
             meant = partial(self.answer, heard=Understanding([heard.guess]), open_question="")
-            lesson.ask(
-                turn, f"I am not sure that I understood. Do you want to {_GUESSES[heard.guess]}?", meant
-            )
+            turn.say("I am not sure that I understood.")
+            lesson.ask(turn, f"Do you want to {_GUESSES[heard.guess]}?", meant)
         else:
             turn.say(f"I did not understand that. {_THINGS_TO_SAY}")
             turn.question = open_question if lesson.offer else "What would you like?"
@@ -135,6 +136,8 @@ class Requests:
             "no_help",
             "ouch",
             "wait_for_me",
+            "left_hand",
+            "right_hand",
             "experienced",
         )
         match wish:
@@ -164,6 +167,12 @@ class Requests:
                 turn.say("The gloves are already off.")
             case "no_help" | "ouch":
                 levers.set_mode(turn, "off")
+            case "left_hand" | "right_hand":
+                levers.guide_one_hand(turn, wish)
+            case "stray_keys":
+                turn.say("Those look like flute keys. They play once practice has started, or after Tab.")
+            case "what_changed":
+                self._tell_changes(turn)
             case "wait_for_me":
                 levers.set_mode(turn, "free_adaptive")
             case "smaller" if not levers.shorten(turn):
@@ -210,6 +219,15 @@ class Requests:
                     turn.do(SetVolume(channel=channel, volume=volume))
                 turn.say(f"The volume is at {turn.state.levels['flute'].volume:.0%}.")
 
+    def _tell_changes(self, turn: Turn) -> None:
+        try:
+            account = arrange_for_flute(self._library.find(turn.state.song.title)).account()
+        except BadInput as problem:
+            account = [str(problem)]
+        turn.say(" ".join(account[:_MOST_CHANGES_NAMED]))
+        if account[_MOST_CHANGES_NAMED:]:
+            turn.say("For the rest, run: fipple songs show --flute, with the title.")
+
     def _look_back(self, turn: Turn, drill: bool) -> None:
         review = self._lesson.last_review
         if review is None:
@@ -247,7 +265,6 @@ class Requests:
             )
             pitch = notes[0].pitch
         if flute.playable(pitch):
-            key = number_key_for(pitch).replace("↑", "Shift and ")
-            turn.say(f"For {pitch_name(pitch)}: {flute.describe_fingering(pitch)}. The easy key is {key}.")
+            turn.say(feedback.how_to_finger(pitch))
         else:
             turn.say(f"This flute has no {pitch_name(pitch)}.")

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from manager.teachers.coach.classifier import classify, vocabulary
+from manager.teachers.coach.classifier import classify, vocabulary, wordings
 from music_machine.state import MachineState
 from songs.library import Library
 from songs.pitch import SEMITONES_OF_LETTER
 from songs.titles import plain
 
 _SURE = 0.4
+_SURE_BESIDE_ANOTHER = 0.55
 _WORTH_ASKING = 0.18
 _VALUE = " VALUE "
 _UNITS = (
@@ -27,6 +28,13 @@ _SONG_REQUEST = re.compile(
     r"how about|called|want|like|have|hear|open)"
     r"\b(?: to play| how to play)?"
 )
+_NAMES_A_SONG = re.compile(
+    r"\b(?:teach me|learn|load) (?!(?:to play |how to play )?"
+    r"(?:an?|another|some\w*|any\w*|how|to|it|this|that|these|more|again|from|by|value|music|flute|part"
+    r"|the (?:next|whole|first|last|rest|flute|notes?|song|tune|fingerings?))\b)\w"
+)
+_ACTS = ("slower", "faster", "stop", "start", "again", "listen", "next", "hide_score", "yes")
+_REFUSAL = re.compile(r"(?:please |i )?(?:dont|do not|not|never)(?: want to| wanna| need to)? (.+)")
 
 
 @dataclass
@@ -48,20 +56,39 @@ class Understanding:
 
 def understand(words: str, library: Library, state: MachineState) -> Understanding:
     found = Understanding()
+    if re.fullmatch(r"[\d sdfjkl-]{4,}", words) and len(words.split()) <= 2 and not library.search(words):
+        return Understanding(["stray_keys"])
     text = _take_whole_title(words.casefold().replace("’", "'"), library, found)
     text = _in_digits(text)
     for take in (_take_bars, _take_tempo, _take_mode, _take_note):
         text = take(text, state, found)
     clauses = [clause for clause in _CLAUSE_BREAK.split(text) if plain(clause)]
-    sorted_clauses = [classify(_take_rough_title(clause, library, found)) for clause in clauses]
+    sorted_clauses = [_wish_in(_take_rough_title(clause, library, found)) for clause in clauses]
     if len(clauses) > 1 and all(chance < _SURE for _, chance in sorted_clauses):
-        sorted_clauses.append(classify(text))
-    sure = (wish for wish, chance in sorted_clauses if chance >= _SURE and wish not in ("other", "value"))
+        sorted_clauses.append(_wish_in(text))
+    # Beside a clear request, a vague clause is more likely a remark than a second request.
+    needed = max([_SURE, *(min(chance, _SURE_BESIDE_ANOTHER) for _, chance in sorted_clauses)])
+    sure = (wish for wish, chance in sorted_clauses if chance >= needed and wish not in ("other", "value"))
     found.wishes = [wish for wish in dict.fromkeys(sure) if not (wish == "unknown_song" and found.has_value)]
     wish, chance = max(sorted_clauses, key=lambda pair: pair[1], default=("other", 0.0))
     if not found.wishes and chance >= _WORTH_ASKING:
         found.guess = wish
     return found
+
+
+def _wish_in(clause: str) -> tuple[str, float]:
+    """The classifier sees words but not grammar, so refusals and questions about why are caught here."""
+    words = plain(clause)
+    wish, chance = classify(words)
+    if words in wordings():
+        return wish, chance
+    if _NAMES_A_SONG.search(words):
+        return "unknown_song", 1.0
+    refusal = _REFUSAL.fullmatch(words)
+    if refusal and wish in _ACTS and "enough" not in words and classify(refusal[1])[0] == wish:
+        return "no", chance
+    asks_why = words.startswith("why ") and not words.startswith(("why not", "why dont"))
+    return wish, min(chance, _WORTH_ASKING) if asks_why else chance
 
 
 def _take_whole_title(text: str, library: Library, found: Understanding) -> str:
@@ -78,9 +105,9 @@ def _take_whole_title(text: str, library: Library, found: Understanding) -> str:
             continue
         pattern = r"(?<![a-z])" + r"[\W_]*".join(map(re.escape, name.replace(" ", ""))) + r"(?![a-z])"
         part = r"(?:\W*(?:part|section) (\w+)\)?)?"
-        if match := re.search(pattern + part, text) or re.search(pattern + part, text := spoken):
+        if match := re.search(pattern + part, text) or re.search(pattern + part, spoken):
             found.title = entry.title + (f" part {_in_digits(match[1])}" if match[1] else "")
-            return text[: match.start()] + _VALUE + text[match.end() :]
+            return _as_value(match)
     return text
 
 
@@ -89,10 +116,15 @@ def _take_rough_title(clause: str, library: Library, found: Understanding) -> st
     start = request.end() if request else 0
     query = re.sub(r"\b(?:please|now|instead|for me|today|next)\b", "", clause[start:]).strip()
     unusual = any(word not in vocabulary() for word in plain(query).split())
-    if found.title is None and unusual and library.search(query):
+    title = re.sub(r" (?:part|section) \d+$", "", query)
+    if found.title is None and unusual and library.search(title):
         found.title = query
         return clause[:start] + _VALUE
     return clause
+
+
+def _as_value(match: re.Match[str]) -> str:
+    return match.string[: match.start()] + _VALUE + match.string[match.end() :]
 
 
 def _in_digits(text: str) -> str:
@@ -130,10 +162,15 @@ def _take_bars(text: str, state: MachineState, found: Understanding) -> str:
         (rf"{_BAR} ?{number}", lambda m: _one_bar(int(m[1]))),
         (rf"(?:from )?(?<![\d.]){number} ?(?:-|to|through) ?{number}", lambda m: (int(m[1]), int(m[2]))),
     ]
+    for index, section in enumerate(state.song.sections, 1):
+        name = f"(?:part|section) {index}" + "".join(f"|{word} part" for word in _ORDINALS[index - 1 : index])
+        if not _NAMES_A_SONG.search(text) and (match := re.search(rf"\b(?:the )?(?:{name})\b", text)):
+            found.bars = (section.first_bar, section.last_bar)
+            return _as_value(match)
     for pattern, read in readers:
         if match := re.search(rf"\b{pattern}", text):
             found.bars = read(match)
-            return text[: match.start()] + _VALUE + text[match.end() :]
+            return _as_value(match)
     return text
 
 
@@ -168,7 +205,7 @@ def _take_tempo(text: str, state: MachineState, found: Understanding) -> str:
     for pattern, read in readers:
         if match := re.search(rf"\b{pattern}", text):
             found.tempo_multiplier = round(read(match), 3)
-            return text[: match.start()] + _VALUE + text[match.end() :]
+            return _as_value(match)
     return text
 
 
@@ -182,7 +219,7 @@ def _take_mode(text: str, state: MachineState, found: Understanding) -> str:
     for name in sorted(patterns, key=lambda name: name != "free_adaptive"):
         if match := re.search(rf"\b(?:{patterns[name]})\b(?: (?:mode|preset|guidance))?", text):
             found.mode = name
-            return text[: match.start()] + _VALUE + text[match.end() :]
+            return _as_value(match)
     return text
 
 
