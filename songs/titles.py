@@ -11,10 +11,10 @@ _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
 
 def plain(text: str) -> str:
-    """Lower case, without accents or punctuation."""
+    """Lower case, without accents or punctuation. A run of Chinese characters is a word of its own."""
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     bare = "".join(c for c in decomposed if not unicodedata.combining(c) and c not in "'’")
-    return " ".join(re.findall(r"[^\W_]+", bare))
+    return " ".join(re.findall(r"[\u3040-\u9fff]+|[^\W_\u3040-\u9fff]+", bare))
 
 
 def likeness(query: str, title: str) -> float:

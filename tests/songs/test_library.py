@@ -64,6 +64,14 @@ def test_an_import_by_another_program_is_found_at_once(library, tmp_path):
     assert library.find("test").title == "Test"
 
 
+def test_a_title_that_fits_several_songs_is_not_guessed(library):
+    for title in ("123春天", "123秋天"):
+        library.add(replace(tune("C"), title=title))
+    assert library.find("秋天").title == "123秋天"
+    with pytest.raises(BadInput, match="'123春天' or '123秋天'"):
+        library.find("123")
+
+
 def test_a_section_is_a_song_of_its_own(library):
     library.add(replace(tune("C4|z4|D4|E4|"), title="Long", sections=(Segment(1, 1), Segment(3, 4))))
     part = library.find("long part 2")
