@@ -35,7 +35,7 @@ from tests.support.studio import BLOCK, RATE, jack_server, running, virtual_scre
 from tests.support.takes import state_of, tune
 
 BPM = 73
-SOUND_NOTES = 300
+SOUND_NOTES_PER_MINUTE = 30
 # No multiple of the audio block or the frame, so that notes arrive at every phase of both.
 NOTE_EVERY_S = 0.3713
 NOTE_HOLD_S = 0.11
@@ -64,17 +64,17 @@ def spread(values):
     return f"median {median:.2f}, p99 {p99:.2f}, worst {worst:.2f} (n={len(values)})"
 
 
-def sound_delays_ms(instrument):
+def sound_delays_ms(instrument, minutes):
     instrument.listen()
-    sent_s = instrument.play([72] * SOUND_NOTES, 0.05, NOTE_EVERY_S)
+    sent_s = instrument.play([72] * round(SOUND_NOTES_PER_MINUTE * minutes), 0.05, NOTE_EVERY_S)
     return sent_s, delays_ms(np.array(sent_s), [at_s for _, at_s in instrument.heard()])
 
 
-def measure_bare_driver(instrument):
+def measure_bare_driver(instrument, minutes):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     with running([sys.executable, "-m", "benchmarks.bare_driver"], **pipes) as bare:
         bare.stdout.readline()
-        sent_s, sound_ms = sound_delays_ms(instrument)
+        sent_s, sound_ms = sound_delays_ms(instrument, minutes)
         print(file=bare.stdin, flush=True)
         arrivals_s = [float(word) for word in bare.stdout.readline().split()]
     return sound_ms, delays_ms(np.array(sent_s), arrivals_s)
@@ -106,13 +106,13 @@ def drive(room, instrument, minutes):
 
     perform(commands.DefineHapticPreset(name="wrong_only", guide=("wrong_notes",)))
     practise("fixed_adaptive", heard="flute")
-    results["sound_ms"] = sound_delays_ms(instrument)[1]
+    results["sound_ms"] = sound_delays_ms(instrument, minutes)[1]
     practise("free_adaptive", heard="flute")
     results["free"] = wrong_notes(12 * minutes)
     practise("wrong_only", heard="metronome")
     results["fixed"] = wrong_notes(60 * minutes)
     results["clicks"] = instrument.heard()
-    results["origin_s"] = starts[-1].origin_s - room.machine.now_s() + time.perf_counter()
+    results["origin_s"] = starts[-1].origin_s
     processes = (psutil.Process(), psutil.Process(room.machine.process.pid))
     results["megabytes"] = [megabytes(process) for process in processes]
     return results
@@ -125,19 +125,21 @@ def run_workshop(instrument, minutes, folder):
     teacher.warm_up()
     trained_model()
     options = Options(gloves=(partial(TimingGloves, folder / "gloves.json"),))
-    frames_s, busy = [], []
+    frames_s, busy, clock = [], [], []
     lesson = Lesson(teacher, Dialogue("Ann", state), True)
     with open_room(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
         driving = pool.submit(drive, room, instrument, minutes)
 
         def each_frame():
             frames_s.append(time.perf_counter())
+            if len(frames_s) % 15 == 0:
+                clock.append((frames_s[-1], room.machine.now_s() - time.perf_counter()))
             busy.append(room.workshop.teacher_busy)
             return driving.done()
 
         room.show(each_frame)
     gloves = json.loads((folder / "gloves.json").read_text())
-    return driving.result() | gloves | {"frames_s": np.array(frames_s), "busy": np.mean(busy)}
+    return driving.result() | gloves | {"frames_s": np.array(frames_s), "busy": np.mean(busy), "clock": clock}
 
 
 def report(results, bare_sound_ms, bare_midi_ms):
@@ -160,11 +162,19 @@ def report(results, bare_sound_ms, bare_midi_ms):
     beat = 60 / BPM * RATE
     beats = np.round((samples - samples[0]) / beat)
     errors = samples - samples[0] - beats * beat
-    slips = np.count_nonzero(abs(np.diff(errors)) > 2)
+    lost = np.round(errors / BLOCK)
+    steps = np.diff(lost)
     print(f"Metronome: {len(samples)} of {beats[-1] + 1:.0f} clicks in {beats[-1] / BPM:.1f} minutes")
-    print(f"  off the grid, samples: last {errors[-1]:.1f}, worst {abs(errors).max():.1f}; jumps: {slips}")
-    late_ms = 1000 * ((heard_s[-20:] - results["origin_s"] + 30 / BPM) % (60 / BPM) - 30 / BPM)
-    print(f"  the last clicks were recorded {np.median(late_ms):.1f} ms after the playhead's beat")
+    print(f"  last click against the grid: {errors[-1]:.1f} samples")
+    print(
+        f"  whole blocks lost by Fipple {steps[steps > 0].sum():.0f}, by the recorder {-steps[steps < 0].sum():.0f}"
+    )
+    print(f"  apart from those, worst error: {abs(errors - lost * BLOCK).max():.1f} samples")
+    on_machine_s = heard_s + np.interp(heard_s, *np.array(results["clock"]).T) - results["origin_s"]
+    late_ms = 1000 * ((on_machine_s + 30 / BPM) % (60 / BPM) - 30 / BPM)
+    print(
+        f"  drift from the playhead, last 20 clicks less first 20: {np.median(late_ms[-20:]) - np.median(late_ms[:20]):.2f} ms"
+    )
     frames_ms = 1000 * np.diff(results["frames_s"])
     print(f"Frames: {1000 / frames_ms.mean():.1f} a second; ms between them: {spread(frames_ms)}")
     (stage_mb, _), (machine_mb, jack_mb) = results["megabytes"]
@@ -188,7 +198,7 @@ def main():
         os.environ.update(jack | screen, FIPPLE_HOME=folder, OPENAI_BASE_URL=urls.get(), OPENAI_API_KEY="")
         with probe() as instrument:
             instrument.plug_in()
-            bare = measure_bare_driver(instrument)
+            bare = measure_bare_driver(instrument, minutes)
             report(run_workshop(instrument, minutes, Path(folder)), *bare)
         print(f"JACK logged {Path(log.name).read_text().count('XRun')} overruns, start-ups included.")
 

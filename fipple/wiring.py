@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _READING_CHARACTERS_PER_S = 40.0
 _THREAD_SWITCH_S = 0.001
+_STAGE_NICENESS = 5
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Room:
         sys.setswitchinterval(_THREAD_SWITCH_S)
         manager = threading.Thread(target=self.workshop.run, daemon=True, name="manager")
         manager.start()
+        if hasattr(os, "nice"):
+            # On a busy computer, a late frame is better than a gap in the sound.
+            os.nice(_STAGE_NICENESS)
         try:
             self.stage.run(lambda: until() or not manager.is_alive())
         finally:
