@@ -166,15 +166,12 @@ def report(results, bare_sound_ms, bare_midi_ms):
     steps = np.diff(lost)
     print(f"Metronome: {len(samples)} of {beats[-1] + 1:.0f} clicks in {beats[-1] / BPM:.1f} minutes")
     print(f"  last click against the grid: {errors[-1]:.1f} samples")
-    print(
-        f"  whole blocks lost by Fipple {steps[steps > 0].sum():.0f}, by the recorder {-steps[steps < 0].sum():.0f}"
-    )
+    print(f"  blocks lost by Fipple {steps.clip(0).sum():.0f}, by the recorder {(-steps).clip(0).sum():.0f}")
     print(f"  apart from those, worst error: {abs(errors - lost * BLOCK).max():.1f} samples")
     on_machine_s = heard_s + np.interp(heard_s, *np.array(results["clock"]).T) - results["origin_s"]
     late_ms = 1000 * ((on_machine_s + 30 / BPM) % (60 / BPM) - 30 / BPM)
-    print(
-        f"  drift from the playhead, last 20 clicks less first 20: {np.median(late_ms[-20:]) - np.median(late_ms[:20]):.2f} ms"
-    )
+    drift_ms = np.median(late_ms[-20:]) - np.median(late_ms[:20])
+    print(f"  drift from the playhead, last 20 clicks less first 20: {drift_ms:.2f} ms")
     frames_ms = 1000 * np.diff(results["frames_s"])
     print(f"Frames: {1000 / frames_ms.mean():.1f} a second; ms between them: {spread(frames_ms)}")
     (stage_mb, _), (machine_mb, jack_mb) = results["megabytes"]

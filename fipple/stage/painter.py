@@ -56,8 +56,9 @@ class Painter:
         return point[0] / self.scale, point[1] / self.scale
 
     def pixels(self, area: FRect) -> pygame.Rect:
-        left, top, right, bottom = (round(edge * self.scale) for edge in (*area.topleft, *area.bottomright))
-        return pygame.Rect(left, top, right - left, bottom - top)
+        scale = self.scale
+        left, top = round(area.left * scale), round(area.top * scale)
+        return pygame.Rect(left, top, round(area.right * scale) - left, round(area.bottom * scale) - top)
 
     def target_at(self, point: Point, scrolling: bool = False) -> Target | None:
         able = (t for t in reversed(self.targets) if (t.scroll if scrolling else t.click or t.drag))

@@ -1,8 +1,9 @@
 """What the stage knows about the music, gathered from the machine's events."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from music_machine import events
 from music_machine.events import Event
@@ -13,6 +14,8 @@ from music_machine.practice.review import Finding
 from music_machine.state import MachineState
 
 _CHART_LOOKS_AHEAD_S = 0.08
+_PLACE_OF_FINDING = attrgetter("quarters")
+_PLACE_OF_TRACE = attrgetter("start_quarters")
 
 
 @dataclass
@@ -30,8 +33,9 @@ class Performance:
     def __init__(self, state: MachineState) -> None:
         self.state = state
         self.passage: Passage = state.passage()
-        self.findings: list[Finding] = []
-        self.traces: list[Trace] = []
+        self.has_mistakes = False
+        self._findings: list[Finding] = []
+        self._traces: list[Trace] = []
         self.pushes: dict[int, Guide] = {}
         self.sounding: list[int] = []
         self._taken = self.passage
@@ -54,7 +58,8 @@ class Performance:
             case events.PlayheadMoved(position=position):
                 self._waiting_at = position
             case events.Judged(finding=finding):
-                self.findings.append(finding)
+                insort(self._findings, finding, key=_PLACE_OF_FINDING)
+                self.has_mistakes |= finding.mistake
             case Guide(finger=finger, direction="release"):
                 self.pushes.pop(finger, None)
             case Guide(finger=finger):
@@ -89,6 +94,19 @@ class Performance:
             return None
         return next((click.beat for click in reversed(self._count_in) if click.at_s <= elapsed_s), None)
 
+    def findings_between(self, first_quarters: float, last_quarters: float) -> list[Finding]:
+        begin, end = (
+            bisect_left(self._findings, edge - 1e-6, key=_PLACE_OF_FINDING)
+            for edge in (first_quarters, last_quarters)
+        )
+        return self._findings[begin:end]
+
+    def traces_between(self, first_quarters: float, last_quarters: float) -> list[Trace]:
+        begin, end = (
+            bisect_left(self._traces, edge, key=_PLACE_OF_TRACE) for edge in (first_quarters, last_quarters)
+        )
+        return self._traces[begin:end]
+
     def trace_end_quarters(self, trace: Trace, now_s: float) -> float:
         length_s = (now_s if trace.ended_s is None else trace.ended_s) - trace.began_s
         end = self._taken.quarters_at(self._taken.seconds_at(trace.start_quarters) + length_s)
@@ -107,7 +125,7 @@ class Performance:
             self.passage = state.passage()
 
     def _clear_take(self) -> None:
-        self.findings, self.traces = [], []
+        self._findings, self._traces, self.has_mistakes = [], [], False
 
     def _begin_note(self, note: NoteOn) -> None:
         self.sounding.append(note.pitch)
@@ -116,18 +134,23 @@ class Performance:
         if self._waiting_at is None:
             end = self.passage.quarters_at(self.passage.length_s)
             if note.at_s - self._origin_s > -0.5:
-                self.traces.append(
+                self._add_trace(
                     Trace(note.pitch, self.passage.quarters_at(note.at_s - self._origin_s), note.at_s, end)
                 )
         else:
             written = self.expected(note.at_s)
             same_try = (note.pitch, written.quarters)
-            self.traces = [trace for trace in self.traces if (trace.pitch, trace.start_quarters) != same_try]
-            self.traces.append(
+            self._traces = [
+                trace for trace in self._traces if (trace.pitch, trace.start_quarters) != same_try
+            ]
+            self._add_trace(
                 Trace(note.pitch, written.quarters, note.at_s, self.passage.quarters_at(written.end_s))
             )
 
+    def _add_trace(self, trace: Trace) -> None:
+        insort(self._traces, trace, key=_PLACE_OF_TRACE)
+
     def _end_traces(self, at_s: float, pitch: int | None = None) -> None:
-        for trace in self.traces:
+        for trace in self._traces:
             if trace.ended_s is None and pitch in (None, trace.pitch):
                 trace.ended_s = at_s

@@ -17,6 +17,7 @@ from music_machine.instruments.keyboard_flute import number_key_for
 from songs.pitch import class_name
 
 _MARGIN = 22
+_LONGEST_TRACE_QUARTERS = 12
 _LEGEND_HEIGHT = 30
 _ROW_SPACES = 13.6
 _STAFF_TOP_SPACES = 4.3
@@ -172,7 +173,7 @@ class ScoreView:
         self, painter: Painter, area: FRect, performance: Performance, lines: int, shown: int
     ) -> None:
         left = (area.left + _MARGIN, area.bottom - _LEGEND_HEIGHT / 2 - 2)
-        if any(finding.mistake for finding in performance.findings):
+        if performance.has_mistakes:
             marks.draw_legend(painter, left)
         else:
             hint = "Under each note: its name and its key (↑ is Shift). Drag across bars to choose them."
@@ -188,9 +189,7 @@ class ScoreView:
 
 def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: float) -> None:
     first, last = row.line.anchor_quarters[0], row.line.anchor_quarters[-1]
-    for trace in performance.traces:
-        if not first - 16 < trace.start_quarters < last:
-            continue
+    for trace in performance.traces_between(first - _LONGEST_TRACE_QUARTERS, last):
         end = performance.trace_end_quarters(trace, now_s)
         # A note that only brushes this line belongs to its neighbour.
         if min(end, last) - max(trace.start_quarters, first) < (end - trace.start_quarters) / 8:
@@ -206,9 +205,7 @@ def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: f
 
 def _draw_marks(painter: Painter, row: _Row, performance: Performance) -> None:
     size = 1.9 * row.space
-    for finding in performance.findings:
-        if not row.holds(finding.quarters):
-            continue
+    for finding in performance.findings_between(row.line.anchor_quarters[0], row.line.anchor_quarters[-1]):
         x, y = row.x(finding.quarters), row.y(-2.85)
         if not finding.mistake:
             painter.icon(marks.RIGHT, (x, y), 0.8 * size)
