@@ -84,7 +84,6 @@ class Stage:
         self._lines: SimpleQueue[Line] = SimpleQueue()
         self._closed = False
         self._full_screen = False
-        self._windowed_size = _screen().size
         machine.listen(self._events.put)
         if any(fonts.lacks_glyphs(entry.title) for entry in library.entries):
             self.conversation.add("notice", fonts.NO_CJK_FONT)
@@ -239,10 +238,11 @@ class Stage:
         self._full_screen = not self._full_screen
         with suppress(pygame.error):
             if self._full_screen:
-                self._windowed_size = _screen().size
                 pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
             else:
-                pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
+                # A window that is leaving the full screen ignores a new size, so it is made afresh.
+                close_display()
+                open_display()
 
 
 def _screen() -> pygame.Surface:
