@@ -14,9 +14,8 @@ _OTHER_SCORE_SUFFIXES = (".xml", ".musicxml", ".mxl", ".pdf")
 
 def open_library() -> Library:
     library = Library(settings.home() / "songs")
-    if library.entries:
-        for problem in library.problems:
-            terminal.say(problem, aside=True)
+    for problem in library.problems:
+        terminal.say(problem, aside=True)
     return library
 
 

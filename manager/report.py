@@ -40,7 +40,7 @@ def describe(review: Review) -> str:
         return f"{where}: nothing was played."
     if not review.mistakes:
         return f"{where}: all {len(written)} notes right{' and on time' * review.timed}."
-    right = sum(not note.mistake for note in written)
+    right = review.notes_right
     return " ".join(
         [f"{where}: {right} of {len(written)} notes right.", *_by_bar(review), *_patterns(review)]
     )

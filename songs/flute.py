@@ -3,7 +3,6 @@
 Fingering = tuple[bool, ...]
 
 FINGERS = range(6)
-FINGER_NAMES = ("left index", "left middle", "left ring", "right index", "right middle", "right ring")
 LOWEST_PITCH = 60
 HIGHEST_PITCH = 84
 B_FLAT = 10

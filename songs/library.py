@@ -38,20 +38,21 @@ class Entry:
 class Library:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.problems: list[str] = []
-        self._stored: dict[Path, Entry | None] = {}
+        self._stored: dict[Path, Entry | BadInput] = {}
         self._borrowed: dict[str, Entry] = {}
 
     @property
     def entries(self) -> list[Entry]:
         """The built-in tunes from the easiest up, then the imported songs, as they are on disk now."""
-        self._stored = {
-            path: self._stored[path] if path in self._stored else self._open(path)
-            for path in self._folder.glob("*.json")
-        }
-        imported = sorted(filter(None, self._stored.values()), key=lambda entry: entry.title)
+        stored_songs = (found for found in self._scan() if isinstance(found, Entry))
+        imported = sorted(stored_songs, key=lambda entry: entry.title)
         kept = [entry for entry in (*_built_in(), *imported) if entry.title not in self._borrowed]
         return [*kept, *self._borrowed.values()]
+
+    @property
+    def problems(self) -> list[str]:
+        """One line for each stored song that cannot be opened."""
+        return [str(found) for found in self._scan() if isinstance(found, BadInput)]
 
     def search(self, query: str, at_least: float = GOOD_MATCH) -> list[Entry]:
         query = query[: 2 * MAX_TITLE_LENGTH]
@@ -81,12 +82,10 @@ class Library:
         self._borrowed[score.title] = _entry_of(score, built_in=False)
         return score
 
-    def _open(self, path: Path) -> Entry | None:
-        try:
-            return _stored_entry(path)
-        except BadInput as problem:
-            self.problems.append(str(problem))
-            return None
+    def _scan(self) -> list[Entry | BadInput]:
+        """Only files that are new since the last scan are read."""
+        self._stored = {path: self._stored.get(path) or _open(path) for path in self._folder.glob("*.json")}
+        return list(self._stored.values())
 
     def _distinguished(self, score: Score) -> tuple[Score, bool]:
         taken = {entry.title.casefold(): entry for entry in self.entries}
@@ -142,6 +141,13 @@ def _entry_of(score: Score, built_in: bool) -> Entry:
         built_in,
         lambda: score,
     )
+
+
+def _open(path: Path) -> Entry | BadInput:
+    try:
+        return _stored_entry(path)
+    except BadInput as problem:
+        return problem
 
 
 def _stored_entry(path: Path) -> Entry:

@@ -3,7 +3,7 @@
 from fipple.stage import theme
 from fipple.stage.painter import Painter, Point
 
-_BADGE = '<circle r="11" fill="#c8202f"/>'
+_BADGE = f'<circle r="11" fill="rgb{theme.MISTAKE[:3]}"/>'
 _PEN = 'fill="none" stroke="white" stroke-width="2.6" stroke-linecap="round" stroke-linejoin="round"'
 _STROKES = {
     "unrelated": ("wrong note", "M-4.5-4.5 4.5 4.5M4.5-4.5-4.5 4.5"),

@@ -11,7 +11,6 @@ HOLE_KEYS = ("s", "d", "f", "j", "k", "l")
 SOFT_BREATH_KEY = "space"
 HARD_BREATH_KEY = "shift"
 PITCH_OF_NUMBER_KEY = dict(zip("1234567890-", (60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 70), strict=True))
-KEYS = frozenset((*HOLE_KEYS, SOFT_BREATH_KEY, HARD_BREATH_KEY, *PITCH_OF_NUMBER_KEY))
 
 
 def number_key_for(pitch: int) -> str:

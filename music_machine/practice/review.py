@@ -114,6 +114,10 @@ class Review:
         return [note for note in self.notes if note.pitch != "extra"]
 
     @property
+    def notes_right(self) -> int:
+        return sum(not note.mistake for note in self.written_notes)
+
+    @property
     def mistakes(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.mistake]
 

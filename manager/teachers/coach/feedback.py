@@ -17,7 +17,7 @@ _DRILL_BARS = 2
 def comment_on(review: Review) -> str:
     """What went well, then the issue that matters most, and at most one more."""
     written = review.written_notes
-    right = sum(not note.mistake for note in written)
+    right = review.notes_right
     if not review.mistakes:
         return f"All {len(written)} notes were right{' and on time' * review.timed}. Well played!"
     opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(review.rating, "Thank you")

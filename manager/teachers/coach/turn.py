@@ -24,10 +24,6 @@ class Turn:
     def state(self) -> MachineState:
         return self._rehearsal.state
 
-    @property
-    def has_spoken(self) -> bool:
-        return bool(self._sentences or self.question or self.music)
-
     def say(self, sentence: str) -> None:
         if sentence not in self._sentences:
             self._sentences.append(sentence)
