@@ -80,7 +80,14 @@ class OpenSong:
     song: Score
 
 
-MachineCommand = Command | OpenSong
+@dataclass(frozen=True)
+class FreeFingers:
+    """While the learner speaks, the gloves let go and the take goes on. Guidance resumes at the next cue."""
+
+    free: bool
+
+
+MachineCommand = Command | OpenSong | FreeFingers
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,11 @@ class VirtualMachine:
         self._dispatch(self._machine.advance(self._now_s))
         return True
 
+    def run_until(self, time_s: float) -> None:
+        while self._machine.deadline_s <= time_s:
+            self.step()
+        self._now_s = max(self._now_s, time_s)
+
     def close(self) -> None:
         self.perform(InterruptSession())
 

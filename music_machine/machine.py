@@ -37,6 +37,7 @@ class Machine:
         self._session: Session | None = None
         self._reference_ends_s = math.inf
         self._practice_follows = False
+        self._fingers_free = False
         self._events: list[Event] = []
 
     @property
@@ -98,6 +99,11 @@ class Machine:
             case commands.HideScore(state=hidden):
                 self._change(now_s, score_hidden=hidden)
                 return f"The score is {'hidden' if hidden else 'shown'}."
+            case commands.FreeFingers(free=free):
+                self._fingers_free = free
+                if self._session:
+                    self._events += self._session.free_fingers(free, now_s)
+                return "The gloves have let go." if free else "The gloves may guide again."
             case commands.SetVolume():
                 return self._set_volume(command, now_s)
         raise TypeError(f"{command!r} is not a command of the machine")
@@ -111,6 +117,7 @@ class Machine:
             self._practice_follows = True
             return "Practice will start as soon as the reference ends."
         self._session = Session(self.state.passage(), self.state.haptics, now_s + self._lead_s, self._take)
+        self._session.free_fingers(self._fingers_free, now_s)
         self._change(now_s, activity="practice")
         self._events.append(self._session.started(now_s))
         return f"Practice started: {self._selection()}, mode {self.state.mode}."

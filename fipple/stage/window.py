@@ -74,7 +74,7 @@ class Stage:
         self._machine = machine
         self._workshop = workshop
         self._learner = learner
-        self._keys = Keys(machine.play, can_type=teacher is not None)
+        self._keys = Keys(machine.send, can_type=teacher is not None)
         self._score = ScoreView(workshop.do_by_hand)
         self._chart = Chart()
         self._picker = SongPicker(library, self._load)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import soxr
 
 from music_machine.audio import voices
 from music_machine.audio.voices import FluteVoice, Samples
@@ -35,6 +36,7 @@ class Mixer:
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self.position = 0
+        self.speech_in_last_block: Samples | None = None
         self._flute = FluteVoice(rate)
         self._changes: deque[Callable[[], None]] = deque()
         self._sounds: dict[Channel, deque[_Sound]] = {channel: deque() for channel in CHANNELS}
@@ -68,12 +70,9 @@ class Mixer:
             )
         self._changes.append(partial(self._replace, "reference", sounds))
 
-    def speak(self, samples: Samples, rate: int) -> None:
-        """Play speech straight after any that is already queued."""
-        if rate != self.rate:
-            positions = np.arange(round(len(samples) * self.rate / rate)) * (rate / self.rate)
-            samples = np.interp(positions, np.arange(len(samples)), samples).astype(np.float32)
-        self._changes.append(partial(self._append_speech, samples))
+    def speak(self, samples: Samples, rate: int, scheduled: Callable[[int], object]) -> None:
+        """Play speech straight after any that is queued. `scheduled` gets its first sample's number."""
+        self._changes.append(partial(self._append_speech, soxr.resample(samples, rate, self.rate), scheduled))
 
     def silence(self, channel: Channel) -> None:
         """Fade the channel out over one block, and drop what it had scheduled."""
@@ -93,9 +92,10 @@ class Mixer:
             if block is not None:
                 end = 0.0 if channel in self._fading else after[channel]
                 steady = end == before[channel]
-                mix += block * (
-                    end if steady else np.linspace(before[channel], end, frames, dtype=np.float32)
-                )
+                block *= end if steady else np.linspace(before[channel], end, frames, dtype=np.float32)
+                mix += block
+            if channel == "speech":
+                self.speech_in_last_block = block
         while self._fading:
             self._sounds[self._fading.pop()].clear()
         self._gains = after
@@ -109,12 +109,13 @@ class Mixer:
         self._sounds[channel] = deque(sounds)
         self._fading.discard(channel)
 
-    def _append_speech(self, samples: Samples) -> None:
+    def _append_speech(self, samples: Samples, scheduled: Callable[[int], object]) -> None:
         if "speech" in self._fading:
             self._replace("speech", [])
         queue = self._sounds["speech"]
         free = queue[-1].start + queue[-1].length if queue else 0
         queue.append(_recorded(max(free, self.position), samples))
+        scheduled(queue[-1].start)
 
     def _block(self, channel: Channel, frames: int) -> Samples | None:
         sounds, begin = self._sounds[channel], self.position

@@ -1,31 +1,34 @@
-"""The sound device, which plays the mixer and drives the clock."""
+"""A sound output, which plays a mixer and drives a clock."""
 
 import time
+from collections import deque
 from typing import Any
 
+import numpy as np
+
 from music_machine.audio.clock import SampleClock
+from music_machine.audio.devices import find_device, portaudio
 from music_machine.audio.mixer import Mixer
+from music_machine.audio.signals import Block
+from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 
 BLOCK_FRAMES = 256
-_STALLED_AFTER_S = 2.0
+STALLED_AFTER_S = 2.0
+_MOST_BLOCKS_KEPT = 200
 
 
 class SoundOutput:
-    def __init__(self, clock: SampleClock) -> None:
-        try:
-            import sounddevice
-        except OSError as error:
-            raise BadInput(
-                "There is no sound, because PortAudio is missing. "
-                "On Debian or Ubuntu: sudo apt install libportaudio2"
-            ) from error
-        self._clock = clock
+    def __init__(self, clock: SampleClock, name: str = "") -> None:
+        sounddevice = portaudio()
+        self.clock = clock
         self._last_block_s: float | None = None
+        self._played: deque[tuple[int, Samples, Samples | None]] = deque(maxlen=_MOST_BLOCKS_KEPT)
         try:
-            device = sounddevice.query_devices(kind="output")
+            device = find_device("output", name)
             self.mixer = Mixer(round(device["default_samplerate"]))
             self._stream = sounddevice.OutputStream(
+                device=device["index"],
                 samplerate=self.mixer.rate,
                 blocksize=BLOCK_FRAMES,
                 channels=min(2, device["max_output_channels"]),
@@ -37,19 +40,35 @@ class SoundOutput:
             self._stream.start()
         except (sounddevice.PortAudioError, ValueError) as error:
             raise BadInput(
-                "There is no sound, because no output device would open. "
+                f"There is no sound{f' from {name!r}' if name else ''}, because no output device would open. "
                 "Connect speakers or headphones, and start again."
             ) from error
 
     @property
     def stalled(self) -> bool:
-        return self._last_block_s is not None and time.perf_counter() - self._last_block_s > _STALLED_AFTER_S
+        return self._last_block_s is not None and time.perf_counter() - self._last_block_s > STALLED_AFTER_S
+
+    def seconds_on(self, clock: SampleClock, sample: int) -> float:
+        """When that sample leaves the speaker. A second device keeps a time of its own."""
+        return sample / self.mixer.rate + clock.offset_s - self.clock.offset_s
+
+    def take_played(self, clock: SampleClock) -> Block:
+        """What was mixed since the last call, stamped with when it was mixed, which no echo can precede."""
+        blocks = [self._played.popleft() for _ in range(len(self._played))]
+        columns = np.zeros((len(blocks), BLOCK_FRAMES, 2), np.float32)
+        for place, (_, mix, speech) in zip(columns, blocks, strict=True):
+            place[:, 0], place[:, 1] = mix, 0 if speech is None else speech
+        at_s = self.seconds_on(clock, blocks[0][0] if blocks else 0) - self.delay_s
+        return Block(at_s, self.mixer.rate, columns.reshape(-1, 2))
 
     def _fill(self, block: Any, frames: int, _times: Any, _status: Any) -> None:
         system_s = time.perf_counter()
         if self._last_block_s is None or self.stalled:
             # Take over from the system's clock without a jump.
-            self.mixer.position = round((self._clock.now_s() + self.delay_s) * self.mixer.rate)
+            self.mixer.position = round((self.clock.now_s() + self.delay_s) * self.mixer.rate)
         self._last_block_s = system_s
-        self._clock.mark(self.mixer.position / self.mixer.rate - self.delay_s, system_s)
-        block[:] = self.mixer.render(frames)[:, None]
+        position = self.mixer.position
+        self.clock.mark(position / self.mixer.rate - self.delay_s, system_s)
+        mix = self.mixer.render(frames)
+        block[:] = mix[:, None]
+        self._played.append((position, mix, self.mixer.speech_in_last_block))

@@ -13,6 +13,7 @@ class Policy:
     def __init__(self, haptics: Haptics) -> None:
         self.haptics = haptics
         self.deadline_s = math.inf
+        self.suspended = False
         self._pushed: set[int] = set()
         self._correcting_to: int | None = None
         self._moves: list[Guide] = []
@@ -21,7 +22,7 @@ class Policy:
         """Guide to `pitch` if the settings ask for it. A correction leaves right fingers alone."""
         wanted = fingering_of(pitch)
         correction = trigger != "every_note"
-        if trigger not in self.haptics.guide or wanted is None:
+        if self.suspended or trigger not in self.haptics.guide or wanted is None:
             return
         if trigger == "unplayed_notes" and self._correcting_to == pitch:
             return

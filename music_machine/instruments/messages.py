@@ -22,4 +22,10 @@ class Breath:
     level: float
 
 
+@dataclass(frozen=True)
+class Pedal:
+    controller: int
+    down: bool
+
+
 Playing = NoteOn | NoteOff | Breath

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
-from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Playing
+from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal, Playing
 
 _NOTE_OFF, _NOTE_ON, _CONTROLLER = 0x80, 0x90, 0xB0
 _BREATH_CONTROLLERS = (2, 11)
+PEDAL_CONTROLLERS = range(64, 70)
 _SILENCING_CONTROLLERS = (120, 123)
 
 
 class MidiDecoder:
     def __init__(self) -> None:
         self._held: set[int] = set()
+        self._pedals: set[int] = set()
         self._breath_source: int | None = None
 
-    def decode(self, message: Sequence[int], at_s: float) -> list[Playing]:
+    def decode(self, message: Sequence[int], at_s: float) -> Sequence[Playing | Pedal]:
         kind, first, second = [*message, 0, 0, 0][:3]
         kind &= 0xF0
         if kind == _NOTE_ON and second:
@@ -27,11 +29,14 @@ class MidiDecoder:
             return self.release_all(at_s)
         if kind == _CONTROLLER and first in _BREATH_CONTROLLERS:
             return self._breath(first, second, at_s)
+        if kind == _CONTROLLER and first in PEDAL_CONTROLLERS and (second >= 64) != (first in self._pedals):
+            self._pedals ^= {first}
+            return [Pedal(first, down=second >= 64)]
         return []
 
-    def release_all(self, at_s: float) -> list[Playing]:
-        held, self._held = self._held, set()
-        return [NoteOff(at_s, pitch) for pitch in sorted(held)]
+    def release_all(self, at_s: float) -> list[Playing | Pedal]:
+        held, pedals, self._held, self._pedals = self._held, self._pedals, set(), set()
+        return [*(NoteOff(at_s, pitch) for pitch in sorted(held)), *(Pedal(n, False) for n in sorted(pedals))]
 
     def _breath(self, controller: int, value: int, at_s: float) -> list[Playing]:
         """Wind controllers often send both controllers; the breath controller proper wins."""

@@ -5,14 +5,31 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
-from music_machine.instruments.messages import Playing
+from music_machine.instruments.messages import Pedal, Playing
 from music_machine.instruments.midi_decoder import MidiDecoder
 
-_LOOK_EVERY_S = 0.5
-_CLIENT_NAME = "Fipple"
+LOOK_EVERY_S = 0.5
+CLIENT_NAME = "Fipple"
 _LOOPBACK = "midi through"
+
+
+def open_scanners(kind: Literal["MidiIn", "MidiOut"], tell: Callable[[str], None]) -> dict[int, Any]:
+    """One for each of the system's MIDI interfaces that is running."""
+    try:
+        import rtmidi
+    except ImportError:
+        tell(
+            f"MIDI {'instruments are' if kind == 'MidiIn' else 'output is'} off: python-rtmidi did not load. "
+            "Use Python 3.11 or 3.12 (on Linux with libasound2), or `pip install python-rtmidi`."
+        )
+        return {}
+    scanners = {}
+    for api in rtmidi.get_compiled_api():
+        with suppress(rtmidi.RtMidiError):
+            scanners[api] = getattr(rtmidi, kind)(api, f"{CLIENT_NAME} scanner")
+    return scanners
 
 
 class MidiPorts:
@@ -22,7 +39,7 @@ class MidiPorts:
         self,
         wanted: str,
         now_s: Callable[[], float],
-        play: Callable[[Playing], None],
+        play: Callable[[Playing | Pedal], None],
         tell: Callable[[str], None],
     ) -> None:
         self._wanted = wanted.casefold()
@@ -31,30 +48,15 @@ class MidiPorts:
         self._tell = tell
         self._open: dict[tuple[int, str], tuple[Any, MidiDecoder]] = {}
         self._refused: set[tuple[int, str]] = set()
-        self._scanners = self._open_scanners()
+        self._scanners = open_scanners("MidiIn", tell)
         self._look()
         if wanted and not self._open:
             tell(f"No MIDI input is called {wanted!r}. Plug it in, and it will be picked up.")
         threading.Thread(target=self._watch, daemon=True, name="midi ports").start()
 
-    def _open_scanners(self) -> dict[int, Any]:
-        try:
-            import rtmidi
-        except ImportError:
-            self._tell(
-                "MIDI instruments are off: python-rtmidi did not load. "
-                "Use Python 3.11 or 3.12 (on Linux with libasound2), or `pip install python-rtmidi`."
-            )
-            return {}
-        scanners = {}
-        for api in rtmidi.get_compiled_api():
-            with suppress(rtmidi.RtMidiError):
-                scanners[api] = rtmidi.MidiIn(api, f"{_CLIENT_NAME} scanner")
-        return scanners
-
     def _watch(self) -> None:
         while True:
-            time.sleep(_LOOK_EVERY_S)
+            time.sleep(LOOK_EVERY_S)
             self._look()
 
     def _look(self) -> None:
@@ -77,7 +79,8 @@ class MidiPorts:
 
     def _suits(self, name: str | None) -> bool:
         name = (name or "").casefold()
-        return bool(name) and (self._wanted in name if self._wanted else _LOOPBACK not in name)
+        ours = name.startswith(CLIENT_NAME.casefold())
+        return bool(name) and not ours and (self._wanted in name if self._wanted else _LOOPBACK not in name)
 
     def _connect(self, key: tuple[int, str], number: int) -> None:
         import rtmidi
@@ -89,7 +92,7 @@ class MidiPorts:
                 self._play(playing)
 
         try:
-            port = rtmidi.MidiIn(key[0], _CLIENT_NAME)
+            port = rtmidi.MidiIn(key[0], CLIENT_NAME)
             port.open_port(number, "in")
         except rtmidi.RtMidiError:
             self._refused.add(key)

@@ -8,32 +8,21 @@ import threading
 import traceback
 from collections.abc import Iterator
 
-from music_machine.instruments.messages import Breath, NoteOff, NoteOn
+from music_machine.live.child import join_parent
 from music_machine.live.runner import Runner
-from music_machine.live.wire import Request, Sender, Setup, receive
-
-_THREAD_SWITCH_S = 0.0005
+from music_machine.live.wire import Setup
 
 
 def _relay(messages: Iterator[object], runner: Runner) -> None:
     try:
         for message in messages:
-            if isinstance(message, Request):
-                runner.request(message)
-            elif isinstance(message, NoteOn | NoteOff | Breath):
-                runner.play(message)
+            runner.receive(message)
     finally:
         runner.stop()
 
 
 def main() -> None:
-    # Ctrl-C reaches the whole terminal group, and the parent decides what it means.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.setswitchinterval(_THREAD_SWITCH_S)
-    # Sound drivers print to standard output, which is the wire.
-    sender = Sender(os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)
-    messages = receive(sys.stdin.buffer)
+    sender, messages = join_parent()
     setup = next(messages, None)
     try:
         if isinstance(setup, Setup):

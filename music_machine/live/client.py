@@ -1,10 +1,9 @@
 """Starts the machine's process, talks to it, and starts it again if it dies."""
 
-import os
 import subprocess
-import sys
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import count
@@ -13,9 +12,11 @@ from pathlib import Path
 from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event, Notice, StateChanged
 from music_machine.haptics.gloves import Guide, ScreenGloves
-from music_machine.instruments.messages import Playing
 from music_machine.link import Listener
-from music_machine.live.wire import Answer, ClockOffset, Devices, Request, Sender, Setup, receive
+from music_machine.live.child import spawn
+from music_machine.live.wire import Answer, ClockOffset, Devices, FromDevices, Request, Setup, ToDevices
+from music_machine.robot.performer import RobotSettings
+from music_machine.robot.port import RobotPort
 from music_machine.state import MachineState
 
 _PATIENCE_S = 10.0
@@ -30,6 +31,7 @@ class LiveMachine:
         self._log = log
         self._clock_offset_s = -time.perf_counter()
         self._listeners: list[Listener] = []
+        self._device_listeners: list[Callable[[FromDevices], None]] = []
         self._screen_gloves = ScreenGloves(self._publish)
         self._numbers = count()
         self._awaited: dict[int, Future[Outcome]] = {}
@@ -40,6 +42,9 @@ class LiveMachine:
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
 
+    def listen_to_devices(self, listener: Callable[[FromDevices], None]) -> None:
+        self._device_listeners.append(listener)
+
     def start(self) -> None:
         """Begin delivering events. The process is already loading while listeners are being added."""
         self._reader.start()
@@ -47,8 +52,8 @@ class LiveMachine:
     def now_s(self) -> float:
         return time.perf_counter() + self._clock_offset_s
 
-    def play(self, playing: Playing) -> None:
-        self._sender.send(playing)
+    def send(self, message: ToDevices) -> None:
+        self._sender.send(message)
 
     def submit(self, command: MachineCommand) -> Future[Outcome]:
         number = next(self._numbers)
@@ -77,28 +82,18 @@ class LiveMachine:
             self._reader.join(timeout=2)
 
     def _spawn(self) -> None:
-        environment = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
-        environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        with self._log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "music_machine.live"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=environment,
-            )
-        assert self.process.stdin
-        self._sender = Sender(self.process.stdin)
+        self.process, self._sender, self._messages = spawn("music_machine.live", self._log)
         self._sender.send(Setup(self.state, self._devices, self._clock_offset_s))
 
     def _supervise(self) -> None:
         for restarts in count():
-            assert self.process.stdout
-            for message in receive(self.process.stdout):
+            for message in self._messages:
                 self._receive(message)
             self.process.kill()
             self.process.wait()
             self._screen_gloves.release(self.now_s())
+            if self._devices.robot and (self._closing or restarts == _MOST_RESTARTS):
+                self._rest_robot(self._devices.robot)
             if self._closing:
                 return
             self._sender.close()
@@ -118,8 +113,15 @@ class LiveMachine:
             if restarts == _MOST_RESTARTS:
                 return
 
+    def _rest_robot(self, robot: RobotSettings) -> None:
+        """A process that was killed could not do it, and no new one will."""
+        RobotPort(robot, tell=lambda _: None).close()
+
     def _receive(self, message: object) -> None:
-        if isinstance(message, ClockOffset):
+        if isinstance(message, FromDevices):
+            for listener in self._device_listeners:
+                listener(message)
+        elif isinstance(message, ClockOffset):
             self._clock_offset_s = message.offset_s
         elif isinstance(message, Answer):
             if answer := self._awaited.pop(message.number, None):

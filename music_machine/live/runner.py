@@ -1,21 +1,27 @@
-"""The machine's real-time loop: it joins the machine to the clock, the sound device, MIDI and the gloves."""
+"""The machine's real-time loop: it joins the machine to the clock, sound, MIDI, the gloves and the robot."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from music_machine import events
 from music_machine.audio.clock import SampleClock
-from music_machine.audio.output import SoundOutput
+from music_machine.audio.signals import Speak, SpeechScheduled, StopSpeaking
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide, ScreenGloves
-from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Playing
+from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal, Playing
 from music_machine.instruments.midi_ports import MidiPorts
-from music_machine.live.wire import Answer, ClockOffset, Request, Setup
+from music_machine.live.sound import Sound
+from music_machine.live.wire import Answer, ClockOffset, Pose, Request, Setup
 from music_machine.machine import Machine
-from songs.errors import BadInput
+from music_machine.robot.performer import Performer
+from music_machine.robot.port import RobotPort
 
 _HOUSEKEEPING_S = 0.25
+
+Job = Callable[[], object]
 
 
 class Runner:
@@ -23,32 +29,39 @@ class Runner:
         devices = setup.devices
         self._send = send
         self._clock = SampleClock(setup.clock_offset_s)
-        self._inbox: SimpleQueue[Request | NoteOn | NoteOff | None] = SimpleQueue()
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._gloves = [*(make() for make in devices.gloves), ScreenGloves(send)]
-        self._output: SoundOutput | None = None
-        self._sound_stalled = False
+        self._robot = Performer(devices.robot) if devices.robot else None
+        self._robot_port = RobotPort(devices.robot, self._tell) if devices.robot else None
+        self._sound = Sound(devices, self._clock, send, self._tell)
+        self._sound.follow(events.StateChanged(0.0, setup.state))
+        self._machine = Machine(setup.state, devices.take, self._sound.delay_s)
         if devices.midi_name is not None:
-            MidiPorts(devices.midi_name, self._clock.now_s, self.play, self._tell)
-        if devices.sound:
-            try:
-                self._output = SoundOutput(self._clock)
-                self._output.mixer.set_levels(setup.state.levels)
-            except BadInput as problem:
-                self._tell(str(problem))
-        self._machine = Machine(setup.state, devices.take, self._output.delay_s if self._output else 0.0)
+            MidiPorts(devices.midi_name, self._clock.now_s, self.receive, self._tell)
 
-    def play(self, playing: Playing) -> None:
-        """Called on the instrument's own thread. The sound does not wait for the loop."""
-        if self._output:
-            self._output.mixer.play(playing)
-        if not isinstance(playing, Breath):
-            self._inbox.put(playing)
-
-    def request(self, request: Request) -> None:
-        self._inbox.put(request)
+    def receive(self, message: object) -> None:
+        """Called on an instrument's thread or the parent's. Sound does not wait for the loop."""
+        match message:
+            case NoteOn() | NoteOff():
+                self._sound.follow(message)
+                self._jobs.put(lambda: self._dispatch(self._machine.hear(message), already_sounding=message))
+            case Breath():
+                self._sound.follow(message)
+            case Pedal():
+                self._send(message)
+            case Request():
+                self._jobs.put(partial(self._answer, message))
+            case Speak():
+                self._sound.speak(message, lambda at_s: self._jobs.put(partial(self._speaks, message, at_s)))
+            case StopSpeaking():
+                self._sound.stop_speaking()
+                if self._robot:
+                    self._jobs.put(self._robot.lips.shut)
+            case Pose() if self._robot:
+                self._robot.mood = message.mood
 
     def stop(self) -> None:
-        self._inbox.put(None)
+        self._jobs.put(None)
 
     def run(self) -> None:
         try:
@@ -57,28 +70,39 @@ class Runner:
             for gloves in self._gloves:
                 with suppress(Exception):  # One pair that fails must not keep another pushing.
                     gloves.release(self._clock.now_s())
+            if self._robot_port:
+                self._robot_port.close()
 
     def _loop(self) -> None:
         housekeeping_s = 0.0
         while True:
-            wake_s = min(self._machine.deadline_s, housekeeping_s)
+            robot_s = self._robot.deadline_s if self._robot else math.inf
+            wake_s = min(self._machine.deadline_s, robot_s, housekeeping_s)
             try:
-                message = self._inbox.get(timeout=max(0.0, wake_s - self._clock.now_s()))
+                job = self._jobs.get(timeout=max(0.0, wake_s - self._clock.now_s()))
             except Empty:
                 now_s = self._clock.now_s()
                 self._dispatch(self._machine.advance(now_s))
                 if now_s >= housekeeping_s:
-                    self._keep_house()
+                    self._send(ClockOffset(self._clock.offset_s))
+                    self._sound.look_for_stalls()
                     housekeeping_s = now_s + _HOUSEKEEPING_S
-                continue
-            if message is None:
-                return
-            if isinstance(message, Request):
-                outcome, caused = self._machine.perform(message.command, self._clock.now_s())
-                self._dispatch(caused)
-                self._send(Answer(message.number, outcome))
             else:
-                self._dispatch(self._machine.hear(message), already_sounding=message)
+                if job is None:
+                    return
+                job()
+            if self._robot and self._robot_port:
+                self._robot_port.send(self._robot.advance(self._clock.now_s()))
+
+    def _answer(self, request: Request) -> None:
+        outcome, caused = self._machine.perform(request.command, self._clock.now_s())
+        self._dispatch(caused)
+        self._send(Answer(request.number, outcome))
+
+    def _speaks(self, speech: Speak, start_s: float) -> None:
+        self._send(SpeechScheduled(speech.number, start_s))
+        if self._robot:
+            self._robot.lips.follow(start_s, speech.samples, speech.rate, self._clock.now_s())
 
     def _dispatch(self, caused: list[Event], already_sounding: Playing | None = None) -> None:
         for event in caused:
@@ -86,34 +110,20 @@ class Runner:
                 for gloves in self._gloves:
                     gloves.move(event)
                 continue
-            if event is not already_sounding:
-                self._sound(event)
+            if event is not already_sounding and not self._robot_plays(event):
+                self._sound.follow(event)
             self._send(event)
 
-    def _sound(self, event: Event) -> None:
-        if not self._output:
-            return
-        mixer = self._output.mixer
-        match event:
-            case NoteOn() | NoteOff():
-                mixer.play(event)
-            case events.StateChanged(state=state):
-                mixer.set_levels(state.levels)
-            case events.PracticeStarted(timed=True):
-                mixer.schedule_metronome(event.origin_s, event.passage.metronome())
-            case events.ReferenceStarted():
-                mixer.schedule_reference(event.origin_s, event.passage.notes)
-            case events.PracticeEnded():
-                mixer.silence("metronome")
-            case events.ReferenceEnded(completed=False):
-                mixer.silence("reference")
-
-    def _keep_house(self) -> None:
-        self._send(ClockOffset(self._clock.offset_s))
-        stalled = bool(self._output and self._output.stalled)
-        if stalled and not self._sound_stalled:
-            self._tell("The sound device has stopped. Reconnect it and start Fipple again to hear the music.")
-        self._sound_stalled = stalled
+    def _robot_plays(self, event: Event) -> bool:
+        if not (self._robot and self._robot_port):
+            return False
+        muted = self._machine.state.levels["reference"].muted
+        if isinstance(event, events.ReferenceStarted) and self._robot_port.connected and not muted:
+            self._robot.play(event.origin_s, event.passage.notes)
+            return True
+        if isinstance(event, events.ReferenceEnded) or muted:
+            self._robot.stop()
+        return False
 
     def _tell(self, text: str) -> None:
         self._send(events.Notice(self._clock.now_s(), text))

@@ -1,16 +1,15 @@
-"""What passes between the machine's process and its parent, over the child's standard input and output."""
+"""What passes between the machine's process and its parent."""
 
-import pickle
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
-from queue import SimpleQueue
-from typing import IO
 
+from music_machine.audio.signals import Captured, SoundDevices, Speak, SpeechScheduled, StopSpeaking
 from music_machine.commands import MachineCommand, Outcome
 from music_machine.haptics.gloves import Gloves
+from music_machine.instruments.messages import Pedal, Playing
 from music_machine.instruments.take import Take
+from music_machine.robot.face import Mood
+from music_machine.robot.performer import RobotSettings
 from music_machine.state import MachineState
 
 
@@ -22,6 +21,10 @@ class Devices:
     take: Take | None = None
     gloves: tuple[Callable[[], Gloves], ...] = ()
     """Made inside the machine's process, and moved along with the gloves on screen."""
+    microphone: str | None = None
+    """Part of its name: "" for the system's default, None for none."""
+    speech_output: str = ""
+    robot: RobotSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -48,29 +51,11 @@ class ClockOffset:
     offset_s: float
 
 
-def receive(pipe: IO[bytes]) -> Iterator[object]:
-    with suppress(EOFError, OSError, pickle.UnpicklingError), pipe:
-        while True:
-            yield pickle.load(pipe)
+@dataclass(frozen=True)
+class Pose:
+    mood: Mood
 
 
-class Sender:
-    """Writes from a thread of its own, so that a slow reader never holds up the sender."""
-
-    def __init__(self, pipe: IO[bytes]) -> None:
-        self._queue: SimpleQueue[object] = SimpleQueue()
-        self._thread = threading.Thread(target=self._write, args=(pipe,), daemon=True, name="sender")
-        self._thread.start()
-
-    def send(self, message: object) -> None:
-        self._queue.put(message)
-
-    def close(self) -> None:
-        self._queue.put(None)
-        self._thread.join(timeout=1)
-
-    def _write(self, pipe: IO[bytes]) -> None:
-        with suppress(OSError), pipe:
-            while (message := self._queue.get()) is not None:
-                pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-                pipe.flush()
+ToDevices = Playing | Speak | StopSpeaking | Pose
+FromDevices = SoundDevices | Captured | SpeechScheduled | Pedal
+"""These pass the machine's logic by, and are not journalled."""

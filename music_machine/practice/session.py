@@ -72,6 +72,12 @@ class Session:
         self._now_s = max(self._now_s, message.at_s - self._origin_s)
         return events + self._hear(message)
 
+    def free_fingers(self, free: bool, now_s: float) -> list[Event]:
+        self._policy.suspended = free
+        if free:
+            self._policy.release(self._now_s)
+        return [replace(guide, at_s=now_s) for guide in self._policy.advance(self._now_s)]
+
     def interrupt(self, now_s: float) -> list[Event]:
         events = self.advance(now_s)
         if self.over:

@@ -25,7 +25,7 @@ class Desktop:
         open_display()
         pygame.display.set_mode((1280, 800))
         self.machine = VirtualMachine(state_of(library.find("hot cross")), messages_of([Blown(62, 0, 0.7)]))
-        self.machine.play = lambda playing: None
+        self.machine.send = lambda playing: None
         self.workshop = Workshop(self.machine, Desk(self.machine, library), Journal(tmp_path / "j"), None)
         self.stage = Stage(self.machine, self.workshop, library, "Ann", None)
         self.stage.draw()

@@ -85,7 +85,7 @@ def test_a_killed_machine_frees_the_fingers_and_comes_back_as_it_was(tmp_path):
         wait_for(lambda: seen(Notice))
         assert [guide.direction for guide in seen(Guide)] == ["down"] * 6 + ["release"] * 6
         assert "tempo 200%" in machine.perform(c.StartSession()).text
-        machine.play(NoteOn(machine.now_s(), 60))
+        machine.send(NoteOn(machine.now_s(), 60))
         assert wait_for(lambda: seen(NoteOn))
 
 

@@ -32,7 +32,9 @@ def sound_on(mixer, channel):
     elif channel == "metronome":
         mixer.schedule_metronome(0.1, [Click(0, 1)])
     else:
-        mixer.speak(0.5 * np.sin(np.arange(16_000, dtype=np.float32) * (2 * np.pi * 440 / 16_000)), 16_000)
+        mixer.speak(
+            0.5 * np.sin(np.arange(16_000, dtype=np.float32) * (2 * np.pi * 440 / 16_000)), 16_000, id
+        )
     return mixer
 
 

@@ -1,0 +1,99 @@
+"""The machine's sound devices: the main output, an output for speech alone, and the microphone."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from music_machine import events
+from music_machine.audio.clock import SampleClock
+from music_machine.audio.microphone import Microphone
+from music_machine.audio.output import SoundOutput
+from music_machine.audio.signals import Block, Captured, SoundDevices, Speak
+from music_machine.events import Event
+from music_machine.instruments.messages import Breath, NoteOff, NoteOn
+from music_machine.live.wire import Devices
+from songs.errors import BadInput
+
+Device = TypeVar("Device")
+
+
+class Sound:
+    def __init__(
+        self,
+        devices: Devices,
+        clock: SampleClock,
+        send: Callable[[object], None],
+        tell: Callable[[str], None],
+    ) -> None:
+        self._clock = clock
+        self._send = send
+        self._tell = tell
+        self._problems: set[str] = set()
+        self._main = self._open(partial(SoundOutput, clock)) if devices.sound else None
+        own = None
+        if devices.sound and devices.speech_output:
+            own = self._open(partial(SoundOutput, SampleClock(clock.offset_s), devices.speech_output))
+        self._speech = own or self._main
+        self._outputs = [output for output in (self._main, own) if output]
+        self._microphone = None
+        if devices.microphone is not None:
+            self._microphone = self._open(partial(Microphone, clock, devices.microphone, self._capture))
+        send(SoundDevices(output=self._speech is not None, microphone=self._microphone is not None))
+
+    @property
+    def delay_s(self) -> float:
+        return self._main.delay_s if self._main else 0.0
+
+    def follow(self, event: Event | Breath) -> None:
+        if isinstance(event, events.StateChanged):
+            for output in self._outputs:
+                output.mixer.set_levels(event.state.levels)
+        if not self._main:
+            return
+        mixer = self._main.mixer
+        match event:
+            case NoteOn() | NoteOff() | Breath():
+                mixer.play(event)
+            case events.PracticeStarted(timed=True):
+                mixer.schedule_metronome(event.origin_s, event.passage.metronome())
+            case events.ReferenceStarted():
+                mixer.schedule_reference(event.origin_s, event.passage.notes)
+            case events.PracticeEnded():
+                mixer.silence("metronome")
+            case events.ReferenceEnded(completed=False):
+                mixer.silence("reference")
+
+    def speak(self, speech: Speak, scheduled: Callable[[float], None]) -> None:
+        if output := self._speech:
+            output.mixer.speak(
+                speech.samples, speech.rate, lambda sample: scheduled(output.seconds_on(self._clock, sample))
+            )
+
+    def stop_speaking(self) -> None:
+        if self._speech:
+            self._speech.mixer.silence("speech")
+
+    def look_for_stalls(self) -> None:
+        if any(output.stalled for output in self._outputs):
+            self._complain(
+                "The sound device has stopped. Reconnect it and start Fipple again to hear the music."
+            )
+        if self._microphone and self._microphone.stalled:
+            self._complain(
+                "The microphone has stopped, so please type. To talk, reconnect it and start again."
+            )
+
+    def _capture(self, block: Block) -> None:
+        self._send(Captured(block, tuple(output.take_played(self._clock) for output in self._outputs)))
+
+    def _open(self, make: Callable[[], Device]) -> Device | None:
+        try:
+            return make()
+        except BadInput as problem:
+            self._complain(str(problem))
+            return None
+
+    def _complain(self, text: str) -> None:
+        if text not in self._problems:
+            self._problems.add(text)
+            self._tell(text)

@@ -1,0 +1,75 @@
+"""The robot's MIDI output, followed as it is unplugged and plugged in again."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from music_machine.instruments.midi_ports import CLIENT_NAME, LOOK_EVERY_S, open_scanners
+from music_machine.robot.performer import Message, Performer, RobotSettings
+
+# A MIDI cable needs 90 ms for every key's note-off, and JACK sends only once a block.
+_DRAIN_S = 0.12
+
+
+class RobotPort:
+    """The robot is put at rest whenever the port opens or closes."""
+
+    def __init__(self, settings: RobotSettings, tell: Callable[[str], None]) -> None:
+        self._wanted = settings.port_name
+        self._at_rest = Performer(settings).at_rest()
+        self._tell = tell
+        self._port: Any = None
+        self._lock = threading.RLock()
+        self._closed = threading.Event()
+        self._scanners = open_scanners("MidiOut", tell)
+        self._look()
+        if not self.connected:
+            tell(f"No free MIDI output is called {self._wanted!r}. Plug the robot in, or fix FIPPLE_ROBOT.")
+        threading.Thread(target=self._watch, daemon=True, name="robot port").start()
+
+    @property
+    def connected(self) -> bool:
+        return self._port is not None
+
+    def send(self, messages: Iterable[Message]) -> None:
+        with self._lock, suppress(Exception):  # A port that has just vanished must not stop the music.
+            for message in messages if self._port else ():
+                self._port.send_message(message)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self.connected:
+            self.send(self._at_rest)
+            time.sleep(_DRAIN_S)
+
+    def _watch(self) -> None:
+        while not self._closed.wait(LOOK_EVERY_S):
+            self._look()
+
+    def _look(self) -> None:
+        found: list[tuple[int, int]] = []
+        for api, scanner in self._scanners.items():
+            with suppress(Exception):  # A port may vanish between being counted and being named.
+                names = [name.casefold() for name in scanner.get_ports()]
+                found += [
+                    (api, number)
+                    for number, name in enumerate(names)
+                    if self._wanted.casefold() in name and not name.startswith(CLIENT_NAME.casefold())
+                ]
+        if self.connected and not found:
+            with self._lock:
+                port, self._port = self._port, None
+            port.delete()
+            self._tell("The robot was unplugged. The speakers play the reference until it is back.")
+        elif found and not self.connected:
+            import rtmidi
+
+            with suppress(rtmidi.RtMidiError):
+                port = rtmidi.MidiOut(found[0][0], f"{CLIENT_NAME} robot")
+                port.open_port(found[0][1], "out")
+                with self._lock:
+                    self._port = port
+                    self.send(self._at_rest)
+                self._tell("The robot is connected, and will play the reference.")
