@@ -79,7 +79,7 @@ async def warm_services(options):
     os.environ["OMP_NUM_THREADS"] = str(os.cpu_count())
     settings = WhisperSTTService.Settings(model=options.whisper, initial_prompt=options.prompt)
     whisper = WhisperSTTService(device="cpu", compute_type="int8", settings=settings)
-    piper = PiperVoice(options.voice, progress=lambda *_: None, threads=1)
+    piper = PiperVoice(options.voice, progress=lambda *_: None)
     samples, rate = piper.synthesise("Let us play the first line.")
     speech = np.interp(np.arange(0, len(samples), rate / HEARING_RATE), np.arange(len(samples)), samples)
     async for _ in whisper.run_stt(pcm(speech * 32767)):

@@ -1,13 +1,19 @@
 """Where things are stored, and what the environment asks for."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
 from songs.errors import BadInput
 
 DEFAULT_MODEL = "gpt-4.1"
+
+Choice = TypeVar("Choice", bound=str)
 
 
 def variable(name: str) -> str:
@@ -23,6 +29,40 @@ def number(name: str, default: float, least: float, most: float) -> float:
     if not least <= value <= most:
         raise BadInput(f"{name} is {text!r}. Set it to a number from {least:g} to {most:g}, or unset it.")
     return value
+
+
+def whole_number(name: str, allowed: range) -> int | None:
+    text = variable(name)
+    if text and text not in map(str, allowed):
+        raise BadInput(
+            f"{name} is {text!r}. Set it to a whole number from {allowed[0]} to {allowed[-1]}, or unset it."
+        )
+    return int(text) if text else None
+
+
+def choice(name: str, allowed: Sequence[Choice]) -> Choice:
+    """The first is the default."""
+    text = variable(name).casefold() or allowed[0]
+    if text not in allowed:
+        raise BadInput(f"{name} is {variable(name)!r}. Set it to one of {', '.join(allowed)}, or unset it.")
+    return allowed[allowed.index(text)]
+
+
+def key(name: str) -> str:
+    text = variable(name)
+    if not (text.isascii() and text.isprintable()):
+        raise BadInput(f"{name} holds characters that no key has. Copy it again.")
+    return text
+
+
+def web_address(name: str) -> str:
+    text = variable(name)
+    with suppress(ValueError):
+        address = urlsplit(text)
+        valid = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        if not text or (valid and text.isprintable()):
+            return text
+    raise BadInput(f"{name} is not a web address. Write it like http://localhost:11434/v1.")
 
 
 def limit_maths_threads() -> None:

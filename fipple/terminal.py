@@ -40,3 +40,15 @@ class Transcript:
 def show_notices(line: dict[str, Any]) -> None:
     if line["event"] == "notice":
         say(line["text"], aside=True)
+
+
+class Progress:
+    """A line for each tenth of a download, which suits a log as well as a terminal."""
+
+    def __init__(self) -> None:
+        self._shown: set[tuple[str, int]] = set()
+
+    def show(self, text: str, share: float) -> None:
+        if (step := (text, int(10 * share))) not in self._shown:
+            self._shown.add(step)
+            say(f"{text}: {share:.0%}" if share else f"{text}…", aside=True)

@@ -1,18 +1,22 @@
-"""Puts machine, manager, journal and stage together, and takes them down again on every way out."""
+"""Puts machine, manager, voice, journal and stage together, and takes them down again on every way out."""
 
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import settings, terminal
+from fipple.voice_settings import read_robot_settings
 from manager.functions.desk import Desk
 from manager.journal import Journal
+from manager.voice.live import LiveVoice
+from manager.voice.speaking.reader import Reader
+from manager.voice.wire import VoiceSettings
 from manager.workshop import Lesson, Workshop
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.take import SILENCE, read_take
@@ -38,6 +42,8 @@ class Options:
     take: Path | None = None
     journal: Path | None = None
     midi_name: str = ""
+    mic: Path | None = None
+    voice: VoiceSettings | None = None
     gloves: tuple[Callable[[], Gloves], ...] = ()
 
 
@@ -46,6 +52,7 @@ class Room:
     machine: MachineLink
     workshop: Workshop
     journal: Journal
+    voice: LiveVoice | None
     stage: "Stage | None"
 
     def show(self, until: Callable[[], bool] = lambda: False) -> None:
@@ -68,41 +75,57 @@ class Room:
 def open_room(
     options: Options, state: MachineState, library: Library, lesson: Lesson | None = None, learner: str = ""
 ) -> Iterator[Room]:
-    take = read_take(options.take) if options.take else None
-    if options.journal and options.take and options.journal.resolve() == options.take.resolve():
-        raise BadInput("--journal and --take name the same file. Give the journal a name of its own.")
-    windowed = not options.headless
-    machine: LiveMachine | VirtualMachine
-    if windowed:
-        devices = Devices(True, options.midi_name, take, options.gloves)
-    else:
-        devices = Devices(False, None, take or SILENCE, options.gloves)
-    if windowed or options.real_time:
-        machine = LiveMachine(state, devices, settings.writable_home() / "machine.log")
-    else:
-        machine = VirtualMachine(state, take or SILENCE)
-    workshop = None
-    if windowed:
-        from fipple.stage import window
-    try:
-        if windowed:
-            window.open_display()
-        journal = Journal(options.journal or _new_journal_path(), settings.variable("OPENAI_API_KEY"))
+    for flag, path in (("--take", options.take), ("--mic", options.mic)):
+        if options.journal and path and options.journal.resolve() == path.resolve():
+            raise BadInput(f"--journal and {flag} name the same file. Give the journal a name of its own.")
+    machine = _start_machine(options, state)
+    with ExitStack() as leaving:
+        try:
+            if not options.headless:
+                from fipple.stage import window
+
+                leaving.callback(window.close_display)
+                window.open_display()
+            journal = Journal(options.journal or _new_journal_path(), settings.variable("OPENAI_API_KEY"))
+        except BaseException:
+            machine.close()
+            raise
         journal.watch(terminal.show_notices)
-        reading_speed = _READING_CHARACTERS_PER_S if windowed else float("inf")
-        workshop = Workshop(machine, Desk(machine, library), journal, lesson, reading_speed)
-        stage, teacher = None, lesson.teacher.label if lesson else None
+        workshop = Workshop(machine, Desk(machine, library), journal, lesson)
+        leaving.callback(workshop.close)
+        teacher = lesson.teacher.label if lesson else None
+        journal.begin(learner=learner, teacher=teacher)
+        voice = stage = None
         if isinstance(machine, LiveMachine):
-            if windowed:
-                stage = window.Stage(machine, workshop, library, learner, teacher)
+            if options.voice:
+                reader = Reader() if options.headless else Reader(_READING_CHARACTERS_PER_S)
+                progress = terminal.Progress().show
+                voice = LiveVoice(options.voice, machine, workshop, reader, progress, bool(options.mic))
+                leaving.callback(voice.close)
+            if not options.headless:
+                stage = window.Stage(machine, workshop, library, learner, teacher, voice)
                 journal.watch(stage.hear_journal)
             machine.start()
-        journal.begin(learner=learner, teacher=teacher)
-        yield Room(machine, workshop, journal, stage)
-    finally:
-        (workshop or machine).close()
-        if windowed:
-            window.close_display()
+        yield Room(machine, workshop, journal, voice, stage)
+
+
+def _start_machine(options: Options, state: MachineState) -> LiveMachine | VirtualMachine:
+    take = read_take(options.take) if options.take else None
+    if options.headless and not options.real_time:
+        return VirtualMachine(state, take or SILENCE)
+    if options.headless:
+        devices = Devices(False, None, take or SILENCE, options.gloves)
+    else:
+        listens = options.voice and options.voice.situation.addressing != "off" and not options.mic
+        devices = Devices(
+            midi_name=options.midi_name,
+            take=take,
+            gloves=options.gloves,
+            microphone=settings.variable("FIPPLE_MICROPHONE") if listens else None,
+            speech_output=settings.variable("FIPPLE_SPEECH_OUTPUT") if options.voice else "",
+            robot=read_robot_settings(),
+        )
+    return LiveMachine(state, devices, settings.writable_home() / "machine.log")
 
 
 def _new_journal_path() -> Path:

@@ -15,15 +15,32 @@ class Ask:
 
 
 @dataclass(frozen=True)
+class Anticipate:
+    """This will probably be asked in a moment, so the teacher may begin on it."""
+
+    request: Request
+
+
+@dataclass(frozen=True)
 class Say:
-    """Answered by `SpeechEnded`."""
+    """Queued behind earlier speech. Answered by `Said`, and by `SpeechEnded` once none is left."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Hurry:
-    """The learner has moved on: end the current speech now."""
+class HoldSpeech:
+    held: bool
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """Drop the rest of the reply. Answered by `Said` for any part that was heard, and `SpeechEnded`."""
+
+
+@dataclass(frozen=True)
+class FreeGloves:
+    free: bool
 
 
 @dataclass(frozen=True)
@@ -44,12 +61,19 @@ class Record:
     fields: dict[str, Any]
 
 
-Action = Ask | Say | Hurry | Run | StopMusic | Record
+Action = Ask | Anticipate | Say | HoldSpeech | CutOff | FreeGloves | Run | StopMusic | Record
 
 
 @dataclass(frozen=True)
 class ReplyEnded:
     pass
+
+
+@dataclass(frozen=True)
+class Said:
+    """These words have reached the learner."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -65,3 +89,23 @@ class CallFinished:
 @dataclass(frozen=True)
 class MusicStopped:
     pass
+
+
+@dataclass(frozen=True)
+class VoiceBegan:
+    """Followed by `VoiceDismissed`, or else by drafts and then `Heard`."""
+
+    cuts_in: bool
+    frees_gloves: bool
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The learner has said this to the teacher, and may go on."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class VoiceDismissed:
+    """It was a cough, a count, or meant for somebody else."""

@@ -25,6 +25,10 @@ class Agenda:
         self._played = False
         self._unprompted = 0
 
+    @property
+    def news(self) -> tuple[News, ...]:
+        return tuple(self._news)
+
     def add(self, news: News, now_s: float) -> None:
         if isinstance(news, ByHand):
             topic = _topic(news.command)

@@ -3,24 +3,38 @@
 waiting ──news──► asked ──pieces──► speak, then run each call ──Wait──► waiting
                     ▲                         │
                     └──── no Wait, or a refused call (both bounded)
+
+A voice holds all of this still. Words then cut the reply off; after a cough it carries on.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 import prompts
 from manager import actions
-from manager.actions import Action, CallFinished, MusicStopped, Record, ReplyEnded, SpeechEnded
+from manager.actions import (
+    Action,
+    CallFinished,
+    Draft,
+    MusicStopped,
+    Record,
+    ReplyEnded,
+    Said,
+    SpeechEnded,
+    VoiceBegan,
+    VoiceDismissed,
+)
 from manager.agenda import Agenda
 from manager.functions.catalogue import Wait
 from manager.history import DEFAULT_TOKEN_BUDGET, History
 from manager.news import Arrived, ByHand, Heard, News, in_words
 from manager.recap import Recap
 from manager.reply.parser import Thought
+from manager.reply.phrases import SENTENCE_END
 from manager.reply.reply import Reply, Step
 from manager.teachers.interface import Call, Handover, Piece, Request, Speech, Text, Usage
-from music_machine.commands import Command, InterruptSession, Outcome, PlayReference, StartSession
+from music_machine.commands import Command, InterruptSession, Outcome
 from music_machine.events import Event, Notice, PracticeStarted, StateChanged
 from music_machine.instruments.messages import NoteOn
 from music_machine.state import MachineState
@@ -29,7 +43,8 @@ MOST_ASKS_PER_TURN = 12
 MOST_FAULTY_REPLIES_RUNNING = 4
 _GAVE_UP = "The teacher lost its way, so its turn was ended. Speak again, or restart with --teacher coach."
 
-Input = News | Event | Piece | ReplyEnded | SpeechEnded | CallFinished | MusicStopped
+Voice = VoiceBegan | Draft | VoiceDismissed
+Input = News | Event | Piece | Voice | ReplyEnded | Said | SpeechEnded | CallFinished | MusicStopped
 
 
 class Dialogue:
@@ -46,7 +61,13 @@ class Dialogue:
         self._last_done: Command | None = None
         self._speaking = False
         self._stopping = False
-        self._overtaken = False
+        self._held = False
+        self._gloves_freed = False
+        self._draft: Heard | None = None
+        self._unrecorded_speech = ""
+        self._unanswered: tuple[News, ...] = ()
+        self._turns_unrecorded: list[Heard] = []
+        self._cut_short = False
         self._owes_answer = False
         self._asks = 0
         self._faulty_replies = 0
@@ -57,15 +78,26 @@ class Dialogue:
         return self._reply is None and not self._stopping
 
     @property
+    def listening(self) -> bool:
+        return self._held
+
+    @property
     def deadline_s(self) -> float:
-        return self._agenda.due_s(self._state.activity, self._free_timing) if self.waiting else math.inf
+        free = self.waiting and not self._held
+        return self._agenda.due_s(self._state.activity, self._free_timing) if free else math.inf
 
     def handle(self, inputs: Iterable[Input], now_s: float) -> list[Action]:
         for item in inputs:
             self._take_in(item, now_s)
         if self._reply:
             self._carry_on(self._reply, now_s)
-        if self.waiting:
+        # What was heard of a reply stands in the journal before the words that cut it off.
+        while self._turns_unrecorded and not (self._reply and self._reply.was_cut_off):
+            turn = self._turns_unrecorded.pop(0)
+            self._record("heard", text=turn.text, last_word_s=turn.last_word_s)
+        if self.waiting and self._draft:
+            self._anticipate(self._draft)
+        if self.waiting and not self._held:
             self._agenda.notice_silence(now_s, self._state.activity, self._free_timing)
             if self.deadline_s <= now_s:
                 self._asks = self._faulty_replies = 0
@@ -84,6 +116,10 @@ class Dialogue:
             self._state = item.state
         elif isinstance(item, NoteOn):
             self._agenda.note_played(now_s)
+        elif isinstance(item, Voice):
+            self._follow_voice(item)
+        elif isinstance(item, Said):
+            self._note_said(item.text)
         elif isinstance(item, SpeechEnded):
             self._speaking = False
         elif isinstance(item, MusicStopped):
@@ -95,6 +131,8 @@ class Dialogue:
             self._add_to(self._reply, item)
 
     def _add_to(self, reply: Reply, item: Input) -> None:
+        if reply.was_cut_off and not isinstance(item, CallFinished):
+            return
         if isinstance(item, Text | Speech | Call):
             self._think(reply.add(item))
         elif isinstance(item, ReplyEnded):
@@ -111,33 +149,76 @@ class Dialogue:
         if not isinstance(news, PracticeStarted | Notice):
             self._last_done = None
         if isinstance(news, Heard):
-            self._record("heard", text=news.text)
-            # A start may be under way, whose news has not arrived yet.
-            if self._state.activity != "idle" or self._running:
-                self._stopping = True
-                self._out.append(actions.StopMusic())
-        if isinstance(news, Heard) or (
-            isinstance(news, ByHand) and isinstance(news.command, InterruptSession)
-        ):
-            self._overtaken = self._reply is not None
-            self._out += [actions.Hurry()] * self._speaking
+            self._stop_music()
+            self._cut_off()
+            self._turns_unrecorded.append(news)
+            if news.last_word_s is not None:
+                self._hold(False, False)
+        elif isinstance(news, ByHand) and isinstance(news.command, InterruptSession):
+            self._unanswered = ()
+            self._cut_off()
         self._recap.note(news, self._state)
         self._agenda.add(news, now_s)
 
+    def _follow_voice(self, voice: Voice) -> None:
+        if isinstance(voice, VoiceBegan):
+            self._record("voice_began")
+            self._hold(voice.cuts_in, voice.frees_gloves)
+        elif isinstance(voice, Draft):
+            self._record("draft", text=voice.text)
+            self._draft = Heard(voice.text)
+            self._hold(True, self._gloves_freed)
+            self._stop_music()
+            self._cut_off()
+        elif self._held or self._gloves_freed:
+            self._record("voice_dismissed")
+            self._hold(False, False)
+
+    def _hold(self, held: bool, gloves_freed: bool) -> None:
+        self._out += [actions.HoldSpeech(held)] * (held != self._held)
+        self._out += [actions.FreeGloves(gloves_freed)] * (gloves_freed != self._gloves_freed)
+        self._held, self._gloves_freed = held, gloves_freed
+        self._draft = self._draft if held else None
+
+    def _stop_music(self) -> None:
+        # A start may be under way, whose news has not arrived yet.
+        if not self._stopping and (self._state.activity != "idle" or self._running):
+            self._stopping = True
+            self._out.append(actions.StopMusic())
+
+    def _cut_off(self) -> None:
+        if not self._reply or self._reply.was_cut_off:
+            return
+        self._speaking = True
+        self._out.append(actions.CutOff())
+        for step in self._reply.cut_off():
+            self._record_call(step, Outcome(False, prompts.message("not_run_overtaken")))
+
+    def _note_said(self, text: str) -> None:
+        if self._reply:
+            self._reply.note_heard(text)
+        self._unrecorded_speech = f"{self._unrecorded_speech} {text}".strip()
+        if SENTENCE_END.search(text):
+            self._record_speech()
+
     def _carry_on(self, reply: Reply, now_s: float) -> None:
-        while not (self._speaking or self._running or self._stopping):
+        while not (self._running or self._stopping):
             if speech := reply.next_speech():
                 self._speaking = True
-                self._record("speech", text=speech)
-                self._out += [actions.Say(speech), *[actions.Hurry()] * self._overtaken]
-            elif not reply.ended:
-                # Calls wait for the end of the stream: a thought left open would void them.
+                self._out.append(actions.Say(speech))
+            # Calls wait for the end of the stream: a thought left open would void them.
+            if self._speaking or not reply.ended:
                 return
-            elif reply.steps and isinstance(step := reply.steps.popleft(), Step):
-                self._begin(reply, step)
-            else:
+            self._record_speech()
+            if not reply.steps:
                 self._conclude(reply, now_s)
                 return
+            step = reply.steps[0]
+            assert isinstance(step, Step)
+            if self._held and not isinstance(step.command, Wait):
+                return
+            reply.steps.popleft()
+            self._begin(reply, step)
 
     def _begin(self, reply: Reply, step: Step) -> None:
         command = step.command
@@ -150,8 +231,6 @@ class Dialogue:
             self._answer(reply, step, Outcome(True, prompts.message("waiting")))
         elif command == self._last_done:
             self._answer(reply, step, Outcome(False, prompts.message("not_run_repeat")), at_fault=False)
-        elif self._overtaken and isinstance(command, StartSession | PlayReference):
-            self._answer(reply, step, Outcome(False, prompts.message("not_run_overtaken")), at_fault=False)
         else:
             self._running = step
             self._out.append(actions.Run(command))
@@ -160,15 +239,20 @@ class Dialogue:
         reply.answer(step, outcome)
         if at_fault and not outcome.ok:
             reply.refusals.append(outcome.text)
-        self._record(
-            "call", name=step.call.name, arguments=step.arguments, ok=outcome.ok, result=outcome.text
-        )
+        self._record_call(step, outcome)
 
     def _conclude(self, reply: Reply, now_s: float) -> None:
         self._reply = None
         messages = reply.messages()
         for message in messages:
             self._history.add(message)
+        if reply.was_cut_off:
+            self._cut_short = bool(messages)
+            self._unanswered = () if messages else tuple(n for n in self._unanswered if isinstance(n, Heard))
+            self._agenda.teacher_waits(now_s)
+            self._owes_answer = False
+            return
+        self._unanswered = ()
         unanswered = self._owes_answer = self._owes_answer and reply.empty
         faulty = reply.unclosed_thought or bool(reply.refusals) or unanswered
         self._faulty_replies = self._faulty_replies + 1 if faulty else 0
@@ -188,19 +272,40 @@ class Dialogue:
 
     def _ask(self, refusals: tuple[str, ...] = (), if_no_news: str = "") -> None:
         news = self._agenda.take()
-        if words := "\n".join(in_words(item, self._learner, self._state) for item in news) or if_no_news:
+        if words := self._in_words(news) or if_no_news:
             self._tell(words)
         self._owes_answer |= any(isinstance(item, Arrived | Heard) for item in news)
         self._asks += 1
-        self._overtaken = False
+        self._cut_short = False
         self._reply = Reply(self._spare_ids)
+        # A teacher made of rules reads no history, so it gets again what it was cut off from answering.
+        self._unanswered = (*self._unanswered, *news)
         self._out.append(
-            actions.Ask(Request(self._history.for_request(), tuple(news), refusals, self._state))
+            actions.Ask(Request(self._history.for_request(), self._unanswered, refusals, self._state))
         )
+
+    def _anticipate(self, draft: Heard) -> None:
+        self._draft, news = None, (*self._agenda.news, draft)
+        messages = [*self._history.for_request(), {"role": "user", "content": self._in_words(news)}]
+        self._out.append(actions.Anticipate(Request(messages, news, (), self._state)))
+
+    def _in_words(self, news: Sequence[News]) -> str:
+        lines = [in_words(item, self._learner, self._state) for item in news]
+        return "\n".join([prompts.message("cut_off")] * self._cut_short + lines)
 
     def _tell(self, words: str) -> None:
         self._history.add({"role": "user", "content": words})
         self._record("told", text=words)
+
+    def _record_call(self, step: Step, outcome: Outcome) -> None:
+        self._record(
+            "call", name=step.call.name, arguments=step.arguments, ok=outcome.ok, result=outcome.text
+        )
+
+    def _record_speech(self) -> None:
+        if self._unrecorded_speech:
+            self._record("speech", text=self._unrecorded_speech)
+        self._unrecorded_speech = ""
 
     def _think(self, thoughts: list[Thought]) -> None:
         for thought in thoughts:

@@ -18,6 +18,8 @@ class Arrived:
 @dataclass(frozen=True)
 class Heard:
     text: str
+    last_word_s: float | None = None
+    """Only a spoken turn has one."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
@@ -13,8 +13,9 @@ from manager.dialogue import Dialogue, Input
 from manager.functions.desk import Desk
 from manager.journal import Journal
 from manager.news import Arrived, ByHand, Heard
-from manager.teachers.interface import Request, Teacher
-from music_machine.commands import Command, InterruptSession, PlayReference, StartSession
+from manager.teachers.interface import Piece, Request, Teacher
+from manager.voice.speaking.reader import Mouth, Reader
+from music_machine.commands import Command, FreeFingers, InterruptSession, PlayReference, StartSession
 from music_machine.events import Event, StateChanged
 from music_machine.link import MachineLink, VirtualMachine
 
@@ -31,27 +32,30 @@ class Lesson:
     song_chosen: bool
 
 
+@dataclass(frozen=True)
+class _FromTeacher:
+    """Numbered, because a reply that was cut off may go on arriving."""
+
+    reply_number: int
+    piece: Piece | actions.ReplyEnded
+
+
+Job = Callable[[float], None]
+"""Run on the workshop's thread, and given the time."""
+Mail = Input | Command | Job | _FromTeacher | None
+
+
 class Workshop:
-    """`say`, `do_by_hand` and `stop` may be called from any thread.
+    """`say`, `post`, `do_by_hand`, `notice`, `record` and `stop` may be called from any thread."""
 
-    `reading_speed` is in characters a second: a call waits until the speech before it has been read.
-    """
-
-    def __init__(
-        self,
-        machine: MachineLink,
-        desk: Desk,
-        journal: Journal,
-        lesson: Lesson | None,
-        reading_speed: float = math.inf,
-    ) -> None:
+    def __init__(self, machine: MachineLink, desk: Desk, journal: Journal, lesson: Lesson | None) -> None:
+        self.mouth: Mouth = Reader()
         self._machine = machine
         self._desk = desk
         self._journal = journal
         self._lesson = lesson
-        self._reading_speed = reading_speed
-        self._inbox: SimpleQueue[Input | Command | None] = SimpleQueue()
-        self._speech_ends_s = math.inf
+        self._inbox: SimpleQueue[Mail] = SimpleQueue()
+        self._reply_number = 0
         self._stopped = False
         self._inbox.put(StateChanged(0.0, machine.state))
         if lesson:
@@ -62,12 +66,25 @@ class Workshop:
     def teacher_busy(self) -> bool:
         return self._lesson is not None and not self._lesson.dialogue.waiting
 
+    @property
+    def listening(self) -> bool:
+        return self._lesson is not None and self._lesson.dialogue.listening
+
     def say(self, text: str) -> None:
         text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
         if len(text) > MAX_TURN_CHARACTERS:
-            self._notice(f"That is over {MAX_TURN_CHARACTERS:,} characters. Say it in shorter pieces.")
+            self.notice(f"That is over {MAX_TURN_CHARACTERS:,} characters. Say it in shorter pieces.")
         elif text:
             self._inbox.put(Heard(text))
+
+    def post(self, item: Input | Job) -> None:
+        self._inbox.put(item)
+
+    def notice(self, text: str) -> None:
+        self.record("notice", text=text)
+
+    def record(self, event: str, /, **fields: object) -> None:
+        self._journal.write(self._machine.now_s(), event, fields)
 
     def do_by_hand(self, command: Command) -> None:
         self._inbox.put(command)
@@ -75,9 +92,8 @@ class Workshop:
     def stop(self) -> None:
         self._inbox.put(None)
 
-    def run(self) -> None:
-        """Until `stop`."""
-        while not self._stopped:
+    def run(self, until: Callable[[], bool] = lambda: False) -> None:
+        while not (self._stopped or until()):
             self._turn_over()
 
     def run_script(self, lines: Iterable[str]) -> None:
@@ -86,6 +102,11 @@ class Workshop:
         for line in lines:
             self.say(line)
             self.settle()
+
+    def catch_up(self) -> None:
+        """Deal with all that has arrived, and wait for nothing."""
+        while not self._inbox.empty():
+            self._turn_over()
 
     def settle(self) -> None:
         """Run until the teacher waits and nothing is playing."""
@@ -119,20 +140,22 @@ class Workshop:
                 self._stopped = True
             elif isinstance(item, Command):
                 self._by_hand(item)
+            elif isinstance(item, _FromTeacher):
+                inputs += [item.piece] * (item.reply_number == self._reply_number)
+            elif callable(item):
+                item(self._machine.now_s())
             else:
                 if isinstance(item, Event):
                     self._journal.write_event(item)
                 inputs.append(item)
-        now_s = self._machine.now_s()
-        if self._speech_ends_s <= now_s:
-            self._speech_ends_s = math.inf
-            inputs.append(actions.SpeechEnded())
-        if self._lesson:
-            for action in self._lesson.dialogue.handle(inputs, now_s):
+        while self._lesson:
+            for action in self._lesson.dialogue.handle(inputs, self._machine.now_s()):
                 self._do(action, self._lesson.teacher)
+            if not (inputs := [*self.mouth.advance(self._machine.now_s())]):
+                return
 
-    def _collect(self) -> list[Input | Command | None]:
-        wake_s = min(self._speech_ends_s, self._lesson.dialogue.deadline_s if self._lesson else math.inf)
+    def _collect(self) -> list[Mail]:
+        wake_s = min(self.mouth.deadline_s, self._lesson.dialogue.deadline_s if self._lesson else math.inf)
         items = []
         with suppress(Empty):
             items.append(
@@ -148,40 +171,46 @@ class Workshop:
             case actions.Record(event=event, fields=fields):
                 self._journal.write(now_s, event, fields)
             case actions.Say(text=text):
-                self._speech_ends_s = now_s + len(text) / self._reading_speed
-            case actions.Hurry():
-                self._speech_ends_s = min(self._speech_ends_s, now_s)
+                self.mouth.say(text, now_s)
+            case actions.HoldSpeech(held=held):
+                self.mouth.hold(held, now_s)
+            case actions.CutOff():
+                self._reply_number += 1
+                self.mouth.cut_off(now_s)
+            case actions.FreeGloves(free=free):
+                self._machine.perform(FreeFingers(free))
             case actions.Run(command=command):
                 self._inbox.put(actions.CallFinished(self._desk.carry_out(command)))
             case actions.StopMusic():
                 self._machine.perform(InterruptSession())
                 self._inbox.put(actions.MusicStopped())
             case actions.Ask(request=request) if isinstance(self._machine, VirtualMachine):
-                self._consult(teacher, request)
+                self._consult(teacher, request, self._reply_number)
             case actions.Ask(request=request):
-                threading.Thread(target=self._consult, args=(teacher, request), daemon=True).start()
+                arguments = (teacher, request, self._reply_number)
+                threading.Thread(target=self._consult, args=arguments, daemon=True).start()
+            # On the virtual clock nobody waits, so a guess could only waste a request.
+            case actions.Anticipate(request=request) if not isinstance(self._machine, VirtualMachine):
+                teacher.anticipate(request)
 
-    def _consult(self, teacher: Teacher, request: Request) -> None:
+    def _consult(self, teacher: Teacher, request: Request, reply_number: int) -> None:
         try:
             for piece in teacher.reply(request):
-                self._inbox.put(piece)
+                if reply_number != self._reply_number:
+                    return
+                self._inbox.put(_FromTeacher(reply_number, piece))
         finally:
-            self._inbox.put(actions.ReplyEnded())
+            self._inbox.put(_FromTeacher(reply_number, actions.ReplyEnded()))
 
     def _by_hand(self, command: Command) -> None:
         idle = self._machine.state.activity == "idle"
         outcome = self._desk.carry_out(command)
         fields = {"name": type(command).__name__, "arguments": command.model_dump(mode="json")}
-        self._journal.write(
-            self._machine.now_s(), "by_hand", {**fields, "ok": outcome.ok, "result": outcome.text}
-        )
+        self.record("by_hand", **fields, ok=outcome.ok, result=outcome.text)
         self_evident = isinstance(command, StartSession | PlayReference) or (
             isinstance(command, InterruptSession) and idle and not self.teacher_busy
         )
         if not outcome.ok:
-            self._notice(outcome.text)
+            self.notice(outcome.text)
         elif not self_evident:
             self._inbox.put(ByHand(command, outcome.text))
-
-    def _notice(self, text: str) -> None:
-        self._journal.write(self._machine.now_s(), "notice", {"text": text})

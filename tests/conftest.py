@@ -5,7 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.speaking.piper import PiperVoice
+from songs.errors import BadInput
 from songs.library import Library
+from tests.support.acoustics import LEARNER_VOICE, spoken_by
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,6 +25,7 @@ def private_home(tmp_path, monkeypatch):
     # Tests must never reach the developer's own sound server.
     monkeypatch.setenv("JACK_DEFAULT_SERVER", "fipple-test-none")
     monkeypatch.setenv("JACK_NO_START_SERVER", "1")
+    monkeypatch.setenv("ALSA_PLUGIN_DIR", os.devnull)
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +33,33 @@ def pop909():
     if not (SHARED_DATA / "pop909").is_dir():
         pytest.skip("../shared/data/pop909 is absent")
     return SHARED_DATA / "pop909"
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    if not (SHARED_DATA / "speech").is_dir():
+        pytest.skip("../shared/data/speech is absent")
+    return SHARED_DATA
+
+
+def _downloaded(load):
+    try:
+        return load()
+    except BadInput as problem:
+        if "could not be downloaded" in str(problem) and "CI" not in os.environ:
+            pytest.skip(str(problem))
+        raise
+
+
+@pytest.fixture(scope="session")
+def transcriber(tmp_path_factory):
+    return _downloaded(lambda: load_transcriber("", tmp_path_factory.mktemp("models"), print, print))
+
+
+@pytest.fixture(scope="session")
+def learner(need):
+    need("espeak-ng")
+    return spoken_by(_downloaded(lambda: PiperVoice(LEARNER_VOICE, print)))
 
 
 @pytest.fixture

@@ -32,6 +32,13 @@ class TeacherKind(StrEnum):
     COACH = "coach"
 
 
+class Listen(StrEnum):
+    ANY = "any"
+    NAME = "name"
+    PUSH = "push"
+    OFF = "off"
+
+
 Song = Annotated[str, Argument(metavar="SONG", help="A title in the library, or a file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Headless = Annotated[bool, Option("--headless", help="No window and no sound; time runs as fast as it can.")]
@@ -55,12 +62,22 @@ def workshop(
     headless: Headless = False,
     real_time: RealTime = False,
     midi: Midi = "",
+    listen: Annotated[
+        Listen | None, Option(help="What the teacher answers: any speech, its name, push-to-talk, or none.")
+    ] = None,
+    mic: Annotated[
+        Path | None, Option(metavar="FILE", help="A sound file that stands in for the microphone.")
+    ] = None,
+    keep_audio: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the sound of each turn here.")
+    ] = None,
 ) -> None:
     """Be taught a tune."""
     from fipple.cli.workshop import run_workshop
     from fipple.wiring import Options
 
-    run_workshop(learner, song, teacher, Options(headless, real_time, take, journal, midi))
+    options = Options(headless, real_time, take, journal, midi, mic)
+    run_workshop(learner, song, teacher, listen.value if listen else None, keep_audio, options)
 
 
 @app.command()

@@ -2,14 +2,23 @@
 
 import sys
 import threading
+from dataclasses import replace
+from pathlib import Path
 
 from fipple import settings, terminal
 from fipple.finding import find_song, open_library
 from fipple.teachers import choose_teacher
-from fipple.wiring import Options, open_room
+from fipple.voice_settings import read_voice_settings
+from fipple.wiring import Options, Room, open_room
 from manager.dialogue import Dialogue
 from manager.history import DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET
+from manager.voice.from_file import hear_in_real_time, hear_on_virtual_clock
+from manager.voice.hearing.recordings import MicrophoneFile
+from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.hearing.turns import Addressing
+from manager.voice.wire import VoiceSettings
 from manager.workshop import Lesson
+from music_machine.link import VirtualMachine
 from music_machine.state import MachineState
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
@@ -18,7 +27,14 @@ GUEST = "Guest"
 _LONGEST_NAME = 40
 
 
-def run_workshop(learner: str | None, song: str | None, teacher_kind: str | None, options: Options) -> None:
+def run_workshop(
+    learner: str | None,
+    song: str | None,
+    teacher_kind: str | None,
+    listen: Addressing | None,
+    kept_audio: Path | None,
+    options: Options,
+) -> None:
     name = _checked_name(learner)
     library = open_library()
     arranged = arrange_for_flute(
@@ -30,14 +46,39 @@ def run_workshop(learner: str | None, song: str | None, teacher_kind: str | None
     name = name or GUEST
     lesson = Lesson(teacher, Dialogue(name, state, int(budget)), song_chosen=song is not None)
     transcript = terminal.Transcript(name)
+    microphone = MicrophoneFile(options.mic) if options.mic else None
+    if microphone or not options.headless:
+        options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
     with open_room(options, state, library, lesson, name) as room:
         room.journal.watch(transcript.show)
         if room.stage:
             threading.Thread(target=teacher.warm_up, daemon=True, name="warm up").start()
+            if microphone and room.voice:
+                arguments = (microphone, room.voice, room.machine)
+                threading.Thread(target=hear_in_real_time, args=arguments, daemon=True).start()
             room.show()
+        elif microphone and options.voice:
+            _hear_file(microphone, options.voice, room)
         else:
             room.workshop.run_script(sys.stdin or ())
     transcript.sum_up()
+
+
+def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: Room) -> None:
+    workshop = room.workshop
+    if isinstance(room.machine, VirtualMachine):
+        transcriber = load_transcriber(
+            voice.whisper, voice.home / "models", terminal.Progress().show, workshop.notice
+        )
+        hear_on_virtual_clock(microphone, voice, transcriber, room.machine, workshop)
+    elif room.voice:
+        arguments = (microphone, room.voice, room.machine)
+        feeder = threading.Thread(target=hear_in_real_time, args=arguments, daemon=True)
+        feeder.start()
+        workshop.run(until=lambda: not feeder.is_alive())
+        workshop.settle()
+        if not room.voice.hears:
+            raise BadInput("The file could not be heard, for the reason above.")
 
 
 def _checked_name(learner: str | None) -> str | None:

@@ -61,22 +61,15 @@ class Conversation:
         self.entries.append(Entry(speaker, text))
         self._still_speaking, self._scroll = speaker == "teacher", 0.0
 
-    def draw(
-        self, painter: Painter, area: FRect, typing: bool, focus: Action, busy: bool, now_s: float
-    ) -> None:
+    def draw(self, painter: Painter, area: FRect, typing: bool, focus: Action, headroom: float) -> None:
         painter.box(area, theme.PANEL, radius=14)
         painter.text(
             "Teacher" if self._teacher else "Your takes", (area.left + 16, area.top + 22), 18, bold=True
         )
-        painter.text(self._tokens, (area.right - 16, area.top + 23), 13, theme.QUIET, "midright")
-        label = painter.fitted(self._teacher or "No teacher is present", 13, area.width - 32)
-        painter.text(label, (area.left + 16, area.top + 44), 13, theme.QUIET)
-        for dot in range(3 * busy):
-            lit = int(now_s * 4) % 3 == dot
-            painter.disc(
-                (area.left + 104 + 12 * dot, area.top + 24), 3.5, theme.ACCENT if lit else theme.DISABLED
-            )
-        log = FRect(area.left + 12, area.top + 62, area.width - 24, area.height - 132)
+        tokens = painter.text(self._tokens, (area.right - 16, area.top + 48), 13, theme.QUIET, "midright")
+        label = painter.fitted(self._teacher or "No teacher is present", 13, tokens.left - area.left - 24)
+        painter.text(label, (area.left + 16, area.top + 48), 13, theme.QUIET)
+        log = FRect(area.left + 12, area.top + 62 + headroom, area.width - 24, area.height - 132 - headroom)
         self._draw_entries(painter, log)
         painter.targets.append(Target("conversation", log, scroll=self._scroll_by))
         if self._teacher:

@@ -18,16 +18,19 @@ from fipple.stage.conversation import Conversation
 from fipple.stage.keys import Keys
 from fipple.stage.painter import DESIGN_SIZE, Painter, Point
 from fipple.stage.performance import Performance
+from fipple.stage.robot_view import ROBOT_HEIGHT, RobotView
 from fipple.stage.score_view import ScoreView
 from fipple.stage.settings_panel import draw_settings
 from fipple.stage.song_picker import SongPicker
 from fipple.stage.text_box import TextBox
 from manager.functions.catalogue import LoadSong
 from manager.journal import Line
+from manager.voice.live import LiveVoice
 from manager.workshop import Workshop
 from music_machine.commands import InterruptSession
 from music_machine.events import Event
 from music_machine.live.client import LiveMachine
+from music_machine.live.wire import Pose
 from songs.errors import BadInput
 from songs.library import Library
 
@@ -36,6 +39,7 @@ _GAP = 12
 _NO_SCREEN = (
     "There is no screen for the window. Run this on a desktop, or add --headless to type in the terminal."
 )
+_TALK_KEY = pygame.K_F1
 _ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 
 Panel = Literal["score", "songs", "settings"]
@@ -66,7 +70,13 @@ def close_display() -> None:
 
 class Stage:
     def __init__(
-        self, machine: LiveMachine, workshop: Workshop, library: Library, learner: str, teacher: str | None
+        self,
+        machine: LiveMachine,
+        workshop: Workshop,
+        library: Library,
+        learner: str,
+        teacher: str | None,
+        voice: LiveVoice | None = None,
     ) -> None:
         self.performance = Performance(machine.state)
         self.conversation = Conversation(teacher)
@@ -74,6 +84,8 @@ class Stage:
         self._machine = machine
         self._workshop = workshop
         self._learner = learner
+        self._voice = voice
+        self._robot = RobotView(voice, workshop) if voice else None
         self._keys = Keys(machine.send, can_type=teacher is not None)
         self._score = ScoreView(workshop.do_by_hand)
         self._chart = Chart()
@@ -106,7 +118,9 @@ class Stage:
     def draw(self) -> None:
         was_idle = self.performance.state.activity == "idle"
         while not self._events.empty():
-            self.performance.take_in(self._events.get())
+            self.performance.take_in(event := self._events.get())
+            if self._robot:
+                self._robot.take_in(event)
         while not self._lines.empty():
             self.conversation.take_in(self._lines.get())
         now_s, state = self._machine.now_s(), self.performance.state
@@ -131,13 +145,17 @@ class Stage:
         self._chart.draw(painter, chart, self.performance, self._keys.flute.covered, now_s)
         draw_controls(painter, controls, state, self._workshop.do_by_hand, self._stop)
         typing = self._text_box is self.conversation.box
-        self.conversation.draw(painter, side, typing, self._start_typing, self._workshop.teacher_busy, now_s)
+        self.conversation.draw(painter, side, typing, self._start_typing, ROBOT_HEIGHT if self._robot else 0)
+        if self._robot:
+            self._draw_robot(self._robot, side, now_s)
 
     def handle(self, event: pygame.Event) -> None:
         now_s = self._machine.now_s()
         match event.type:
             case pygame.QUIT:
                 self._closed = True
+            case pygame.KEYDOWN | pygame.KEYUP if event.key == _TALK_KEY and self._voice:
+                self._voice.press(event.type == pygame.KEYDOWN)
             case pygame.KEYDOWN:
                 self._press(event, now_s)
             case pygame.KEYUP:
@@ -146,6 +164,8 @@ class Stage:
                 box.type(event.text)
             case pygame.WINDOWFOCUSLOST:
                 self._keys.let_go(now_s)
+                if self._voice:
+                    self._voice.press(False)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
                 self._click(self.painter.from_pixels(event.pos))
             case pygame.MOUSEMOTION if self._drag:
@@ -162,6 +182,13 @@ class Stage:
         if self._panel == "songs":
             return self._picker.search
         return self.conversation.box if self._keys.typing else None
+
+    def _draw_robot(self, robot: RobotView, side: FRect, now_s: float) -> None:
+        mood = robot.mood
+        robot.draw_microphone(self.painter, FRect(side.right - 144, side.top + 8, 134, 28))
+        robot.draw(self.painter, FRect(side.left + 12, side.top + 58, side.width - 24, ROBOT_HEIGHT), now_s)
+        if robot.mood != mood:
+            self._machine.send(Pose(robot.mood))
 
     def _draw_header(self, area: FRect) -> None:
         painter, state = self.painter, self.performance.state

@@ -1,7 +1,7 @@
 """Splits a reply's text into thought, speech and calls, wherever the stream happens to cut it.
 
-Speech is let out a whole sentence at a time. No opening mark holds the end of a sentence, so the first
-half of a mark can never be spoken.
+Speech is let out a phrase at a time. No opening mark holds the end of a sentence, and after a bracket
+only that counts as an end, so the first half of a mark can never be spoken.
 """
 
 import json
@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 
 from manager.reply.markup import WRITTEN_CALL, calls_in
+from manager.reply.phrases import first_phrase_end
 from manager.teachers.interface import Call, Speech
 
 _DOUBLE_QUOTES = '["“”„‟]{3,}'
@@ -43,6 +44,7 @@ _BLOCKS = (
 )
 _OPENING = re.compile("|".join(f"({block.opening})" for block in _BLOCKS))
 _SENTENCE_END = re.compile(r"[.!?…][\"”’)]?\s|[。！？]|(?<![{\[\s])\s*\n")
+_BRACKET = re.compile(r"[<{\[]")
 _UNSPOKEN = re.compile(r"<\|[^>]*\|>|</?[A-Za-z][^<>]*>|\*+|`|^\s*(?:#+|-)\s|^[\s\],]+|[\s\[]+$")
 
 Part = Thought | Speech | Call
@@ -76,11 +78,8 @@ class ReplyParser:
                 parts += self._close(self._block, *span)
                 continue
             opening = _OPENING.search(self._buffer)
-            sentence = _SENTENCE_END.search(
-                self._buffer, 0, opening.start() if opening else len(self._buffer)
-            )
-            if sentence:
-                parts += _speech(self._take(sentence.end()))
+            if end := _speech_end(self._buffer[: opening.start() if opening else None]):
+                parts += _speech(self._take(end))
             # A run of quotes at the very end may still grow.
             elif opening and (final or opening.end() < len(self._buffer)):
                 parts += _speech(self._take(opening.start()))
@@ -111,6 +110,12 @@ class ReplyParser:
     def _take(self, length: int) -> str:
         taken, self._buffer = self._buffer[:length], self._buffer[length:]
         return taken
+
+
+def _speech_end(text: str) -> int | None:
+    sentence = _SENTENCE_END.search(text)
+    phrase_end = first_phrase_end(_BRACKET.split(text[: sentence.end() if sentence else None], maxsplit=1)[0])
+    return phrase_end or (sentence.end() if sentence else None)
 
 
 def _speech(text: str) -> list[Part]:

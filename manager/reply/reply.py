@@ -32,11 +32,13 @@ class Reply:
     def __init__(self, spare_ids: Iterator[str]) -> None:
         self.ended = False
         self.waits = False
+        self.was_cut_off = False
         self.refusals: list[str] = []
         self.steps: deque[Speech | Step] = deque()
         self._spare_ids = spare_ids
         self._parser = ReplyParser()
-        self._content: list[str] = []
+        self._content: list[Thought | Speech] = []
+        self._words_heard = 0
         self._call_count = 0
         self._answered: list[tuple[Step, str]] = []
 
@@ -70,25 +72,49 @@ class Reply:
             self.steps.popleft()
         return " ".join(sentences)
 
+    def note_heard(self, text: str) -> None:
+        self._words_heard += len(text.split())
+
+    def cut_off(self) -> list[Step]:
+        """Returns the calls that will now never run."""
+        dropped = [step for step in self.steps if isinstance(step, Step)]
+        self.steps.clear()
+        self.ended = self.was_cut_off = True
+        self._parser = ReplyParser()
+        return dropped
+
     def answer(self, step: Step, outcome: Outcome) -> None:
         result = outcome.text if outcome.ok else prompts.message("error", reason=outcome.text)
         self._answered.append((step, result))
 
     def messages(self) -> list[Message]:
-        if not self._content and not self._answered:
+        content = self._as_heard()
+        if not content and not self._answered:
             return []
-        said: Message = {"role": "assistant", "content": " ".join(self._content)}
+        said: Message = {"role": "assistant", "content": content}
         if self._answered:
             said["tool_calls"] = [_as_tool_call(step) for step, _ in self._answered]
         results = ({"role": "tool", "tool_call_id": s.call.id, "content": text} for s, text in self._answered)
         return [said, *results]
 
+    def _as_heard(self) -> str:
+        kept, words_left = [], self._words_heard
+        for part in self._content:
+            if isinstance(part, Thought):
+                kept.append(f'"""{part.text}"""')
+                continue
+            words = part.text.split()
+            kept += words[:words_left]
+            if (words_left := words_left - len(words)) < 0:
+                break
+        return "" if self.was_cut_off and not self._words_heard else " ".join(kept)
+
     def _queue(self, parts: list[Part]) -> list[Thought]:
         for part in parts:
             if isinstance(part, Thought):
-                self._content.append(f'"""{part.text}"""')
+                self._content.append(part)
             elif isinstance(part, Speech):
-                self._content.append(part.text)
+                self._content.append(part)
                 self.steps.append(part)
             elif self._call_count < MOST_CALLS:
                 self._call_count += 1

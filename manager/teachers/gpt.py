@@ -13,6 +13,7 @@ from manager.teachers.interface import Piece, Request, TeacherFailed, Text, Usag
 if TYPE_CHECKING:
     from openai import OpenAI
 
+OPENAI_URL = "https://api.openai.com/v1"
 MAX_REPLY_CHARACTERS = 8000
 _ADVICE_FOR_STATUS = {
     401: "Check OPENAI_API_KEY.",
@@ -43,6 +44,9 @@ class GptTeacher:
 
     def warm_up(self) -> None:
         self._connect()
+
+    def anticipate(self, request: Request) -> None:
+        """`Understudied` begins the stream early."""
 
     def reply(self, request: Request) -> Iterator[Piece]:
         import openai
@@ -78,7 +82,7 @@ class GptTeacher:
                 self._client = OpenAI(
                     # Local servers need no key, but the library insists on one.
                     api_key=server.api_key or "none",
-                    base_url=server.base_url or "https://api.openai.com/v1",
+                    base_url=server.base_url or OPENAI_URL,
                     timeout=server.patience_s,
                     max_retries=1,
                 )

@@ -69,4 +69,7 @@ class Teacher(Protocol):
     def warm_up(self) -> None:
         """Load whatever is slow to load. It may run beside `reply`."""
 
+    def anticipate(self, request: Request) -> None:
+        """This may be asked next, or never. It must not block, nor change what the teacher would answer."""
+
     def reply(self, request: Request) -> Iterator[Piece]: ...

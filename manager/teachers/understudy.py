@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterator
 from queue import Empty, SimpleQueue
 
+from manager.history import request_tokens
 from manager.news import Heard
 from manager.teachers.gpt import stalled
-from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, TeacherFailed
+from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, TeacherFailed, Usage
 
 _TAKING_OVER = "The model is not answering, so I, the built-in coach, will carry on until it is back."
 _QUICK_FAILURE_S = 4.0
@@ -23,6 +24,8 @@ class Understudied:
         self._failed_at_s: float | None = None
         self._slow_failures = 0
         self._turns_to_sit_out = 0
+        self._early: _Stream | None = None
+        self._wasted: list[Usage] = []
 
     @property
     def label(self) -> str:
@@ -30,6 +33,11 @@ class Understudied:
 
     def warm_up(self) -> None:
         self._lead.warm_up()
+
+    def anticipate(self, request: Request) -> None:
+        if self._early:
+            self._abandon(self._early)
+        self._early = _Stream(self._lead, request) if self._failed_at_s is None else None
 
     def reply(self, request: Request) -> Iterator[Piece]:
         if self._worth_trying(request):
@@ -71,27 +79,52 @@ class Understudied:
             yield Speech(_TAKING_OVER)
 
     def _watched(self, request: Request) -> Iterator[Piece]:
-        """Any byte resets the library's own timeout, so keep-alives alone would hang the lesson."""
-        pieces: SimpleQueue[Piece | TeacherFailed | None] = SimpleQueue()
-        abandoned = threading.Event()
-
-        def fetch() -> None:
-            try:
-                for piece in self._lead.reply(request):
-                    if abandoned.is_set():
-                        return
-                    pieces.put(piece)
-                pieces.put(None)
-            except TeacherFailed as failure:
-                pieces.put(failure)
-
-        threading.Thread(target=fetch, daemon=True, name="model").start()
+        stream, self._early = self._early, None
+        if stream and stream.request.messages != request.messages:
+            self._abandon(stream)
+            stream = None
+        stream = stream or _Stream(self._lead, request)
         try:
-            while (piece := pieces.get(timeout=self._patience_s)) is not None:
+            while self._wasted:
+                yield self._wasted.pop()
+            yield from stream.pieces(self._patience_s)
+        except GeneratorExit:
+            self._abandon(stream)
+            raise
+        finally:
+            stream.abandoned.set()
+
+    def _abandon(self, stream: "_Stream") -> None:
+        """The server charges for it all the same."""
+        stream.abandoned.set()
+        self._wasted.append(Usage(request_tokens(stream.request.messages), 0, estimated=True))
+
+
+class _Stream:
+    """A reply that is fetched on a thread of its own, from the moment that this is made."""
+
+    def __init__(self, teacher: Teacher, request: Request) -> None:
+        self.request = request
+        self.abandoned = threading.Event()
+        self._pieces: SimpleQueue[Piece | TeacherFailed | None] = SimpleQueue()
+        threading.Thread(target=self._fetch, args=(teacher,), daemon=True, name="model").start()
+
+    def pieces(self, patience_s: float) -> Iterator[Piece]:
+        """Any byte resets the library's own timeout, so keep-alives alone would hang the lesson."""
+        try:
+            while (piece := self._pieces.get(timeout=patience_s)) is not None:
                 if isinstance(piece, TeacherFailed):
                     raise piece
                 yield piece
         except Empty:
-            raise TeacherFailed(stalled(self._patience_s)) from None
-        finally:
-            abandoned.set()
+            raise TeacherFailed(stalled(patience_s)) from None
+
+    def _fetch(self, teacher: Teacher) -> None:
+        try:
+            for piece in teacher.reply(self.request):
+                if self.abandoned.is_set():
+                    return
+                self._pieces.put(piece)
+            self._pieces.put(None)
+        except TeacherFailed as failure:
+            self._pieces.put(failure)

@@ -7,11 +7,12 @@ import pytest
 from manager.actions import (
     Ask,
     CallFinished,
-    Hurry,
+    CutOff,
     MusicStopped,
     Record,
     ReplyEnded,
     Run,
+    Said,
     Say,
     SpeechEnded,
     StopMusic,
@@ -46,8 +47,8 @@ def last_words(actions):
 
 def test_a_call_runs_after_its_speech(step):
     assert step(Text("Listen. Here it")) == [Say("Listen.")]
-    assert step(Text(" comes"), Call("PlayReference"), ReplyEnded()) == []
-    assert step(SpeechEnded()) == [Say("Here it comes")]
+    assert step(Text(" comes"), Call("PlayReference"), ReplyEnded()) == [Say("Here it comes")]
+    assert step(Said("Listen.")) == []
     assert step(SpeechEnded()) == [Run(PlayReference())]
     assert last_words(step(CallFinished(Outcome(True, "Playing.")))) == "Playing."
 
@@ -67,7 +68,7 @@ def test_speaking_during_practice_stops_it_before_any_model_is_asked(step, teach
 @pytest.mark.parametrize("objection", [Heard("Not yet"), ByHand(InterruptSession(), "Nothing was playing.")])
 def test_a_start_that_is_still_being_announced_can_be_called_off(step, objection):
     step(Text("Here we go."), Call("StartSession"), *WAIT)
-    assert step(objection) == [Hurry()]
+    assert step(objection) == [CutOff()]
     assert not any(isinstance(action, Run) for action in step(SpeechEnded()))
 
 

@@ -72,11 +72,12 @@ class _Probe:
         return sent_s
 
 
-def _serve(connection):
-    probe = _Probe()
+def _serve(connection, make, arguments):
+    served = make(*arguments)
+    connection.send("ready")
     while True:
         name, arguments = connection.recv()
-        connection.send(getattr(probe, name)(*arguments))
+        connection.send(getattr(served, name)(*arguments))
 
 
 class _Remote:
@@ -92,15 +93,18 @@ class _Remote:
 
 
 @contextmanager
-def probe():
+def in_own_process(make, *arguments):
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+    process = context.Process(target=_serve, args=(theirs, make, arguments), daemon=True)
     process.start()
     theirs.close()
     try:
-        remote = _Remote(ours)
-        remote.heard()
-        yield remote
+        ours.recv()
+        yield _Remote(ours)
     finally:
         process.kill()
+
+
+def probe():
+    return in_own_process(_Probe)

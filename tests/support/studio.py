@@ -34,6 +34,8 @@ def running(command, **options):
 def jack_server(name, log=subprocess.DEVNULL):
     """Yields the environment variables that lead to it."""
     variables = {"JACK_DEFAULT_SERVER": name, "JACK_NO_AUDIO_RESERVATION": "1", "JACK_NO_START_SERVER": "1"}
+    # With ALSA's plug-ins installed, the default device would be one of those, or a real sound server.
+    variables["ALSA_PLUGIN_DIR"] = os.devnull
     environment = os.environ | variables
     command = ["jackd", "-n", name, "-r", "-d", "dummy", "-r", str(RATE), "-p", str(BLOCK)]
     with running(command, env=environment, stdout=log, stderr=log):

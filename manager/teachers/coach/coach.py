@@ -1,5 +1,6 @@
 """The coach as a teacher: it reads the news, and answers in speech and calls like any other."""
 
+import threading
 from collections.abc import Iterator
 
 from manager.functions.catalogue import LoadSong
@@ -24,6 +25,7 @@ class Coach:
     def __init__(self, learner: str | None, library: Library) -> None:
         self._learner = learner
         self._library = library
+        self._lock = threading.Lock()
         self._lesson = Lesson(library)
         self._requests = Requests(self._lesson, library)
         self._open_question = ""
@@ -33,7 +35,15 @@ class Coach:
     def warm_up(self) -> None:
         trained_model()
 
+    def anticipate(self, request: Request) -> None:
+        """The coach answers at once, so there is nothing to gain."""
+
     def reply(self, request: Request) -> Iterator[Piece]:
+        # A reply that was cut off may still be under way on its own thread.
+        with self._lock:
+            return self._reply(request)
+
+    def _reply(self, request: Request) -> Iterator[Piece]:
         turn = Turn(request.state)
         self._catch_up(turn, request)
         for refusal in request.refusals[:1]:
@@ -110,6 +120,6 @@ class Coach:
             question = f"Today we have {title}. Shall I play it for you first?"
         else:
             question = (
-                f"Shall we begin with {title}, which has only three notes? Type yes, or name another song."
+                f"Shall we begin with {title}, which has only three notes? Say yes, or name another song."
             )
         self._lesson.ask(turn, question, self._lesson.introduce)

@@ -41,7 +41,7 @@ class Lesson:
         if not self._knows_keys:
             self._knows_keys = True
             turn.say(HOW_TO_PLAY)
-        self.ask(turn, "Ready?" if self.last_review else "Ready? Type yes to start.", self.start)
+        self.ask(turn, "Ready?" if self.last_review else "Ready? Say yes to start.", self.start)
 
     def start(self, turn: Turn) -> None:
         self._set_up(turn)

@@ -1,0 +1,1 @@
+"""Hearing the learner and speaking to them."""

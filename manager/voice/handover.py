@@ -1,0 +1,23 @@
+"""Gives the workshop what was heard."""
+
+from pathlib import Path
+
+from manager.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.news import Heard
+from manager.voice.hearing import recordings
+from manager.voice.hearing.turns import Turn
+from manager.workshop import Workshop
+
+
+def hand_over(
+    news: VoiceBegan | Draft | VoiceDismissed | Turn, workshop: Workshop, kept_audio: Path | None
+) -> None:
+    if not isinstance(news, Turn):
+        workshop.post(news)
+        return
+    workshop.post(Heard(news.text, round(news.last_word_s, 4)))
+    if kept_audio:
+        try:
+            workshop.record("kept_audio", file=str(recordings.keep(news.speech, kept_audio)))
+        except (OSError, RuntimeError):
+            workshop.notice(f"That turn's audio could not be kept. Check the space in {kept_audio}.")

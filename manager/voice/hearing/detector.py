@@ -1,0 +1,27 @@
+"""Silero's voice detector, one frame at a time."""
+
+import numpy as np
+
+from music_machine.audio.voices import Samples
+
+RATE = 16_000
+FRAME = 512
+FRAME_S = FRAME / RATE
+_CONTEXT = 64
+
+
+class VoiceDetector:
+    """faster-whisper's own wrapper forgets the past at each call, so its session is run directly."""
+
+    def __init__(self) -> None:
+        from faster_whisper.vad import get_vad_model
+
+        self._session = get_vad_model().session
+        self._window = np.zeros(_CONTEXT + FRAME, np.float32)
+        self._h = self._c = np.zeros((1, 1, 128), np.float32)
+
+    def chance(self, frame: Samples) -> float:
+        self._window = np.concatenate([self._window[-_CONTEXT:], frame])
+        inputs = {"input": self._window[None], "h": self._h, "c": self._c}
+        chances, self._h, self._c = self._session.run(None, inputs)
+        return float(chances.flat[0])

@@ -1,0 +1,102 @@
+"""Takes Fipple's own sound out of the microphone, in two stages.
+
+WebRTC's canceller alone silences the learner too while loud music plays. So an adaptive filter first
+subtracts everything that was played, which leaves the learner's voice whole, and WebRTC's canceller then
+suppresses what is left of the teacher's speech. What is left of music does not pass for a voice.
+"""
+
+import numpy as np
+from pywebrtc_audio import EchoCanceller as WebRtcCanceller
+
+from manager.voice.hearing.detector import RATE
+from music_machine.audio.voices import Samples
+
+BLOCK = 160
+_BINS = BLOCK + 1
+_LONGEST_ECHO_S = 0.4
+_PARTS = round(_LONGEST_ECHO_S * RATE / BLOCK)
+_PRIOR = (0.2 * 0.88 ** np.arange(_PARTS, dtype=np.float32))[:, None]
+_MEMORY = 0.9995
+# A pure tone spills into the bins beside it. Without allowing for that, the filter diverges on music.
+_SPILL = (0.4 / (1 + np.subtract.outer(np.arange(_BINS), np.arange(_BINS)) ** 2) + 0.1 / _BINS).astype("f")
+_SILENT_POWER = 1e-8
+_LEARNING_S = 1.5
+_RELEARNING_S = 0.8
+
+
+def power(samples: Samples) -> float:
+    return float(samples @ samples) / len(samples)
+
+
+class _EchoPath:
+    """From one loudspeaker to the microphone: a partitioned Kalman filter in the frequency domain."""
+
+    def __init__(self) -> None:
+        self.learning_left_s = _LEARNING_S
+        self._window = np.zeros(2 * BLOCK, np.float32)
+        self._played = np.zeros((_PARTS, _BINS), np.complex64)
+        self._weights = np.zeros_like(self._played)
+        self._doubt = np.tile(_PRIOR, _BINS)
+        self._noise = np.zeros(_BINS, np.float32)
+        self._heard_power = self._left_power = 0.0
+        self._silent_blocks = _PARTS
+
+    def subtract(self, heard: Samples, played: Samples) -> Samples:
+        self._silent_blocks = 0 if power(played) > _SILENT_POWER else self._silent_blocks + 1
+        if self._silent_blocks > _PARTS:
+            return heard
+        self.learning_left_s -= (not self._silent_blocks) * BLOCK / RATE
+        self._window = np.concatenate([self._window[BLOCK:], played])
+        self._played[1:] = self._played[:-1]
+        self._played[0] = np.fft.rfft(self._window)
+        left = np.asarray(
+            heard - np.fft.irfft((self._played * self._weights).sum(axis=0))[BLOCK:], np.float32
+        )
+        self._learn(np.fft.rfft(np.concatenate([np.zeros_like(left), left])))
+        self._heard_power += 0.1 * (power(heard) - self._heard_power)
+        self._left_power += 0.1 * (power(left) - self._left_power)
+        if self._left_power > 1.4 * self._heard_power + 100 * _SILENT_POWER and self.learning_left_s <= 0:
+            # Subtracting makes it worse: something was moved, or a device dropped a block.
+            self._doubt = np.maximum(self._doubt, _PRIOR)
+            self.learning_left_s = _RELEARNING_S
+        return left
+
+    def _learn(self, error: np.ndarray) -> None:
+        loudness = np.abs(self._played) ** 2
+        self._noise += 0.2 * (np.abs(error) ** 2 - self._noise)
+        expected = (self._doubt * loudness).sum(axis=0)
+        step = self._doubt / (np.maximum(expected, expected @ _SPILL) + 3 * self._noise + 1e-6)
+        change = np.fft.irfft(step * self._played.conj() * error)
+        change[:, BLOCK:] = 0
+        self._weights += np.fft.rfft(change)
+        drift = np.abs(self._weights) ** 2 + 1e-3 * _PRIOR
+        self._doubt = _MEMORY * (1 - 0.4 * step * loudness) * self._doubt + (1 - _MEMORY) * drift
+
+
+class EchoCanceller:
+    def __init__(self) -> None:
+        self._paths: dict[int, _EchoPath] = {}
+        self._speech_path: _EchoPath | None = None
+        self._webrtc = WebRtcCanceller(RATE)
+        self._blocks_since_speech = _PARTS
+
+    @property
+    def teacher_audible(self) -> bool:
+        return self._blocks_since_speech < _PARTS
+
+    @property
+    def learning(self) -> bool:
+        """Whether the teacher's voice may be getting through, because its path is not known yet."""
+        return self.teacher_audible and bool(self._speech_path and self._speech_path.learning_left_s > 0)
+
+    def clean(self, heard: Samples, outputs: list[Samples]) -> Samples:
+        """One `BLOCK`. Each output has two columns: all that it played, and the speech within that."""
+        speech = np.zeros_like(heard)
+        self._blocks_since_speech += 1
+        for number, output in enumerate(outputs):
+            path = self._paths.get(number) or self._paths.setdefault(number, _EchoPath())
+            heard = path.subtract(heard, output[:, 0])
+            if power(output[:, 1]) > _SILENT_POWER:
+                speech += output[:, 1]
+                self._blocks_since_speech, self._speech_path = 0, path
+        return self._webrtc.process(heard, speech) if outputs else heard

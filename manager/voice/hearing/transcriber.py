@@ -1,0 +1,104 @@
+"""Speech to text, by faster-whisper."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from manager.voice.hearing import whisper_files
+from manager.voice.hearing.detector import RATE
+from manager.voice.hub import Progress
+from music_machine.audio.voices import Samples
+from songs.errors import BadInput
+
+_THREADS = min(4, os.cpu_count() or 1)
+_WINDOW = 30 * RATE
+_SILENCE_ENCODED = 5 * RATE
+_MOST_PROMPT_TOKENS = 200
+_REPETITION = re.compile(r"\b(\w+(?:\W+\w+){0,7})\W+\1\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    log_chance: float = 0.0
+    """The mean over its tokens."""
+    no_speech_chance: float = 0.0
+
+
+class Transcriber:
+    """Whisper always encodes 30 seconds, most of it silence, and that is most of its work.
+
+    Here only the speech and a few seconds more are encoded, and silence that was encoded once fills the rest.
+    Without that filling, Whisper repeats itself. Where it still seems to, the whole window is encoded.
+    """
+
+    def __init__(self, name: str, store: Path, progress: Progress) -> None:
+        from faster_whisper import WhisperModel
+        from faster_whisper.tokenizer import Tokenizer
+
+        self.label = name
+        try:
+            self.folder = whisper_files.loadable_folder(name, store, progress)
+            self._whisper = WhisperModel(str(self.folder), "cpu", compute_type="int8", cpu_threads=_THREADS)
+            multilingual = self._whisper.model.is_multilingual
+            self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
+            self._silence = self._encode(np.zeros(0, np.float32), _WINDOW)
+        except BadInput:
+            raise
+        except Exception as error:  # A damaged file can fail in any of the libraries that read it.
+            reason = error.strerror if isinstance(error, OSError) else None
+            raise BadInput(
+                f"{name} did not load as a Whisper model ({reason or 'it may be damaged'})."
+            ) from error
+
+    def transcribe(self, speech: Samples, prompt: str, shortcut: bool = True) -> Transcript:
+        import ctranslate2
+
+        encoded = self._encode(speech, min(len(speech) + _SILENCE_ENCODED, _WINDOW) if shortcut else _WINDOW)
+        filled = np.concatenate([encoded, self._silence[:, encoded.shape[1] :][:, ::-2]], axis=1)
+        bias = self._tokenizer.encode(f" {prompt}")[-_MOST_PROMPT_TOKENS:]
+        tokens = self._whisper.get_prompt(self._tokenizer, bias, without_timestamps=True)
+        most_tokens = 12 + 7 * len(speech) // RATE
+        (result,) = self._whisper.model.generate(
+            ctranslate2.StorageView.from_array(np.ascontiguousarray(filled)),
+            [tokens],
+            beam_size=1,
+            # CTranslate2 lets half of this be written.
+            max_length=min(self._whisper.max_length, max(2 * most_tokens, len(tokens) + most_tokens)),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        text = " ".join(self._tokenizer.decode(result.sequences_ids[0]).split())
+        repeated = _REPETITION.search(text)
+        if shortcut and repeated and repeated[0].casefold() not in prompt.casefold():
+            return self.transcribe(speech, prompt, shortcut=False)
+        return Transcript(text, result.scores[0], result.no_speech_prob)
+
+    def _encode(self, speech: Samples, length: int) -> Any:
+        padded = np.pad(speech[:length], (0, max(0, length - len(speech))))
+        return np.array(self._whisper.encode(self._whisper.feature_extractor(padded, padding=0)))
+
+
+def load_transcriber(
+    wanted: str, store: Path, progress: Progress, tell: Callable[[str], None]
+) -> Transcriber:
+    """The wanted model, or else the first default that can be had. One already fetched needs no network."""
+    defaults: Sequence[str] = sorted(
+        whisper_files.DEFAULT_MODELS, key=lambda n: not whisper_files.is_at_hand(n)
+    )
+    problem = ""
+    for name in dict.fromkeys(filter(None, (wanted, *defaults))):
+        try:
+            transcriber = Transcriber(name, store, progress)
+        except BadInput as error:
+            problem = problem or str(error)
+            continue
+        if problem:
+            tell(f"{problem} {name} listens instead; FIPPLE_WHISPER chooses another.")
+        return transcriber
+    raise BadInput(f"{problem} To be heard, check the network, or set FIPPLE_WHISPER to a model's folder.")

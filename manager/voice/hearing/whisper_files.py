@@ -1,0 +1,66 @@
+"""From a hub name or a folder, in either format, to a folder that CTranslate2 can load."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from manager.voice import hub
+from manager.voice.hearing.conversion import convert
+from manager.voice.hub import Progress
+from songs.errors import BadInput
+
+DEFAULT_MODELS = ("openai/whisper-base.en", "openai/whisper-base", "openai/whisper-tiny")
+"""The first that can be had."""
+
+_CONVERSION_VERSION = 1
+_CTRANSLATE2_MAY_HAVE = ("preprocessor_config.json", "vocabulary.json", "vocabulary.txt")
+
+
+def is_at_hand(name: str) -> bool:
+    return any(hub.cached(name, weights) for weights in ("model.safetensors", "model.bin"))
+
+
+def is_whisper_folder(folder: Path) -> bool:
+    with suppress(OSError):
+        weights = (folder / "model.bin").is_file() or any(folder.glob("model*.safetensors"))
+        return weights and (folder / "config.json").is_file() and (folder / "tokenizer.json").is_file()
+    return False
+
+
+def loadable_folder(name: str, store: Path, progress: Progress) -> Path:
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _downloaded(name, progress)
+    if (folder / "model.bin").exists():
+        return folder
+    identity = [(file.resolve(), file.stat().st_size, file.stat().st_mtime) for file in folder.glob("model*")]
+    digest = hashlib.sha256(repr(sorted(identity)).encode()).hexdigest()[:12]
+    converted = store / f"{Path(name).name}-{digest}-v{_CONVERSION_VERSION}"
+    if not converted.exists():
+        progress(f"Preparing {name}", 0.0)
+        store.mkdir(parents=True, exist_ok=True)
+        unfinished = Path(tempfile.mkdtemp(dir=store, prefix="unfinished-"))
+        try:
+            convert(folder, unfinished)
+            # Another Fipple may have got there first.
+            if not converted.exists():
+                unfinished.rename(converted)
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
+    return converted
+
+
+def _downloaded(name: str, progress: Progress) -> Path:
+    """The weights come last, so that having them means having everything."""
+    config = hub.fetch(name, "config.json", progress)
+    standard = "encoder_layers" in json.loads(config.read_bytes())
+    weights = "model.safetensors" if standard else "model.bin"
+    if not hub.cached(name, weights):
+        for extra in ("generation_config.json",) if standard else _CTRANSLATE2_MAY_HAVE:
+            with suppress(BadInput):
+                hub.fetch(name, extra, progress)
+    hub.fetch(name, "tokenizer.json", progress)
+    return hub.fetch(name, weights, progress).parent

@@ -1,0 +1,116 @@
+"""What a transcript amounts to: noise, counting, a call to the teacher, or half a sentence."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from rapidfuzz import fuzz
+
+import prompts
+from manager.voice.hearing.transcriber import Transcript
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_STOPS = _set("stop wait pause halt ouch ow enough")
+_WISHES = _STOPS | _set(
+    "help no again slower slow faster fast hurts hurt hold cancel quit restart sorry teacher bar bars tempo "
+    "gloves mode song what why how can please start hello listen louder quieter let"
+)
+_COUNTING = _set(
+    "zero one two three four five six seven eight nine ten eleven twelve won to too tree free for fore ate "
+    "and an a e b c d f g ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
+)
+_NOISES = _set("uh um er erm ah ahem oh hm hmm mm mmm huh ugh eh ha haha ooh pfft shh you the cough coughs")
+# Whisper learned from subtitles, and writes their sign-offs over noise.
+_SUBTITLES = re.compile(
+    r"(?:thanks?|thank you) for (?:watching|listening)|subscribe|subtitles? by|next video"
+)
+_ANNOTATION = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
+_LEADS_ON = _set(
+    "a an the my your our and or but because if to of for from with at by into about than i i'm i'd i'll we "
+    "let's could would should shall are be very really just also load teach bar bars measure measures "
+    "until called um uh er erm hmm"
+)
+_MAY_LEAD_ON = _set(
+    "play try learn like want can will is was maybe well so through do hear practice song then on in"
+)
+_OPENERS = re.compile(
+    r"(?:can|could|would|will) (?:you|we|i)(?: please)?$|(?:teach|show|give|let) me$|^please$"
+)
+_MISHEARD_NUMBERS = {"for": "four", "fore": "four", "to": "two", "too": "two", "won": "one", "ate": "eight"}
+_MISHEARD_BAR = re.compile(
+    r"(?<!this )(?<!that )(?<!next )(?<!last )(?<!first )(?<!the )(?<!a )"
+    rf"\b((?:bar|measure)[ -])({'|'.join(_MISHEARD_NUMBERS)})"
+    r"\b(?=\W*$|[,.]| (?:to|and|through|again|please)\b)",
+    re.IGNORECASE,
+)
+_MOST_TITLES = 30
+
+
+def prompt_for(name: str, titles: Sequence[str]) -> str:
+    """Whisper follows the spelling of what it takes to have been said before."""
+    spoken = [
+        title[:40]
+        for title in dict.fromkeys(titles)
+        if title and all(ord(letter) < 0x250 for letter in title)
+    ]
+    return prompts.message("vocabulary", name=name, titles=", ".join(reversed(spoken[:_MOST_TITLES])))
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[\w']+", text.casefold().replace("’", "'"))
+
+
+def spoken_text(transcript: Transcript, voice_chance: float) -> str:
+    """The words, or nothing if this was a cough or music. `voice_chance` is the detector's highest."""
+    text = " ".join(_ANNOTATION.sub("", transcript.text).split())
+    doubtful = transcript.log_chance < -1.0 and voice_chance < 0.5
+    if doubtful or _NOISES.issuperset(words_of(text)) or _SUBTITLES.search(text.casefold()):
+        return ""
+    return _MISHEARD_BAR.sub(lambda match: match[1] + _MISHEARD_NUMBERS[match[2].casefold()], text)
+
+
+def is_counting(text: str, name: str) -> bool:
+    """In a take. A count is often misheard, so a lone word or two must be a wish to end the take."""
+    words = words_of(text)
+    if _WISHES.intersection(words) or names(text, name):
+        return False
+    counts = sum(word.isdigit() or word in _COUNTING for word in words)
+    return len(words) == 1 or counts >= len(words) / 2
+
+
+def is_stop(text: str) -> bool:
+    words = set(words_of(text))
+    return "stop" in words and words <= _STOPS | {"please", "it", "now", "oh", "no"}
+
+
+def names(text: str, name: str) -> bool:
+    words, wanted = words_of(text), words_of(name)
+    runs = ("".join(words[start : start + len(wanted)]) for start in range(len(words)))
+    return "teacher" in words or any(fuzz.ratio(_sound(run), _sound("".join(wanted))) > 85 for run in runs)
+
+
+def is_echo(text: str, teacher_said: str) -> bool:
+    words = words_of(text)
+    return len(words) > 2 and fuzz.partial_ratio(" ".join(words), " ".join(words_of(teacher_said))) > 90
+
+
+def ending(text: str, name: str) -> Literal["finished", "doubtful", "unfinished"]:
+    """By the last word more than by the punctuation, because Whisper puts a full stop after nearly anything."""
+    words = words_of(text)
+    only_calls = names(text, name) and len(words) <= len(words_of(name)) + (words[0] in ("hey", "ok", "okay"))
+    asks = text.endswith("?") and len(words) > 3
+    if only_calls or text.endswith(("...", "…", "-", "—")) or _OPENERS.search(" ".join(words)):
+        return "unfinished"
+    if words[-1] in _LEADS_ON:
+        return "doubtful" if asks else "unfinished"
+    return "doubtful" if (words[-1] in _MAY_LEAD_ON and not asks) or text[-1] not in ".!?" else "finished"
+
+
+def _sound(word: str) -> str:
+    """Spellings that sound alike come out alike: Fipple, Fibble and Phipple."""
+    word = word.replace("ph", "f").translate(str.maketrans("bdgvzyc", "ptkfsik"))
+    return re.sub(r"(.)\1+", r"\1", re.sub(r"(?<=[^aeiou])(?:le|[aeiou]l+)$", "l", word))

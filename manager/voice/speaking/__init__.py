@@ -1,0 +1,1 @@
+"""From the teacher's text to sound."""

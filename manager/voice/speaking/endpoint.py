@@ -1,0 +1,46 @@
+"""A voice on any server with OpenAI's speech endpoint."""
+
+import io
+from dataclasses import dataclass, field
+
+from music_machine.audio.voices import Samples
+from songs.errors import BadInput
+
+_PATIENCE_S = 8
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    model: str
+    voice: str
+    api_key: str = field(repr=False)
+
+
+class EndpointVoice:
+    def __init__(self, endpoint: Endpoint) -> None:
+        from openai import OpenAI
+
+        self.label = f"{endpoint.model} {endpoint.voice}"
+        self._endpoint = endpoint
+        self._client = OpenAI(
+            api_key=endpoint.api_key or "none", base_url=endpoint.base_url, timeout=_PATIENCE_S, max_retries=0
+        )
+
+    def synthesise(self, text: str) -> tuple[Samples, int]:
+        import openai
+        import soundfile
+
+        try:
+            # WAV names its own rate, on which servers differ.
+            answer = self._client.audio.speech.create(
+                model=self._endpoint.model, voice=self._endpoint.voice, input=text, response_format="wav"
+            )
+            samples, rate = soundfile.read(io.BytesIO(answer.content), dtype="float32", always_2d=True)
+        except (openai.OpenAIError, soundfile.SoundFileError) as error:
+            status = getattr(error, "status_code", None)
+            what = f"answered {status}" if status else "sent no sound"
+            raise BadInput(
+                f"The speech server {what}. Check FIPPLE_SPEECH_URL, and its key and model."
+            ) from error
+        return samples.mean(axis=1), rate

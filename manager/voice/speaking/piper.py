@@ -1,0 +1,88 @@
+"""A Piper voice on onnxruntime. Piper's own package is GPL, so the espeak-ng program gives the phonemes."""
+
+import json
+import re
+import shutil
+import subprocess
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+
+from manager.voice import hub
+from manager.voice.hub import Progress
+from music_machine.audio.voices import Samples
+from songs.errors import BadInput
+
+DEFAULT_VOICE = "en_US-ljspeech-medium"
+_REPOSITORY = "rhasspy/piper-voices"
+_NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
+_CLAUSE = re.compile(r"(.+?)([,;:.!?](?=\s|$)|$)")
+_LANGUAGE_SWITCH = re.compile(r"\([a-z-]+\)")
+_PATIENCE_S = 10
+
+
+class PiperVoice:
+    def __init__(self, name: str, progress: Progress) -> None:
+        import onnxruntime
+
+        if not (espeak := shutil.which("espeak-ng")):
+            raise BadInput(
+                "The neural voice needs espeak-ng. On Debian or Ubuntu: sudo apt install espeak-ng"
+            )
+        self.label = Path(name).name.removesuffix(".onnx")
+        model = _model_file(name, progress)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # The arena never gives memory back.
+        options.enable_cpu_mem_arena = False
+        options.log_severity_level = 3
+        try:
+            config = json.loads(Path(f"{model}.json").read_bytes())
+            self._rate = int(config["audio"]["sample_rate"])
+            self._numbers: dict[str, list[int]] = config["phoneme_id_map"]
+            self._espeak = [espeak, "-q", "-b", "1", "--ipa", "-v", config["espeak"]["voice"]]
+            scales = [config["inference"][key] for key in ("noise_scale", "length_scale", "noise_w")]
+            self._settings = {"scales": np.array(scales, np.float32)}
+            if config.get("num_speakers", 1) > 1:
+                self._settings["sid"] = np.zeros(1, np.int64)
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors have no common base.
+            raise BadInput(
+                f"{model} is not a Piper voice. Set FIPPLE_VOICE to an .onnx file, its .onnx.json beside it."
+            ) from error
+
+    def synthesise(self, text: str) -> tuple[Samples, int]:
+        symbols = ["^", *(symbol for symbol in self._phonemes(text) if symbol in self._numbers)]
+        numbers = [number for symbol in symbols for number in self._numbers[symbol] + self._numbers["_"]]
+        line = np.array([numbers + self._numbers["$"]], np.int64)
+        inputs = {"input": line, "input_lengths": np.array([line.size], np.int64), **self._settings}
+        return self._session.run(None, inputs)[0].ravel(), self._rate
+
+    def _phonemes(self, text: str) -> str:
+        """espeak-ng drops the punctuation that shapes the melody, so it is put back clause by clause."""
+        clauses = []
+        for words, mark in _CLAUSE.findall(text):
+            done = subprocess.run(
+                self._espeak, input=words.encode(), capture_output=True, check=True, timeout=_PATIENCE_S
+            )
+            clauses.append(" ".join(_LANGUAGE_SWITCH.sub("", done.stdout.decode()).split()) + mark)
+        return unicodedata.normalize("NFD", " ".join(clauses))
+
+
+def is_piper_voice(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) or name.endswith(".onnx")
+
+
+def _model_file(name: str, progress: Progress) -> Path:
+    if not (parts := _NAME.fullmatch(name)):
+        return Path(name).expanduser()
+    region, language, speaker, quality = parts.groups()
+    path = f"{language}/{region}/{speaker}/{quality}/{name}.onnx"
+    try:
+        hub.fetch(_REPOSITORY, f"{path}.json", progress)
+        return hub.fetch(_REPOSITORY, path, progress)
+    except BadInput as error:
+        raise BadInput(
+            f"The voice {name} could not be downloaded. Check the network and FIPPLE_VOICE."
+        ) from error

@@ -1,0 +1,55 @@
+"""What passes between the voice's process and its parent, beside sound, batches and turns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from manager.voice.hearing.turns import Situation
+from manager.voice.speaking.endpoint import Endpoint
+
+
+@dataclass(frozen=True)
+class VoiceSettings:
+    home: Path
+    situation: Situation
+    whisper: str = ""
+    voice: str = ""
+    """A Piper voice's name or file, or "system"; empty for none."""
+    endpoint: Endpoint | None = None
+    pedal_controller: int = 64
+    kept_audio: Path | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: VoiceSettings
+    hears: bool
+    speaks: bool
+
+
+@dataclass(frozen=True)
+class TalkButton:
+    down: bool
+
+
+@dataclass(frozen=True)
+class Loading:
+    part: str
+    text: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Hearing:
+    works: bool
+
+
+@dataclass(frozen=True)
+class InputLevel:
+    at_s: float
+    loudness: float
+    between_turns: bool
+
+
+@dataclass(frozen=True)
+class Trouble:
+    text: str

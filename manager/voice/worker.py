@@ -1,0 +1,126 @@
+"""The threads of the voice's process: they listen, transcribe, voice, and learn how fast the voice is."""
+
+import os
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from manager.voice.hearing.listener import Listener
+from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
+from manager.voice.hearing.turns import Output, Situation, Transcribe
+from manager.voice.speaking.predictor import SynthesisTime
+from manager.voice.speaking.speaker import Synthesise, VoiceSpeed
+from manager.voice.speaking.synthesiser import Synthesiser
+from manager.voice.wire import Hearing, InputLevel, Loading, Setup, TalkButton, Trouble
+from music_machine.audio.signals import Captured
+from songs.errors import BadInput
+
+_INFERENCE_NICENESS = 10
+_LEVEL_EVERY_S = 0.06
+
+
+def _yield_to_the_music() -> None:
+    if hasattr(os, "nice"):
+        os.nice(_INFERENCE_NICENESS)
+
+
+class Worker:
+    def __init__(self, setup: Setup, send: Callable[[object], None]) -> None:
+        self._settings = setup.settings
+        self._send = send
+        self._to_listener: SimpleQueue[object] = SimpleQueue()
+        self._to_transcriber: SimpleQueue[Transcribe] = SimpleQueue()
+        self._to_voice: SimpleQueue[Synthesise] = SimpleQueue()
+        self._to_learner: SimpleQueue[tuple[str, int, float]] = SimpleQueue()
+        self._times = SynthesisTime(setup.settings.home / "synthesis-times.json")
+        self._listener: Listener | None = None
+        self._start(self._load, setup)
+
+    def receive(self, message: object) -> None:
+        if isinstance(message, Synthesise):
+            self._to_voice.put(message)
+        elif self._listener or not isinstance(message, Captured):
+            self._to_listener.put(message)
+
+    def _load(self, setup: Setup) -> None:
+        """One part at a time, the greeting's first: two threads that import the same library can deadlock."""
+        settings = self._settings
+        if setup.speaks:
+            self._start(
+                self._speak,
+                Synthesiser(settings.voice, settings.endpoint, self._progress("voice"), self._tell),
+            )
+        if setup.hears:
+            # It learns the room's echo from the greeting, while Whisper is still loading.
+            self._listener = Listener(settings.situation, self._route, deaf=True)
+            self._start(self._listen, self._listener)
+            loaded = threading.Event()
+            self._start(self._transcribe, self._listener, loaded)
+            loaded.wait()
+        _yield_to_the_music()
+        while True:
+            self._times.learn(*self._to_learner.get())
+
+    def _speak(self, synthesiser: Synthesiser) -> None:
+        _yield_to_the_music()
+        while True:
+            self._send(VoiceSpeed(self._times.line(synthesiser.label) if synthesiser.label else None))
+            order = self._to_voice.get()
+            if done := synthesiser.synthesise(order):
+                self._send(done)
+                if synthesiser.label and done.seconds:
+                    self._to_learner.put((synthesiser.label, len(order.text), done.seconds))
+
+    def _listen(self, listener: Listener) -> None:
+        level_sent_s = 0.0
+        while True:
+            match message := self._to_listener.get():
+                case Captured(microphone=block):
+                    listener.hear(message)
+                    if abs(block.at_s - level_sent_s) >= _LEVEL_EVERY_S:
+                        level_sent_s = block.at_s
+                        self._send(InputLevel(block.at_s, listener.loudness, listener.turns.idle))
+                case Situation():
+                    listener.turns.situation = message
+                case TalkButton(down=down):
+                    listener.turns.press(down and not listener.deaf)
+                case (int(number), Transcript() as transcript):
+                    for output in listener.turns.transcribed(number, transcript):
+                        self._route(output)
+
+    def _route(self, output: Output) -> None:
+        if isinstance(output, Transcribe):
+            self._to_transcriber.put(output)
+        else:
+            self._send(output)
+
+    def _transcribe(self, listener: Listener, loaded: threading.Event) -> None:
+        _yield_to_the_music()
+        transcriber = self._load_transcriber()
+        listener.deaf = transcriber is None
+        self._send(Hearing(works=not listener.deaf))
+        loaded.set()
+        while transcriber:
+            order = self._to_transcriber.get()
+            # A newer order means that the learner went on speaking.
+            if self._to_transcriber.empty():
+                self._to_listener.put((order.number, transcriber.transcribe(order.speech, order.prompt)))
+
+    def _load_transcriber(self) -> Transcriber | None:
+        settings = self._settings
+        try:
+            return load_transcriber(
+                settings.whisper, settings.home / "models", self._progress("hearing"), self._tell
+            )
+        except BadInput as problem:
+            self._tell(str(problem))
+            return None
+
+    def _progress(self, part: str) -> Callable[[str, float], None]:
+        return lambda text, share: self._send(Loading(part, text, share))
+
+    def _tell(self, text: str) -> None:
+        self._send(Trouble(text))
+
+    def _start(self, job: Callable[..., None], *arguments: object) -> None:
+        threading.Thread(target=job, args=arguments, daemon=True, name=job.__name__).start()
