@@ -70,6 +70,16 @@ def wind_notes(data):
     return [read(path) for path in sorted((data / "wind-notes").glob("*/*"))]
 
 
+def wind_melody(notes, seconds):
+    """A simulation: single notes, shifted by up to a fourth and cut short at random."""
+    rng, parts = np.random.default_rng(0), []
+    while sum(map(len, parts)) < seconds * RATE:
+        note = at_level(trimmed(notes[rng.integers(len(notes))]))[:RATE]
+        shifted = soxr.resample(note, RATE * 2 ** (rng.integers(-5, 6) / 12), RATE)
+        parts.append(shifted[: round(rng.uniform(0.2, 0.8) * RATE)])
+    return joined(*parts)
+
+
 def metronome_and_reference(seconds):
     mixer, passage = Mixer(RATE), state_of(tune("C D E/F/ G|A2 G/E/ c|" * 95, tempo=100)).passage()
     mixer.schedule_metronome(0, passage.metronome())

@@ -16,8 +16,7 @@ class _Loopback:
     def __init__(self, response):
         import sounddevice
 
-        parts = np.pad(response, (0, -len(response) % BLOCK)).reshape(-1, BLOCK)
-        self._response = np.fft.rfft(parts, 2 * BLOCK).astype(np.complex64)
+        self.set_response(response)
         self._played = np.zeros_like(self._response)
         self._blocks, self._stamps_s = [np.zeros(BLOCK, np.float32)], [time.perf_counter()]
         self._learner = (0, np.zeros(0, np.float32))
@@ -26,6 +25,10 @@ class _Loopback:
         self._stream = sounddevice.Stream(RATE, BLOCK, channels=1, latency="low", callback=self._pass_on)
         self._stream.start()
         self._input, self._output = sorted(set(jack_ports()) - before)
+
+    def set_response(self, response):
+        parts = np.pad(response, (0, -len(response) % BLOCK)).reshape(-1, BLOCK)
+        self._response = np.fft.rfft(parts, 2 * BLOCK).astype(np.complex64)
 
     def _pass_on(self, speaker, microphone, _frames, _times, _status):
         position = self.position()

@@ -8,6 +8,7 @@ RATE = 16_000
 FRAME = 512
 FRAME_S = FRAME / RATE
 _CONTEXT = 64
+_FRAMES_TO_SETTLE = 100
 
 
 class VoiceDetector:
@@ -19,6 +20,9 @@ class VoiceDetector:
         self._session = get_vad_model().session
         self._window = np.zeros(_CONTEXT + FRAME, np.float32)
         self._h = self._c = np.zeros((1, 1, 128), np.float32)
+        # Until it has heard a quiet room, it is apt to take a flute for a voice.
+        for frame in np.random.default_rng(0).normal(0, 1e-3, (_FRAMES_TO_SETTLE, FRAME)):
+            self.chance(frame.astype(np.float32))
 
     def chance(self, frame: Samples) -> float:
         self._window = np.concatenate([self._window[-_CONTEXT:], frame])

@@ -17,7 +17,7 @@ Addressing = Literal["any", "name", "push", "off"]
 ADDRESSINGS: tuple[Addressing, ...] = get_args(Addressing)
 
 _BEGINS_ABOVE, _GOES_ON_ABOVE = 0.3, 0.25
-_FRAMES_TO_BEGIN = 2
+_FEWEST_VOICED_FRAMES = 2
 _FRAMES_BEFORE = 14
 _TRANSCRIBE_AFTER_S = 0.125
 _DISMISS_AFTER_S = 0.35
@@ -122,8 +122,7 @@ class TurnTaker:
         return [*[Draft(utterance.text)] * is_new, *self._end_if_due(utterance)]
 
     def _begin(self, pushed: bool) -> list[Output]:
-        situation, latest = self.situation, list(self._recent)[-_FRAMES_TO_BEGIN:]
-        voiced = sum(frame.voice_chance > _BEGINS_ABOVE for frame in latest) == _FRAMES_TO_BEGIN
+        situation, voiced = self.situation, self._recent[-1].voice_chance > _BEGINS_ABOVE
         if not (pushed or (voiced and situation.addressing in ("any", "name"))):
             return []
         self._utterance = _Utterance(list(self._recent), self._now_s, situation.practising, pushed)
@@ -133,9 +132,11 @@ class TurnTaker:
     def _meant_for_teacher(self, utterance: _Utterance, transcript: Transcript) -> str:
         situation = self.situation
         text = words.spoken_text(transcript, max(frame.voice_chance for frame in utterance.frames))
-        if not text or utterance.pushed:
-            return text
         voiced = [frame for frame in utterance.frames if frame.voice_chance > _GOES_ON_ABOVE]
+        if not text or len(voiced) < _FEWEST_VOICED_FRAMES:
+            return ""
+        if utterance.pushed:
+            return text
         if all(frame.teacher_audible for frame in voiced) and words.is_echo(text, situation.teacher_said):
             return ""
         if situation.addressing == "name":

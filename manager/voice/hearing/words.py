@@ -99,7 +99,7 @@ def is_echo(text: str, teacher_said: str) -> bool:
 
 
 def ending(text: str, name: str) -> Literal["finished", "doubtful", "unfinished"]:
-    """By the last word more than by the punctuation, because Whisper puts a full stop after nearly anything."""
+    """By the last word more than the punctuation: Whisper puts a full stop after nearly anything."""
     words = words_of(text)
     only_calls = names(text, name) and len(words) <= len(words_of(name)) + (words[0] in ("hey", "ok", "okay"))
     asks = text.endswith("?") and len(words) > 3

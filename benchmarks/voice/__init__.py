@@ -1,0 +1,1 @@
+"""The spoken workshop, measured from the sound on a JACK loopback. `python -m benchmarks.voice --help`"""

@@ -1,0 +1,64 @@
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.voice import answers, cutting_in, gaps, hearing
+from benchmarks.voice.rig import Rig, ScriptedModel, with_fipple
+from fipple.finding import open_library
+from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.speaking.piper import PiperVoice
+from tests.conftest import SHARED_DATA
+from tests.support.acoustics import LEARNER_VOICE, Acoustics, speech_clips, spoken_by
+from tests.support.loopback import loopback
+from tests.support.probe import in_own_process
+from tests.support.studio import jack_server, virtual_screen
+
+PARTS = ("answers", "gaps", "silence", "gloves", "clips", "false_turns")
+
+
+def measure(rig, parts, share, pipecat, whisper):
+    learner = spoken_by(PiperVoice(LEARNER_VOICE, print))
+    step = round(1 / share)
+    turns, clips = answers.turns(learner, SHARED_DATA)[::step], speech_clips(SHARED_DATA)[::step]
+    jobs = {
+        "answers": lambda: answers.measure_fipple(rig, turns),
+        "gaps": lambda: gaps.measure(rig, round(len(gaps.REPLIES) * share)),
+        "silence": lambda: cutting_in.measure_silence(rig, clips),
+        "gloves": lambda: cutting_in.measure_gloves(rig, clips),
+        "clips": lambda: hearing.measure_clips(rig, clips),
+        "false_turns": lambda: hearing.measure_false_turns(rig, SHARED_DATA, 10 * share),
+    }
+    results = with_fipple(rig, lambda: {part: jobs[part]() for part in parts})
+    if pipecat and "answers" in parts:
+        # Pipecat has no echo canceller of its own, so it gets headphones.
+        rig.room.set_response(Acoustics(gain=0).response())
+        titles = [entry.title for entry in open_library().entries]
+        peer_s = answers.measure_pipecat(rig, turns, pipecat, whisper, titles)
+        print(f"Fipple's median is {results['answers'] / peer_s:.2f} of Pipecat's.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description="The spoken workshop, measured on a JACK loopback.")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--share", type=float, default=1, help="run only this share of each part")
+    parser.add_argument("--pipecat", metavar="PYTHON", help="an interpreter that has pipecat-ai installed")
+    options = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as home,
+        jack_server("fipple-benchmark") as jack,
+        virtual_screen() as screen,
+        in_own_process(ScriptedModel) as model,
+    ):
+        transcriber = load_transcriber(os.environ.get("FIPPLE_WHISPER", ""), Path(home), print, print)
+        whisper = str(transcriber.folder)
+        print(f"Whisper: {transcriber.label}")
+        del transcriber
+        os.environ.update(jack | screen, FIPPLE_HOME=home, FIPPLE_WHISPER=whisper)
+        os.environ.update(OPENAI_BASE_URL=model.url(), OPENAI_API_KEY="")
+        with loopback(Acoustics()) as room:
+            measure(Rig(room, model), options.parts, options.share, options.pipecat, whisper)
+
+
+if __name__ == "__main__":
+    main()
