@@ -42,7 +42,7 @@ class _EchoPath:
         self.learning_left_s = _LEARNING_S
         self._window = np.zeros(2 * BLOCK, np.float32)
         self._played = np.zeros((_PARTS, _BINS), np.complex64)
-        self._weights = np.zeros_like(self._played)
+        self._weights: Spectrum = np.zeros_like(self._played)
         self._doubt = np.tile(_PRIOR, _BINS)
         self._noise = np.zeros(_BINS, np.float32)
         self._heard_power = self._left_power = 0.0
@@ -79,13 +79,14 @@ class _EchoPath:
         step = self._doubt / (np.maximum(expected, expected @ _SPILL) + 3 * self._noise + 1e-6)
         change = np.fft.irfft(step * self._played.conj() * error)
         change[:, BLOCK:] = 0
-        self._learn_slip(change := np.fft.rfft(change))
-        self._weights += change
+        constrained = np.fft.rfft(change)
+        self._learn_slip(constrained)
+        self._weights += constrained
         drift = np.abs(self._weights) ** 2 + 1e-3 * _PRIOR
         self._doubt = _MEMORY * (1 - 0.4 * step * loudness) * self._doubt + (1 - _MEMORY) * drift
 
     def _learn_slip(self, change: Spectrum) -> None:
-        """A microphone with its own clock makes the echo slide. That shows as a steady turn of the weights."""
+        """A microphone with its own clock makes the echo slide. That shows as a turning of the weights."""
         if self.learning_left_s <= 0:
             turn = self._weights * (-1j * _RADIANS_PER_SAMPLE)
             samples = np.vdot(turn, change).real / (np.vdot(turn, turn).real + 1e-3)

@@ -139,6 +139,8 @@ class TurnTaker:
             return text
         if all(frame.teacher_audible for frame in voiced) and words.is_echo(text, situation.teacher_said):
             return ""
+        if voiced[0].teacher_audible and words.is_grunt(text, situation.name):
+            return ""
         if situation.addressing == "name":
             in_distress = situation.practising and words.is_stop(text)
             return text if words.names(text, situation.name) or in_distress else ""

@@ -19,11 +19,16 @@ _WISHES = _STOPS | _set(
     "help no again slower slow faster fast hurts hurt hold cancel quit restart sorry teacher bar bars tempo "
     "gloves mode song what why how can please start hello listen louder quieter let"
 )
-_COUNTING = _set(
-    "zero one two three four five six seven eight nine ten eleven twelve won to too tree free for fore ate "
-    "and an a e b c d f g ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
+_ANSWERS = _set(
+    "yes yeah yep sure ok okay ready nope go play next skip back thanks pardon easier harder force hint bye"
 )
-_NOISES = _set("uh um er erm ah ahem oh hm hmm mm mmm huh ugh eh ha haha ooh pfft shh you the cough coughs")
+_NUMBERS = _set("zero one two three four five six seven eight nine ten eleven twelve")
+_COUNTING = _NUMBERS | _set(
+    "won to too tree free for fore ate and an a e b c d f g ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
+)
+_NOISES = _set(
+    "uh um er erm ah aha beep ahem oh hm hmm mm mmm huh ugh eh ha haha ooh pfft shh you the cough coughs"
+)
 # Whisper learned from subtitles, and writes their sign-offs over noise.
 _SUBTITLES = re.compile(
     r"(?:thanks?|thank you) for (?:watching|listening)|subscribe|subtitles? by|next video"
@@ -67,7 +72,8 @@ def words_of(text: str) -> list[str]:
 def spoken_text(transcript: Transcript, voice_chance: float) -> str:
     """The words, or nothing if this was a cough or music. `voice_chance` is the detector's highest."""
     text = " ".join(_ANNOTATION.sub("", transcript.text).split())
-    doubtful = transcript.log_chance < -1.0 and voice_chance < 0.5
+    signs_of_noise = (voice_chance < 0.5, transcript.log_chance < -1.0, transcript.no_speech_chance > 0.45)
+    doubtful = sum(signs_of_noise) >= 2 or voice_chance < 0.36
     if doubtful or _NOISES.issuperset(words_of(text)) or _SUBTITLES.search(text.casefold()):
         return ""
     return _MISHEARD_BAR.sub(lambda match: match[1] + _MISHEARD_NUMBERS[match[2].casefold()], text)
@@ -80,6 +86,12 @@ def is_counting(text: str, name: str) -> bool:
         return False
     counts = sum(word.isdigit() or word in _COUNTING for word in words)
     return len(words) == 1 or counts >= len(words) / 2
+
+
+def is_grunt(text: str, name: str) -> bool:
+    """Over the teacher's speech. Whisper makes some word of most coughs, so a lone one must mean something."""
+    first, *others = words_of(text)
+    return not (others or first in _WISHES | _ANSWERS | _NUMBERS or first.isdigit() or names(text, name))
 
 
 def is_stop(text: str) -> bool:
