@@ -10,6 +10,7 @@ from manager.voice.speaking.piper import PiperVoice
 from songs.errors import BadInput
 from songs.library import Library
 from tests.support.acoustics import LEARNER_VOICE, spoken_by
+from tests.support.studio import jack_server
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,6 +66,15 @@ def learner(need):
 @pytest.fixture
 def library(tmp_path):
     return Library(tmp_path / "home" / "songs")
+
+
+@pytest.fixture
+def jack(need, monkeypatch):
+    need("jackd", "jack_connect")
+    with jack_server(f"fipple-test-{os.getpid()}") as variables:
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """The whole product by voice: the real window, PortAudio on JACK, Whisper and the neural voice."""
 
-import os
 import subprocess
 
 import numpy as np
@@ -10,15 +9,15 @@ from rapidfuzz import fuzz
 from tests.support.acoustics import Acoustics, text_of
 from tests.support.command import FIPPLE, read_journal
 from tests.support.loopback import loopback
-from tests.support.studio import RATE, jack_server, running, virtual_screen, wait_for
+from tests.support.studio import RATE, running, virtual_screen, wait_for
 
 
 @pytest.fixture
-def studio(need, monkeypatch, transcriber):
-    need("jackd", "jack_connect", "Xvfb", "espeak-ng")
+def studio(jack, need, monkeypatch, transcriber):
+    need("Xvfb", "espeak-ng")
     monkeypatch.setenv("FIPPLE_WHISPER", str(transcriber.folder))
-    with jack_server(f"fipple-test-{os.getpid()}") as jack, virtual_screen() as screen:
-        for name, value in (jack | screen).items():
+    with virtual_screen() as screen:
+        for name, value in screen.items():
             monkeypatch.setenv(name, value)
         with loopback(Acoustics(gain=0.3)) as room:
             yield room

@@ -5,9 +5,13 @@ from dataclasses import replace
 import pytest
 
 from manager.actions import (
+    Anticipate,
     Ask,
     CallFinished,
     CutOff,
+    Draft,
+    FreeGloves,
+    HoldSpeech,
     MusicStopped,
     Record,
     ReplyEnded,
@@ -16,6 +20,8 @@ from manager.actions import (
     Say,
     SpeechEnded,
     StopMusic,
+    VoiceBegan,
+    VoiceDismissed,
 )
 from manager.dialogue import Dialogue
 from manager.news import Arrived, ByHand, Heard
@@ -87,3 +93,49 @@ def test_a_long_silence_is_reported_twice_and_playing_is_no_silence(step):
     step(*WAIT, at=111)
     assert [type(action) for action in step(at=290)] == [Ask]
     assert step(*WAIT, at=291) == step(at=9000) == []
+
+
+def test_speech_is_let_out_a_clause_at_a_time_and_journalled_by_the_sentence():
+    dialogue = Dialogue("Ann", STATE)
+    dialogue.handle([Arrived(False)], 0)
+    assert dialogue.handle([Text("Well done, A")], 0) == [Say("Well done,")]
+    assert dialogue.handle([Text("nn. Now"), Said("Well done,")], 0) == [Say("Ann.")]
+    assert dialogue.handle([Said("Ann.")], 0) == [Record("speech", {"text": "Well done, Ann."})]
+
+
+def test_cutting_in_drops_pending_calls_and_leaves_only_what_was_heard(step):
+    tempo = Call("ModifyTempo", '{"tempo_multiplier": 0.5}', "done")
+    step(tempo, Text('Slower now. """Secret.""" Here comes the count-in.'), Call("StartSession"), *WAIT)
+    step(CallFinished(Outcome(True, "Tempo 50%.")))
+    assert step(VoiceBegan(True, True)) == [HoldSpeech(True), FreeGloves(True)]
+    assert step(Draft("No, wait.")) == [CutOff()]
+    (guess,) = step(Said("Slower"), SpeechEnded(), Text("A late piece."))
+    *released, ask = step(Heard("No, wait.", last_word_s=1))
+    assert released == [HoldSpeech(False), FreeGloves(False)]
+    assert isinstance(guess, Anticipate) and guess.request.messages == ask.request.messages
+    said, result, told = ask.request.messages[-3:]
+    assert (said["content"], [call["id"] for call in said["tool_calls"]]) == ("Slower", ["done"])
+    assert result["content"] == "Tempo 50%." and "interrupted" in told["content"]
+
+
+def test_a_call_waits_out_a_cough_and_then_runs(step):
+    step(Text("Here we go."), Call("StartSession"), *WAIT)
+    step(VoiceBegan(True, True))
+    assert step(Said("Here we go."), SpeechEnded()) == []
+    assert step(VoiceDismissed()) == [HoldSpeech(False), FreeGloves(False), Run(StartSession())]
+
+
+def test_a_voice_frees_the_gloves_and_only_words_end_the_take(step):
+    step(StateChanged(0, replace(STATE, activity="practice")), *WAIT)
+    assert step(VoiceBegan(cuts_in=False, frees_gloves=True)) == [FreeGloves(True)]
+    assert step(VoiceDismissed()) == [FreeGloves(False)]
+    assert step(VoiceBegan(cuts_in=True, frees_gloves=False)) == [HoldSpeech(True)]
+    assert step(Draft("Stop.")) == [StopMusic()]
+
+
+def test_words_that_were_never_answered_are_asked_again(step):
+    step(*WAIT)
+    step(Heard("Load Twinkle"))
+    step(Heard("and slower"))
+    (ask,) = step(SpeechEnded())
+    assert ask.request.news == (Heard("Load Twinkle"), Heard("and slower"))

@@ -1,5 +1,5 @@
 from music_machine.instruments.keyboard_flute import KeyboardFlute, number_key_for
-from music_machine.instruments.messages import Breath, NoteOff, NoteOn
+from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
 from music_machine.instruments.midi_decoder import MidiDecoder
 from music_machine.instruments.take import read_take
 from songs.flute import playable
@@ -63,3 +63,9 @@ def test_both_kinds_of_release_and_the_breath_controller():
 def test_overlapping_repeats_in_a_take_stay_two_notes(tmp_path):
     take = read_take(write_midi(tmp_path / "take.mid", [Blown(60, 0, 0.6), Blown(60, 0.5, 1)]))
     assert [(type(m), m.at_s) for m in take] == [(NoteOn, 0), (NoteOff, 0.5), (NoteOn, 0.5), (NoteOff, 1)]
+
+
+def test_a_pedal_is_reported_once_each_way_and_lifted_when_unplugged():
+    decoder = MidiDecoder()
+    sent = [pedal for value in (70, 127, 10, 0, 127) for pedal in decoder.decode([0xB0, 64, value], 0)]
+    assert sent + decoder.release_all(1) == [Pedal(64, True), Pedal(64, False)] * 2

@@ -1,9 +1,7 @@
 """The machine's own process, with real PortAudio and RtMidi on a dummy JACK server."""
 
-import os
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import numpy as np
 import psutil
@@ -13,65 +11,49 @@ from music_machine import commands as c
 from music_machine.events import Notice, PracticeEnded
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.live.client import LiveMachine
 from music_machine.live.wire import Devices
 from tests.support.command import FIPPLE, read_journal
 from tests.support.probe import probe
-from tests.support.studio import RATE, jack_server, running, wait_for
+from tests.support.studio import RATE, live, running, wait_for
 from tests.support.takes import state_of, tune
 
 NO_DEVICES = Devices(sound=False, midi_name=None)
-
-
-@contextmanager
-def live(tmp_path, state, devices):
-    machine, events = LiveMachine(state, devices, tmp_path / "machine.log"), []
-    machine.listen(events.append)
-    machine.start()
-    try:
-        yield machine, lambda kind: [event for event in events if isinstance(event, kind)]
-    finally:
-        machine.close()
 
 
 def strongest_hz(samples):
     return np.abs(np.fft.rfft(samples)).argmax() * RATE / len(samples)
 
 
-def test_a_midi_instrument_sounds_is_judged_and_can_be_plugged_in_again(tmp_path, monkeypatch, need):
-    need("jackd", "jack_connect")
+def test_a_midi_instrument_sounds_is_judged_and_can_be_plugged_in_again(tmp_path, jack):
     pytest.importorskip("rtmidi")
-    with jack_server(f"fipple-test-{os.getpid()}") as variables:
-        for name, value in variables.items():
-            monkeypatch.setenv(name, value)
-        state = state_of(tune("A B"), mode="free_adaptive")
-        with probe() as instrument, live(tmp_path, state, Devices(midi_name="Test wind")) as (machine, seen):
+    state = state_of(tune("A B"), mode="free_adaptive")
+    with probe() as instrument, live(tmp_path, state, Devices(midi_name="Test wind")) as (machine, seen):
 
-            def notices(word):
-                return sum(word in notice.text for notice in seen(Notice))
+        def notices(word):
+            return sum(word in notice.text for notice in seen(Notice))
 
-            assert machine.perform(c.StartSession()).ok
-            instrument.plug_in()
-            wait_for(lambda: notices("is connected") == 1)
-            instrument.listen(True)
-            instrument.send([0x90, 69, 100])
-            wait_for(lambda: instrument.heard() and np.count_nonzero(instrument.sound()) > RATE)
-            assert strongest_hz(instrument.sound()) == pytest.approx(440, abs=8)
-            instrument.unplug()
-            wait_for(lambda: notices("unplugged") and seen(NoteOff))
-            instrument.plug_in()
-            wait_for(lambda: notices("is connected") == 2)
-            instrument.send([0x90, 67, 100])
-            assert [(g.finger, g.direction) for g in wait_for(lambda: seen(Guide)[1:] and seen(Guide))] == [
-                (0, "up"),
-                (1, "up"),
-            ]
-            instrument.send([0x90, 71, 100])
-            (ended,) = wait_for(lambda: seen(PracticeEnded))
-            assert [(note.pitch, note.played) for note in ended.review.notes] == [
-                ("correct", 69),
-                ("unrelated", 67),
-            ]
+        assert machine.perform(c.StartSession()).ok
+        instrument.plug_in()
+        wait_for(lambda: notices("is connected") == 1)
+        instrument.listen(True)
+        instrument.send([0x90, 69, 100])
+        wait_for(lambda: instrument.heard() and np.count_nonzero(instrument.sound()) > RATE)
+        assert strongest_hz(instrument.sound()) == pytest.approx(440, abs=8)
+        instrument.unplug()
+        wait_for(lambda: notices("unplugged") and seen(NoteOff))
+        instrument.plug_in()
+        wait_for(lambda: notices("is connected") == 2)
+        instrument.send([0x90, 67, 100])
+        assert [(g.finger, g.direction) for g in wait_for(lambda: seen(Guide)[1:] and seen(Guide))] == [
+            (0, "up"),
+            (1, "up"),
+        ]
+        instrument.send([0x90, 71, 100])
+        (ended,) = wait_for(lambda: seen(PracticeEnded))
+        assert [(note.pitch, note.played) for note in ended.review.notes] == [
+            ("correct", 69),
+            ("unrelated", 67),
+        ]
 
 
 def test_a_killed_machine_frees_the_fingers_and_comes_back_as_it_was(tmp_path):

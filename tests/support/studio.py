@@ -5,6 +5,8 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+from music_machine.live.client import LiveMachine
+
 RATE = 48_000
 BLOCK = 256
 
@@ -64,3 +66,14 @@ def virtual_screen(size="1600x1000", *options):
 
 def jack_ports():
     return subprocess.run(["jack_lsp"], capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+@contextmanager
+def live(tmp_path, state, devices):
+    machine, events = LiveMachine(state, devices, tmp_path / "machine.log"), []
+    machine.listen(events.append)
+    machine.start()
+    try:
+        yield machine, lambda kind: [event for event in events if isinstance(event, kind)]
+    finally:
+        machine.close()

@@ -24,7 +24,8 @@ _ANSWERS = _set(
 )
 _NUMBERS = _set("zero one two three four five six seven eight nine ten eleven twelve")
 _COUNTING = _NUMBERS | _set(
-    "won to too tree free for fore ate and an a e b c d f g ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
+    "won to too tree free for fore ate and an a e b c d f g "
+    "ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
 )
 _NOISES = _set(
     "uh um er erm ah aha beep ahem oh hm hmm mm mmm huh ugh eh ha haha ooh pfft shh you the cough coughs"
@@ -89,7 +90,7 @@ def is_counting(text: str, name: str) -> bool:
 
 
 def is_grunt(text: str, name: str) -> bool:
-    """Over the teacher's speech. Whisper makes some word of most coughs, so a lone one must mean something."""
+    """Over the teacher's speech. Whisper makes a word of most coughs, so a lone one must mean something."""
     first, *others = words_of(text)
     return not (others or first in _WISHES | _ANSWERS | _NUMBERS or first.isdigit() or names(text, name))
 

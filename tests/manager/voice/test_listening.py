@@ -1,0 +1,99 @@
+"""The real echo canceller, detector and Whisper, on real recordings in a simulated room."""
+
+import numpy as np
+import pytest
+from rapidfuzz import fuzz
+
+from manager.voice import hub
+from manager.voice.hearing import whisper_files
+from manager.voice.hearing.transcriber import Transcriber, load_transcriber
+from manager.voice.hearing.turns import Situation
+from songs.errors import BadInput
+from tests.support import acoustics
+from tests.support.acoustics import Acoustics, at_level, joined, listen
+from tests.support.studio import RATE
+
+
+@pytest.fixture(scope="module")
+def clips(recordings):
+    return [(at_level(clip), text) for clip, text in acoustics.speech_clips(recordings)]
+
+
+def test_instruments_and_silence_are_no_turn(recordings, transcriber):
+    piano = acoustics.read(recordings / "piano-recordings" / "bach_fugue_bwv858.mp3")[: 40 * RATE]
+    notes = acoustics.wind_notes(recordings)
+    sound = joined(*(note[: 2 * RATE] for note in notes), 5, piano, acoustics.wind_melody(notes, 20))
+    assert listen(transcriber, sound).turns == []
+
+
+@pytest.mark.parametrize("room", [Acoustics(), Acoustics(delay_s=0.12, drift=60e-6)])
+def test_the_teachers_voice_is_no_turn_though_the_same_sound_from_a_person_is(clips, transcriber, room):
+    teacher = joined(*(clip for clip, _ in clips[:5]))
+    assert listen(transcriber, room.echo(teacher), speech=teacher).turns == []
+    assert listen(transcriber, room.echo(teacher[: 3 * RATE])).turns
+
+
+@pytest.mark.parametrize("drift", [0, 60e-6])
+def test_speech_is_heard_through_louder_music(clips, transcriber, drift):
+    music = joined(8, acoustics.metronome_and_reference(25))
+    greeting = joined(clips[0][0], 30)[: len(music)]
+    learner = joined(20, clips[1][0], 3, clips[4][0], 30)[: len(music)]
+    turns = listen(
+        transcriber, learner + Acoustics(drift=drift).echo(greeting + music), music, greeting
+    ).turns
+    assert [
+        fuzz.ratio(turn.text.lower(), clips[n][1]) > 85 for turn, n in zip(turns, (1, 4), strict=True)
+    ] == [True] * 2
+
+
+def test_a_voice_over_the_teacher_is_noticed_within_a_quarter_second(clips, transcriber):
+    teacher = joined(clips[0][0], clips[2][0])
+    learner = joined(9, acoustics.trimmed(clips[4][0]), 9)[: len(teacher)]
+    heard = listen(transcriber, learner + Acoustics().echo(teacher), speech=teacher)
+    assert 9 < heard.onsets_s[0] < 9.25
+
+
+def test_real_counting_does_not_end_a_take(clips, transcriber):
+    count = joined(*(part for clip, _ in clips[6:9] + clips[16:20] for part in (clip, 0.45)))
+    heard = listen(transcriber, count, situation=Situation(practising=True))
+    assert heard.onsets_s and not heard.turns
+
+
+def test_whisper_is_biased_to_titles_and_bars(learner, transcriber, library):
+    situation = Situation(titles=tuple(entry.title for entry in library.entries))
+    sound = joined(learner("Go back to bar four."), 3, learner("Can we play Auld Lang Syne?"))
+    first, second = listen(transcriber, sound, situation=situation).turns
+    assert "bar four" in first.text.lower() and "Auld Lang Syne" in second.text
+
+
+def test_a_folder_in_either_format_gives_the_same_words(clips, transcriber, tmp_path):
+    standard = hub.cached(transcriber.label, "config.json").parent
+    made = [Transcriber(str(folder), tmp_path, print) for folder in (standard, transcriber.folder)]
+    texts = {acoustics.text_of(each, clips[1][0]) for each in made}
+    assert len(texts) == 1 and "young man" in texts.pop()
+    (converted,) = tmp_path.iterdir()
+    steps = []
+    assert (
+        whisper_files.loadable_folder(str(standard), tmp_path, lambda *step: steps.append(step)) == converted
+    )
+    assert not steps
+
+
+def test_a_model_that_cannot_be_had_gives_way_to_one_that_can(transcriber, tmp_path, monkeypatch):
+    def offline(repository, name, _progress):
+        if not (found := hub.cached(repository, name)):
+            raise BadInput(f"{repository} could not be downloaded.")
+        return found
+
+    monkeypatch.setattr(hub, "fetch", offline)
+    monkeypatch.setattr(whisper_files, "is_at_hand", lambda _: False)
+    monkeypatch.setattr(whisper_files, "DEFAULT_MODELS", ("nobody/default", transcriber.label))
+    told = []
+    assert load_transcriber("", transcriber.folder.parent, print, told.append).label == transcriber.label
+    assert len(told) == 1 and "nobody/default" in told[0]
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / name).write_bytes(np.arange(9).tobytes())
+    monkeypatch.setattr(whisper_files, "DEFAULT_MODELS", ())
+    with pytest.raises(BadInput, match=r"damaged.*FIPPLE_WHISPER"):
+        load_transcriber(str(tmp_path), tmp_path / "models", print, print)
+    assert not list((tmp_path / "models").iterdir())
