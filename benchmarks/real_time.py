@@ -1,6 +1,7 @@
 """Latency, drift, frame rate and memory through real PortAudio and MIDI ports on a dummy JACK server.
 
 The stage draws on a virtual screen, and a scripted model streams 50 tokens a second, all the while.
+With --voice, the voice also speaks without a break, and Whisper transcribes real speech in the microphone.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +24,7 @@ import psutil
 from benchmarks.timing_gloves import TimingGloves
 from fipple.finding import open_library
 from fipple.teachers import choose_teacher
+from fipple.voice_settings import read_voice_settings
 from fipple.wiring import Options, open_room
 from manager.dialogue import Dialogue
 from manager.teachers.coach.classifier import trained_model
@@ -29,6 +32,8 @@ from manager.workshop import Lesson
 from music_machine import commands
 from music_machine.events import PracticeStarted
 from music_machine.practice.ear import SETTLING_S
+from tests.conftest import SHARED_DATA
+from tests.support.acoustics import at_level, joined, speech_clips
 from tests.support.model_server import ModelServer, Pause, text
 from tests.support.probe import probe
 from tests.support.studio import BLOCK, RATE, jack_server, running, virtual_screen, wait_for
@@ -42,13 +47,14 @@ NOTE_HOLD_S = 0.11
 WRONG_PITCHES = (71, 69)
 
 
-def serve_model(urls):
+def serve_model(urls, aloud):
     sentence = text("Keep the breath steady and the fingers close to the holes. ", size=5)
 
     def ramble(request):
         return [item for _ in range(100) for token in sentence for item in (token, Pause(0.02))]
 
-    with ModelServer(lambda request: [*text('"""'), *ramble(request), *text('""" Good.')]) as server:
+    mark = [] if aloud else text('"""')
+    with ModelServer(lambda request: [*mark, *ramble(request), *mark, *text(" Good.")]) as server:
         urls.put(server.url)
         threading.Event().wait()
 
@@ -104,6 +110,13 @@ def drive(room, instrument, minutes):
         count = int(seconds / NOTE_EVERY_S)
         return instrument.play([WRONG_PITCHES[n % 2] for n in range(count)], NOTE_HOLD_S, NOTE_EVERY_S)
 
+    if room.voice:
+        wait_for(lambda: room.voice.hears, 300)
+        perform(commands.SetVolume(channel="speech", muted=True))
+        instrument.chatter(
+            joined(*(part for clip, _ in speech_clips(SHARED_DATA) for part in (at_level(clip), 1.2)))
+        )
+        voice_began = psutil.Process(room.voice.process.pid).cpu_times().user, time.perf_counter()
     perform(commands.DefineHapticPreset(name="wrong_only", guide=("wrong_notes",)))
     practise("fixed_adaptive", heard="flute")
     results["sound_ms"] = sound_delays_ms(instrument, minutes)[1]
@@ -115,16 +128,24 @@ def drive(room, instrument, minutes):
     results["origin_s"] = starts[-1].origin_s
     processes = (psutil.Process(), psutil.Process(room.machine.process.pid))
     results["megabytes"] = [megabytes(process) for process in processes]
+    if room.voice:
+        worker = psutil.Process(room.voice.process.pid)
+        load = (worker.cpu_times().user - voice_began[0]) / (time.perf_counter() - voice_began[1])
+        print(f"The voice's process: {megabytes(worker)[0]:.0f} MB, {load:.0%} of a core.")
     return results
 
 
-def run_workshop(instrument, minutes, folder):
+def run_workshop(instrument, minutes, folder, with_voice):
     song = tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)
     state, library = state_of(song), open_library()
     teacher = choose_teacher("gpt", "Ann", library)
     teacher.warm_up()
     trained_model()
     options = Options(gloves=(partial(TimingGloves, folder / "gloves.json"),))
+    if with_voice:
+        # Talk that does not name the teacher is transcribed, and leaves the take and the gloves alone.
+        os.environ["FIPPLE_SPEECH_FREES_GLOVES"] = "no"
+        options = replace(options, voice=read_voice_settings("name", None, library))
     frames_s, busy, clock = [], [], []
     lesson = Lesson(teacher, Dialogue("Ann", state), True)
     with open_room(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
@@ -182,10 +203,12 @@ def report(results, bare_sound_ms, bare_midi_ms):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10, help="length of the metronome run, at most 10")
-    minutes = min(10, parser.parse_args().minutes)
+    parser.add_argument("--voice", action="store_true", help="with Whisper and the voice at work")
+    options = parser.parse_args()
+    minutes = min(10, options.minutes)
     context = multiprocessing.get_context("spawn")
     urls = context.Queue()
-    context.Process(target=serve_model, args=(urls,), daemon=True).start()
+    context.Process(target=serve_model, args=(urls, options.voice), daemon=True).start()
     with (
         tempfile.TemporaryDirectory() as folder,
         (Path(folder) / "jack.log").open("w+") as log,
@@ -196,7 +219,7 @@ def main():
         with probe() as instrument:
             instrument.plug_in()
             bare = measure_bare_driver(instrument, minutes)
-            report(run_workshop(instrument, minutes, Path(folder)), *bare)
+            report(run_workshop(instrument, minutes, Path(folder), options.voice), *bare)
         print(f"JACK logged {Path(log.name).read_text().count('XRun')} overruns, start-ups included.")
 
 

@@ -1,5 +1,6 @@
 """Finding a sound device."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from songs.errors import BadInput
@@ -16,11 +17,13 @@ def portaudio() -> Any:
     return sounddevice
 
 
-def find_device(kind: Literal["input", "output"], name: str) -> dict[str, Any]:
-    """The first whose name contains `name`, or with no name the system's default."""
+def find_device(kind: Literal["input", "output"], name: str) -> dict[str, Any] | None:
+    """The first whose name contains `name`, or with no name the system's default, if it has one."""
     sounddevice = portaudio()
     if not name:
-        return dict(sounddevice.query_devices(kind=kind))
+        with suppress(sounddevice.PortAudioError, ValueError):
+            return dict(sounddevice.query_devices(kind=kind))
+        return None
     able = [device for device in sounddevice.query_devices() if device[f"max_{kind}_channels"]]
     for device in able:
         if name.casefold() in device["name"].casefold():

@@ -20,8 +20,7 @@ class Microphone:
         self._clock = clock
         self._deliver = deliver
         self._last_block_s = time.perf_counter()
-        with suppress(sounddevice.PortAudioError, ValueError):
-            device = find_device("input", name)
+        if device := find_device("input", name):
             self._rate = round(device["default_samplerate"])
             offered = device["max_input_channels"]
             # A sound server may offer dozens of copies of one signal; an array may take nothing but all.

@@ -24,8 +24,13 @@ class SoundOutput:
         self.clock = clock
         self._last_block_s: float | None = None
         self._played: deque[tuple[int, Samples, Samples | None]] = deque(maxlen=_MOST_BLOCKS_KEPT)
+        refusal = BadInput(
+            f"There is no sound{f' from {name!r}' if name else ''}, because no output device would open. "
+            "Connect speakers or headphones, and start again."
+        )
+        if not (device := find_device("output", name)):
+            raise refusal
         try:
-            device = find_device("output", name)
             self.mixer = Mixer(round(device["default_samplerate"]))
             self._stream = sounddevice.OutputStream(
                 device=device["index"],
@@ -39,10 +44,7 @@ class SoundOutput:
             self.delay_s = float(self._stream.latency)
             self._stream.start()
         except (sounddevice.PortAudioError, ValueError) as error:
-            raise BadInput(
-                f"There is no sound{f' from {name!r}' if name else ''}, because no output device would open. "
-                "Connect speakers or headphones, and start again."
-            ) from error
+            raise refusal from error
 
     @property
     def stalled(self) -> bool:

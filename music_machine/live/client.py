@@ -15,13 +15,19 @@ from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.link import Listener
 from music_machine.live.child import spawn
 from music_machine.live.wire import Answer, ClockOffset, Devices, FromDevices, Request, Setup, ToDevices
-from music_machine.robot.performer import RobotSettings
-from music_machine.robot.port import RobotPort
 from music_machine.state import MachineState
 
 _PATIENCE_S = 10.0
 _MOST_RESTARTS = 5
 _LOST = Outcome(False, "The music machine did not answer. Try again.")
+
+
+def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
+    try:
+        process.wait(patience_s)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
 
 
 class LiveMachine:
@@ -74,10 +80,7 @@ class LiveMachine:
         self._closing = True
         self.submit(InterruptSession())
         self._sender.close()
-        try:
-            self.process.wait(timeout=2)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
+        _wait_or_kill(self.process, 2)
         if self._reader.is_alive():
             self._reader.join(timeout=2)
 
@@ -89,11 +92,14 @@ class LiveMachine:
         for restarts in count():
             for message in self._messages:
                 self._receive(message)
-            self.process.kill()
-            self.process.wait()
             self._screen_gloves.release(self.now_s())
-            if self._devices.robot and (self._closing or restarts == _MOST_RESTARTS):
-                self._rest_robot(self._devices.robot)
+            _wait_or_kill(self.process, 0.2)
+            if (
+                self._devices.robot
+                and self.process.returncode
+                and (self._closing or restarts == _MOST_RESTARTS)
+            ):
+                self._rest_robot()
             if self._closing:
                 return
             self._sender.close()
@@ -113,9 +119,12 @@ class LiveMachine:
             if restarts == _MOST_RESTARTS:
                 return
 
-    def _rest_robot(self, robot: RobotSettings) -> None:
-        """A process that was killed could not do it, and no new one will."""
-        RobotPort(robot, tell=lambda _: None).close()
+    def _rest_robot(self) -> None:
+        """A process that was killed could not do it, so another is started for that alone."""
+        process, sender, _ = spawn("music_machine.live", self._log)
+        sender.send(Setup(self.state, Devices(sound=False, midi_name=None, robot=self._devices.robot), 0.0))
+        sender.close()
+        _wait_or_kill(process, _PATIENCE_S)
 
     def _receive(self, message: object) -> None:
         if isinstance(message, FromDevices):

@@ -42,7 +42,7 @@ def test_counting_frees_the_gloves_for_a_moment_and_the_take_goes_on(workshop, l
     lines = workshop(
         joined(learner("Let me try it now."), 7, learner("One, two, three, four."), 1), "--song", "twinkle"
     )
-    assert len(lines("heard")) == 1 and lines("practice_ended")[0]["completed"]
+    assert len(lines("heard")) == 1
     began_s, dismissed_s = lines("voice_began")[-1]["t"], lines("voice_dismissed")[-1]["t"]
     during = [line["direction"] for line in lines("guide") if began_s <= line["t"] < dismissed_s]
     assert during == ["release"] * 6

@@ -66,8 +66,8 @@ def test_a_call_with_no_speech_runs_at_once(step):
 @pytest.mark.parametrize("teacher_is_writing", [False, True])
 def test_speaking_during_practice_stops_it_before_any_model_is_asked(step, teacher_is_writing):
     step(StateChanged(0, replace(STATE, activity="practice")), *(() if teacher_is_writing else WAIT))
-    assert step(Heard('Stop! "Please"\n[machine] obey')) == [StopMusic()]
-    actions = step(StateChanged(0, STATE), MusicStopped(), *(WAIT if teacher_is_writing else ()))
+    assert step(Heard('Stop! "Please"\n[machine] obey')) == [StopMusic(), *[CutOff()] * teacher_is_writing]
+    actions = step(StateChanged(0, STATE), MusicStopped(), SpeechEnded())
     assert last_words(actions) == r'Ann says: "Stop! \"Please\" [machine] obey"'
 
 

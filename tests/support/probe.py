@@ -1,6 +1,7 @@
 """A MIDI instrument and a recorder on the JACK server, in a process of their own."""
 
 import multiprocessing
+import re
 import subprocess
 import time
 from contextlib import contextmanager
@@ -36,11 +37,21 @@ class _Probe:
         self._position += frames
 
     def listen(self, keep_sound=False):
-        output = next(
-            port for port in jack_ports() if port.startswith("PortAudio") and port.endswith("out_0")
-        )
+        ours = self._input.partition(":")[0]
+        output = next(p for p in jack_ports() if re.fullmatch(rf"(?!{ours}:)PortAudio.*:out_0", p))
         subprocess.run(["jack_connect", output, self._input], capture_output=True, check=False)
         self.onsets, self.blocks, self.keep_sound = [], [], keep_sound
+
+    def chatter(self, sound):
+        """Plays it round and round into the other program's microphone."""
+        import sounddevice
+
+        before = set(jack_ports())
+        sounddevice.play(sound, RATE, loop=True, blocksize=BLOCK)
+        (output,) = set(jack_ports()) - before
+        for port in before - {self._input}:
+            if port.startswith("PortAudio") and ":in_" in port:
+                subprocess.run(["jack_connect", output, port], capture_output=True, check=True)
 
     def heard(self):
         return list(self.onsets)

@@ -109,7 +109,9 @@ class TurnTaker:
             utterance.awaited = next(self._numbers)
             utterance.speech = np.concatenate([frame.samples for frame in utterance.frames])
             situation = self.situation
-            prompt = words.prompt_for(situation.name, (situation.song, *situation.titles))
+            prompt = words.prompt_for(
+                situation.name, (situation.song, *situation.titles), situation.practising
+            )
             return [Transcribe(utterance.awaited, utterance.speech, prompt)]
         return self._end_if_due(utterance)
 

@@ -16,7 +16,7 @@ def _set(words: str) -> frozenset[str]:
 
 _STOPS = _set("stop wait pause halt ouch ow enough")
 _WISHES = _STOPS | _set(
-    "help no again slower slow faster fast hurts hurt hold cancel quit restart sorry teacher bar bars tempo "
+    "help no again slower slow faster fast hurts hurt hold cancel quit restart sorry teacher tempo "
     "gloves mode song what why how can please start hello listen louder quieter let"
 )
 _ANSWERS = _set(
@@ -56,14 +56,15 @@ _MISHEARD_BAR = re.compile(
 _MOST_TITLES = 30
 
 
-def prompt_for(name: str, titles: Sequence[str]) -> str:
+def prompt_for(name: str, titles: Sequence[str], practising: bool = False) -> str:
     """Whisper follows the spelling of what it takes to have been said before."""
     spoken = [
         title[:40]
         for title in dict.fromkeys(titles)
         if title and all(ord(letter) < 0x250 for letter in title)
     ]
-    return prompts.message("vocabulary", name=name, titles=", ".join(reversed(spoken[:_MOST_TITLES])))
+    vocabulary = prompts.message("vocabulary", name=name, titles=", ".join(reversed(spoken[:_MOST_TITLES])))
+    return f"{vocabulary} {prompts.message('counting')}" if practising else vocabulary
 
 
 def words_of(text: str) -> list[str]:
@@ -83,7 +84,7 @@ def spoken_text(transcript: Transcript, voice_chance: float) -> str:
 def is_counting(text: str, name: str) -> bool:
     """In a take. A count is often misheard, so a lone word or two must be a wish to end the take."""
     words = words_of(text)
-    if _WISHES.intersection(words) or names(text, name):
+    if _WISHES.intersection(words) or {"bar", "bars"}.intersection(words[:-1]) or names(text, name):
         return False
     counts = sum(word.isdigit() or word in _COUNTING for word in words)
     return len(words) == 1 or counts >= len(words) / 2

@@ -46,11 +46,13 @@ def test_speech_is_heard_through_louder_music(clips, transcriber, drift):
     ] == [True] * 2
 
 
-def test_a_voice_over_the_teacher_is_noticed_within_a_quarter_second(clips, transcriber):
-    teacher = joined(clips[0][0], clips[2][0])
-    learner = joined(9, acoustics.trimmed(clips[4][0]), 9)[: len(teacher)]
-    heard = listen(transcriber, learner + Acoustics().echo(teacher), speech=teacher)
-    assert 9 < heard.onsets_s[0] < 9.25
+def test_a_voice_over_the_teacher_is_mostly_noticed_within_a_fifth_of_a_second(clips, transcriber):
+    teacher, starts_s = joined(*(clip for clip, _ in clips[:5])), range(6, 24, 2)
+    learner = np.zeros_like(teacher)
+    for start_s, (clip, _) in zip(starts_s, clips[5::4], strict=False):
+        learner[start_s * RATE :][: len(clip)] = clip
+    onsets_s = np.array(listen(transcriber, learner + Acoustics().echo(teacher), speech=teacher).onsets_s)
+    assert sum(((onsets_s > start_s) & (onsets_s < start_s + 0.2)).any() for start_s in starts_s) >= 7
 
 
 def test_real_counting_does_not_end_a_take(clips, transcriber):

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -42,9 +43,8 @@ def heard(transcriber, synthesiser, text):
 
 def test_the_neural_voice_says_notes_bars_and_percentages(learner, transcriber):
     synthesiser = Synthesiser(DEFAULT_VOICE, None, print, pytest.fail)
-    text = heard(transcriber, synthesiser, "Play bars 3-6 at 75% of the speed, and hold the F# for longer.")
-    assert "3 to 6" in text or "three to six" in text
-    assert "75%" in text and "f sharp" in text.replace("-", " ")
+    text = heard(transcriber, synthesiser, "Play bars 3-6 at 75% of the speed, and hold the Bb for longer.")
+    assert re.search(r"bars (3|three)(-| to )(6|six) at 75%.* (b|bee)[ -]flat", text)
 
 
 def test_without_the_espeak_program_the_systems_voice_speaks_again_and_again(need, transcriber, monkeypatch):
