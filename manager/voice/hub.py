@@ -39,4 +39,4 @@ def fetch(repository: str, name: str, progress: Progress) -> Path:
     try:
         return cached(repository, name) or Path(hf_hub_download(repository, name, tqdm_class=Meter))
     except Exception as error:  # The hub's client lets out the errors of every layer beneath it.
-        raise BadInput(f"{repository} could not be downloaded ({type(error).__name__}).") from error
+        raise BadInput(f"{repository} could not be downloaded.") from error

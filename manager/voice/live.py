@@ -23,7 +23,7 @@ from music_machine.live.client import LiveMachine
 from music_machine.live.wire import FromDevices
 
 _MOST_RESTARTS = 3
-_GREETING_WAITS_S = 8.0
+_VOICE_WORTH_WAITING_S = 25.0
 _TEACHER_CHARACTERS_KEPT = 400
 
 
@@ -44,7 +44,7 @@ class LiveVoice:
         """None until it is known."""
         self.loading: dict[str, wire.Loading] = {}
         self.level = wire.InputLevel(0.0, 0.0, between_turns=True)
-        self.speaker = Speaker(self._order, reader, machine.now_s() + _GREETING_WAITS_S)
+        self.speaker = Speaker(self._order, reader, machine.now_s() + _VOICE_WORTH_WAITING_S)
         self.process: subprocess.Popen[bytes] | None = None
         self._settings = settings
         self._machine = machine
@@ -97,6 +97,7 @@ class LiveVoice:
     def _supervise(self, hears: bool, speaks: bool) -> None:
         log = self._settings.home / "voice.log"
         for restarts_left in reversed(range(_MOST_RESTARTS + 1)):
+            self.loading = {"voice": wire.Loading("voice", "Warming up my voice", 0.0)} if speaks else {}
             with self._lock:
                 self.process, sender, messages = spawn("manager.voice", log)
                 sender.send(wire.Setup(replace(self._settings, situation=self.situation), hears, speaks))
@@ -110,7 +111,7 @@ class LiveVoice:
                 return
             self.hears = None if hears and restarts_left else False
             self.loading = {}
-            self._tell_speaker(VoiceSpeed(None))
+            self._tell_speaker(VoiceSpeed(None, _VOICE_WORTH_WAITING_S if speaks and restarts_left else 0.0))
             self._workshop.post(VoiceDismissed())
             self._workshop.notice(
                 "The voice stopped and is being started again. Say that once more in a moment."

@@ -32,12 +32,18 @@ class Sound:
         self._main = self._open(partial(SoundOutput, clock)) if devices.sound else None
         own = None
         if devices.sound and devices.speech_output:
-            own = self._open(partial(SoundOutput, SampleClock(clock.offset_s), devices.speech_output))
+            own = self._open(
+                partial(SoundOutput, SampleClock(clock.offset_s), devices.speech_output),
+                "FIPPLE_SPEECH_OUTPUT is not used. ",
+            )
         self._speech = own or self._main
         self._outputs = [output for output in (self._main, own) if output]
         self._microphone = None
         if devices.microphone is not None:
-            self._microphone = self._open(partial(Microphone, clock, devices.microphone, self._capture))
+            outcome = "FIPPLE_MICROPHONE is not used. " if devices.microphone else ""
+            self._microphone = self._open(
+                partial(Microphone, clock, devices.microphone, self._capture), outcome
+            )
         send(SoundDevices(output=self._speech is not None, microphone=self._microphone is not None))
 
     @property
@@ -86,11 +92,11 @@ class Sound:
     def _capture(self, block: Block) -> None:
         self._send(Captured(block, tuple(output.take_played(self._clock) for output in self._outputs)))
 
-    def _open(self, make: Callable[[], Device]) -> Device | None:
+    def _open(self, make: Callable[[], Device], outcome: str = "") -> Device | None:
         try:
             return make()
         except BadInput as problem:
-            self._complain(str(problem))
+            self._complain(f"{outcome}{problem}")
             return None
 
     def _complain(self, text: str) -> None:

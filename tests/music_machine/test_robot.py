@@ -74,7 +74,7 @@ def test_no_note_is_left_hanging(piano, tmp_path, way_out):
     with live(tmp_path, state_of(tune("E16", "16/4", 20)), devices) as (machine, _):
         machine.perform(commands.PlayReference())
         machine.send(Pose("speaking"))
-        machine.send(Speak(0, np.full(4000, 0.5, "f"), 16_000))
+        machine.send(Speak(0, np.full(80_000, 0.5, "f"), 16_000))
         wait_for(lambda: piano.held() == [64] and {(0xB0, 20, 127), (0xB0, 21, 3)} <= set(piano.messages()))
         if way_out in ("stop", "mute"):
             mute = commands.SetVolume(channel="reference", muted=True)

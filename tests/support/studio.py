@@ -40,7 +40,8 @@ def jack_server(name, log=subprocess.DEVNULL):
     variables["ALSA_PLUGIN_DIR"] = os.devnull
     environment = os.environ | variables
     command = ["jackd", "-n", name, "-r", "-d", "dummy", "-r", str(RATE), "-p", str(BLOCK)]
-    with running(command, env=environment, stdout=log, stderr=log):
+    # SIGPIPE stays ignored. A killed client would kill the server, which would keep one of JACK's 8 places.
+    with running(command, env=environment, stdout=log, stderr=log, restore_signals=False):
         subprocess.run(["jack_wait", "-w", "-t", "20"], env=environment, capture_output=True, check=True)
         yield variables
 

@@ -1,7 +1,6 @@
 """Speech to text, by faster-whisper."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,6 @@ _THREADS = min(4, os.cpu_count() or 1)
 _WINDOW = 30 * RATE
 _SILENCE_ENCODED = 5 * RATE
 _MOST_PROMPT_TOKENS = 200
-_REPETITION = re.compile(r"\b(\w+(?:\W+\w+){0,7})\W+\1\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Transcriber:
     """Whisper always encodes 30 seconds, most of it silence, and that is most of its work.
 
     Here only the speech and a few seconds more are encoded, and silence that was encoded once fills the rest.
-    Without that filling, Whisper repeats itself. Where it still seems to, the whole window is encoded.
+    Without that filling, Whisper often repeats itself; with it, seldom.
     """
 
     def __init__(self, name: str, store: Path, progress: Progress) -> None:
@@ -74,14 +72,21 @@ class Transcriber:
             return_no_speech_prob=True,
         )
         text = " ".join(self._tokenizer.decode(result.sequences_ids[0]).split())
-        repeated = _REPETITION.search(text)
-        if shortcut and repeated and repeated[0].casefold() not in prompt.casefold():
-            return self.transcribe(speech, prompt, shortcut=False)
-        return Transcript(text, result.scores[0], result.no_speech_prob)
+        return Transcript(_said_once(text), result.scores[0], result.no_speech_prob)
 
     def _encode(self, speech: Samples, length: int) -> Any:
         padded = np.pad(speech[:length], (0, max(0, length - len(speech))))
         return np.array(self._whisper.encode(self._whisper.feature_extractor(padded, padding=0)))
+
+
+def _said_once(text: str) -> str:
+    """A transcript that is one phrase over and over, the last perhaps cut off, becomes that phrase."""
+    words = text.split()
+    plain = [word.strip(".,!?").casefold() for word in words]
+    for length in range(1, len(words) // 2 + 1):
+        if plain[length:] == plain[:-length]:
+            return " ".join(words[:length]).rstrip(",")
+    return text
 
 
 def load_transcriber(

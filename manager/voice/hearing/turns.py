@@ -67,6 +67,7 @@ class _Utterance:
     voiced_until_s: float
     in_take: bool
     pushed: bool = False
+    asked_until_s: dict[int, float] = field(default_factory=dict)
     awaited: int | None = None
     text: str | None = None
     """The transcript of all that has been said; None until there is one."""
@@ -107,6 +108,7 @@ class TurnTaker:
                 utterance.voiced_until_s, utterance.awaited, utterance.text = frame.end_s, None, None
         if utterance.awaited is None and (too_long or self._quiet_s(utterance) >= _TRANSCRIBE_AFTER_S):
             utterance.awaited = next(self._numbers)
+            utterance.asked_until_s[utterance.awaited] = frame.end_s
             utterance.speech = np.concatenate([frame.samples for frame in utterance.frames])
             situation = self.situation
             prompt = words.prompt_for(
@@ -117,7 +119,10 @@ class TurnTaker:
 
     def transcribed(self, number: int, transcript: Transcript) -> list[Output]:
         utterance = self._utterance
-        if not utterance or number != utterance.awaited:
+        if not utterance or number not in utterance.asked_until_s:
+            return []
+        if number != utterance.awaited:
+            self._forget_count(utterance, utterance.asked_until_s[number], transcript.text)
             return []
         utterance.text = self._meant_for_teacher(utterance, transcript) or utterance.draft
         is_new, utterance.draft = utterance.text != utterance.draft, utterance.text
@@ -130,6 +135,15 @@ class TurnTaker:
         self._utterance = _Utterance(list(self._recent), self._now_s, situation.practising, pushed)
         self._recent.clear()
         return [VoiceBegan(pushed or situation.addressing == "any", situation.frees_gloves)]
+
+    def _forget_count(self, utterance: _Utterance, until_s: float, text: str) -> None:
+        """A count that goes on and on would otherwise make the "stop" after it slow to transcribe."""
+        if (
+            utterance.in_take
+            and not (utterance.draft or utterance.pushed)
+            and words.is_counting(text, self.situation.name)
+        ):
+            utterance.frames = [frame for frame in utterance.frames if frame.end_s >= until_s]
 
     def _meant_for_teacher(self, utterance: _Utterance, transcript: Transcript) -> str:
         situation = self.situation
@@ -147,7 +161,9 @@ class TurnTaker:
             in_distress = situation.practising and words.is_stop(text)
             return text if words.names(text, situation.name) or in_distress else ""
         in_take = utterance.in_take or situation.practising
-        return "" if in_take and words.is_counting(text, situation.name) else text
+        if in_take and words.is_counting(text, situation.name):
+            return ""
+        return words.without_count(text) if in_take else text
 
     def _end_if_due(self, utterance: _Utterance) -> list[Output]:
         if utterance.text is None or self._quiet_s(utterance) < self._patience_s(utterance, utterance.text):

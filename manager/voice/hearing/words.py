@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal
 
 from rapidfuzz import fuzz
@@ -27,6 +28,8 @@ _COUNTING = _NUMBERS | _set(
     "won to too tree free for fore ate and an a e b c d f g "
     "ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
 )
+_HAILS = _set("hey hi hello ok okay")
+_ARTICLES = _set("a the my your our his her their")
 _NOISES = _set(
     "uh um er erm ah aha beep ahem oh hm hmm mm mmm huh ugh eh ha haha ooh pfft shh you the cough coughs"
 )
@@ -53,6 +56,9 @@ _MISHEARD_BAR = re.compile(
     r"\b(?=\W*$|[,.]| (?:to|and|through|again|please)\b)",
     re.IGNORECASE,
 )
+_MISHEARD_WORD_BAR = re.compile(
+    rf"\b(?:mar|par|barre?)(s?)(?=[ -](?:\d|{'|'.join(sorted(_NUMBERS))}))", re.IGNORECASE
+)
 _MOST_TITLES = 30
 
 
@@ -78,12 +84,14 @@ def spoken_text(transcript: Transcript, voice_chance: float) -> str:
     doubtful = sum(signs_of_noise) >= 2 or voice_chance < 0.36
     if doubtful or _NOISES.issuperset(words_of(text)) or _SUBTITLES.search(text.casefold()):
         return ""
+    text = _MISHEARD_WORD_BAR.sub(r"bar\1", text)
     return _MISHEARD_BAR.sub(lambda match: match[1] + _MISHEARD_NUMBERS[match[2].casefold()], text)
 
 
 def is_counting(text: str, name: str) -> bool:
     """In a take. A count is often misheard, so a lone word or two must be a wish to end the take."""
-    words = words_of(text)
+    if not (words := words_of(text)):
+        return True
     if _WISHES.intersection(words) or {"bar", "bars"}.intersection(words[:-1]) or names(text, name):
         return False
     counts = sum(word.isdigit() or word in _COUNTING for word in words)
@@ -102,9 +110,25 @@ def is_stop(text: str) -> bool:
 
 
 def names(text: str, name: str) -> bool:
-    words, wanted = words_of(text), words_of(name)
-    runs = ("".join(words[start : start + len(wanted)]) for start in range(len(words)))
-    return "teacher" in words or any(fuzz.ratio(_sound(run), _sound("".join(wanted))) > 85 for run in runs)
+    """Whisper often gets an odd name slightly wrong. As the first or last word, that will do."""
+    words, length, wanted = words_of(text), len(words_of(name)), _sound("".join(words_of(name)))
+    words = words[len(words) > 1 and words[0] in _HAILS :]
+    ends = [words[:length], words[-length:]]
+    if "teacher" in words[:1] or (words[-1] == "teacher" and not _ARTICLES.intersection(words[-2:])):
+        return True
+    sounds = [_sound("".join(words[start : start + length])) for start in range(len(words))]
+    return wanted in sounds or (
+        len(wanted) > 3 and any(_sound("".join(end))[1:] == wanted[1:] for end in ends)
+    )
+
+
+def without_count(text: str) -> str:
+    """What follows the counting in "One, two, three, stop"."""
+    written = text.split()
+    counted = len(
+        list(takewhile(lambda word: _NUMBERS.issuperset(words_of(word)) or word[0].isdigit(), written))
+    )
+    return " ".join(written[counted:]) if 1 < counted < len(written) else text
 
 
 def is_echo(text: str, teacher_said: str) -> bool:
@@ -115,7 +139,7 @@ def is_echo(text: str, teacher_said: str) -> bool:
 def ending(text: str, name: str) -> Literal["finished", "doubtful", "unfinished"]:
     """By the last word more than the punctuation: Whisper puts a full stop after nearly anything."""
     words = words_of(text)
-    only_calls = names(text, name) and len(words) <= len(words_of(name)) + (words[0] in ("hey", "ok", "okay"))
+    only_calls = names(text, name) and len(words) <= len(words_of(name)) + (words[0] in _HAILS)
     asks = text.endswith("?") and len(words) > 3
     if only_calls or text.endswith(("...", "…", "-", "—")) or _OPENERS.search(" ".join(words)):
         return "unfinished"
@@ -126,5 +150,5 @@ def ending(text: str, name: str) -> Literal["finished", "doubtful", "unfinished"
 
 def _sound(word: str) -> str:
     """Spellings that sound alike come out alike: Fipple, Fibble and Phipple."""
-    word = word.replace("ph", "f").translate(str.maketrans("bdgvzyc", "ptkfsik"))
+    word = re.sub("[pt]h", "f", word).translate(str.maketrans("bdgvzyc", "ptkfsik"))
     return re.sub(r"(.)\1+", r"\1", re.sub(r"(?<=[^aeiou])(?:le|[aeiou]l+)$", "l", word))

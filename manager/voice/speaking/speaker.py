@@ -39,6 +39,7 @@ class Synthesised:
 class VoiceSpeed:
     line: tuple[float, float] | None
     """Predicted seconds for each character and for each batch; None while there is no voice."""
+    worth_waiting_s: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Speaker:
 
     def take(self, news: Synthesised | SpeechScheduled | VoiceSpeed, now_s: float) -> None:
         if isinstance(news, VoiceSpeed):
-            self._line, self._ready_by_s = news.line, -math.inf
+            self._line, self._ready_by_s = news.line, now_s + news.worth_waiting_s
         elif isinstance(news, SpeechScheduled):
             for clip in self._clips:
                 if clip.number == news.number and not self._held:

@@ -96,8 +96,6 @@ class Synthesiser:
                     problem or f"The voice {name} does not work here. Install espeak-ng, or set FIPPLE_VOICE."
                 )
         if problem:
-            outcome = (
-                f"The voice {self._local.label} stands in" if self._local else "The teacher can only write"
-            )
+            outcome = "Another voice stands in" if self._local else "The teacher can only write"
             self._tell(f"{outcome}. {problem}")
         return self._local

@@ -90,7 +90,7 @@ def test_counting_is_no_turn_in_a_take_but_is_one_outside(count):
     assert Room().say(count).turns == [count]
 
 
-@pytest.mark.parametrize("wish", ["Stop!", "One, two, stop.", "Bar four.", "This is too hard.", "Ouch."])
+@pytest.mark.parametrize("wish", ["Stop!", "Bar four.", "This is too hard.", "Ouch."])
 def test_a_wish_in_a_take_is_a_turn(wish):
     assert Room(practising=True).say(wish).turns == [wish]
 
@@ -105,14 +105,25 @@ def test_over_the_teacher_its_own_words_and_grunts_are_no_turn(said, is_turn):
 
 
 def test_by_name_other_talk_neither_holds_the_teacher_nor_reaches_it():
-    room = Room(addressing="name").say("People say it is simple.")
+    room = Room(addressing="name").say("People tell my teacher to fill in a simple tipple list.")
     assert room.out == [VoiceBegan(cuts_in=False, frees_gloves=True), VoiceDismissed()]
-    called = ["Fibble, slower.", "Again, teacher.", "Phipple, stop."]
+    called = ["Fibble, slower.", "Again, teacher.", "Phipple, stop.", "Hey, Tipple, louder."]
     assert [Room(addressing="name").say(text).turns[0] for text in called] == called
     assert Room(addressing="name", name="Teo").say("Teo, slower.").say("Fipple, faster.").turns == [
         "Teo, slower."
     ]
     assert Room(addressing="name", practising=True).say("Stop!").turns == ["Stop!"]
+
+
+def test_a_long_count_is_not_transcribed_again_and_is_no_part_of_the_turn():
+    taker, quiet = TurnTaker(Situation(practising=True)), np.zeros(FRAME, "f")
+    asked = []
+    for number, chance in enumerate(([1] * 30 + [0] * 6) * 9):
+        if number % 36 == 3 and asked:
+            taker.transcribed(asked[-1].number, Transcript("One, two."))
+        asked += [o for o in taker.hear(Frame(number * FRAME_S, quiet, chance)) if isinstance(o, Transcribe)]
+    assert len(asked) == 9 and len(asked[-1].speech) < 40 * FRAME
+    assert taker.transcribed(asked[-1].number, Transcript("Three, 4. Wait, stop.")) == [Draft("Wait, stop.")]
 
 
 def test_push_to_talk_lasts_as_long_as_the_button_is_held():
@@ -131,6 +142,7 @@ def test_push_to_talk_lasts_as_long_as_the_button_is_held():
     ("heard", "meant"),
     [
         ("Go to bar for.", "Go to bar four."),
+        ("Mars 3 to 6, not Mars.", "bars 3 to 6, not Mars."),
         ("Bar to to bar ate", "Bar two to bar eight"),
         *[("Play that bar for me.",) * 2],
         *[("This bar too.",) * 2],
