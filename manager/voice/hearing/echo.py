@@ -118,8 +118,11 @@ class EchoCanceller:
         """Whether the teacher's voice may be getting through, because its path is not known yet."""
         return self.teacher_audible and bool(self._speech_path and self._speech_path.learning_left_s > 0)
 
-    def clean(self, heard: Samples, outputs: list[Samples]) -> Samples:
-        """One `BLOCK`. Each output has two columns: all that it played, and the speech within that."""
+    def clean(self, heard: Samples, outputs: list[Samples]) -> tuple[Samples, Samples]:
+        """One `BLOCK`. Each output has two columns: all that it played, and the speech within that.
+
+        Returns what is left after each stage.
+        """
         speech = np.zeros_like(heard)
         self._blocks_since_speech += 1
         for number, output in enumerate(outputs):
@@ -128,4 +131,4 @@ class EchoCanceller:
             if power(output[:, 1]) > _SILENT_POWER:
                 speech += output[:, 1]
                 self._blocks_since_speech, self._speech_path = 0, path
-        return self._webrtc.process(heard, speech) if outputs else heard
+        return heard, self._webrtc.process(heard, speech) if outputs else heard

@@ -9,9 +9,13 @@ from manager.voice.hearing.echo import BLOCK, EchoCanceller, power
 from manager.voice.hearing.intake import Intake
 from manager.voice.hearing.turns import Frame, Output, Situation, TurnTaker
 from music_machine.audio.signals import Captured
+from music_machine.audio.voices import Samples
 
 # While the teacher speaks, what is this far below all that the microphone hears is left over from the echo.
 _RESIDUE = 10 ** (-18 / 10)
+# After a dropout the echo is subtracted in the wrong place, and what is left mirrors it. A voice does not.
+_MISSED_ECHO = -0.3
+_FRAMES_DISTRUSTED = 3
 
 
 class Listener:
@@ -23,19 +27,30 @@ class Listener:
         self._intake = Intake()
         self._echo = EchoCanceller()
         self._detector = VoiceDetector()
-        self._pending = np.zeros((2, 0), np.float32)
+        self._pending = np.zeros((3, 0), np.float32)
+        self._distrusted_frames = 0
 
     def hear(self, captured: Captured) -> None:
         for at_s, heard, outputs in self._intake.add(captured):
-            self._pending = np.concatenate([self._pending, [heard, self._echo.clean(heard, outputs)]], axis=1)
+            self._pending = np.concatenate(
+                [self._pending, [heard, *self._echo.clean(heard, outputs)]], axis=1
+            )
             if self._pending.shape[1] < FRAME:
                 continue
-            (raw, cleaned), self._pending = self._pending[:, :FRAME], self._pending[:, FRAME:]
+            (raw, subtracted, cleaned), self._pending = self._pending[:, :FRAME], self._pending[:, FRAME:]
             chance = self._detector.chance(cleaned)
-            is_residue = self._echo.teacher_audible and power(cleaned) < _RESIDUE * power(raw)
-            if self.turns.idle and (self.deaf or is_residue or self._echo.learning):
+            if (self._may_be_the_teacher(raw, subtracted, cleaned) or self.deaf) and self.turns.idle:
                 chance = 0.0
             self.loudness = power(cleaned) ** 0.5
             end_s = at_s + (BLOCK - self._pending.shape[1]) / RATE
             for output in self.turns.hear(Frame(end_s, cleaned, chance, self._echo.teacher_audible)):
                 self._report(output)
+
+    def _may_be_the_teacher(self, raw: Samples, subtracted: Samples, cleaned: Samples) -> bool:
+        echo = raw - subtracted
+        missed = echo @ subtracted < _MISSED_ECHO * np.linalg.norm(echo) * np.linalg.norm(subtracted)
+        self._distrusted_frames = _FRAMES_DISTRUSTED if missed else max(0, self._distrusted_frames - 1)
+        is_residue = power(cleaned) < _RESIDUE * power(raw)
+        return self._echo.teacher_audible and (
+            is_residue or self._distrusted_frames > 0 or self._echo.learning
+        )
