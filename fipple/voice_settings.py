@@ -76,7 +76,7 @@ def _whisper() -> str:
     if name and not is_hub_name and not is_whisper_folder(folder):
         raise BadInput(
             f"FIPPLE_WHISPER is {name!r}. Set it to a hub name such as openai/whisper-small, or a folder "
-            "with config.json, tokenizer.json, and model.bin or model.safetensors."
+            "with config.json, and model.bin or model.safetensors."
         )
     return f"openai/whisper-{name}" if is_hub_name and "/" not in name else name
 

@@ -13,19 +13,9 @@ from itertools import count
 
 import prompts
 from manager import actions
-from manager.actions import (
-    Action,
-    CallFinished,
-    Draft,
-    MusicStopped,
-    Record,
-    ReplyEnded,
-    Said,
-    SpeechEnded,
-    VoiceBegan,
-    VoiceDismissed,
-)
+from manager.actions import Action, CallFinished, Draft, MusicStopped, Record, ReplyEnded, Said, SpeechEnded
 from manager.agenda import Agenda
+from manager.floor import Floor, Voice
 from manager.functions.catalogue import Wait
 from manager.history import DEFAULT_TOKEN_BUDGET, History
 from manager.news import Arrived, ByHand, Heard, News, in_words
@@ -43,7 +33,6 @@ MOST_ASKS_PER_TURN = 12
 MOST_FAULTY_REPLIES_RUNNING = 4
 _GAVE_UP = "The teacher lost its way, so its turn was ended. Speak again, or restart with --teacher coach."
 
-Voice = VoiceBegan | Draft | VoiceDismissed
 Input = News | Event | Piece | Voice | ReplyEnded | Said | SpeechEnded | CallFinished | MusicStopped
 
 
@@ -52,6 +41,7 @@ class Dialogue:
         self._learner = learner
         self._state = state
         self._agenda = Agenda()
+        self._floor = Floor()
         self._recap = Recap(learner)
         self._history = History(token_budget, lambda: self._recap.in_words(self._state))
         self._spare_ids = (f"call{number:05}" for number in count(1))
@@ -61,11 +51,8 @@ class Dialogue:
         self._last_done: Command | None = None
         self._speaking = False
         self._stopping = False
-        self._held = False
-        self._gloves_freed = False
-        self._draft: Heard | None = None
         self._unrecorded_speech = ""
-        self._unanswered: tuple[News, ...] = ()
+        self._news_to_repeat: tuple[News, ...] = ()
         self._turns_unrecorded: list[Heard] = []
         self._cut_short = False
         self._owes_answer = False
@@ -79,11 +66,11 @@ class Dialogue:
 
     @property
     def listening(self) -> bool:
-        return self._held
+        return self._floor.taken
 
     @property
     def deadline_s(self) -> float:
-        free = self.waiting and not self._held
+        free = self.waiting and not self._floor.taken
         return self._agenda.due_s(self._state.activity, self._free_timing) if free else math.inf
 
     def handle(self, inputs: Iterable[Input], now_s: float) -> list[Action]:
@@ -95,9 +82,9 @@ class Dialogue:
         while self._turns_unrecorded and not (self._reply and self._reply.was_cut_off):
             turn = self._turns_unrecorded.pop(0)
             self._record("heard", text=turn.text, last_word_s=turn.last_word_s)
-        if self.waiting and self._draft:
-            self._anticipate(self._draft)
-        if self.waiting and not self._held:
+        if self.waiting and (draft := self._floor.take_draft()):
+            self._anticipate(draft)
+        if self.waiting and not self._floor.taken:
             self._agenda.notice_silence(now_s, self._state.activity, self._free_timing)
             if self.deadline_s <= now_s:
                 self._asks = self._faulty_replies = 0
@@ -117,7 +104,10 @@ class Dialogue:
         elif isinstance(item, NoteOn):
             self._agenda.note_played(now_s)
         elif isinstance(item, Voice):
-            self._follow_voice(item)
+            self._out += self._floor.follow(item)
+            if isinstance(item, Draft):
+                self._stop_music()
+                self._cut_off()
         elif isinstance(item, Said):
             self._note_said(item.text)
         elif isinstance(item, SpeechEnded):
@@ -152,33 +142,13 @@ class Dialogue:
             self._stop_music()
             self._cut_off()
             self._turns_unrecorded.append(news)
-            if news.last_word_s is not None:
-                self._hold(False, False)
+            # Typed words too: they must get through, even if the microphone died in mid-sentence.
+            self._out += self._floor.give_back()
         elif isinstance(news, ByHand) and isinstance(news.command, InterruptSession):
-            self._unanswered = ()
+            self._news_to_repeat = ()
             self._cut_off()
         self._recap.note(news, self._state)
         self._agenda.add(news, now_s)
-
-    def _follow_voice(self, voice: Voice) -> None:
-        if isinstance(voice, VoiceBegan):
-            self._record("voice_began")
-            self._hold(voice.cuts_in, voice.frees_gloves)
-        elif isinstance(voice, Draft):
-            self._record("draft", text=voice.text)
-            self._draft = Heard(voice.text)
-            self._hold(True, self._gloves_freed)
-            self._stop_music()
-            self._cut_off()
-        elif self._held or self._gloves_freed:
-            self._record("voice_dismissed")
-            self._hold(False, False)
-
-    def _hold(self, held: bool, gloves_freed: bool) -> None:
-        self._out += [actions.HoldSpeech(held)] * (held != self._held)
-        self._out += [actions.FreeGloves(gloves_freed)] * (gloves_freed != self._gloves_freed)
-        self._held, self._gloves_freed = held, gloves_freed
-        self._draft = self._draft if held else None
 
     def _stop_music(self) -> None:
         # A start may be under way, whose news has not arrived yet.
@@ -215,7 +185,7 @@ class Dialogue:
                 return
             step = reply.steps[0]
             assert isinstance(step, Step)
-            if self._held and not isinstance(step.command, Wait):
+            if self._floor.taken and not isinstance(step.command, Wait):
                 return
             reply.steps.popleft()
             self._begin(reply, step)
@@ -248,11 +218,13 @@ class Dialogue:
             self._history.add(message)
         if reply.was_cut_off:
             self._cut_short = bool(messages)
-            self._unanswered = () if messages else tuple(n for n in self._unanswered if isinstance(n, Heard))
+            self._news_to_repeat = (
+                () if messages else tuple(n for n in self._news_to_repeat if isinstance(n, Heard))
+            )
             self._agenda.teacher_waits(now_s)
             self._owes_answer = False
             return
-        self._unanswered = ()
+        self._news_to_repeat = ()
         unanswered = self._owes_answer = self._owes_answer and reply.empty
         faulty = reply.unclosed_thought or bool(reply.refusals) or unanswered
         self._faulty_replies = self._faulty_replies + 1 if faulty else 0
@@ -279,13 +251,13 @@ class Dialogue:
         self._cut_short = False
         self._reply = Reply(self._spare_ids)
         # A teacher made of rules reads no history, so it gets again what it was cut off from answering.
-        self._unanswered = (*self._unanswered, *news)
+        self._news_to_repeat = (*self._news_to_repeat, *news)
         self._out.append(
-            actions.Ask(Request(self._history.for_request(), self._unanswered, refusals, self._state))
+            actions.Ask(Request(self._history.for_request(), self._news_to_repeat, refusals, self._state))
         )
 
     def _anticipate(self, draft: Heard) -> None:
-        self._draft, news = None, (*self._agenda.news, draft)
+        news = (*self._agenda.news, draft)
         messages = [*self._history.for_request(), {"role": "user", "content": self._in_words(news)}]
         self._out.append(actions.Anticipate(Request(messages, news, (), self._state)))
 

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.voice import answers, cutting_in, gaps, hearing
-from benchmarks.voice.rig import Rig, ScriptedModel, with_fipple
+from benchmarks.voice.rig import GREETING, Rig, ScriptedModel, with_fipple
 from fipple.finding import open_library
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
@@ -29,12 +29,17 @@ def measure(rig, parts, share, pipecat, whisper):
         "clips": lambda: hearing.measure_clips(rig, clips),
         "false_turns": lambda: hearing.measure_false_turns(rig, SHARED_DATA, 10 * share),
     }
-    results = with_fipple(rig, lambda: {part: jobs[part]() for part in parts})
+    peer_s = None
     if pipecat and "answers" in parts:
-        # Pipecat has no echo canceller of its own, so it gets headphones.
+        # Pipecat has no echo canceller of its own, so it gets headphones. It goes first, because the stage
+        # lowers the priority of this process, which it would inherit.
         rig.room.set_response(Acoustics(gain=0).response())
         titles = [entry.title for entry in open_library().entries]
         peer_s = answers.measure_pipecat(rig, turns, pipecat, whisper, titles)
+        rig.room.set_response(Acoustics().response())
+        rig.model.will_say(GREETING)
+    results = with_fipple(rig, lambda: {part: jobs[part]() for part in parts})
+    if peer_s:
         print(f"Fipple's median is {results['answers'] / peer_s:.2f} of Pipecat's.")
 
 

@@ -89,10 +89,23 @@ def measure_fipple(rig, sounds):
         results.append((end, answer, cut))
         heard = rig.lines("heard")[-1]
         voiced = next(line for line in rig.lines("voiced") if line["t"] > heard["t"])
-        times_s = (rig.lines("draft")[-1]["t"], heard["t"], voiced["t"] - voiced["synthesis_s"], voiced["t"])
+        times_s = (
+            heard["last_word_s"],
+            rig.lines("draft")[-1]["t"],
+            heard["t"],
+            voiced["t"] - voiced["synthesis_s"],
+            voiced["t"],
+        )
         stages.append(np.diff([rig.machine_time_s(end), *times_s, rig.machine_time_s(answer)]))
     median_s = summary("Fipple", results)
-    names = ("pause and transcript", "rest of the wait", "rest of the first phrase", "synthesis", "output")
+    names = (
+        "detector",
+        "pause and transcript",
+        "rest of the wait",
+        "rest of the first phrase",
+        "synthesis",
+        "output",
+    )
     for name, seconds in zip(names, np.transpose(stages), strict=True):
         print(f"  {name}: {in_ms(seconds)}")
     print(f"  requests to the model: {rig.model.requests() - asked_before}")

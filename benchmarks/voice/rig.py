@@ -19,13 +19,14 @@ from tests.support.takes import state_of, tune
 
 FIRST_TOKEN_S = 0.4
 TOKENS_PER_S = 50
+GREETING = "Hello. I am your teacher for today, and I am glad that you have come to play."
 
 
 class ScriptedModel:
     """Gives the same reply to whatever it is asked, until it is given another."""
 
     def __init__(self):
-        self._reply = "Hello. I am your teacher for today, and I am glad that you have come to play."
+        self._reply = GREETING
         self._server = ModelServer(self._answer, usage=False).__enter__()
 
     def url(self):

@@ -139,3 +139,8 @@ def test_words_that_were_never_answered_are_asked_again(step):
     step(Heard("and slower"))
     (ask,) = step(SpeechEnded())
     assert ask.request.news == (Heard("Load Twinkle"), Heard("and slower"))
+
+
+def test_typing_gets_through_a_voice_that_never_ends(step):
+    step(*WAIT, VoiceBegan(True, True))
+    assert last_words(step(Heard("Hello"))[2:]) == 'Ann says: "Hello"'

@@ -12,7 +12,7 @@ Weights = dict[str, Any]
 _TIMESTAMP_STEP_S = 0.02
 
 
-def convert(source: Path, target: Path) -> None:
+def convert(source: Path, tokenizer: Path, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
     from safetensors.numpy import load_file
 
@@ -37,7 +37,7 @@ def convert(source: Path, target: Path) -> None:
     _fill(spec.encoder.conv2, weights, "encoder.conv2")
     spec.decoder.embeddings.weight = weights["decoder.embed_tokens.weight"]
     spec.decoder.projection.weight = weights.get("proj_out.weight", spec.decoder.embeddings.weight)
-    spec.register_vocabulary(_vocabulary(source, config["vocab_size"]))
+    spec.register_vocabulary(_vocabulary(tokenizer, config["vocab_size"]))
     spec.config.suppress_ids = config.get("suppress_tokens") or []
     spec.config.suppress_ids_begin = config.get("begin_suppress_tokens") or []
     spec.config.lang_ids = sorted(config.get("lang_to_id", {}).values())
@@ -45,14 +45,14 @@ def convert(source: Path, target: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    shutil.copyfile(tokenizer, target / "tokenizer.json")
     (target / "preprocessor_config.json").write_text(json.dumps({"feature_size": config["num_mel_bins"]}))
 
 
-def _vocabulary(source: Path, size: int) -> list[str]:
+def _vocabulary(tokenizer: Path, size: int) -> list[str]:
     from tokenizers import Tokenizer
 
-    numbers = Tokenizer.from_file(str(source / "tokenizer.json")).get_vocab()
+    numbers = Tokenizer.from_file(str(tokenizer)).get_vocab()
     tokens = sorted(numbers, key=numbers.__getitem__)[:size]
     # Older tokenisers leave out the time stamps, which come last.
     return tokens + [f"<|{step * _TIMESTAMP_STEP_S:.2f}|>" for step in range(size - len(tokens))]

@@ -1,7 +1,7 @@
 """Speech to text, by faster-whisper."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -92,12 +92,9 @@ def _said_once(text: str) -> str:
 def load_transcriber(
     wanted: str, store: Path, progress: Progress, tell: Callable[[str], None]
 ) -> Transcriber:
-    """The wanted model, or else the first default that can be had. One already fetched needs no network."""
-    defaults: Sequence[str] = sorted(
-        whisper_files.DEFAULT_MODELS, key=lambda n: not whisper_files.is_at_hand(n)
-    )
+    """The wanted model, or else the first default that can be had."""
     problem = ""
-    for name in dict.fromkeys(filter(None, (wanted, *defaults))):
+    for name in dict.fromkeys(filter(None, (wanted, *whisper_files.defaults()))):
         try:
             transcriber = Transcriber(name, store, progress)
         except BadInput as error:

@@ -12,21 +12,22 @@ from manager.voice.hearing.conversion import convert
 from manager.voice.hub import Progress
 from songs.errors import BadInput
 
-DEFAULT_MODELS = ("openai/whisper-base.en", "openai/whisper-base", "openai/whisper-tiny")
-"""The first that can be had."""
-
+_GOOD_MODELS = ("openai/whisper-base.en", "openai/whisper-base")
+_LAST_RESORT = "openai/whisper-tiny"
 _CONVERSION_VERSION = 1
 _CTRANSLATE2_MAY_HAVE = ("preprocessor_config.json", "vocabulary.json", "vocabulary.txt")
+_MODEL_WITH_VOCABULARY_OF = {51864: _GOOD_MODELS[0], 51865: _GOOD_MODELS[1], 51866: "openai/whisper-large-v3"}
 
 
-def is_at_hand(name: str) -> bool:
-    return any(hub.cached(name, weights) for weights in ("model.safetensors", "model.bin"))
+def defaults() -> list[str]:
+    """In the order to try them. A good one that is at hand comes first, so that no network is needed."""
+    return [*sorted(_GOOD_MODELS, key=lambda name: not hub.cached(name, "model.safetensors")), _LAST_RESORT]
 
 
 def is_whisper_folder(folder: Path) -> bool:
     with suppress(OSError):
         weights = (folder / "model.bin").is_file() or any(folder.glob("model*.safetensors"))
-        return weights and (folder / "config.json").is_file() and (folder / "tokenizer.json").is_file()
+        return weights and (folder / "config.json").is_file()
     return False
 
 
@@ -44,13 +45,21 @@ def loadable_folder(name: str, store: Path, progress: Progress) -> Path:
         store.mkdir(parents=True, exist_ok=True)
         unfinished = Path(tempfile.mkdtemp(dir=store, prefix="unfinished-"))
         try:
-            convert(folder, unfinished)
+            convert(folder, _tokenizer(folder, progress), unfinished)
             # Another Fipple may have got there first.
             if not converted.exists():
                 unfinished.rename(converted)
         finally:
             shutil.rmtree(unfinished, ignore_errors=True)
     return converted
+
+
+def _tokenizer(folder: Path, progress: Progress) -> Path:
+    """Many saved models lack it, and all those with a vocabulary of one size share it."""
+    if (folder / "tokenizer.json").exists():
+        return folder / "tokenizer.json"
+    size = json.loads((folder / "config.json").read_bytes())["vocab_size"]
+    return hub.fetch(_MODEL_WITH_VOCABULARY_OF[size], "tokenizer.json", progress)
 
 
 def _downloaded(name: str, progress: Progress) -> Path:

@@ -69,15 +69,16 @@ def test_whisper_is_biased_to_titles_and_bars(learner, transcriber, library):
 
 
 def test_a_folder_in_either_format_gives_the_same_words(clips, transcriber, tmp_path):
-    standard = hub.cached(transcriber.label, "config.json").parent
-    made = [Transcriber(str(folder), tmp_path, print) for folder in (standard, transcriber.folder)]
+    standard, store = tmp_path / "saved without a tokeniser", tmp_path / "models"
+    standard.mkdir()
+    for name in ("config.json", "model.safetensors"):
+        (standard / name).symlink_to(hub.cached(transcriber.label, name))
+    made = [Transcriber(str(folder), store, print) for folder in (standard, transcriber.folder)]
     texts = {acoustics.text_of(each, clips[1][0]) for each in made}
     assert len(texts) == 1 and "young man" in texts.pop()
-    (converted,) = tmp_path.iterdir()
+    (converted,) = store.iterdir()
     steps = []
-    assert (
-        whisper_files.loadable_folder(str(standard), tmp_path, lambda *step: steps.append(step)) == converted
-    )
+    assert whisper_files.loadable_folder(str(standard), store, lambda *step: steps.append(step)) == converted
     assert not steps
 
 
@@ -88,14 +89,13 @@ def test_a_model_that_cannot_be_had_gives_way_to_one_that_can(transcriber, tmp_p
         return found
 
     monkeypatch.setattr(hub, "fetch", offline)
-    monkeypatch.setattr(whisper_files, "is_at_hand", lambda _: False)
-    monkeypatch.setattr(whisper_files, "DEFAULT_MODELS", ("nobody/default", transcriber.label))
+    monkeypatch.setattr(whisper_files, "defaults", lambda: ["nobody/default", transcriber.label])
     told = []
     assert load_transcriber("", transcriber.folder.parent, print, told.append).label == transcriber.label
     assert len(told) == 1 and "nobody/default" in told[0]
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
         (tmp_path / name).write_bytes(np.arange(9).tobytes())
-    monkeypatch.setattr(whisper_files, "DEFAULT_MODELS", ())
+    monkeypatch.setattr(whisper_files, "defaults", list)
     with pytest.raises(BadInput, match=r"damaged.*FIPPLE_WHISPER"):
         load_transcriber(str(tmp_path), tmp_path / "models", print, print)
     assert not list((tmp_path / "models").iterdir())
