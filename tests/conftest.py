@@ -71,7 +71,8 @@ def library(tmp_path):
 @pytest.fixture
 def jack(need, monkeypatch):
     need("jackd", "jack_connect")
-    with jack_server(f"fipple-test-{os.getpid()}") as variables:
+    # JACK remembers eight servers' names until a reboot and then refuses new ones, so these few recur.
+    with jack_server(f"fipple-test-{os.environ.get('PYTEST_XDIST_WORKER', 'gw0')}") as variables:
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
         yield

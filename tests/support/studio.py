@@ -40,7 +40,7 @@ def jack_server(name, log=subprocess.DEVNULL):
     variables["ALSA_PLUGIN_DIR"] = os.devnull
     environment = os.environ | variables
     command = ["jackd", "-n", name, "-r", "-d", "dummy", "-r", str(RATE), "-p", str(BLOCK)]
-    # SIGPIPE stays ignored. A killed client would kill the server, which would keep one of JACK's 8 places.
+    # SIGPIPE stays ignored, so that the server outlives a client that is killed.
     with running(command, env=environment, stdout=log, stderr=log, restore_signals=False):
         subprocess.run(["jack_wait", "-w", "-t", "20"], env=environment, capture_output=True, check=True)
         yield variables
