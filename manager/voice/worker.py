@@ -22,6 +22,9 @@ _LEVEL_EVERY_S = 0.06
 def _yield_to_the_music() -> None:
     if hasattr(os, "nice"):
         os.nice(_INFERENCE_NICENESS)
+    # A low priority is not enough: a note would still wait for the end of this thread's time slice.
+    if hasattr(os, "sched_setaffinity") and (all_but_one := sorted(os.sched_getaffinity(0))[1:]):
+        os.sched_setaffinity(0, all_but_one)
 
 
 class Worker:

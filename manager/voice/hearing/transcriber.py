@@ -14,7 +14,7 @@ from manager.voice.hub import Progress
 from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 
-_THREADS = min(4, os.cpu_count() or 1)
+_THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 _WINDOW = 30 * RATE
 _SILENCE_ENCODED = 5 * RATE
 _MOST_PROMPT_TOKENS = 200
