@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from music_machine.audio.loudness import loudness_of
 from music_machine.audio.voices import Samples
 
 Mood = Literal["idle", "listening", "thinking", "speaking", "watching", "pleased"]
@@ -26,9 +27,7 @@ class Lips:
         return max((_end_s(*clip) for clip in self._clips), default=-math.inf)
 
     def follow(self, start_s: float, samples: Samples, rate: int, now_s: float) -> None:
-        step = round(LIP_STEP_S * rate)
-        frames = samples[: len(samples) // step * step].reshape(-1, step)
-        loudness = np.sqrt(np.square(frames).mean(axis=1))
+        loudness = loudness_of(samples, round(LIP_STEP_S * rate))
         openings = np.clip((loudness - _SHUT_BELOW) / _WIDE_OPEN_AT, 0, 1) ** 0.7
         self._clips = (*(clip for clip in self._clips if _end_s(*clip) > now_s), (start_s, openings))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from manager.reply.phrases import SENTENCE_END
+from music_machine.audio.loudness import loudness_of
 from music_machine.audio.voices import Samples
 
 _SENTENCE_PAUSE_S, _CLAUSE_PAUSE_S, _JOINT_PAUSE_S = 0.3, 0.15, 0.03
@@ -20,16 +21,10 @@ def pause_after_s(text: str) -> float:
     return _JOINT_PAUSE_S if text[-1].isalnum() else _CLAUSE_PAUSE_S
 
 
-def _loudness(samples: Samples, step: int) -> Samples:
-    return np.asarray(
-        np.sqrt(np.square(samples[: len(samples) // step * step].reshape(-1, step)).mean(axis=1))
-    )
-
-
 def tidied(samples: Samples, rate: int) -> Samples:
     """Each voice has its own level, and its own silence at either end."""
     step = round(_STEP_S * rate)
-    loudness = _loudness(samples, step)
+    loudness = loudness_of(samples, step)
     sounding = np.flatnonzero(loudness > max(1e-4, 0.02 * loudness.max(initial=0)))
     if not len(sounding):
         return samples[:0]
@@ -71,7 +66,7 @@ class Clip:
         if self.start_s < now_s:
             self.heard_s = max(self.heard_s, reached_s := self.skipped_s + now_s - self.start_s)
             first, last = (round((reached_s - back_s) / _STEP_S) for back_s in _REWIND_S)
-            loudness = _loudness(self.samples, round(_STEP_S * self.rate))[first:last]
+            loudness = loudness_of(self.samples, round(_STEP_S * self.rate))[first:last]
             quietest = (
                 int(np.convolve(loudness, np.ones(3), "same").argmin()) if first > 0 < len(loudness) else 0
             )
