@@ -113,6 +113,8 @@ def drive(room, instrument, minutes):
     if room.voice:
         wait_for(lambda: room.voice.hears, 300)
         perform(commands.SetVolume(channel="speech", muted=True))
+        # JACK runs a loop of programs in the order of linking, and a real microphone keeps nobody waiting.
+        instrument.listen()
         instrument.chatter(
             joined(*(part for clip, _ in speech_clips(SHARED_DATA) for part in (at_level(clip), 1.2)))
         )
@@ -204,6 +206,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10, help="length of the metronome run, at most 10")
     parser.add_argument("--voice", action="store_true", help="with Whisper and the voice at work")
+    parser.add_argument("--priority", action="store_true", help="run JACK with real-time priority")
     options = parser.parse_args()
     minutes = min(10, options.minutes)
     context = multiprocessing.get_context("spawn")
@@ -212,7 +215,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         (Path(folder) / "jack.log").open("w+") as log,
-        jack_server("fipple-benchmark", log) as jack,
+        jack_server("fipple-benchmark", log, options.priority) as jack,
         virtual_screen() as screen,
     ):
         os.environ.update(jack | screen, FIPPLE_HOME=folder, OPENAI_BASE_URL=urls.get(), OPENAI_API_KEY="")

@@ -22,6 +22,7 @@ from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.take import SILENCE, read_take
 from music_machine.link import MachineLink, VirtualMachine
 from music_machine.live.client import LiveMachine
+from music_machine.live.priority import STAGE_NICENESS, yield_to_the_music
 from music_machine.live.wire import Devices
 from music_machine.state import MachineState
 from songs.errors import BadInput
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 
 _READING_CHARACTERS_PER_S = 40.0
 _THREAD_SWITCH_S = 0.001
-_STAGE_NICENESS = 5
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,7 @@ class Room:
         sys.setswitchinterval(_THREAD_SWITCH_S)
         manager = threading.Thread(target=self.workshop.run, daemon=True, name="manager")
         manager.start()
-        if hasattr(os, "nice"):
-            # On a busy computer, a late frame is better than a gap in the sound.
-            os.nice(_STAGE_NICENESS)
+        yield_to_the_music(STAGE_NICENESS)
         try:
             self.stage.run(lambda: until() or not manager.is_alive())
         finally:

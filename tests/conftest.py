@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -59,8 +60,11 @@ def transcriber(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def learner(need):
+    """A sentence gets a newly seeded voice, so that it sounds the same whichever tests came before."""
     need("espeak-ng")
-    return spoken_by(_downloaded(lambda: PiperVoice(LEARNER_VOICE, print)))
+    _downloaded(lambda: PiperVoice(LEARNER_VOICE, print))
+    recording = cache(lambda words: spoken_by(PiperVoice(LEARNER_VOICE, print))(words))
+    return lambda words: recording(words).copy()
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from fipple.voice_settings import read_voice_settings
 from fipple.wiring import Options, Room, open_room
 from manager.dialogue import Dialogue
 from manager.history import DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET
-from manager.voice.from_file import hear_in_real_time, hear_on_virtual_clock
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.hearing.turns import Addressing
@@ -53,9 +52,8 @@ def run_workshop(
         room.journal.watch(transcript.show)
         if room.stage:
             threading.Thread(target=teacher.warm_up, daemon=True, name="warm up").start()
-            if microphone and room.voice:
-                arguments = (microphone, room.voice, room.machine)
-                threading.Thread(target=hear_in_real_time, args=arguments, daemon=True).start()
+            if microphone:
+                _start_feeding(microphone, room)
             room.show()
         elif microphone and options.voice:
             _hear_file(microphone, options.voice, room)
@@ -64,7 +62,18 @@ def run_workshop(
     transcript.sum_up()
 
 
+def _start_feeding(microphone: MicrophoneFile, room: Room) -> threading.Thread:
+    from manager.voice.from_file import hear_in_real_time
+
+    arguments = (microphone, room.voice, room.machine)
+    feeder = threading.Thread(target=hear_in_real_time, args=arguments, daemon=True)
+    feeder.start()
+    return feeder
+
+
 def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: Room) -> None:
+    from manager.voice.from_file import hear_on_virtual_clock
+
     workshop = room.workshop
     if isinstance(room.machine, VirtualMachine):
         transcriber = load_transcriber(
@@ -72,9 +81,7 @@ def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: Room) -> 
         )
         hear_on_virtual_clock(microphone, voice, transcriber, room.machine, workshop)
     elif room.voice:
-        arguments = (microphone, room.voice, room.machine)
-        feeder = threading.Thread(target=hear_in_real_time, args=arguments, daemon=True)
-        feeder.start()
+        feeder = _start_feeding(microphone, room)
         workshop.run(until=lambda: not feeder.is_alive())
         workshop.settle()
         if not room.voice.hears:

@@ -94,7 +94,7 @@ class Stage:
         self._drag: Callable[[Point], object] | None = None
         self._events: SimpleQueue[Event] = SimpleQueue()
         self._lines: SimpleQueue[Line] = SimpleQueue()
-        self._closed = False
+        self._closed = self._has_drawn = False
         self._full_screen = False
         machine.listen(self._events.put)
         if any(fonts.lacks_glyphs(entry.title) for entry in library.entries):
@@ -146,8 +146,10 @@ class Stage:
         draw_controls(painter, controls, state, self._workshop.do_by_hand, self._stop)
         typing = self._text_box is self.conversation.box
         self.conversation.draw(painter, side, typing, self._start_typing, ROBOT_HEIGHT if self._robot else 0)
-        if self._robot:
+        # The robot's pictures take a while to make, and the score should not wait for them.
+        if self._robot and self._has_drawn:
             self._draw_robot(self._robot, side, now_s)
+        self._has_drawn = True
 
     def handle(self, event: pygame.Event) -> None:
         now_s = self._machine.now_s()

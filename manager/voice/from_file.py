@@ -1,13 +1,14 @@
 """A workshop in which a sound file stands in for the microphone, on either clock."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from manager.voice.handover import hand_over
 from manager.voice.hearing.listener import Listener
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import Transcriber
-from manager.voice.hearing.turns import Output, Transcribe
+from manager.voice.hearing.turns import Output, Situation, Transcribe
 from manager.voice.live import LiveVoice
 from manager.voice.wire import VoiceSettings
 from manager.workshop import Workshop
@@ -18,6 +19,21 @@ from music_machine.link import MachineLink, VirtualMachine
 _TAIL_S = 0.5
 
 
+def listener_that_waits_for(
+    transcriber: Transcriber, situation: Situation, report: Callable[[Output], None]
+) -> Listener:
+    def route(output: Output) -> None:
+        if isinstance(output, Transcribe):
+            transcript = transcriber.transcribe(output.speech, output.prompt)
+            for more in listener.turns.transcribed(output.number, transcript):
+                route(more)
+        else:
+            report(output)
+
+    listener = Listener(situation, route)
+    return listener
+
+
 def hear_on_virtual_clock(
     file: MicrophoneFile,
     settings: VoiceSettings,
@@ -26,17 +42,9 @@ def hear_on_virtual_clock(
     workshop: Workshop,
 ) -> None:
     """The file and the music share the clock, which stands still while Whisper or the teacher works."""
-
-    def route(output: Output) -> None:
-        if isinstance(output, Transcribe):
-            for more in listener.turns.transcribed(
-                output.number, transcriber.transcribe(output.speech, output.prompt)
-            ):
-                route(more)
-        else:
-            hand_over(output, workshop, settings.kept_audio)
-
-    listener = Listener(settings.situation, route)
+    listener = listener_that_waits_for(
+        transcriber, settings.situation, lambda output: hand_over(output, workshop, settings.kept_audio)
+    )
     workshop.settle()
     for block, over_for_s in file.blocks(machine.now_s()):
         if over_for_s > _TAIL_S and listener.turns.idle:

@@ -1,6 +1,5 @@
 """The threads of the voice's process: they listen, transcribe, voice, and learn how fast the voice is."""
 
-import os
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -13,18 +12,10 @@ from manager.voice.speaking.speaker import Synthesise, VoiceSpeed
 from manager.voice.speaking.synthesiser import Synthesiser
 from manager.voice.wire import Hearing, InputLevel, Loading, Setup, TalkButton, Trouble
 from music_machine.audio.signals import Captured
+from music_machine.live.priority import INFERENCE_NICENESS, ask_for_prompt_turns, yield_to_the_music
 from songs.errors import BadInput
 
-_INFERENCE_NICENESS = 10
 _LEVEL_EVERY_S = 0.06
-
-
-def _yield_to_the_music() -> None:
-    if hasattr(os, "nice"):
-        os.nice(_INFERENCE_NICENESS)
-    # A low priority is not enough: a note would still wait for the end of this thread's time slice.
-    if hasattr(os, "sched_setaffinity") and (all_but_one := sorted(os.sched_getaffinity(0))[1:]):
-        os.sched_setaffinity(0, all_but_one)
 
 
 class Worker:
@@ -60,12 +51,12 @@ class Worker:
             loaded = threading.Event()
             self._start(self._transcribe, self._listener, loaded)
             loaded.wait()
-        _yield_to_the_music()
+        yield_to_the_music(INFERENCE_NICENESS)
         while True:
             self._times.learn(*self._to_learner.get())
 
     def _speak(self, synthesiser: Synthesiser) -> None:
-        _yield_to_the_music()
+        yield_to_the_music(INFERENCE_NICENESS)
         while True:
             self._send(VoiceSpeed(self._times.line(synthesiser.label) if synthesiser.label else None))
             order = self._to_voice.get()
@@ -75,6 +66,7 @@ class Worker:
                     self._to_learner.put((synthesiser.label, len(order.text), done.seconds))
 
     def _listen(self, listener: Listener) -> None:
+        ask_for_prompt_turns()
         level_sent_s = 0.0
         while True:
             match message := self._to_listener.get():
@@ -98,7 +90,7 @@ class Worker:
             self._send(output)
 
     def _transcribe(self, listener: Listener, loaded: threading.Event) -> None:
-        _yield_to_the_music()
+        yield_to_the_music(INFERENCE_NICENESS)
         transcriber = self._load_transcriber()
         listener.deaf = transcriber is None
         self._send(Hearing(works=not listener.deaf))

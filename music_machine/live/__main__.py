@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Iterator
 
 from music_machine.live.child import join_parent
+from music_machine.live.priority import ask_for_prompt_turns
 from music_machine.live.runner import Runner
 from music_machine.live.wire import Setup
 
@@ -22,6 +23,7 @@ def _relay(messages: Iterator[object], runner: Runner) -> None:
 
 
 def main() -> None:
+    ask_for_prompt_turns()
     sender, messages = join_parent()
     setup = next(messages, None)
     try:

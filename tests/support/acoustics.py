@@ -9,8 +9,8 @@ import soxr
 from scipy.signal import fftconvolve
 
 from manager.actions import VoiceBegan
-from manager.voice.hearing.listener import Listener
-from manager.voice.hearing.turns import Situation, Transcribe, Turn
+from manager.voice.from_file import listener_that_waits_for
+from manager.voice.hearing.turns import Situation, Turn
 from music_machine.audio.mixer import Mixer
 from music_machine.audio.signals import Block, Captured
 from tests.support.studio import RATE
@@ -121,16 +121,12 @@ def listen(transcriber, microphone, music=None, speech=None, situation=None):
     heard, now_s = Hearing([], []), 0.0
 
     def take(output):
-        if isinstance(output, Transcribe):
-            transcript = transcriber.transcribe(output.speech, output.prompt)
-            for more in listener.turns.transcribed(output.number, transcript):
-                take(more)
-        elif isinstance(output, VoiceBegan):
+        if isinstance(output, VoiceBegan):
             heard.onsets_s.append(now_s)
         elif isinstance(output, Turn):
             heard.turns.append(output)
 
-    listener = Listener(situation or Situation(), take)
+    listener = listener_that_waits_for(transcriber, situation or Situation(), take)
     length = len(microphone) + 3 * RATE
     microphone, music, speech = (
         np.pad(sound, (0, length - len(sound))) if sound is not None else np.zeros(length, np.float32)

@@ -33,13 +33,24 @@ def running(command, **options):
 
 
 @contextmanager
-def jack_server(name, log=subprocess.DEVNULL):
+def jack_server(name, log=subprocess.DEVNULL, priority=False):
     """Yields the environment variables that lead to it."""
     variables = {"JACK_DEFAULT_SERVER": name, "JACK_NO_AUDIO_RESERVATION": "1", "JACK_NO_START_SERVER": "1"}
     # With ALSA's plug-ins installed, the default device would be one of those, or a real sound server.
     variables["ALSA_PLUGIN_DIR"] = os.devnull
     environment = os.environ | variables
-    command = ["jackd", "-n", name, "-r", "-d", "dummy", "-r", str(RATE), "-p", str(BLOCK)]
+    command = [
+        "jackd",
+        "-n",
+        name,
+        "-R" if priority else "-r",
+        "-d",
+        "dummy",
+        "-r",
+        str(RATE),
+        "-p",
+        str(BLOCK),
+    ]
     # SIGPIPE stays ignored, so that the server outlives a client that is killed.
     with running(command, env=environment, stdout=log, stderr=log, restore_signals=False):
         subprocess.run(["jack_wait", "-w", "-t", "20"], env=environment, capture_output=True, check=True)

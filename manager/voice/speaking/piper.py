@@ -34,8 +34,6 @@ class PiperVoice:
         model = _model_file(name, progress)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        # The arena never gives memory back.
-        options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
         try:
             config = json.loads(Path(f"{model}.json").read_bytes())
@@ -46,6 +44,8 @@ class PiperVoice:
             self._settings = {"scales": np.array(scales, np.float32)}
             if config.get("num_speakers", 1) > 1:
                 self._settings["sid"] = np.zeros(1, np.int64)
+            # The voice draws on chance. With a seed, a run can be repeated.
+            onnxruntime.set_seed(0)
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors have no common base.
             raise BadInput(

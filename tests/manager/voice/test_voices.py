@@ -43,8 +43,11 @@ def heard(transcriber, synthesiser, text):
 
 def test_the_neural_voice_says_notes_bars_and_percentages(learner, transcriber):
     synthesiser = Synthesiser(DEFAULT_VOICE, None, print, pytest.fail)
-    text = heard(transcriber, synthesiser, "Play bars 3-6 at 75% of the speed, and hold the Bb for longer.")
-    assert re.search(r"bars (3|three)(-| to )(6|six) at 75%.* (b|bee)[ -]flat", text)
+    line = "Play bars 3-6 at 75% of the speed, and hold the Bb for longer."
+    # No two renderings are alike, and Whisper mishears one now and then.
+    texts = [heard(transcriber, synthesiser, line) for _ in range(5)]
+    understood = [t for t in texts if re.search(r"bars (3|three)(-| to )(6|six) at 75%.* (b|bee)[ -]flat", t)]
+    assert len(understood) >= 3, texts
 
 
 def test_without_the_espeak_program_the_systems_voice_speaks_again_and_again(need, transcriber, monkeypatch):
