@@ -13,15 +13,18 @@ def choose_teacher(kind: str | None, learner: str | None, library: Library) -> T
     coach = Coach(learner, library)
     if kind == "coach":
         return coach
-    key, base_url = settings.key("OPENAI_API_KEY"), settings.web_address("OPENAI_BASE_URL")
-    if kind is None and not key and not base_url:
+    if server := read_server():
+        return Understudied(GptTeacher(server), coach, server.patience_s)
+    if kind is None:
         return coach
+    raise BadInput("The GPT teacher has no server. Set OPENAI_API_KEY or OPENAI_BASE_URL, or use the coach.")
+
+
+def read_server() -> Server | None:
+    key, base_url = settings.key("OPENAI_API_KEY"), settings.web_address("OPENAI_BASE_URL")
     if not key and not base_url:
-        raise BadInput(
-            "The GPT teacher has no server. Set OPENAI_API_KEY or OPENAI_BASE_URL, or use the coach."
-        )
+        return None
     patience_s = settings.number("FIPPLE_MODEL_TIMEOUT_S", default=12, least=0.1, most=3600)
-    server = Server(
+    return Server(
         settings.variable("FIPPLE_MODEL") or settings.DEFAULT_MODEL, base_url or None, key, patience_s
     )
-    return Understudied(GptTeacher(server), coach, patience_s)

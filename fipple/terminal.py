@@ -10,6 +10,15 @@ def say(text: str, *, aside: bool = False) -> None:
     print(shown, file=sys.stderr if aside else sys.stdout, flush=True)
 
 
+def ask(question: str) -> str | None:
+    """The answer in lower case, or None if the input has ended."""
+    print(question, end=" ", file=sys.stderr, flush=True)
+    line = sys.stdin.readline() if sys.stdin else ""
+    if not (line and sys.stdin.isatty()):
+        print(file=sys.stderr, flush=True)
+    return line.strip().casefold() if line else None
+
+
 class Transcript:
     """Prints the journal's lines that a person would want to follow."""
 

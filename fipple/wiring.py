@@ -3,14 +3,16 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import settings, terminal
+from fipple.rig_settings import Boards, checked_ports, read_rig_settings
 from fipple.voice_settings import read_robot_settings
 from manager.functions.desk import Desk
 from manager.journal import Journal
@@ -24,6 +26,7 @@ from music_machine.link import MachineLink, VirtualMachine
 from music_machine.live.client import LiveMachine
 from music_machine.live.priority import STAGE_NICENESS, yield_to_the_music
 from music_machine.live.wire import Devices
+from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S
 from music_machine.state import MachineState
 from songs.errors import BadInput
 from songs.library import Library
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
 
 _READING_CHARACTERS_PER_S = 40.0
 _THREAD_SWITCH_S = 0.001
+_RESEARCH_BOARDS = 3
+_GO_WITHIN_S = 30
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Options:
     journal: Path | None = None
     midi_name: str = ""
     mic: Path | None = None
+    boards: Boards = field(default_factory=Boards)
     voice: VoiceSettings | None = None
     gloves: tuple[Callable[[], Gloves], ...] = ()
 
@@ -76,7 +82,7 @@ def open_room(
     for flag, path in (("--take", options.take), ("--mic", options.mic)):
         if options.journal and path and options.journal.resolve() == path.resolve():
             raise BadInput(f"--journal and {flag} name the same file. Give the journal a name of its own.")
-    machine = _start_machine(options, state)
+    machine = _start_machine(options, state, learner)
     with ExitStack() as leaving:
         try:
             if not options.headless:
@@ -104,15 +110,18 @@ def open_room(
                 stage = window.Stage(machine, workshop, library, learner, teacher, voice)
                 journal.watch(stage.hear_journal)
             machine.start()
+            if options.boards.named:
+                _wait_for_boards(machine, options)
         yield Room(machine, workshop, journal, voice, stage)
 
 
-def _start_machine(options: Options, state: MachineState) -> LiveMachine | VirtualMachine:
+def _start_machine(options: Options, state: MachineState, wearer: str) -> LiveMachine | VirtualMachine:
     take = read_take(options.take) if options.take else None
-    if options.headless and not options.real_time:
+    rig = read_rig_settings(options.boards, wearer, options.headless)
+    if options.headless and not (options.real_time or options.boards.named):
         return VirtualMachine(state, take or SILENCE)
     if options.headless:
-        devices = Devices(False, None, take or SILENCE, options.gloves)
+        devices = Devices(False, None, take or SILENCE, options.gloves, rig=rig)
     else:
         listens = options.voice and options.voice.situation.addressing != "off" and not options.mic
         devices = Devices(
@@ -122,8 +131,27 @@ def _start_machine(options: Options, state: MachineState) -> LiveMachine | Virtu
             microphone=settings.variable("FIPPLE_MICROPHONE") if listens else None,
             speech_output=settings.variable("FIPPLE_SPEECH_OUTPUT") if options.voice else "",
             robot=read_robot_settings(),
+            rig=rig,
         )
     return LiveMachine(state, devices, settings.writable_home() / "machine.log")
+
+
+def _wait_for_boards(machine: LiveMachine, options: Options) -> None:
+    """Any that are late are picked up later. With no window, the first take would begin at once."""
+
+    def wait(condition: Callable[[], bool], patience_s: float) -> bool:
+        give_up_s = time.perf_counter() + patience_s
+        while not condition() and time.perf_counter() < give_up_s:
+            time.sleep(0.02)
+        return condition()
+
+    expected = len(checked_ports(options.boards.ports)) + _RESEARCH_BOARDS * bool(
+        options.boards.research_address
+    )
+    wait(lambda: machine.rig.boards >= expected, ANSWERS_WITHIN_S + 1)
+    if not wait(lambda: machine.rig.gloves != "held", 1.0) and options.headless:
+        terminal.say(f"Press the go button on each glove board within {_GO_WITHIN_S} seconds.", aside=True)
+        wait(lambda: machine.rig.gloves != "held", _GO_WITHIN_S)
 
 
 def _new_journal_path() -> Path:

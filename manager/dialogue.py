@@ -106,6 +106,7 @@ class Dialogue:
         elif isinstance(item, Voice):
             self._out += self._floor.follow(item)
             if isinstance(item, Draft):
+                self._out += self._floor.heed_pain(item.text)
                 self._stop_music()
                 self._cut_off()
         elif isinstance(item, Said):
@@ -139,6 +140,7 @@ class Dialogue:
         if not isinstance(news, PracticeStarted | Notice):
             self._last_done = None
         if isinstance(news, Heard):
+            self._out += self._floor.heed_pain(news.text)
             self._stop_music()
             self._cut_off()
             self._turns_unrecorded.append(news)

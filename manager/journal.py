@@ -125,6 +125,7 @@ def _line_of(event: Event) -> tuple[str, dict[str, Any]]:
                 "tempo_multiplier": state.tempo_multiplier,
                 "mode": state.mode,
                 "haptics": state.haptics.model_dump(mode="json"),
+                "strength_allowed": state.strength_allowed,
                 "overlay": state.overlay,
                 "score_hidden": state.score_hidden,
                 "levels": {channel: vars(level) for channel, level in state.levels.items()},

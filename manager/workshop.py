@@ -15,7 +15,7 @@ from manager.journal import Journal
 from manager.news import Arrived, ByHand, Heard
 from manager.teachers.interface import Piece, Request, Teacher
 from manager.voice.speaking.reader import Mouth, Reader
-from music_machine.commands import Command, FreeFingers, InterruptSession, PlayReference, StartSession
+from music_machine.commands import Command, FreeFingers, InterruptSession, Ouch, PlayReference, StartSession
 from music_machine.events import Event, StateChanged
 from music_machine.link import MachineLink, VirtualMachine
 
@@ -179,6 +179,8 @@ class Workshop:
                 self.mouth.cut_off(now_s)
             case actions.FreeGloves(free=free):
                 self._machine.perform(FreeFingers(free))
+            case actions.HeedPain():
+                self._machine.perform(Ouch())
             case actions.Run(command=command):
                 self._inbox.put(actions.CallFinished(self._desk.carry_out(command)))
             case actions.StopMusic():

@@ -87,7 +87,12 @@ class FreeFingers:
     free: bool
 
 
-MachineCommand = Command | OpenSong | FreeFingers
+@dataclass(frozen=True)
+class Ouch:
+    """The learner is in pain: stop, and push more gently from now on. No command undoes it."""
+
+
+MachineCommand = Command | OpenSong | FreeFingers | Ouch
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from music_machine import commands
 from music_machine.commands import MachineCommand, Outcome
-from music_machine.events import Event, ReferenceEnded, ReferenceStarted, StateChanged
+from music_machine.events import Event, Notice, ReferenceEnded, ReferenceStarted, StateChanged
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
@@ -17,6 +17,7 @@ from songs.errors import BadInput
 
 MAX_PRESETS = 40
 _LEAD_S = 0.25
+_GENTLER = 0.7
 _FIXED_DURING_PRACTICE = (
     commands.StartSession,
     commands.PlayReference,
@@ -32,7 +33,7 @@ class Machine:
 
     def __init__(self, state: MachineState, take: Take | None = None, output_delay_s: float = 0.0) -> None:
         self.state = state
-        self._take = take
+        self.take = take
         self._lead_s = _LEAD_S + output_delay_s
         self._session: Session | None = None
         self._reference_ends_s = math.inf
@@ -45,6 +46,10 @@ class Machine:
         """When `advance` next has something to do."""
         return self._session.deadline_s if self._session else self._reference_ends_s
 
+    @property
+    def guiding(self) -> bool:
+        return self._session is not None and not self._fingers_free
+
     def advance(self, now_s: float) -> list[Event]:
         self._catch_up(now_s)
         return self._drain()
@@ -52,7 +57,7 @@ class Machine:
     def hear(self, message: NoteOn | NoteOff) -> list[Event]:
         self._catch_up(message.at_s)
         self._events.append(message)
-        if self._session and self._take is None:
+        if self._session and self.take is None:
             self._from_session(self._session.hear(message))
         return self._drain()
 
@@ -104,9 +109,18 @@ class Machine:
                 if self._session:
                     self._events += self._session.free_fingers(free, now_s)
                 return "The gloves have let go." if free else "The gloves may guide again."
+            case commands.Ouch():
+                return self._go_gentler(now_s)
             case commands.SetVolume():
                 return self._set_volume(command, now_s)
         raise TypeError(f"{command!r} is not a command of the machine")
+
+    def _go_gentler(self, now_s: float) -> str:
+        self._stop(now_s)
+        self._change(now_s, strength_allowed=round(self.state.strength_allowed * _GENTLER, 3))
+        text = f"The gloves have let go, and now push at {self.state.strength_allowed:.0%} of their strength."
+        self._events.append(Notice(now_s, text))
+        return text
 
     def _require_no_practice(self) -> None:
         if self._session:
@@ -116,7 +130,7 @@ class Machine:
         if self.state.activity == "reference":
             self._practice_follows = True
             return "Practice will start as soon as the reference ends."
-        self._session = Session(self.state.passage(), self.state.haptics, now_s + self._lead_s, self._take)
+        self._session = Session(self.state.passage(), self.state.haptics, now_s + self._lead_s, self.take)
         self._session.free_fingers(self._fingers_free, now_s)
         self._change(now_s, activity="practice")
         self._events.append(self._session.started(now_s))

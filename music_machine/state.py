@@ -29,10 +29,15 @@ class MachineState:
     score_hidden: bool = False
     levels: dict[Channel, Level] = field(default_factory=lambda: dict.fromkeys(CHANNELS, Level()))
     activity: Activity = "idle"
+    strength_allowed: float = 1.0
+    """Every preset's strength is multiplied by this."""
 
     @property
     def haptics(self) -> Haptics:
-        return self.presets[self.mode]
+        preset = self.presets[self.mode]
+        if self.strength_allowed == 1:
+            return preset
+        return preset.model_copy(update={"strength": round(preset.strength * self.strength_allowed, 3)})
 
     @property
     def beats_per_minute(self) -> float:

@@ -32,6 +32,14 @@ class TeacherKind(StrEnum):
     COACH = "coach"
 
 
+class RigParts(StrEnum):
+    GLOVES = "gloves"
+    LEFT = "left"
+    RIGHT = "right"
+    FLUTE = "flute"
+    ALL = "all"
+
+
 class Listen(StrEnum):
     ANY = "any"
     NAME = "name"
@@ -46,13 +54,23 @@ RealTime = Annotated[bool, Option("--real-time", help="With --headless: time run
 Take = Annotated[Path | None, Option(metavar="FILE", help="A MIDI file that stands in for the instrument.")]
 JournalFile = Annotated[Path | None, Option(metavar="FILE", help="Where to write the journal.")]
 Midi = Annotated[str, Option(metavar="NAME", help="Use only MIDI inputs with this in their name.")]
+Learner = Annotated[str | None, Option(metavar="NAME", help="Who is learning. Without it, a guest.")]
+Ports = Annotated[
+    list[str] | None, Option("--port", metavar="PORT", help="A board's serial port. It may be given again.")
+]
+ResearchBoards = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Listen on this address for the research system's boards.")
+]
+ResearchCalibration = Annotated[Path | None, Option(metavar="DIR", help="Their folder with active.config.")]
+AcceptNoWatchdog = Annotated[
+    bool,
+    Option("--accept-no-watchdog", help="Confirm that the research boards cannot release by themselves."),
+]
 
 
 @app.command()
 def workshop(
-    learner: Annotated[
-        str | None, Option(metavar="NAME", help="Who is learning. Without it, a guest.")
-    ] = None,
+    learner: Learner = None,
     song: Annotated[str | None, Option("--song", metavar="SONG", help="A title, or a file.")] = None,
     teacher: Annotated[
         TeacherKind | None, Option(help="GPT if a key or server is set, else the coach.")
@@ -71,12 +89,18 @@ def workshop(
     keep_audio: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the sound of each turn here.")
     ] = None,
+    port: Ports = None,
+    research_boards: ResearchBoards = None,
+    research_calibration: ResearchCalibration = None,
+    accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
     """Be taught a tune."""
     from fipple.cli.workshop import run_workshop
+    from fipple.rig_settings import Boards
     from fipple.wiring import Options
 
-    options = Options(headless, real_time, take, journal, midi, mic)
+    boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
+    options = Options(headless, real_time, take, journal, midi, mic, boards)
     run_workshop(learner, song, teacher, listen.value if listen else None, keep_audio, options)
 
 
@@ -92,12 +116,58 @@ def practice(
     journal: JournalFile = None,
     midi: Midi = "",
     as_json: Json = False,
+    learner: Learner = None,
+    port: Ports = None,
+    research_boards: ResearchBoards = None,
+    research_calibration: ResearchCalibration = None,
+    accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
     """Play one practice session, with no teacher."""
     from fipple.cli.practice import run_practice
+    from fipple.rig_settings import Boards
     from fipple.wiring import Options
 
-    run_practice(song, mode, tempo, bars, Options(headless, real_time, take, journal, midi), as_json)
+    boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
+    run_practice(
+        song,
+        mode,
+        tempo,
+        bars,
+        learner,
+        Options(headless, real_time, take, journal, midi, None, boards),
+        as_json,
+    )
+
+
+@app.command()
+def doctor(port: Ports = None, as_json: Json = False) -> None:
+    """Check sound, microphone, MIDI, boards, models and the teacher's server."""
+    from fipple.cli.doctor import run_doctor
+
+    run_doctor(tuple(port or ()), as_json)
+
+
+@app.command()
+def calibrate(
+    learner: Annotated[str | None, Option(metavar="NAME", help="Who is wearing the gloves.")] = None,
+    refit: Annotated[bool, Option("--refit", help="Fit calibrated gloves to a new wearer, quickly.")] = False,
+    port: Ports = None,
+) -> None:
+    """Fit the gloves and the flute to a wearer."""
+    from fipple.cli.calibrate import run_calibrate
+
+    run_calibrate(learner, tuple(port or ()), refit)
+
+
+@app.command()
+def rig(
+    log: Annotated[Path | None, Option(metavar="FILE", help="Add a JSON line for each servo change.")] = None,
+    parts: Annotated[RigParts, Option(help="What the board has.")] = RigParts.GLOVES,
+) -> None:
+    """Simulate a board, on a serial port whose path is printed."""
+    from fipple.cli.rig import run_rig
+
+    run_rig(parts.value, log)
 
 
 @songs_app.command("list")

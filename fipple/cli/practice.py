@@ -5,6 +5,7 @@ import re
 
 from fipple import terminal
 from fipple.finding import find_song, open_library
+from fipple.learner_name import checked_name
 from fipple.wiring import Options, open_room
 from manager import report
 from music_machine.commands import (
@@ -26,13 +27,13 @@ _LINGER_S = 2.0
 
 
 def run_practice(
-    song: str, mode: str, tempo: float, bars: str | None, options: Options, as_json: bool
+    song: str, mode: str, tempo: float, bars: str | None, learner: str | None, options: Options, as_json: bool
 ) -> None:
     library = open_library()
     arranged = arrange_for_flute(find_song(song, library)).score
     state = _prepared(MachineState(arranged, arranged.whole), mode, tempo, bars)
     endings: list[PracticeEnded] = []
-    with open_room(options, state, library) as room:
+    with open_room(options, state, library, learner=checked_name(learner) or "") as room:
         room.machine.listen(lambda event: endings.append(event) if isinstance(event, PracticeEnded) else None)
         room.workshop.do_by_hand(StartSession())
         if room.stage:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fipple import settings, terminal
 from fipple.finding import find_song, open_library
+from fipple.learner_name import checked_name
 from fipple.teachers import choose_teacher
 from fipple.voice_settings import read_voice_settings
 from fipple.wiring import Options, Room, open_room
@@ -23,7 +24,6 @@ from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 
 GUEST = "Guest"
-_LONGEST_NAME = 40
 
 
 def run_workshop(
@@ -34,7 +34,7 @@ def run_workshop(
     kept_audio: Path | None,
     options: Options,
 ) -> None:
-    name = _checked_name(learner)
+    name = checked_name(learner)
     library = open_library()
     arranged = arrange_for_flute(
         library.entries[0].load() if song is None else find_song(song, library)
@@ -86,16 +86,3 @@ def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: Room) -> 
         workshop.settle()
         if not room.voice.hears:
             raise BadInput("The file could not be heard, for the reason above.")
-
-
-def _checked_name(learner: str | None) -> str | None:
-    """The name stands outside the quotation marks in what the model is told, so it must be only a name."""
-    if learner is None:
-        return None
-    name = " ".join(learner.split())
-    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or any(mark in name for mark in '"[]'):
-        raise BadInput(
-            f"--learner takes a name of 1 to {_LONGEST_NAME} characters, "
-            "without double quotes or square brackets. Give a plain name."
-        )
-    return name

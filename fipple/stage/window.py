@@ -30,7 +30,7 @@ from manager.workshop import Workshop
 from music_machine.commands import InterruptSession
 from music_machine.events import Event
 from music_machine.live.client import LiveMachine
-from music_machine.live.wire import Pose
+from music_machine.live.wire import Pose, ResumeGloves, StopGloves
 from songs.errors import BadInput
 from songs.library import Library
 
@@ -40,6 +40,8 @@ _NO_SCREEN = (
     "There is no screen for the window. Run this on a desktop, or add --headless to type in the terminal."
 )
 _TALK_KEY = pygame.K_F1
+_RESUME_KEY = pygame.K_F2
+_LONGEST_FRAME_S = 1.0
 _ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 
 Panel = Literal["score", "songs", "settings"]
@@ -106,6 +108,7 @@ class Stage:
     def run(self, until: Callable[[], bool]) -> None:
         frame_due_s = time.perf_counter()
         while not (self._closed or until()):
+            self._machine.window_alive_until_s = time.perf_counter() + _LONGEST_FRAME_S
             self.draw()
             pygame.display.flip()
             frame_due_s = max(frame_due_s + 1 / FRAMES_PER_S, time.perf_counter() - 2 / FRAMES_PER_S)
@@ -142,7 +145,8 @@ class Stage:
             draw_settings(painter, centre, state, self._workshop.do_by_hand)
         else:
             self._score.draw(painter, centre, self.performance, now_s)
-        self._chart.draw(painter, chart, self.performance, self._keys.flute.covered, now_s)
+        held = self._machine.holes if any(self._machine.holes) else self._keys.flute.covered
+        self._chart.draw(painter, chart, self.performance, held, now_s)
         draw_controls(painter, controls, state, self._workshop.do_by_hand, self._stop)
         typing = self._text_box is self.conversation.box
         self.conversation.draw(painter, side, typing, self._start_typing, ROBOT_HEIGHT if self._robot else 0)
@@ -194,13 +198,20 @@ class Stage:
 
     def _draw_header(self, area: FRect) -> None:
         painter, state = self.painter, self.performance.state
-        title = painter.fitted(state.song.title, 27, area.width - 430, bold=True)
+        buttons_width = 224 if self._machine.rig.gloves == "none" else 452
+        title = painter.fitted(state.song.title, 27, area.width - buttons_width - 206, bold=True)
         end = painter.text(title, (area.left + 6, area.centery), 27, bold=True).right
         pace = f"{state.beats_per_minute:.0f} bpm" if state.haptics.timing == "fixed" else "your own pace"
         details = painter.fitted(
-            "  ·  ".join(filter(None, (pace, self._learner))), 15, area.right - 224 - end
+            "  ·  ".join(filter(None, (pace, self._learner))), 15, area.right - buttons_width - end
         )
         painter.text(details, (end + 16, area.centery + 3), 15, theme.QUIET)
+        place = FRect(area.right - 428, area.top, 220, area.height)
+        if self._machine.rig.gloves == "held":
+            painter.button(place, "Gloves held · F2 arms", self._resume_gloves, theme.STOP, size=15)
+        elif self._machine.rig.gloves == "armed":
+            stop = partial(self._machine.send, StopGloves())
+            painter.button(place, "Gloves armed · Esc stops", stop, theme.GO, size=15)
         panels: tuple[tuple[Panel, float], ...] = (("songs", 200), ("settings", 96))
         for panel, from_right in panels:
             locked = panel == "songs" and state.activity == "practice"
@@ -214,8 +225,12 @@ class Stage:
     def _press(self, event: pygame.Event, now_s: float) -> None:
         box = self._text_box
         if event.key == pygame.K_ESCAPE:
+            if self._panel == "score" or self.performance.state.activity == "practice":
+                self._machine.send(StopGloves())
             self._stop()
             self._panel = "score"
+        elif event.key == _RESUME_KEY:
+            self._resume_gloves()
         elif event.key == pygame.K_F11:
             self._toggle_full_screen()
         elif event.key in _ENTER and self._panel == "songs":
@@ -250,6 +265,9 @@ class Stage:
         self._workshop.do_by_hand(InterruptSession())
         if self.performance.state.activity == "practice":
             self._machine.submit(InterruptSession())
+
+    def _resume_gloves(self) -> None:
+        self._machine.send(ResumeGloves())
 
     def _start_typing(self) -> None:
         self._panel = "settings" if self._panel == "settings" else "score"

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from manager.floor import Voice
 from manager.voice.handover import hand_over
 from manager.voice.hearing.listener import Listener
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import Transcriber
-from manager.voice.hearing.turns import Output, Situation, Transcribe
+from manager.voice.hearing.turns import Output, Situation, Transcribe, Turn
 from manager.voice.live import LiveVoice
 from manager.voice.wire import VoiceSettings
 from manager.workshop import Workshop
@@ -20,7 +21,7 @@ _TAIL_S = 0.5
 
 
 def listener_that_waits_for(
-    transcriber: Transcriber, situation: Situation, report: Callable[[Output], None]
+    transcriber: Transcriber, situation: Situation, report: Callable[[Voice | Turn], None]
 ) -> Listener:
     def route(output: Output) -> None:
         if isinstance(output, Transcribe):

@@ -23,6 +23,11 @@ class Breath:
 
 
 @dataclass(frozen=True)
+class Holes:
+    covered: tuple[bool, ...]
+
+
+@dataclass(frozen=True)
 class Pedal:
     controller: int
     down: bool

@@ -1,5 +1,6 @@
 """Starts the machine's process, talks to it, and starts it again if it dies."""
 
+import math
 import subprocess
 import threading
 import time
@@ -12,13 +13,25 @@ from pathlib import Path
 from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event, Notice, StateChanged
 from music_machine.haptics.gloves import Guide, ScreenGloves
+from music_machine.instruments.messages import Holes
 from music_machine.link import Listener
 from music_machine.live.child import spawn
-from music_machine.live.wire import Answer, ClockOffset, Devices, FromDevices, Request, Setup, ToDevices
+from music_machine.live.wire import (
+    Answer,
+    ClockOffset,
+    Devices,
+    FromDevices,
+    Request,
+    Setup,
+    StillHere,
+    ToDevices,
+)
+from music_machine.rig.rig import RigState
 from music_machine.state import MachineState
 
 _PATIENCE_S = 10.0
 _MOST_RESTARTS = 5
+_ANSWER_EVERY_S = 0.02
 _LOST = Outcome(False, "The music machine did not answer. Try again.")
 
 
@@ -33,6 +46,10 @@ def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
 class LiveMachine:
     def __init__(self, state: MachineState, devices: Devices, log: Path) -> None:
         self.state = state
+        self.rig = RigState()
+        self.holes: tuple[bool, ...] = ()
+        self.window_alive_until_s = math.inf
+        """On the system's clock. A window that takes Escape renews this, or the gloves stop."""
         self._devices = devices
         self._log = log
         self._clock_offset_s = -time.perf_counter()
@@ -54,6 +71,8 @@ class LiveMachine:
     def start(self) -> None:
         """Begin delivering events. The process is already loading while listeners are being added."""
         self._reader.start()
+        if self._devices.rig.ports or self._devices.rig.find_ports or self._devices.rig.research_address:
+            threading.Thread(target=self._keep_answering, daemon=True, name="still here").start()
 
     def now_s(self) -> float:
         return time.perf_counter() + self._clock_offset_s
@@ -84,6 +103,12 @@ class LiveMachine:
         if self._reader.is_alive():
             self._reader.join(timeout=2)
 
+    def _keep_answering(self) -> None:
+        while not self._closing:
+            if self.rig.gloves != "none" and time.perf_counter() < self.window_alive_until_s:
+                self.send(StillHere())
+            time.sleep(_ANSWER_EVERY_S)
+
     def _spawn(self) -> None:
         self.process, self._sender, self._messages = spawn("music_machine.live", self._log)
         self._sender.send(Setup(self.state, self._devices, self._clock_offset_s))
@@ -103,7 +128,8 @@ class LiveMachine:
             if self._closing:
                 return
             self._sender.close()
-            self.state = replace(self.state, activity="idle")
+            self.state, self.rig, self.holes = replace(self.state, activity="idle"), RigState(), ()
+            self._devices = replace(self._devices, rig=replace(self._devices.rig, restarted=True))
             lost, self._awaited = self._awaited, {}
             if restarts < _MOST_RESTARTS:
                 self._spawn()
@@ -127,7 +153,11 @@ class LiveMachine:
         _wait_or_kill(process, _PATIENCE_S)
 
     def _receive(self, message: object) -> None:
-        if isinstance(message, FromDevices):
+        if isinstance(message, RigState):
+            self.rig = message
+        elif isinstance(message, Holes):
+            self.holes = message.covered
+        elif isinstance(message, FromDevices):
             for listener in self._device_listeners:
                 listener(message)
         elif isinstance(message, ClockOffset):

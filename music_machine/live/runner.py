@@ -9,15 +9,30 @@ from queue import Empty, SimpleQueue
 from music_machine import events
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.signals import Speak, SpeechScheduled, StopSpeaking
+from music_machine.commands import Ouch
 from music_machine.events import Event
+from music_machine.haptics.foresight import Foresight
 from music_machine.haptics.gloves import Guide, ScreenGloves
-from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal, Playing
+from music_machine.instruments.messages import Breath, Holes, NoteOff, NoteOn, Pedal, Playing
 from music_machine.instruments.midi_ports import MidiPorts
 from music_machine.live.sound import Sound
-from music_machine.live.wire import Answer, ClockOffset, Pose, Request, Setup
+from music_machine.live.wire import (
+    Answer,
+    ClockOffset,
+    Pose,
+    Request,
+    ResumeGloves,
+    Setup,
+    StillHere,
+    StopGloves,
+)
 from music_machine.machine import Machine
+from music_machine.rig.research.server import ResearchServer
+from music_machine.rig.rig import Rig, RigSettings, RigState
+from music_machine.rig.serial_link.ports import SerialPorts
 from music_machine.robot.performer import Performer
 from music_machine.robot.port import RobotPort
+from songs.errors import BadInput
 
 _HOUSEKEEPING_S = 0.25
 
@@ -30,7 +45,9 @@ class Runner:
         self._send = send
         self._clock = SampleClock(setup.clock_offset_s)
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
-        self._gloves = [*(make() for make in devices.gloves), ScreenGloves(send)]
+        self._rig = Rig(devices.rig, self._clock, self._jobs.put, self.receive, self._tell)
+        self._gloves = [self._rig, *(make() for make in devices.gloves), ScreenGloves(send)]
+        self._take = devices.take
         self._robot = Performer(devices.robot) if devices.robot else None
         self._robot_port = RobotPort(devices.robot, self._tell) if devices.robot else None
         self._sound = Sound(devices, self._clock, send, self._tell)
@@ -38,6 +55,7 @@ class Runner:
         self._machine = Machine(setup.state, devices.take, self._sound.delay_s)
         if devices.midi_name is not None:
             MidiPorts(devices.midi_name, self._clock.now_s, self.receive, self._tell)
+        self._connect_boards(devices.rig)
 
     def receive(self, message: object) -> None:
         """Called on an instrument's thread or the parent's. Sound does not wait for the loop."""
@@ -47,8 +65,18 @@ class Runner:
                 self._jobs.put(lambda: self._dispatch(self._machine.hear(message), already_sounding=message))
             case Breath():
                 self._sound.follow(message)
-            case Pedal():
+            case Pedal() | Holes():
                 self._send(message)
+            case RigState():
+                # With no window, a session hears silence only for want of a flute.
+                self._machine.take = None if message.flute and not self._take else self._take
+                self._send(message)
+            case StillHere():
+                self._rig.host_answered()
+            case StopGloves():
+                self._jobs.put(partial(self._rig.stop, "they were stopped in the window"))
+            case ResumeGloves():
+                self._jobs.put(self._rig.resume)
             case Request():
                 self._jobs.put(partial(self._answer, message))
             case Speak():
@@ -77,12 +105,15 @@ class Runner:
         housekeeping_s = 0.0
         while True:
             robot_s = self._robot.deadline_s if self._robot else math.inf
-            wake_s = min(self._machine.deadline_s, robot_s, housekeeping_s)
+            # Notes from a slow flute are stamped in the past, so the machine keeps that far behind.
+            behind_s = self._rig.input_delay_s if self._machine.take is None else 0.0
+            rig_s = self._rig.deadline_s + self._clock.offset_s
+            wake_s = min(self._machine.deadline_s + behind_s, robot_s, rig_s, housekeeping_s)
             try:
                 job = self._jobs.get(timeout=max(0.0, wake_s - self._clock.now_s()))
             except Empty:
                 now_s = self._clock.now_s()
-                self._dispatch(self._machine.advance(now_s))
+                self._dispatch(self._machine.advance(now_s - behind_s))
                 if now_s >= housekeeping_s:
                     self._send(ClockOffset(self._clock.offset_s))
                     self._sound.look_for_stalls()
@@ -91,10 +122,22 @@ class Runner:
                 if job is None:
                     return
                 job()
+            self._rig.advance(self._machine.guiding)
             if self._robot and self._robot_port:
                 self._robot_port.send(self._robot.advance(self._clock.now_s()))
 
+    def _connect_boards(self, settings: RigSettings) -> None:
+        if settings.ports or settings.find_ports:
+            SerialPorts(settings.ports, self._rig)
+        if settings.research_address:
+            try:
+                ResearchServer(settings.research_address, settings.research_rig, self._rig)
+            except BadInput as problem:
+                self._tell(str(problem))
+
     def _answer(self, request: Request) -> None:
+        if isinstance(request.command, Ouch):
+            self._rig.stop("it hurt")
         outcome, caused = self._machine.perform(request.command, self._clock.now_s())
         self._dispatch(caused)
         self._send(Answer(request.number, outcome))
@@ -110,6 +153,13 @@ class Runner:
                 for gloves in self._gloves:
                     gloves.move(event)
                 continue
+            if isinstance(event, events.PracticeStarted):
+                self._rig.driver.foresight = Foresight(
+                    event.origin_s, event.passage, self._machine.state.haptics
+                )
+            elif isinstance(event, events.PracticeEnded):
+                self._rig.driver.foresight = None
+                self._rig.driver.relax()
             if event is not already_sounding and not self._robot_plays(event):
                 self._sound.follow(event)
             self._send(event)

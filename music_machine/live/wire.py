@@ -1,13 +1,14 @@
 """What passes between the machine's process and its parent."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from music_machine.audio.signals import Captured, SoundDevices, Speak, SpeechScheduled, StopSpeaking
 from music_machine.commands import MachineCommand, Outcome
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.messages import Pedal, Playing
 from music_machine.instruments.take import Take
+from music_machine.rig.rig import RigSettings
 from music_machine.robot.face import Mood
 from music_machine.robot.performer import RobotSettings
 from music_machine.state import MachineState
@@ -25,6 +26,7 @@ class Devices:
     """Part of its name: "" for the system's default, None for none."""
     speech_output: str = ""
     robot: RobotSettings | None = None
+    rig: RigSettings = field(default_factory=RigSettings)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,21 @@ class Pose:
     mood: Mood
 
 
-ToDevices = Playing | Speak | StopSpeaking | Pose
+@dataclass(frozen=True)
+class StillHere:
+    """The process that takes Escape and speech is alive. The gloves depend on it."""
+
+
+@dataclass(frozen=True)
+class StopGloves:
+    pass
+
+
+@dataclass(frozen=True)
+class ResumeGloves:
+    """Not a command, so that nothing but a key or click on this computer can send it."""
+
+
+ToDevices = Playing | Speak | StopSpeaking | Pose | StillHere | StopGloves | ResumeGloves
 FromDevices = SoundDevices | Captured | SpeechScheduled | Pedal
 """These pass the machine's logic by, and are not journalled."""

@@ -74,11 +74,21 @@ def is_piper_voice(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) or name.endswith(".onnx")
 
 
-def _model_file(name: str, progress: Progress) -> Path:
+def is_at_hand(name: str) -> bool:
+    path = _path_on_hub(name)
+    return path is None or hub.cached(_REPOSITORY, path) is not None
+
+
+def _path_on_hub(name: str) -> str | None:
     if not (parts := _NAME.fullmatch(name)):
-        return Path(name).expanduser()
+        return None
     region, language, speaker, quality = parts.groups()
-    path = f"{language}/{region}/{speaker}/{quality}/{name}.onnx"
+    return f"{language}/{region}/{speaker}/{quality}/{name}.onnx"
+
+
+def _model_file(name: str, progress: Progress) -> Path:
+    if not (path := _path_on_hub(name)):
+        return Path(name).expanduser()
     try:
         hub.fetch(_REPOSITORY, f"{path}.json", progress)
         return hub.fetch(_REPOSITORY, path, progress)

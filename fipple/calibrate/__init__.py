@@ -1,0 +1,1 @@
+"""The walk through a rig's calibration, at a terminal."""

@@ -1,0 +1,71 @@
+"""fipple calibrate"""
+
+import sys
+
+from fipple import settings, terminal
+from fipple.calibrate.fitting import FINGER_NAMES, Fitter
+from fipple.calibrate.flute import FluteMeter
+from fipple.learner_name import checked_name
+from fipple.rig_settings import calibration_path, checked_ports
+from music_machine.rig.bench import Bench
+from music_machine.rig.calibration import BoardRecord, read_calibration, save_boards
+from music_machine.rig.serial_link.serial_board import SerialBoard
+from songs.errors import BadInput
+
+
+def run_calibrate(learner: str | None, ports: tuple[str, ...], refit: bool) -> None:
+    name = checked_name(learner)
+    settings.writable_home()
+    with Bench(checked_ports(ports), read_calibration(calibration_path()), name or "") as bench:
+        boards = bench.wait_for_boards()
+        conditions = {board: condition for board in boards if (condition := board.condition)}
+        if not conditions:
+            raise BadInput(
+                " ".join(bench.problems)
+                or "No board was found. Plug one in, or start `fipple rig` and name its path with --port."
+            )
+        for problem in bench.problems:
+            terminal.say(problem, aside=True)
+        if not name:
+            raise BadInput("A calibration belongs to a wearer. Add --learner NAME.")
+        gloves = [board for board, condition in conditions.items() if condition.fingers]
+        flutes = [board for board, condition in conditions.items() if condition.flute and not refit]
+        real = any(not conditions[board].needs_no_resume for board in gloves)
+        if real and not (sys.stdin and sys.stdin.isatty()):
+            raise BadInput(
+                "Only a person may arm real gloves. Run this in a terminal, with no redirected input."
+            )
+        if refit and not any(board.record.mounts for board in gloves):
+            raise BadInput("A refit needs gloves that have been calibrated. Run this once without --refit.")
+        for board, condition in conditions.items():
+            terminal.say(f"Found the {condition.label} on {board.place}.")
+        records = {board: board.record for board in boards}
+        if gloves:
+            fitter = Fitter(bench, gloves, name)
+            records |= fitter.refit() if refit else fitter.fit_each_finger()
+            bench.do(bench.stop)
+            _save({board: records[board] for board in gloves})
+            _sum_up([records[board] for board in gloves], name)
+        for board in flutes:
+            flute = FluteMeter(bench, board).measure()
+            wearer = records[board].wearer(name).model_copy(update={"flute": flute})
+            _save({board: records[board].with_wearer(name, wearer).model_copy(update={"flute": flute})})
+            terminal.say(
+                f"Saved the flute: it sounds from {flute.sounds_above_pa:.0f} Pa, and an octave up from "
+                f"{flute.high_above_pa:.0f} Pa. Its delay is {1000 * flute.input_delay_s:.0f} ms."
+            )
+    terminal.say(f"Start a workshop with --learner and the name {name} to use it.")
+
+
+def _save(records: dict[SerialBoard, BoardRecord]) -> None:
+    save_boards(calibration_path(), {board.identity: record for board, record in records.items()})
+
+
+def _sum_up(records: list[BoardRecord], name: str) -> None:
+    terminal.say(f"Saved the gloves for {name}:")
+    for record in records:
+        for finger, travel in sorted(record.wearer(name).travels.items()):
+            up, down = travel.up_degrees, travel.down_degrees
+            terminal.say(
+                f"  {FINGER_NAMES[finger]}: {f'{up:g}° up, {down:g}° down' if up or down else 'left out'}"
+            )

@@ -1,0 +1,101 @@
+"""fipple rig"""
+
+import json
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from fipple import terminal
+from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT
+from music_machine.rig.simulated.core import Servo
+from songs.errors import BadInput
+from songs.flute import fingering_of, needs_hard_breath
+from songs.pitch import pitch_name
+
+if TYPE_CHECKING:
+    from music_machine.rig.simulated.pty_rig import PtyRig
+
+PARTS = {"gloves": LEFT | RIGHT, "left": LEFT, "right": RIGHT, "flute": FLUTE, "all": LEFT | RIGHT | FLUTE}
+_SOFT_PA, _HARD_PA = 60, 220
+_PITCHES = {pitch_name(pitch).casefold(): pitch for pitch in range(60, 85) if fingering_of(pitch)}
+_BOARD_HELP = "Type stop or go for its buttons, reset, unplug or plug. Ctrl-C ends it."
+_FLUTE_HELP = "For its flute, type a note such as G4, rest, holes 111000, or breath 60 (in pascals)."
+
+
+def run_rig(parts: str, log: Path | None) -> None:
+    if os.name == "nt":
+        raise BadInput("The simulated rig needs a pseudo-terminal, which Windows lacks. Run it in WSL.")
+    from music_machine.rig.simulated.pty_rig import PtyRig
+
+    with ExitStack() as leaving:
+        file = leaving.enter_context(_open_log(log)) if log else None
+        picture = ["·"] * 6
+
+        def servo_changed(finger: int, servo: Servo) -> None:
+            offset_us = servo.target_us - servo.neutral_us
+            if file:
+                line = {"t": time.time(), "finger": finger, "pushing": servo.pushing, "offset_us": offset_us}
+                with suppress(OSError):
+                    file.write(json.dumps(line) + "\n")
+            # A pipe that nobody reads would fill, and stop the board.
+            if sys.stdout.isatty():
+                picture[finger] = f"{offset_us * 0.09:+.0f}°" if offset_us else "·"
+                print("\r" + "".join(f"{cell:^6}" for cell in picture), end="", flush=True)
+
+        rig = PtyRig(PARTS[parts], servo_changed)
+        leaving.callback(rig.close)
+        terminal.say(rig.path)
+        terminal.say(f"In another terminal, run: fipple --port {rig.path}", aside=True)
+        help_text = f"{_BOARD_HELP} {_FLUTE_HELP}" if PARTS[parts] & FLUTE else _BOARD_HELP
+        terminal.say(help_text, aside=True)
+        # In the background, reading the terminal would otherwise suspend the board.
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+        threading.Thread(target=_follow_typing, args=(rig, help_text), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            while True:
+                rig.step()
+
+
+def _open_log(path: Path) -> TextIO:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("a", encoding="utf-8", buffering=1)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path} ({error.strerror}). Give --log another path.") from error
+
+
+def _follow_typing(rig: "PtyRig", help_text: str) -> None:
+    # Unbuffered, because Python cannot exit while a thread is inside a buffered read.
+    with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as typed:
+        for line in typed:
+            if not _obey(rig, line.decode(errors="replace").casefold().split()):
+                terminal.say(help_text, aside=True)
+
+
+def _obey(rig: "PtyRig", words: list[str]) -> bool:
+    match words:
+        case ["stop" | "go" as button]:
+            rig.press(button)
+        case ["reset"]:
+            rig.reset()
+        case ["unplug" | "plug" as action]:
+            rig.plugged_in = action == "plug"
+        case ["holes", holes] if re.fullmatch("[01]{6}", holes):
+            rig.covered = tuple(hole == "1" for hole in holes)
+        case ["breath", pascals] if re.fullmatch("[0-9]{1,4}", pascals):
+            rig.breath_pa = int(pascals)
+        case ["rest"]:
+            rig.breath_pa = 0
+        case [name] if name in _PITCHES:
+            pitch = _PITCHES[name]
+            rig.covered = fingering_of(pitch) or rig.covered
+            rig.breath_pa = _HARD_PA if needs_hard_breath(pitch) else _SOFT_PA
+        case _:
+            return not words
+    return True

@@ -1,0 +1,98 @@
+"""Checks of the sound output, the microphone, MIDI and the serial ports."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from serial.tools import list_ports
+
+from fipple import settings
+from fipple.doctor.finding import Finding
+from fipple.rig_settings import calibration_path
+from music_machine.audio.clock import SampleClock
+from music_machine.audio.devices import find_device
+from music_machine.audio.microphone import Microphone
+from music_machine.audio.output import SoundOutput
+from music_machine.audio.signals import Block
+from music_machine.instruments.midi_ports import open_scanners
+from music_machine.practice.passage import Click
+from music_machine.rig.bench import Bench
+from music_machine.rig.calibration import read_calibration
+from music_machine.rig.serial_link.ports import check_named_port, likely_ports
+from music_machine.rig.serial_link.serial_board import SerialBoard
+from songs.errors import BadInput
+
+_PATIENCE_S = 3.0
+_LISTEN_S = 0.5
+
+
+def check_sound() -> Iterator[Finding]:
+    clock = SampleClock(0.0)
+    output = SoundOutput(clock)
+    time.sleep(0.2)
+    began, give_up_s = output.mixer.position, time.perf_counter() + _PATIENCE_S
+    output.mixer.schedule_metronome(clock.now_s() + 0.1 + output.delay_s, [Click(0.0, 1)])
+    while output.mixer.position - began < _LISTEN_S * output.mixer.rate:
+        if time.perf_counter() > give_up_s:
+            raise BadInput("The output opened, but takes no sound. Restart the sound server, or replug it.")
+        time.sleep(0.05)
+    name = (find_device("output", "") or {}).get("name")
+    yield Finding(
+        "ok",
+        f"{name} played a click, at {output.mixer.rate} Hz with {1000 * output.delay_s:.0f} ms of delay.",
+    )
+
+
+def check_microphone() -> Iterator[Finding]:
+    name, blocks = settings.variable("FIPPLE_MICROPHONE"), list[Block]()
+    Microphone(SampleClock(0.0), name, blocks.append)
+    give_up_s = time.perf_counter() + _PATIENCE_S
+    while sum(len(b.samples) / b.rate for b in blocks.copy()) < _LISTEN_S and time.perf_counter() < give_up_s:
+        time.sleep(0.05)
+    label = (find_device("input", name) or {}).get("name")
+    if not (peak := max((float(np.abs(block.samples).max()) for block in blocks.copy()), default=0.0)):
+        raise BadInput(f"{label} gives pure silence. Unmute it, or name another in FIPPLE_MICROPHONE.")
+    yield Finding("ok", f"{label} hears the room, with peaks of {20 * np.log10(peak):.0f} dB.")
+
+
+def check_midi() -> Iterator[Finding]:
+    told: list[str] = []
+    scanners = open_scanners("MidiIn", told.append)
+    names = [
+        name for s in scanners.values() for name in s.get_ports() if "midi through" not in name.casefold()
+    ]
+    if told:
+        yield Finding("problem", told[0])
+    elif not scanners:
+        yield Finding("absent", "No MIDI system is running. On Linux: sudo modprobe snd-seq, or start JACK.")
+    elif not names:
+        yield Finding("absent", "No instrument is connected. Plug one in, or play on the computer's keys.")
+    else:
+        yield Finding("ok", f"Instruments: {', '.join(names)}.")
+
+
+def check_serial(named: tuple[str, ...]) -> Iterator[Finding]:
+    usable = []
+    for path in dict.fromkeys(named or likely_ports()):
+        try:
+            check_named_port(path)
+            usable.append(path)
+        except BadInput as problem:
+            yield Finding("problem", str(problem))
+    if usable:
+        with Bench(usable, read_calibration(calibration_path()), "") as bench:
+            yield from map(_describe, bench.wait_for_boards())
+            yield from (Finding("problem", problem) for problem in bench.problems)
+    elif not named and not likely_ports():
+        others = ", ".join(port.device for port in list_ports.comports() if port.vid)
+        advice = (
+            f"If it is on {others}, name that with --port." if others else "Plug one in, or try `fipple rig`."
+        )
+        yield Finding("absent", f"No glove or flute board is connected. {advice}")
+
+
+def _describe(board: SerialBoard) -> Finding:
+    label = board.condition.label if board.condition else "board"
+    wearers = ", ".join(board.record.wearers)
+    calibrated = f"calibrated for {wearers}" if wearers else "not calibrated yet: run `fipple calibrate`"
+    return Finding("ok", f"Found the {label} on {board.place}, {calibrated}.")

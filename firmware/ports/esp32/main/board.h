@@ -1,0 +1,13 @@
+/* The classic ESP32 under ESP-IDF 5.2, on the research boards' pins. They are listed in docs/building.md. */
+#pragma once
+
+#include "device.h"
+#include "esp_timer.h"
+
+static inline uint32_t clock_now_us(void) { return (uint32_t)esp_timer_get_time(); }
+
+void servos_start(void);
+void servos_follow(const Device *device);
+
+void sensors_start(void);
+void sensors_poll(Device *device);

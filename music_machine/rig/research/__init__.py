@@ -1,0 +1,1 @@
+"""The research system's Wi-Fi boards, with their own firmware."""

@@ -1,0 +1,185 @@
+"""All the boards of one run: which are there, who may arm them, and what people are told."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from music_machine.audio.clock import SampleClock
+from music_machine.haptics.gloves import Guide
+from music_machine.instruments.messages import Holes, Playing
+from music_machine.rig.board import Board, Condition, Latch
+from music_machine.rig.calibration import Calibration
+from music_machine.rig.driver import GloveDriver
+from music_machine.rig.research.files import ResearchRig
+from music_machine.rig.serial_link.serial_board import SerialBoard
+
+HOST_SILENT_S = 0.14
+# While no finger is guided, a window may take its time over a long score.
+_HOST_GONE_S = 3.0
+_HOW_TO_RESUME = "To go on, press F2 in the window, or the go button on the board."
+_WHY_HELD = {
+    Latch.BUTTON: "the stop button was pressed",
+    Latch.SILENCE: "this computer or its cable fell silent for a moment",
+    Latch.FAULT: "the board was sent something that it could not do",
+}
+
+
+@dataclass(frozen=True)
+class RigSettings:
+    ports: tuple[str, ...] = ()
+    find_ports: bool = False
+    calibration: Calibration = field(default_factory=Calibration)
+    wearer: str = ""
+    research_address: str = ""
+    research_rig: ResearchRig = field(default_factory=ResearchRig)
+    restarted: bool = False
+    """After a crash, nothing arms by itself."""
+
+
+@dataclass(frozen=True)
+class RigState:
+    gloves: Literal["none", "held", "armed"] = "none"
+    flute: bool = False
+    boards: int = 0
+
+
+class Rig:
+    """A pair of `Gloves` to the machine, and a `Socket` to the ports."""
+
+    def __init__(
+        self,
+        settings: RigSettings,
+        clock: SampleClock,
+        post: Callable[[Callable[[], object]], None],
+        report: Callable[[RigState | Playing | Holes], None],
+        tell: Callable[[str], None],
+        now_s: Callable[[], float] = time.perf_counter,
+    ) -> None:
+        self.post = post
+        self.tell = tell
+        self.state = RigState()
+        self._settings = settings
+        self._clock = clock
+        self._report = report
+        self._now_s = now_s
+        self._boards: list[Board] = []
+        self.driver = GloveDriver(self._boards)
+        self._known: dict[Board, Condition | None] = {}
+        self._met: set[str] = set()
+        self._stopped = settings.restarted
+        self._why_stopped = ""
+        self._host_answered_s = now_s()
+
+    @property
+    def deadline_s(self) -> float:
+        host_s = self._host_overdue_s if self.state.gloves != "none" and not self._host_lost else math.inf
+        return min([host_s, *(board.deadline_s for board in self._boards)])
+
+    @property
+    def input_delay_s(self) -> float:
+        return max(
+            (b.input_delay_s for b, known in self._known.items() if known and known.flute), default=0.0
+        )
+
+    def serial_board(self, place: str, write: Callable[[bytes], None]) -> SerialBoard:
+        return SerialBoard(place, write, self.play, self._settings.calibration, self._settings.wearer)
+
+    def add(self, board: Board) -> None:
+        self._boards.append(board)
+
+    def remove(self, board: Board) -> None:
+        board.fall_silent()
+        self._boards.remove(board)
+        self._notice_change(board, None)
+        self._known.pop(board, None)
+
+    def play(self, playing: Playing | Holes) -> None:
+        self._report(
+            playing
+            if isinstance(playing, Holes)
+            else replace(playing, at_s=playing.at_s + self._clock.offset_s)
+        )
+
+    def move(self, guide: Guide) -> None:
+        self.driver.move(guide)
+
+    def release(self, now_s: float) -> None:
+        self.stop("Fipple is closing")
+
+    def stop(self, why: str) -> None:
+        self._stopped, self._why_stopped = True, why
+        for board in self._boards:
+            board.stop()
+
+    def resume(self) -> None:
+        """For a person at this computer alone. No command of the machine leads here."""
+        for board in self._boards:
+            board.resume()
+
+    def host_answered(self) -> None:
+        self._host_answered_s = self._now_s()
+
+    def advance(self, guiding: bool) -> None:
+        now_s = self._now_s()
+        if self._host_lost and self._any_armed:
+            self.stop("Fipple stopped answering for a moment")
+        self.driver.advance(now_s, self._clock.offset_s, guiding)
+        for board in self._boards:
+            board.advance(now_s)
+            self._notice_change(board, board.condition)
+        known = [condition for condition in self._known.values() if condition]
+        armed = [condition.latch == Latch.ARMED for condition in known if condition.fingers]
+        state = RigState(
+            "none" if not armed else "armed" if all(armed) else "held",
+            any(c.flute for c in known),
+            len(known),
+        )
+        if state != self.state:
+            if self.state.gloves == "none":
+                self._host_answered_s = now_s
+            self.state = state
+            self._report(state)
+
+    @property
+    def _host_overdue_s(self) -> float:
+        return self._host_answered_s + (HOST_SILENT_S if self.driver.engaged else _HOST_GONE_S)
+
+    @property
+    def _host_lost(self) -> bool:
+        return self._now_s() >= self._host_overdue_s
+
+    @property
+    def _any_armed(self) -> bool:
+        return any(known and known.fingers and known.latch == Latch.ARMED for known in self._known.values())
+
+    def _notice_change(self, board: Board, after: Condition | None) -> None:
+        before, self._known[board] = self._known.get(board), after
+        if before and not after:
+            self.tell(f"Contact with the {before.label} is lost. Check the cable and the power.")
+        elif after and not before:
+            self._welcome(board, after)
+        elif before and after and after.fingers and before.latch != after.latch:
+            self._latch_changed(before, after)
+
+    def _welcome(self, board: Board, condition: Condition) -> None:
+        news = [f"Found the {condition.label} on {board.place}."]
+        if condition.fingers and not condition.fitted:
+            news.append("Until it is calibrated for this wearer, the travel is small.")
+        if condition.needs_no_resume and not self._stopped and condition.label not in self._met:
+            board.resume()
+        elif condition.fingers:
+            news.append(f"Nothing will move yet. {_HOW_TO_RESUME}")
+        self._met.add(condition.label)
+        self.tell(" ".join(news))
+
+    def _latch_changed(self, before: Condition, after: Condition) -> None:
+        if after.latch == Latch.ARMED:
+            self.tell(f"Armed: the {after.label}. Escape, the stop button or “ouch” releases at once.")
+        elif before.latch == Latch.ARMED:
+            why = _WHY_HELD.get(after.latch) or self._why_stopped
+            self.tell(f"The {after.label} let go, because {why}. {_HOW_TO_RESUME}")
+        if after.latch == Latch.BUTTON and self._any_armed:
+            # One hand's button frees both.
+            self.stop(_WHY_HELD[Latch.BUTTON])

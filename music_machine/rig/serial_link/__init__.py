@@ -1,0 +1,1 @@
+"""The link to Fipple's own firmware. docs/protocol.md is its specification."""

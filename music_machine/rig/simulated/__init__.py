@@ -1,0 +1,1 @@
+"""The firmware's core, run on this computer."""
