@@ -11,6 +11,7 @@ from manager.voice.speaking.piper import PiperVoice
 from songs.errors import BadInput
 from songs.library import Library
 from tests.support.acoustics import LEARNER_VOICE, spoken_by
+from tests.support.emulators import Workbench
 from tests.support.studio import jack_server
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -24,7 +25,8 @@ def private_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "FIPPLE_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("FIPPLE_HOME", str(tmp_path / "home"))
-    # Tests must never reach the developer's own sound server.
+    # Tests must never reach the developer's own boards or sound server.
+    monkeypatch.setenv("FIPPLE_FIND_BOARDS", "no")
     monkeypatch.setenv("JACK_DEFAULT_SERVER", "fipple-test-none")
     monkeypatch.setenv("JACK_NO_START_SERVER", "1")
     monkeypatch.setenv("ALSA_PLUGIN_DIR", os.devnull)
@@ -89,3 +91,16 @@ def need():
             pytest.skip(f"needs {', '.join(missing)}; .ci/run installs it")
 
     return programs
+
+
+@pytest.fixture(scope="session")
+def compiler(need):
+    need("cc")
+
+
+@pytest.fixture(scope="session")
+def workbench(need, tmp_path_factory):
+    need("cc", "make", "avr-gcc")
+    if not Path("/usr/include/simavr").is_dir():
+        pytest.skip("needs libsimavr-dev; .ci/run installs it")
+    return Workbench(tmp_path_factory.mktemp("firmware"))

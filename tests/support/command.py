@@ -28,6 +28,9 @@ def fipple_json(*arguments):
     return json.loads(done.stdout)
 
 
+def read_lines(path):
+    return [json.loads(line) for line in (path.read_text("utf-8").split("\n")[:-1] if path.exists() else [])]
+
+
 def read_journal(path, event=None):
-    whole_lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path.exists() else []
-    return [line for line in map(json.loads, whole_lines) if event in (None, line["event"])]
+    return [line for line in read_lines(path) if event in (None, line["event"])]
