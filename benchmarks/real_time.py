@@ -6,68 +6,34 @@ With --voice, the voice also speaks without a break, and Whisper transcribes rea
 
 import argparse
 import json
-import multiprocessing
-import os
 import subprocess
 import sys
-import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import psutil
 
+from benchmarks.busy_workshop import (
+    BPM,
+    NOTE_EVERY_S,
+    WRONG_PITCHES,
+    busy_studio,
+    delays_ms,
+    keep_voice_busy,
+    run_workshop,
+    spread,
+)
 from benchmarks.timing_gloves import TimingGloves
-from fipple.finding import open_library
-from fipple.teachers import choose_teacher
-from fipple.voice_settings import read_voice_settings
-from fipple.wiring import Options, open_room
-from manager.dialogue import Dialogue
-from manager.teachers.coach.classifier import trained_model
-from manager.workshop import Lesson
+from fipple.wiring import Options
 from music_machine import commands
 from music_machine.events import PracticeStarted
 from music_machine.practice.ear import SETTLING_S
-from tests.conftest import SHARED_DATA
-from tests.support.acoustics import at_level, joined, speech_clips
-from tests.support.model_server import ModelServer, Pause, text
 from tests.support.probe import probe
-from tests.support.studio import BLOCK, RATE, jack_server, running, virtual_screen, wait_for
-from tests.support.takes import state_of, tune
+from tests.support.studio import BLOCK, RATE, running, wait_for
 
-BPM = 73
 SOUND_NOTES_PER_MINUTE = 30
-# No multiple of the audio block or the frame, so that notes arrive at every phase of both.
-NOTE_EVERY_S = 0.3713
 NOTE_HOLD_S = 0.11
-WRONG_PITCHES = (71, 69)
-
-
-def serve_model(urls, aloud):
-    sentence = text("Keep the breath steady and the fingers close to the holes. ", size=5)
-
-    def ramble(request):
-        return [item for _ in range(100) for token in sentence for item in (token, Pause(0.02))]
-
-    mark = [] if aloud else text('"""')
-    with ModelServer(lambda request: [*mark, *ramble(request), *mark, *text(" Good.")]) as server:
-        urls.put(server.url)
-        threading.Event().wait()
-
-
-def delays_ms(causes_s, effects_s):
-    """From each cause to the first effect after it. A cause with none counts as endless."""
-    effects_s = np.append(effects_s, np.inf)
-    return 1000 * (effects_s[np.searchsorted(effects_s, causes_s)] - causes_s)
-
-
-def spread(values):
-    median, p99, worst = np.percentile(values, [50, 99, 100], method="higher")
-    return f"median {median:.2f}, p99 {p99:.2f}, worst {worst:.2f} (n={len(values)})"
 
 
 def sound_delays_ms(instrument, minutes):
@@ -111,13 +77,7 @@ def drive(room, instrument, minutes):
         return instrument.play([WRONG_PITCHES[n % 2] for n in range(count)], NOTE_HOLD_S, NOTE_EVERY_S)
 
     if room.voice:
-        wait_for(lambda: room.voice.hears, 300)
-        perform(commands.SetVolume(channel="speech", muted=True))
-        # JACK runs a loop of programs in the order of linking, and a real microphone keeps nobody waiting.
-        instrument.listen()
-        instrument.chatter(
-            joined(*(part for clip, _ in speech_clips(SHARED_DATA) for part in (at_level(clip), 1.2)))
-        )
+        keep_voice_busy(room, instrument)
         voice_began = psutil.Process(room.voice.process.pid).cpu_times().user, time.perf_counter()
     perform(commands.DefineHapticPreset(name="wrong_only", guide=("wrong_notes",)))
     practise("fixed_adaptive", heard="flute")
@@ -137,32 +97,19 @@ def drive(room, instrument, minutes):
     return results
 
 
-def run_workshop(instrument, minutes, folder, with_voice):
-    song = tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)
-    state, library = state_of(song), open_library()
-    teacher = choose_teacher("gpt", "Ann", library)
-    teacher.warm_up()
-    trained_model()
-    options = Options(gloves=(partial(TimingGloves, folder / "gloves.json"),))
-    if with_voice:
-        # Talk that does not name the teacher is transcribed, and leaves the take and the gloves alone.
-        os.environ["FIPPLE_SPEECH_FREES_GLOVES"] = "no"
-        options = replace(options, voice=read_voice_settings("name", None, library))
+def measure_workshop(instrument, minutes, folder, with_voice):
     frames_s, busy, clock = [], [], []
-    lesson = Lesson(teacher, Dialogue("Ann", state), True)
-    with open_room(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
-        driving = pool.submit(drive, room, instrument, minutes)
 
-        def each_frame():
-            frames_s.append(time.perf_counter())
-            if len(frames_s) % 15 == 0:
-                clock.append((frames_s[-1], room.machine.now_s() - time.perf_counter()))
-            busy.append(room.workshop.teacher_busy)
-            return driving.done()
+    def each_frame(room):
+        frames_s.append(time.perf_counter())
+        if len(frames_s) % 15 == 0:
+            clock.append((frames_s[-1], room.machine.now_s() - time.perf_counter()))
+        busy.append(room.workshop.teacher_busy)
 
-        room.show(each_frame)
+    options = Options(gloves=(partial(TimingGloves, folder / "gloves.json"),))
+    results = run_workshop(options, with_voice, lambda room: drive(room, instrument, minutes), each_frame)
     gloves = json.loads((folder / "gloves.json").read_text())
-    return driving.result() | gloves | {"frames_s": np.array(frames_s), "busy": np.mean(busy), "clock": clock}
+    return results | gloves | {"frames_s": np.array(frames_s), "busy": np.mean(busy), "clock": clock}
 
 
 def report(results, bare_sound_ms, bare_midi_ms):
@@ -209,21 +156,10 @@ def main():
     parser.add_argument("--priority", action="store_true", help="run JACK with real-time priority")
     options = parser.parse_args()
     minutes = min(10, options.minutes)
-    context = multiprocessing.get_context("spawn")
-    urls = context.Queue()
-    context.Process(target=serve_model, args=(urls, options.voice), daemon=True).start()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        (Path(folder) / "jack.log").open("w+") as log,
-        jack_server("fipple-benchmark", log, options.priority) as jack,
-        virtual_screen() as screen,
-    ):
-        os.environ.update(jack | screen, FIPPLE_HOME=folder, OPENAI_BASE_URL=urls.get(), OPENAI_API_KEY="")
-        with probe() as instrument:
-            instrument.plug_in()
-            bare = measure_bare_driver(instrument, minutes)
-            report(run_workshop(instrument, minutes, Path(folder), options.voice), *bare)
-        print(f"JACK logged {Path(log.name).read_text().count('XRun')} overruns, start-ups included.")
+    with busy_studio(options.voice, options.priority) as folder, probe() as instrument:
+        instrument.plug_in()
+        bare = measure_bare_driver(instrument, minutes)
+        report(measure_workshop(instrument, minutes, folder, options.voice), *bare)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The gloves and the sensor flute: latency, punctuality, release and faults."""
