@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import pairwise
 
 import numpy as np
@@ -67,13 +67,31 @@ def _faults_shown() -> Iterator[None]:
         terminal.say(str(fault))
 
 
+def _beat_time() -> list[float]:
+    """Shows the beats, and clicks them if there is sound. Returns their times."""
+    clock, beats_s = SampleClock(0.0), []
+    clicks = [Click(1 + beat * _BEAT_S, beat % 4 + 1) for beat in range(_COUNT_IN + _BEATS)]
+    with ExitStack() as leaving:
+        sound = None
+        with suppress(BadInput):
+            sound = leaving.enter_context(closing(SoundOutput(clock)))
+        origin_s = clock.now_s()
+        if sound:
+            sound.mixer.schedule_metronome(origin_s, clicks)
+        for click in clicks:
+            time.sleep(max(0.0, origin_s + click.at_s - clock.now_s()))
+            beats_s.append(origin_s + click.at_s - clock.offset_s)
+            print(click.beat if len(beats_s) <= _COUNT_IN else "●", end=" ", flush=True)
+        time.sleep(_BEAT_S / 2)
+    print()
+    return beats_s
+
+
 class FluteMeter:
     def __init__(self, bench: Bench, board: SerialBoard) -> None:
         self._bench = bench
         self._board = board
         self._heard: list[tuple[float, Playing | Touch]] = []
-        self._clock = SampleClock(0.0)
-        self._sound: SoundOutput | None = None
         board.watch_sensors = lambda reading, at_s: self._heard.append((at_s, reading))
 
     def measure(self) -> FluteSettings:
@@ -125,20 +143,8 @@ class FluteMeter:
         )
 
     def _delay_s(self) -> float:
-        with suppress(BadInput):
-            self._sound = self._sound or SoundOutput(self._clock)
         self._heard = []
-        origin_s = self._clock.now_s() + 1.0
-        clicks = [Click(beat * _BEAT_S, beat % 4 + 1) for beat in range(_COUNT_IN + _BEATS)]
-        if self._sound:
-            self._sound.mixer.schedule_metronome(origin_s, clicks)
-        beats_s = []
-        for click in clicks:
-            time.sleep(max(0.0, origin_s + click.at_s - self._clock.now_s()))
-            beats_s.append(origin_s + click.at_s - self._clock.offset_s)
-            print(click.beat if len(beats_s) <= _COUNT_IN else "●", end=" ", flush=True)
-        time.sleep(_BEAT_S / 2)
-        print()
+        beats_s = _beat_time()
         holes = [(at_s, reading.holes) for at_s, reading in self._heard if isinstance(reading, Playing)]
         changes_s = [at_s for (_, before), (at_s, after) in pairwise(holes) if before != after]
         return input_delay_s(beats_s[_COUNT_IN:], changes_s)

@@ -1,7 +1,8 @@
 """Checks of the sound output, the microphone, MIDI and the serial ports."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 
 import numpy as np
 from serial.tools import list_ports
@@ -26,16 +27,21 @@ _PATIENCE_S = 3.0
 _LISTEN_S = 0.5
 
 
+def _soon(condition: Callable[[], bool]) -> bool:
+    give_up_s = time.perf_counter() + _PATIENCE_S
+    while not condition() and time.perf_counter() < give_up_s:
+        time.sleep(0.05)
+    return condition()
+
+
 def check_sound() -> Iterator[Finding]:
     clock = SampleClock(0.0)
-    output = SoundOutput(clock)
-    time.sleep(0.2)
-    began, give_up_s = output.mixer.position, time.perf_counter() + _PATIENCE_S
-    output.mixer.schedule_metronome(clock.now_s() + 0.1 + output.delay_s, [Click(0.0, 1)])
-    while output.mixer.position - began < _LISTEN_S * output.mixer.rate:
-        if time.perf_counter() > give_up_s:
+    with closing(SoundOutput(clock)) as output:
+        time.sleep(0.2)
+        enough = output.mixer.position + _LISTEN_S * output.mixer.rate
+        output.mixer.schedule_metronome(clock.now_s() + 0.1 + output.delay_s, [Click(0.0, 1)])
+        if not _soon(lambda: output.mixer.position > enough):
             raise BadInput("The output opened, but takes no sound. Restart the sound server, or replug it.")
-        time.sleep(0.05)
     name = (find_device("output", "") or {}).get("name")
     yield Finding(
         "ok",
@@ -45,12 +51,10 @@ def check_sound() -> Iterator[Finding]:
 
 def check_microphone() -> Iterator[Finding]:
     name, blocks = settings.variable("FIPPLE_MICROPHONE"), list[Block]()
-    Microphone(SampleClock(0.0), name, blocks.append)
-    give_up_s = time.perf_counter() + _PATIENCE_S
-    while sum(len(b.samples) / b.rate for b in blocks.copy()) < _LISTEN_S and time.perf_counter() < give_up_s:
-        time.sleep(0.05)
+    with closing(Microphone(SampleClock(0.0), name, blocks.append)):
+        _soon(lambda: sum(len(block.samples) / block.rate for block in blocks.copy()) > _LISTEN_S)
     label = (find_device("input", name) or {}).get("name")
-    if not (peak := max((float(np.abs(block.samples).max()) for block in blocks.copy()), default=0.0)):
+    if not (peak := max((float(np.abs(block.samples).max()) for block in blocks), default=0.0)):
         raise BadInput(f"{label} gives pure silence. Unmute it, or name another in FIPPLE_MICROPHONE.")
     yield Finding("ok", f"{label} hears the room, with peaks of {20 * np.log10(peak):.0f} dB.")
 

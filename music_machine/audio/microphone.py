@@ -43,6 +43,9 @@ class Microphone:
     def stalled(self) -> bool:
         return time.perf_counter() - self._last_block_s > STALLED_AFTER_S
 
+    def close(self) -> None:
+        self._stream.close()
+
     def _take(self, block: Any, frames: int, _times: Any, _status: Any) -> None:
         self._last_block_s = time.perf_counter()
         self._deliver(Block(self._clock.now_s() - frames / self._rate, self._rate, block.mean(axis=1)))

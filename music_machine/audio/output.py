@@ -63,6 +63,10 @@ class SoundOutput:
         at_s = self.seconds_on(clock, blocks[0][0] if blocks else 0) - self.delay_s
         return Block(at_s, self.mixer.rate, columns.reshape(-1, 2))
 
+    def close(self) -> None:
+        """Needed wherever the process outlives this object: the stream would call into freed memory."""
+        self._stream.close()
+
     def _fill(self, block: Any, frames: int, _times: Any, _status: Any) -> None:
         system_s = time.perf_counter()
         if self._last_block_s is None or self.stalled:
