@@ -60,7 +60,12 @@ def check_teacher() -> Iterator[Finding]:
         )
         return
     song = open_library().entries[0].load()
-    request = Request([{"role": "user", "content": "."}], (), (), MachineState(song, song.whole))
+    request = Request(
+        [{"role": role, "content": "."} for role in ("system", "user")],
+        (),
+        (),
+        MachineState(song, song.whole),
+    )
     try:
         next(GptTeacher(server).reply(request), None)
     except TeacherFailed as failure:

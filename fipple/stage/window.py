@@ -162,6 +162,9 @@ class Stage:
                 self._closed = True
             case pygame.KEYDOWN | pygame.KEYUP if event.key == _TALK_KEY and self._voice:
                 self._voice.press(event.type == pygame.KEYDOWN)
+            # A key that is stuck down repeats, and must not undo a stop.
+            case pygame.KEYUP if event.key == _RESUME_KEY:
+                self._resume_gloves()
             case pygame.KEYDOWN:
                 self._press(event, now_s)
             case pygame.KEYUP:
@@ -210,8 +213,8 @@ class Stage:
         if self._machine.rig.gloves == "held":
             painter.button(place, "Gloves held · F2 arms", self._resume_gloves, theme.STOP, size=15)
         elif self._machine.rig.gloves == "armed":
-            stop = partial(self._machine.send, StopGloves())
-            painter.button(place, "Gloves armed · Esc stops", stop, theme.GO, size=15)
+            # No button: a second, hasty click on it would arm them again.
+            painter.text("Gloves armed · Esc stops", place.center, 15, theme.GO, "center", bold=True)
         panels: tuple[tuple[Panel, float], ...] = (("songs", 200), ("settings", 96))
         for panel, from_right in panels:
             locked = panel == "songs" and state.activity == "practice"
@@ -229,8 +232,6 @@ class Stage:
                 self._machine.send(StopGloves())
             self._stop()
             self._panel = "score"
-        elif event.key == _RESUME_KEY:
-            self._resume_gloves()
         elif event.key == pygame.K_F11:
             self._toggle_full_screen()
         elif event.key in _ENTER and self._panel == "songs":

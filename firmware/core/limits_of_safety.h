@@ -18,4 +18,4 @@
 
 /* These two add up to less than 250 ms: the silence, then the time for a servo to get back to neutral. */
 #define HOST_SILENT_MS 145
-#define SETTLE_MS 100
+#define SETTLE_MS 90

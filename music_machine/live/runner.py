@@ -74,7 +74,7 @@ class Runner:
             case StillHere():
                 self._rig.host_answered()
             case StopGloves():
-                self._jobs.put(partial(self._rig.stop, "they were stopped in the window"))
+                self._jobs.put(partial(self._rig.stop, "Escape was pressed"))
             case ResumeGloves():
                 self._jobs.put(self._rig.resume)
             case Request():

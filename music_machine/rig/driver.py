@@ -1,6 +1,5 @@
 """Turns guidance into moves on whichever boards are there, early enough to land on the beat."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from music_machine.haptics.foresight import Foreseen, Foresight
@@ -9,8 +8,10 @@ from music_machine.rig.board import FULL_LEVEL, PUSH_DEGREES_PER_S, SERVO_LAG_S,
 
 # Time for the loop to come round, and for a frame to be lost and sent again.
 _SENT_AHEAD_S = 0.1
-_LONGEST_TRAVEL_S = 0.2
+_LONGEST_TRAVEL_S = 0.25
 _ON_THE_WIRE_S = 0.025
+# Starts are rounded to this, so that what is sent ahead always fits a board's queue.
+_SLOT_S = 0.01
 _SIGNS = {"up": 1, "down": -1, "release": 0}
 
 
@@ -26,7 +27,8 @@ class GloveDriver:
         self._boards = boards
         self._guides: list[Guide] = []
         self._levels: Levels = {}
-        self._early: list[tuple[float, Guide]] = []
+        self._early: list[tuple[int, Guide]] = []
+        self._unsent: dict[int, Levels] = {}
 
     @property
     def engaged(self) -> bool:
@@ -39,46 +41,49 @@ class GloveDriver:
         if self.engaged:
             for board in self._boards:
                 board.relax()
-        self._guides, self._levels, self._early = [], {}, []
+        self._guides, self._levels, self._early, self._unsent = [], {}, [], {}
 
     def advance(self, now_s: float, offset_s: float, guiding: bool) -> None:
         """`offset_s` turns the system's clock into the machine's, which guides are stamped on."""
-        self._send_guides(now_s + offset_s)
-        horizon_s = now_s + offset_s + _SENT_AHEAD_S + _LONGEST_TRAVEL_S
+        machine_s = now_s + offset_s
+        self._send_guides(machine_s)
+        horizon_s = machine_s + _SENT_AHEAD_S + _LONGEST_TRAVEL_S
         for foreseen in self.foresight.until(horizon_s) if self.foresight else ():
             if guiding:
-                self._schedule(foreseen, offset_s)
+                self._plan(foreseen)
         if not guiding:
             self.relax()
+        for slot in sorted(slot for slot in self._unsent if slot * _SLOT_S <= machine_s + _SENT_AHEAD_S):
+            self._push(self._unsent.pop(slot), slot * _SLOT_S - offset_s)
 
     def _send_guides(self, machine_s: float) -> None:
         levels: Levels = {}
         for guide in self._guides:
-            self._early = [(s, g) for s, g in self._early if g.at_s > guide.at_s + 1e-6]
-            # A finger that is on its way to the next note is not called back.
-            if not any(
-                early.finger == guide.finger and start_s <= machine_s + _ON_THE_WIRE_S
-                for start_s, early in self._early
-            ):
+            self._early = [(slot, early) for slot, early in self._early if early.at_s > guide.at_s + 1e-6]
+            under_way = {e.finger for slot, e in self._early if slot * _SLOT_S <= machine_s + _ON_THE_WIRE_S}
+            # A finger that has set off for the next note is not called back.
+            if guide.finger not in under_way:
                 levels[guide.finger] = _level_of(guide)
         self._guides = []
         self._levels |= levels
+        self._push(levels)
+
+    def _plan(self, foreseen: Foreseen) -> None:
+        before = {guide.finger: _level_of(guide) for guide in foreseen.before}
+        boards = {finger: board for board, fingers in self._gloves() for finger in fingers}
+        for guide in (guide for guide in foreseen.pushes if guide.finger in boards):
+            finger, level, board = guide.finger, _level_of(guide), boards[guide.finger]
+            degrees = abs(board.degrees(finger, level) - board.degrees(finger, before.get(finger, 0)))
+            slot = round((guide.at_s - SERVO_LAG_S - degrees / PUSH_DEGREES_PER_S) / _SLOT_S)
+            # In quick music, a long move could otherwise start ahead of the short one before it.
+            slot = max([slot, *(s + 1 for s, early in self._early if early.finger == finger)])
+            self._early.append((slot, guide))
+            self._unsent.setdefault(slot, {})[finger] = level
+
+    def _push(self, levels: Levels, start_s: float | None = None) -> None:
         for board, fingers in self._gloves():
             if its_levels := {finger: level for finger, level in levels.items() if finger in fingers}:
-                board.push(its_levels)
-
-    def _schedule(self, foreseen: Foreseen, offset_s: float) -> None:
-        before = {guide.finger: _level_of(guide) for guide in foreseen.before}
-        for board, fingers in self._gloves():
-            by_start: dict[float, Levels] = defaultdict(dict)
-            for guide in (guide for guide in foreseen.pushes if guide.finger in fingers):
-                finger, level = guide.finger, _level_of(guide)
-                degrees = abs(board.degrees(finger, level) - board.degrees(finger, before.get(finger, 0)))
-                start_s = guide.at_s - SERVO_LAG_S - round(degrees / PUSH_DEGREES_PER_S, 3)
-                by_start[start_s][finger] = level
-                self._early.append((start_s, guide))
-            for start_s, levels in by_start.items():
-                board.push(levels, start_s - offset_s)
+                board.push(its_levels, start_s)
 
     def _gloves(self) -> list[tuple[Board, tuple[int, ...]]]:
         return [(board, condition.fingers) for board in self._boards if (condition := board.condition)]

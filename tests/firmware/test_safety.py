@@ -120,7 +120,7 @@ def test_a_line_that_repeats_one_ping_is_no_living_host():
     wired = pushing()
     ping = encode_frame(messages.pack(messages.Ping(9), wired.board.link.session.status.expected))
     wired.down.damage = lambda data: ping
-    assert wired.until(lambda: wired.released) < 0.26
+    assert wired.until(lambda: wired.released) < 0.25
 
 
 @pytest.mark.parametrize(("count", "ahead_s"), [(17, 0.5), (1, 5)])
@@ -148,7 +148,7 @@ def test_no_single_damaged_byte_moves_a_servo():
 def test_seeded_faults_leave_no_servo_out_of_bounds_or_pushing(kind):
     for outcome in map(run_fault, range(KINDS.index(kind), 6 * len(KINDS), len(KINDS))):
         assert not (outcome.outside_limits or outcome.unasked_move or outcome.left_pushing or outcome.rearmed)
-        assert outcome.was_pushing and (kind not in ENDINGS or outcome.released_s <= 0.2501)
+        assert outcome.was_pushing and (kind not in ENDINGS or outcome.released_s <= 0.25)
 
 
 def test_both_decoders_agree_on_a_hostile_stream_and_the_core_survives_it_under_sanitizers(tmp_path):

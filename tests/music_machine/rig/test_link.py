@@ -1,5 +1,7 @@
 """The host's side, against the real core on a virtual clock."""
 
+from itertools import pairwise
+
 import pytest
 
 from music_machine.commands import FreeFingers, StartSession
@@ -9,7 +11,7 @@ from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.machine import Machine
 from music_machine.rig.board import SERVO_LAG_S
-from music_machine.rig.calibration import BoardRecord, FluteSettings
+from music_machine.rig.calibration import BoardRecord, FluteSettings, Travel, Wearer
 from music_machine.rig.serial_link.frames import Frame, encode_frame
 from music_machine.rig.serial_link.link import Link
 from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT, SIMULATED
@@ -76,9 +78,13 @@ def test_scheduled_moves_are_punctual_through_jitter_and_drift(drift):
     assert max(map(abs, schedule_errors_s(30, drift, seed=1))) <= 0.002
 
 
-def practise(mode, music, at_s=None, command=None):
+def practise(mode, music, at_s=None, command=None, record=FITTED):
     """The first finger's offset in each millisecond from the first beat, less half a second."""
-    wired, machine, offsets = WiredRig(jitter_s=0.005).arm(), Machine(state_of(tune(music), mode=mode)), []
+    wired, machine, offsets = (
+        WiredRig(record=record, jitter_s=0.005).arm(),
+        Machine(state_of(tune(music), mode=mode)),
+        [],
+    )
     wired.run(1)
     started = next(
         e for e in machine.perform(StartSession(), wired.now_s)[1] if isinstance(e, PracticeStarted)
@@ -93,16 +99,24 @@ def practise(mode, music, at_s=None, command=None):
         wired.guiding = machine.guiding
         wired.step()
         offsets += wired.offsets_us()[:1] * (wired.now_s >= started.origin_s - 0.5)
+    assert wired.armed
     return offsets
 
 
 def test_the_finger_lands_on_the_beat_from_rest_and_from_the_other_side():
     offsets = practise("force", "A B A z|")
     lag_ms = round(1000 * SERVO_LAG_S)
-    assert offsets.index(-100) + lag_ms == pytest.approx(500, abs=4)
-    assert offsets.index(133) + lag_ms == pytest.approx(1000, abs=4)
-    assert offsets.index(-100, 1100) + lag_ms == pytest.approx(1500, abs=4)
+    assert offsets.index(-100) + lag_ms == pytest.approx(500, abs=7)
+    assert offsets.index(133) + lag_ms == pytest.approx(1000, abs=7)
+    assert offsets.index(-100, 1100) + lag_ms == pytest.approx(1500, abs=7)
     assert set(offsets[480:890]) == {-100}
+
+
+def test_quick_music_on_fingers_that_all_travel_differently_fits_the_queue():
+    travels = {f: Travel(up_degrees=25 - 4 * f, down_degrees=23 - 4 * f) for f in range(6)}
+    record = FITTED.with_wearer("Ann", Wearer(travels=travels))
+    offsets = practise("force", "C/8C/8B/8B/8" * 8 + "|", record=record)
+    assert sum(a < 0 <= b for a, b in pairwise(offsets)) >= 8
 
 
 def test_a_move_that_was_sent_ahead_is_dropped_when_the_learner_speaks():
