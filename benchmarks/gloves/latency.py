@@ -28,6 +28,7 @@ from songs.flute import fingering_of
 from tests.support.probe import in_own_process, probe
 
 NOTES = 400
+NOTES_IN_A_BREATH = 20
 
 
 class TappedRig:
@@ -66,6 +67,9 @@ class TappedRig:
         for number in range(count):
             self._rig.covered, self._rig.breath_pa = fingering_of(WRONG_PITCHES[(number + 1) % 2]), 60
             time.sleep(NOTE_EVERY_S)
+            if number % NOTES_IN_A_BREATH == 0:
+                self._rig.breath_pa = 0
+                time.sleep(NOTE_EVERY_S)
         self._rig.breath_pa = 0
         return self._changes_s, self._pushes_s
 

@@ -4,6 +4,8 @@ import time
 from collections import deque
 
 _WINDOW_BLOCKS = 64
+_SLEW_PER_BLOCK_S = 0.0001
+_MOST_SLEWED_S = 0.02
 
 
 class SampleClock:
@@ -22,4 +24,6 @@ class SampleClock:
     def mark(self, musical_s: float, system_s: float) -> None:
         """A callback can run late but never early, so the promptest of the recent ones is the truth."""
         self._recent_offsets_s.append(musical_s - system_s)
-        self.offset_s = max(self._recent_offsets_s)
+        lost_s = self.offset_s - max(self._recent_offsets_s)
+        # A dropped block is given back gradually, or whatever was about to happen would be a block late.
+        self.offset_s -= min(lost_s, _SLEW_PER_BLOCK_S) if lost_s < _MOST_SLEWED_S else lost_s

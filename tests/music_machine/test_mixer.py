@@ -103,3 +103,11 @@ def test_the_clock_goes_by_the_promptest_callback():
     for musical_s, system_s in ((5.0, 100.003), (5.005, 100.005), (5.01, 100.019)):
         clock.mark(musical_s, system_s)
     assert clock.offset_s == pytest.approx(-95)
+
+
+def test_the_clock_gives_back_a_dropped_block_gradually():
+    clock, offsets_s, block_s = SampleClock(0.0), [], 256 / 48_000
+    for block in range(300):
+        clock.mark(block * block_s, (block + (block >= 100)) * block_s)
+        offsets_s.append(clock.offset_s)
+    assert offsets_s[-1] == pytest.approx(-block_s) and abs(np.diff(offsets_s)).max() < 0.0002
