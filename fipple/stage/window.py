@@ -147,6 +147,7 @@ class Stage:
             self._score.draw(painter, centre, self.performance, now_s)
         held = self._machine.holes if any(self._machine.holes) else self._keys.flute.covered
         self._chart.draw(painter, chart, self.performance, held, now_s)
+        self._draw_latch(FRect(chart.left + 122, chart.top + 6, 196, 26))
         draw_controls(painter, controls, state, self._workshop.do_by_hand, self._stop)
         typing = self._text_box is self.conversation.box
         self.conversation.draw(painter, side, typing, self._start_typing, ROBOT_HEIGHT if self._robot else 0)
@@ -199,22 +200,22 @@ class Stage:
         if robot.mood != mood:
             self._machine.send(Pose(robot.mood))
 
+    def _draw_latch(self, place: FRect) -> None:
+        if self._machine.rig.gloves == "held":
+            self.painter.button(place, "Gloves held · F2 arms", self._resume_gloves, theme.STOP, size=14)
+        elif self._machine.rig.gloves == "armed":
+            # No button: a second, hasty click on it would arm them again.
+            self.painter.text("Gloves armed · Esc stops", place.center, 14, theme.GO, "center", bold=True)
+
     def _draw_header(self, area: FRect) -> None:
         painter, state = self.painter, self.performance.state
-        buttons_width = 224 if self._machine.rig.gloves == "none" else 452
-        title = painter.fitted(state.song.title, 27, area.width - buttons_width - 206, bold=True)
+        title = painter.fitted(state.song.title, 27, area.width - 430, bold=True)
         end = painter.text(title, (area.left + 6, area.centery), 27, bold=True).right
         pace = f"{state.beats_per_minute:.0f} bpm" if state.haptics.timing == "fixed" else "your own pace"
         details = painter.fitted(
-            "  ·  ".join(filter(None, (pace, self._learner))), 15, area.right - buttons_width - end
+            "  ·  ".join(filter(None, (pace, self._learner))), 15, area.right - 224 - end
         )
         painter.text(details, (end + 16, area.centery + 3), 15, theme.QUIET)
-        place = FRect(area.right - 428, area.top, 220, area.height)
-        if self._machine.rig.gloves == "held":
-            painter.button(place, "Gloves held · F2 arms", self._resume_gloves, theme.STOP, size=15)
-        elif self._machine.rig.gloves == "armed":
-            # No button: a second, hasty click on it would arm them again.
-            painter.text("Gloves armed · Esc stops", place.center, 15, theme.GO, "center", bold=True)
         panels: tuple[tuple[Panel, float], ...] = (("songs", 200), ("settings", 96))
         for panel, from_right in panels:
             locked = panel == "songs" and state.activity == "practice"
