@@ -49,6 +49,12 @@ def test_counting_frees_the_gloves_for_a_moment_and_the_take_goes_on(workshop, l
     assert any(line["t"] > dismissed_s and line["direction"] != "release" for line in lines("guide"))
 
 
+def test_a_spoken_ouch_ends_the_take_and_weakens_the_gloves_once(workshop, learner):
+    lines = workshop(joined(learner("Let me try it now."), 7, learner("Ouch."), 1), "--song", "twinkle")
+    assert not lines("practice_ended")[0]["completed"]
+    assert lines("settings")[-1]["strength_allowed"] == 0.7
+
+
 def test_by_name_only_those_turns_are_heard_or_kept(workshop, learner, tmp_path):
     sound = joined(learner("What a lovely morning."), 3, learner("Teacher, go to bar three."))
     lines = workshop(sound, "--listen", "name", "--keep-audio", tmp_path / "kept")

@@ -70,7 +70,7 @@ def prompt_for(name: str, titles: Sequence[str], practising: bool = False) -> st
         if title and all(ord(letter) < 0x250 for letter in title)
     ]
     vocabulary = prompts.message("vocabulary", name=name, titles=", ".join(reversed(spoken[:_MOST_TITLES])))
-    return f"{vocabulary} {prompts.message('counting')}" if practising else vocabulary
+    return f"{vocabulary} {prompts.message('in_a_take')}" if practising else vocabulary
 
 
 def words_of(text: str) -> list[str]:

@@ -61,9 +61,9 @@ def _rows(text: str) -> list[list[int]]:
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
         cells = re.findall(r'[^\s,;"]+', line)
-        if not all(re.fullmatch(r"[0-9]{1,3}", cell) for cell in cells):
+        if not all(re.fullmatch(r"[0-9]{1,3}(\.0*)?", cell) for cell in cells):
             raise BadInput(f"Line {number} holds more than whole numbers. Correct it.")
-        rows.append([int(cell) for cell in cells])
+        rows.append([int(float(cell)) for cell in cells])
     return rows
 
 

@@ -4,9 +4,9 @@ import math
 import secrets
 from collections.abc import Callable
 
-from music_machine.instruments.sensor_flute import SensorFlute
 from music_machine.rig.board import FULL_LEVEL, LEFT_FINGERS, RIGHT_FINGERS, Condition, Latch, Levels, Play
 from music_machine.rig.calibration import CENTRE_DEGREES, BoardRecord, Calibration, FluteSettings
+from music_machine.rig.sensor_flute import SensorFlute
 from music_machine.rig.serial_link import messages
 from music_machine.rig.serial_link.link import Link, Session
 from songs.flute import FINGERS

@@ -132,7 +132,7 @@ def test_a_repeated_pitch_is_a_new_note_unless_a_finger_caused_it():
 )
 def test_a_calibration_folder_is_read_however_it_was_saved(tmp_path, encoding, newline):
     files = {
-        "active.config": C_RING + "\n",
+        "active.config": C_RING.replace("109", "109.0") + "\n",
         "active.seizure": "109\n0 4\n110\n0\n\n",
         "constants.txt": "a comment\nTITLE=C-Ring\nParameter.Hint.slow=20\nParameter.Hint.weak = 6\n",
     }

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from music_machine.instruments.messages import NoteOn
-from music_machine.instruments.sensor_flute import SensorFlute
 from music_machine.rig.calibration import FluteSettings
+from music_machine.rig.sensor_flute import SensorFlute
 from songs.flute import fingering_of
 
 
