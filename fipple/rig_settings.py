@@ -49,13 +49,13 @@ def read_rig_settings(boards: Boards, wearer: str, headless: bool) -> RigSetting
     if boards.research_address is None:
         if boards.research_calibration or boards.accept_no_watchdog:
             raise BadInput("That option is for the research system's boards. Add --research-boards ADDRESS.")
-        return RigSettings(ports, find, calibration, wearer)
+        return RigSettings(ports, find, calibration, wearer, windowed=not headless)
     address = _own_address(boards.research_address)
     rig = read_research_rig(boards.research_calibration) if boards.research_calibration else ResearchRig()
     _confirm_no_watchdog(boards.accept_no_watchdog)
     for listener in listen_on(address):
         listener.close()
-    return RigSettings(ports, find, calibration, wearer, address, rig)
+    return RigSettings(ports, find, calibration, wearer, address, rig, windowed=not headless)
 
 
 def _own_address(text: str) -> str:

@@ -47,7 +47,7 @@ class Fitter:
         self._armed: set[SerialBoard] = set()
 
     def fit_each_finger(self) -> dict[SerialBoard, BoardRecord]:
-        for finger in self._choose_fingers():
+        for finger in self._choose_fingers(list(self._boards)):
             terminal.say(f"{FINGER_NAMES[finger].capitalize()}:")
             self._set_mount(finger, self._mount(finger).neutral_degrees, self._mount(finger).up_sign)
             self._find_neutral(finger)
@@ -58,7 +58,10 @@ class Fitter:
         return self._records
 
     def refit(self) -> dict[SerialBoard, BoardRecord]:
-        fingers = self._choose_fingers()
+        known = [finger for finger, board in self._boards.items() if finger in board.record.mounts]
+        if others := ", ".join(FINGER_NAMES[finger] for finger in self._boards if finger not in known):
+            terminal.say(f"Left out, since they need a full calibration first: {others}.")
+        fingers = self._choose_fingers(known)
         reaches = {finger: self._mount(finger).reach for finger in fingers}
 
         def trial(degrees: float) -> None:
@@ -72,14 +75,13 @@ class Fitter:
             self._adjust(question, trial, min(_FIRST_DEGREES, most), min(1, most), most)
         return self._records
 
-    def _choose_fingers(self) -> list[int]:
+    def _choose_fingers(self, fingers: list[int]) -> list[int]:
         terminal.say("Nothing moves before you answer. The stop button or Ctrl-C releases at once.")
-        terminal.say(", ".join(f"{finger + 1} {FINGER_NAMES[finger]}" for finger in self._boards))
-        offered = "".join(str(finger + 1) for finger in self._boards)
-        answer = _ask("Fingers to leave out (numbers, or Enter for none):", f"[{offered}, ]*")
+        terminal.say(", ".join(f"{finger + 1} {FINGER_NAMES[finger]}" for finger in fingers))
+        answer = _ask("Fingers to leave out (numbers, or Enter for none):", "[1-6, ]*")
         for finger in self._boards:
             self._change(finger, None, _LEFT_OUT)
-        return [finger for finger in self._boards if str(finger + 1) not in answer]
+        return [finger for finger in fingers if str(finger + 1) not in answer]
 
     def _find_neutral(self, finger: int) -> None:
         def trial(degrees: float) -> None:
@@ -111,17 +113,21 @@ class Fitter:
     def _adjust(
         self, question: str, trial: Callable[[float], None], degrees: float, least: float, most: float
     ) -> float:
+        trial(degrees)
         while True:
-            trial(degrees)
             answer = _ask(
-                f"{question} At {degrees:g}°. Enter keeps it; + more, - less, r again:", r"[-+r]|y|yes|"
+                f"{question} At {degrees:g}°. Enter keeps it; + more, - less, r again:", r"[-+r]|y|yes|no?|"
             )
+            if answer[:1] == "n":
+                terminal.say("Then answer + if it is too little, or - if it is too much.")
+                continue
             if answer[:1] in ("", "y"):
                 return degrees
             wanted = degrees + {"+": _STEP_DEGREES, "-": -_STEP_DEGREES}.get(answer, 0)
             if wanted != degrees == min(most, max(least, wanted)):
                 terminal.say("That is as far as it goes.")
             degrees = min(most, max(least, wanted))
+            trial(degrees)
 
     def _mount(self, finger: int) -> Mount:
         return self._records[self._boards[finger]].mount(finger)
@@ -187,7 +193,7 @@ def _ask(question: str, accepted: str) -> str:
 
 
 def ask_or_quit(question: str) -> str:
-    if (answer := terminal.ask(question)) in (None, "q", "quit") or is_pain(answer or ""):
+    if (answer := terminal.ask(question)) in (None, "q", "quit", "stop") or is_pain(answer or ""):
         raise EndedEarly(
             "Calibration was ended early, and this part of it was not saved. Run it again when ready."
         )

@@ -15,6 +15,7 @@ void gloves_init(Gloves *gloves, uint8_t fingers, const int16_t neutrals_us[FING
         servo_refit(&gloves->servos[f], fit_within_limits((Fit){neutrals_us[f], 0, 0}, f));
     gloves_forget_fits(gloves);
     gloves_hold(gloves, HELD_BY_RESET);
+    for (uint8_t f = 0; f < FINGERS; f++) gloves->servos[f].powered_ms = FIRST_SETTLE_MS;
 }
 
 void gloves_hold(Gloves *gloves, Latch reason) {

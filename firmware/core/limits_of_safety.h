@@ -19,3 +19,5 @@
 /* These two add up to less than 250 ms: the silence, then the time for a servo to get back to neutral. */
 #define HOST_SILENT_MS 145
 #define SETTLE_MS 90
+/* At power-up a servo may be anywhere. */
+#define FIRST_SETTLE_MS 240

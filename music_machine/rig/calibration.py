@@ -105,7 +105,7 @@ def read_calibration(path: Path) -> Calibration:
     advice = "Repair it, or move it away and run `fipple calibrate`."
     with naming(path):
         try:
-            document = json.loads(read_text(path))
+            document = json.loads(read_text(path) if path.stat().st_size else "")
             version = document["version"]
             if isinstance(version, int) and version > FORMAT_VERSION:
                 raise BadInput("It was written by a later Fipple. Upgrade Fipple.")

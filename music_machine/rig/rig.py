@@ -18,7 +18,6 @@ from music_machine.rig.serial_link.serial_board import SerialBoard
 HOST_SILENT_S = 0.14
 # While no finger is guided, a window may take its time over a long score.
 _HOST_GONE_S = 3.0
-_HOW_TO_RESUME = "To go on, press F2 in the window, or the go button on the board."
 _WHY_HELD = {
     Latch.BUTTON: "the stop button was pressed",
     Latch.SILENCE: "this computer or its cable fell silent for a moment",
@@ -34,6 +33,7 @@ class RigSettings:
     wearer: str = ""
     research_address: str = ""
     research_rig: ResearchRig = field(default_factory=ResearchRig)
+    windowed: bool = False
     restarted: bool = False
     """After a crash, nothing arms by itself."""
 
@@ -160,7 +160,9 @@ class Rig:
             self.tell(f"Contact with the {before.label} is lost. Check the cable and the power.")
         elif after and not before:
             self._welcome(board, after)
-        elif before and after and after.fingers and before.latch != after.latch:
+        elif (
+            before and after and after.fingers and (before.latch, before.holds) != (after.latch, after.holds)
+        ):
             self._latch_changed(before, after)
 
     def _welcome(self, board: Board, condition: Condition) -> None:
@@ -170,16 +172,22 @@ class Rig:
         if condition.needs_no_resume and not self._stopped and condition.label not in self._met:
             board.resume()
         elif condition.fingers:
-            news.append(f"Nothing will move yet. {_HOW_TO_RESUME}")
+            news.append(f"Nothing will move yet. {self._how_to_resume(condition)}")
         self._met.add(condition.label)
         self.tell(" ".join(news))
 
     def _latch_changed(self, before: Condition, after: Condition) -> None:
-        if after.latch == Latch.ARMED:
-            self.tell(f"Armed: the {after.label}. Escape, the stop button or “ouch” releases at once.")
-        elif before.latch == Latch.ARMED:
+        if after.latch == Latch.ARMED != before.latch:
+            key = "Escape" if self._settings.windowed else "Ctrl-C"
+            button = "" if after.holds is None else " or the stop button"
+            self.tell(f"Armed: the {after.label}. {key}{button} releases at once.")
+        elif before.latch == Latch.ARMED != after.latch:
             why = _WHY_HELD.get(after.latch) or self._why_stopped
-            self.tell(f"The {after.label} let go, because {why}. {_HOW_TO_RESUME}")
+            self.tell(f"The {after.label} let go, because {why}. {self._how_to_resume(after)}")
         if after.latch == Latch.BUTTON and self._any_armed:
             # One hand's button frees both.
             self.stop(_WHY_HELD[Latch.BUTTON])
+
+    def _how_to_resume(self, condition: Condition) -> str:
+        ways = ["F2"] * self._settings.windowed + ["the board's go button"] * (condition.holds is not None)
+        return f"To go on, press {' or '.join(ways)}." if ways else "To go on, start Fipple again."

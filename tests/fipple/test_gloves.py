@@ -177,6 +177,7 @@ def test_a_port_that_is_no_board_is_never_written_to():
     ("options", "complaint"),
     [
         (["--port", "/nowhere"], "not a serial port"),
+        (["--port", os.devnull], "not a serial port"),
         (["--port", __file__], "not a serial port"),
         (["--research-boards", "127.0.61.1"], "no watchdog"),
         (["--research-boards", "gloves", "--accept-no-watchdog"], "IPv4"),

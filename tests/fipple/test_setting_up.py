@@ -40,10 +40,10 @@ def test_gloves_are_calibrated_refitted_and_used_by_each_wearer(tmp_path):
         assert done.returncode == 0 and "left index: 7° up, 9° down" in done.stdout
         assert offsets_in_practice(rig, "ANN") == {(0, 100)}
         seen = len(rig.changes)
-        assert calibrate(rig, "Bob", "3", "+", "", options=["--refit"]).returncode == 0
+        assert calibrate(rig, "Bob", "", "no", "+", "", options=["--refit"]).returncode == 0
         pushes = [(c["finger"], c["offset_us"]) for c in rig.changes[seen:] if c["pushing"]]
-        assert pushes[:2] == [(0, -33), (1, 33)] and {finger for finger, _ in pushes} == {0, 1}
-        assert offsets_in_practice(rig, "Bob") == {(0, 55), (1, -44)}
+        assert pushes[:2] == [(0, -33), (0, 33)] and {finger for finger, _ in pushes} == {0}
+        assert offsets_in_practice(rig, "Bob") == {(0, 55)}
         assert (0, 44) in offsets_in_practice(rig, "Cat")
     (record,) = read_calibration(calibration_path()).boards.values()
     assert record.mounts[0].neutral_degrees == 92 and record.wearers.keys() == {"ann", "bob"}
@@ -129,7 +129,7 @@ def test_only_adapters_that_our_boards_have_are_looked_at(monkeypatch):
 def test_a_port_without_permission_names_the_group(monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)
     with pytest.raises(BadInput, match="usermod -aG dialout"):
-        ports.check_named_port(os.devnull)
+        ports.check_named_port(os.ttyname(os.openpty()[1]))
 
 
 def findings(done):

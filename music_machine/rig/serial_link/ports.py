@@ -53,7 +53,10 @@ def check_named_port(path: str) -> None:
         return
     is_device = False
     with suppress(OSError):
-        is_device = Path(path).is_char_device()
+        number = Path(path).stat().st_rdev
+        # Linux names the kind of every device but a pty.
+        kind = Path(f"/sys/dev/char/{os.major(number)}:{os.minor(number)}/subsystem")
+        is_device = Path(path).is_char_device() and (not kind.exists() or kind.resolve().name == "tty")
     if not is_device:
         raise BadInput(
             f"--port {path} is not a serial port. `fipple doctor` lists those that are plugged in."

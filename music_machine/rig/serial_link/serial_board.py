@@ -51,6 +51,7 @@ class SerialBoard:
             latch=Latch.HOST if session.stopping else Latch(min(session.status.latch, Latch.FAULT)),
             fitted=self.record.wearer(self._wearer).travels.keys() >= set(fingers),
             needs_no_resume=bool(parts & messages.SIMULATED),
+            holds=session.status.holds,
         )
 
     @property

@@ -38,10 +38,25 @@ def test_real_gloves_wait_for_a_person_and_simulated_ones_only_after_a_stop():
     real, simulated = WiredRig(), WiredRig(LEFT | RIGHT | SIMULATED)
     for wired in (real, simulated):
         wired.run(1)
-    assert not real.armed and "F2" in real.told[0] and simulated.armed
+    assert not real.armed and "go button" in real.told[0] and simulated.armed
     simulated.core.reset(simulated.board_us)
     simulated.run(2)
     assert not simulated.armed and simulated.rig.state.gloves == "held"
+
+
+def test_the_button_of_a_glove_that_is_already_held_still_frees_the_other():
+    left, right = WiredRig(LEFT), WiredRig(RIGHT)
+    right.rig = left.rig
+    left.rig.add(right.board)
+    left.each_step = right.step
+    left.run(1)
+    for _ in range(2):
+        right.buttons = {"go": True}
+        left.run(0.1)
+        right.buttons = {}
+        assert right.armed
+        left.press("stop")
+        assert not right.armed
 
 
 def test_a_lost_release_is_sent_again():
