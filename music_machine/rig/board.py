@@ -37,7 +37,7 @@ class Condition:
     needs_no_resume: bool = False
     """At the start of a run: it is simulated, or the user has just confirmed it."""
     holds: int | None = None
-    """It changes at each press of the stop button, even when already held. None on a board with no buttons."""
+    """It changes at each press of the stop button, even when already held. None if there are no buttons."""
 
     @property
     def label(self) -> str:

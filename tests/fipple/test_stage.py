@@ -12,6 +12,8 @@ from manager.journal import Journal
 from manager.workshop import Workshop
 from music_machine.display.mei import colour_of
 from music_machine.link import VirtualMachine
+from music_machine.live.wire import ResumeGloves
+from music_machine.rig.rig import RigState
 from songs.score import Segment
 from tests.support.command import FIPPLE, read_journal
 from tests.support.studio import running, virtual_screen, wait_for
@@ -25,7 +27,8 @@ class Desktop:
         open_display()
         pygame.display.set_mode((1280, 800))
         self.machine = VirtualMachine(state_of(library.find("hot cross")), messages_of([Blown(62, 0, 0.7)]))
-        self.machine.send = lambda playing: None
+        self.sent = []
+        self.machine.send, self.machine.rig, self.machine.holes = self.sent.append, RigState(), ()
         self.workshop = Workshop(self.machine, Desk(self.machine, library), Journal(tmp_path / "j"), None)
         self.stage = Stage(self.machine, self.workshop, library, "Ann", None)
         self.stage.draw()
@@ -148,3 +151,12 @@ def test_a_newcomer_is_taught_a_tune_in_a_real_window(tmp_path, need):
         xdotool("key", "Escape")
         assert not wait_for(lambda: read_journal(journal, "practice_ended")[1:])[0]["completed"]
         assert read_journal(journal, "guide")[-1]["direction"] == "release"
+
+
+def test_held_gloves_are_armed_by_a_click_but_not_by_a_key_that_is_stuck(desktop):
+    desktop.machine.rig = RigState("held")
+    desktop.stage.handle(pygame.Event(pygame.KEYDOWN, key=pygame.K_F2, scancode=pygame.KSCAN_F2, mod=0))
+    desktop.stage.draw()
+    assert ResumeGloves() not in desktop.sent
+    desktop.click("Gloves held · F2 arms")
+    assert desktop.sent[-1] == ResumeGloves()

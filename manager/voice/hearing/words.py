@@ -48,6 +48,7 @@ _MAY_LEAD_ON = _set(
 )
 _OPENERS = re.compile(
     r"(?:can|could|would|will) (?:you|we|i)(?: please)?$|(?:teach|show|give|let) me$|^please$"
+    r"|(?:tempo|speed) (?:two|too|2)$"
 )
 _MISHEARD_NUMBERS = {"for": "four", "fore": "four", "to": "two", "too": "two", "won": "one", "ate": "eight"}
 _MISHEARD_BAR = re.compile(

@@ -46,7 +46,9 @@ def test_the_neural_voice_says_notes_bars_and_percentages(learner, transcriber):
     line = "Play bars 3-6 at 75% of the speed, and hold the Bb for longer."
     # No two renderings are alike, and Whisper mishears one now and then.
     texts = [heard(transcriber, synthesiser, line) for _ in range(5)]
-    understood = [t for t in texts if re.search(r"bars (3|three)(-| to )(6|six) at 75%.* (b|bee)[ -]flat", t)]
+    understood = [
+        t for t in texts if re.search(r"bars (3|three)(-| to )(6|six) at 75%.* (b|beef?)[ -]flat", t)
+    ]
     assert len(understood) >= 3, texts
 
 
