@@ -4,19 +4,21 @@ import json
 import os
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from fipple.calibrate.flute import breath_thresholds, input_delay_s, touch_thresholds
 from fipple.rig_settings import calibration_path
-from music_machine.rig.calibration import read_calibration
+from music_machine.rig import bench
+from music_machine.rig.calibration import Calibration, read_calibration
 from music_machine.rig.serial_link import ports
 from songs.errors import BadInput
 from tests.support.command import FIPPLE, fipple
 from tests.support.model_server import ModelServer, text
 from tests.support.simulated_rig import simulated_rig
-from tests.support.studio import running
+from tests.support.studio import running, wait_for
 
 VERSION_1 = Path(__file__).with_name("calibration_version_1.json")
 pytestmark = pytest.mark.usefixtures("compiler")
@@ -124,6 +126,24 @@ def test_only_adapters_that_our_boards_have_are_looked_at(monkeypatch):
     present = [Port("uno", 0x2341, 0x43), Port("modem", 0x12D1, 0x1506), Port("built in", None, None)]
     monkeypatch.setattr(ports.list_ports, "comports", lambda: present)
     assert ports.likely_ports() == ["uno"]
+
+
+def is_free(path):
+    with suppress(BadInput):
+        return not ports.open_port(path).close()
+
+
+def test_boards_are_found_among_strangers_that_are_left_alone(tmp_path, monkeypatch):
+    near, far = os.openpty()
+    os.set_blocking(near, False)
+    with simulated_rig(tmp_path, "right") as glove, simulated_rig(tmp_path, "flute") as flute:
+        for module in (ports, bench):
+            monkeypatch.setattr(module, "likely_ports", lambda: [os.ttyname(far), flute.path, glove.path])
+        with bench.Bench((), Calibration(), "") as finder:
+            assert [board.condition.label for board in finder.wait_for_boards()] == ["right glove", "flute"]
+            wait_for(lambda: is_free(os.ttyname(far)))
+    with pytest.raises(BlockingIOError):
+        os.read(near, 1)
 
 
 def test_a_port_without_permission_names_the_group(monkeypatch):
