@@ -202,7 +202,8 @@ class Stage:
 
     def _draw_latch(self, place: FRect) -> None:
         if self._machine.rig.gloves == "held":
-            self.painter.button(place, "Gloves held · F2 arms", self._resume_gloves, theme.STOP, size=14)
+            held = "One held" if self._machine.rig.half_armed else "Gloves held"
+            self.painter.button(place, f"{held} · F2 arms", self._resume_gloves, theme.STOP, size=14)
         elif self._machine.rig.gloves == "armed":
             # No button: a second, hasty click on it would arm them again.
             self.painter.text("Gloves armed · Esc stops", place.center, 14, theme.GO, "center", bold=True)

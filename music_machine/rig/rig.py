@@ -43,6 +43,8 @@ class RigState:
     gloves: Literal["none", "held", "armed"] = "none"
     flute: bool = False
     boards: int = 0
+    half_armed: bool = False
+    """One glove is held, and the other moves."""
 
 
 class Rig:
@@ -135,6 +137,7 @@ class Rig:
             "none" if not armed else "armed" if all(armed) else "held",
             any(c.flute for c in known),
             len(known),
+            half_armed=len(set(armed)) > 1,
         )
         if state != self.state:
             if self.state.gloves == "none":

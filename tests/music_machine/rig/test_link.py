@@ -54,7 +54,7 @@ def test_the_button_of_a_glove_that_is_already_held_still_frees_the_other():
         right.buttons = {"go": True}
         left.run(0.1)
         right.buttons = {}
-        assert right.armed
+        assert right.armed and left.rig.state.half_armed
         left.press("stop")
         assert not right.armed
 
