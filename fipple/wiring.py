@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import settings, terminal
-from fipple.rig_settings import Boards, checked_ports, read_rig_settings
+from fipple.rig_settings import Boards, read_rig_settings
 from fipple.voice_settings import read_robot_settings
 from manager.functions.desk import Desk
 from manager.journal import Journal
@@ -28,6 +27,7 @@ from music_machine.live.priority import STAGE_NICENESS, yield_to_the_music
 from music_machine.live.wire import Devices
 from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S
 from music_machine.state import MachineState
+from music_machine.waiting import wait_until
 from songs.errors import BadInput
 from songs.library import Library
 
@@ -111,7 +111,7 @@ def open_room(
                 journal.watch(stage.hear_journal)
             machine.start()
             if options.boards.named:
-                _wait_for_boards(machine, options)
+                _wait_for_boards(machine, options.headless)
         yield Room(machine, workshop, journal, voice, stage)
 
 
@@ -136,22 +136,14 @@ def _start_machine(options: Options, state: MachineState, wearer: str) -> LiveMa
     return LiveMachine(state, devices, settings.writable_home() / "machine.log")
 
 
-def _wait_for_boards(machine: LiveMachine, options: Options) -> None:
+def _wait_for_boards(machine: LiveMachine, headless: bool) -> None:
     """Any that are late are picked up later. With no window, the first take would begin at once."""
-
-    def wait(condition: Callable[[], bool], patience_s: float) -> bool:
-        give_up_s = time.perf_counter() + patience_s
-        while not condition() and time.perf_counter() < give_up_s:
-            time.sleep(0.02)
-        return condition()
-
-    expected = len(checked_ports(options.boards.ports)) + _RESEARCH_BOARDS * bool(
-        options.boards.research_address
-    )
-    wait(lambda: machine.rig.boards >= expected, ANSWERS_WITHIN_S + 1)
-    if not wait(lambda: machine.rig.gloves != "held", 1.0) and options.headless:
+    rig = machine.rig_settings
+    expected = len(rig.ports) + _RESEARCH_BOARDS * bool(rig.research_address)
+    wait_until(lambda: machine.rig.boards >= expected, ANSWERS_WITHIN_S + 1)
+    if not wait_until(lambda: machine.rig.gloves != "held", 1.0) and headless:
         terminal.say(f"Press the go button on each glove board within {_GO_WITHIN_S} seconds.", aside=True)
-        wait(lambda: machine.rig.gloves != "held", _GO_WITHIN_S)
+        wait_until(lambda: machine.rig.gloves != "held", _GO_WITHIN_S)
 
 
 def _new_journal_path() -> Path:

@@ -9,7 +9,7 @@ from typing import Literal
 from fipple import terminal
 from manager.pain import is_pain
 from music_machine.rig.bench import Bench
-from music_machine.rig.board import FULL_LEVEL, Latch
+from music_machine.rig.board import FULL_LEVEL
 from music_machine.rig.calibration import (
     CENTRE_DEGREES,
     MOST_TRAVEL_DEGREES,
@@ -19,6 +19,7 @@ from music_machine.rig.calibration import (
     Travel,
 )
 from music_machine.rig.serial_link.serial_board import SerialBoard
+from music_machine.waiting import wait_until
 from songs.errors import BadInput
 
 FINGER_NAMES = tuple(f"{hand} {name}" for hand in ("left", "right") for name in ("index", "middle", "ring"))
@@ -150,7 +151,7 @@ class Fitter:
         for board in boards:
             self._arm(board)
         for level in levels:
-            if not all(map(_is_armed, self._armed)):
+            if not all(board.armed for board in self._armed):
                 break
             for board in boards:
                 self._bench.do(partial(board.push, {f: level for f in fingers if self._boards[f] is board}))
@@ -161,7 +162,7 @@ class Fitter:
             terminal.say("That was cut short. If it was too much, answer with a minus.")
 
     def _heed_stops(self) -> bool:
-        if all(map(_is_armed, self._armed)):
+        if all(board.armed for board in self._armed):
             return False
         self._bench.do(self._bench.stop)
         self._armed.clear()
@@ -171,19 +172,14 @@ class Fitter:
     def _arm(self, board: SerialBoard) -> None:
         self._bench.do(partial(board.fit, self._records[board]))
         self._bench.do(board.resume)
-        give_up_s = time.perf_counter() + _ARMS_WITHIN_S
-        while not ((session := board.link.session) and session.up_to_date and _is_armed(board)):
-            if time.perf_counter() > give_up_s:
-                raise BadInput(
-                    f"The board on {board.place} would not arm, so nothing was saved. "
-                    "Check its cable and its stop button, and calibrate again."
-                )
-            time.sleep(0.01)
+        if not wait_until(
+            lambda: (session := board.link.session) and session.up_to_date and board.armed, _ARMS_WITHIN_S
+        ):
+            raise BadInput(
+                f"The board on {board.place} would not arm, so nothing was saved. "
+                "Check its cable and its stop button, and calibrate again."
+            )
         self._armed.add(board)
-
-
-def _is_armed(board: SerialBoard) -> bool:
-    return bool((condition := board.condition) and condition.latch == Latch.ARMED)
 
 
 def _ask(question: str, accepted: str) -> str:

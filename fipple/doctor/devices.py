@@ -1,7 +1,7 @@
 """Checks of the sound output, the microphone, MIDI and the serial ports."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
@@ -15,23 +15,17 @@ from music_machine.audio.devices import find_device
 from music_machine.audio.microphone import Microphone
 from music_machine.audio.output import SoundOutput
 from music_machine.audio.signals import Block
-from music_machine.instruments.midi_ports import open_scanners
+from music_machine.instruments.midi_ports import LOOPBACK, open_scanners
 from music_machine.practice.passage import Click
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import read_calibration
 from music_machine.rig.serial_link.ports import check_named_port, likely_ports
 from music_machine.rig.serial_link.serial_board import SerialBoard
+from music_machine.waiting import wait_until
 from songs.errors import BadInput
 
 _PATIENCE_S = 3.0
 _LISTEN_S = 0.5
-
-
-def _soon(condition: Callable[[], bool]) -> bool:
-    give_up_s = time.perf_counter() + _PATIENCE_S
-    while not condition() and time.perf_counter() < give_up_s:
-        time.sleep(0.05)
-    return condition()
 
 
 def check_sound() -> Iterator[Finding]:
@@ -40,7 +34,7 @@ def check_sound() -> Iterator[Finding]:
         time.sleep(0.2)
         enough = output.mixer.position + _LISTEN_S * output.mixer.rate
         output.mixer.schedule_metronome(clock.now_s() + 0.1 + output.delay_s, [Click(0.0, 1)])
-        if not _soon(lambda: output.mixer.position > enough):
+        if not wait_until(lambda: output.mixer.position > enough, _PATIENCE_S):
             raise BadInput("The output opened, but takes no sound. Restart the sound server, or replug it.")
     name = (find_device("output", "") or {}).get("name")
     yield Finding(
@@ -52,7 +46,9 @@ def check_sound() -> Iterator[Finding]:
 def check_microphone() -> Iterator[Finding]:
     name, blocks = settings.variable("FIPPLE_MICROPHONE"), list[Block]()
     with closing(Microphone(SampleClock(0.0), name, blocks.append)):
-        _soon(lambda: sum(len(block.samples) / block.rate for block in blocks.copy()) > _LISTEN_S)
+        wait_until(
+            lambda: sum(len(block.samples) / block.rate for block in blocks.copy()) > _LISTEN_S, _PATIENCE_S
+        )
     label = (find_device("input", name) or {}).get("name")
     if not (peak := max((float(np.abs(block.samples).max()) for block in blocks), default=0.0)):
         raise BadInput(f"{label} gives pure silence. Unmute it, or name another in FIPPLE_MICROPHONE.")
@@ -62,9 +58,7 @@ def check_microphone() -> Iterator[Finding]:
 def check_midi() -> Iterator[Finding]:
     told: list[str] = []
     scanners = open_scanners("MidiIn", told.append)
-    names = [
-        name for s in scanners.values() for name in s.get_ports() if "midi through" not in name.casefold()
-    ]
+    names = [name for s in scanners.values() for name in s.get_ports() if LOOPBACK not in name.casefold()]
     if told:
         yield Finding("problem", told[0])
     elif not scanners:
@@ -76,8 +70,8 @@ def check_midi() -> Iterator[Finding]:
 
 
 def check_serial(named: tuple[str, ...]) -> Iterator[Finding]:
-    usable = []
-    for path in dict.fromkeys(named or likely_ports()):
+    usable, candidates = [], dict.fromkeys(named or likely_ports())
+    for path in candidates:
         try:
             check_named_port(path)
             usable.append(path)
@@ -87,7 +81,7 @@ def check_serial(named: tuple[str, ...]) -> Iterator[Finding]:
         with Bench(usable, read_calibration(calibration_path()), "") as bench:
             yield from map(_describe, bench.wait_for_boards())
             yield from (Finding("problem", problem) for problem in bench.problems)
-    elif not named and not likely_ports():
+    elif not candidates:
         others = ", ".join(port.device for port in list_ports.comports() if port.vid)
         advice = (
             f"If it is on {others}, name that with --port." if others else "Plug one in, or try `fipple rig`."

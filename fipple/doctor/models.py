@@ -1,6 +1,5 @@
 """Checks of the speech models and of the teacher's server. Nothing is downloaded."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,15 +37,12 @@ def check_voice() -> Iterator[Finding]:
     voice = read_voice_settings(None, None, open_library())
     if not voice.voice:
         yield Finding("absent", "FIPPLE_VOICE is off. Unset it to hear the teacher.")
-    elif not shutil.which("espeak-ng") and voice.voice != "system":
-        yield Finding(
-            "problem", "The neural voice needs espeak-ng. On Debian or Ubuntu: sudo apt install espeak-ng"
-        )
     elif voice.voice == "system":
         yield Finding(
             "absent", "The system's voice is chosen, and is not checked. Unset FIPPLE_VOICE for a better one."
         )
     elif not piper.is_at_hand(voice.voice):
+        piper.find_espeak()
         yield Finding("absent", f"The voice {voice.voice} is not on this computer yet. {_DOWNLOAD}")
     else:
         samples, rate = piper.PiperVoice(voice.voice, lambda *_: None).synthesise("Hello.")

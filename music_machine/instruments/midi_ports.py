@@ -12,7 +12,7 @@ from music_machine.instruments.midi_decoder import MidiDecoder
 
 LOOK_EVERY_S = 0.5
 CLIENT_NAME = "Fipple"
-_LOOPBACK = "midi through"
+LOOPBACK = "midi through"
 
 
 def open_scanners(kind: Literal["MidiIn", "MidiOut"], tell: Callable[[str], None]) -> dict[int, Any]:
@@ -80,7 +80,7 @@ class MidiPorts:
     def _suits(self, name: str | None) -> bool:
         name = (name or "").casefold()
         ours = name.startswith(CLIENT_NAME.casefold())
-        return bool(name) and not ours and (self._wanted in name if self._wanted else _LOOPBACK not in name)
+        return bool(name) and not ours and (self._wanted in name if self._wanted else LOOPBACK not in name)
 
     def _connect(self, key: tuple[int, str], number: int) -> None:
         import rtmidi

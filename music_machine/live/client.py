@@ -26,7 +26,7 @@ from music_machine.live.wire import (
     StillHere,
     ToDevices,
 )
-from music_machine.rig.rig import RigState
+from music_machine.rig.rig import RigSettings, RigState
 from music_machine.state import MachineState
 
 _PATIENCE_S = 10.0
@@ -61,6 +61,10 @@ class LiveMachine:
         self._closing = False
         self._reader = threading.Thread(target=self._supervise, daemon=True, name="machine link")
         self._spawn()
+
+    @property
+    def rig_settings(self) -> RigSettings:
+        return self._devices.rig
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)

@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 from music_machine.rig.calibration import Calibration
 from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S, SerialPorts, likely_ports
 from music_machine.rig.serial_link.serial_board import SerialBoard
+from music_machine.waiting import wait_until
 
 Result = TypeVar("Result")
 
@@ -38,12 +39,11 @@ class Bench:
         self._closed = True
 
     def wait_for_boards(self) -> list[SerialBoard]:
-        give_up_s = time.perf_counter() + ANSWERS_WITHIN_S + 1
-        while True:
-            found = [board for board in self._boards if board.condition]
-            if len(found) + len(self.problems) >= self._expected or time.perf_counter() > give_up_s:
-                return sorted(found, key=lambda board: (board.condition and board.condition.fingers) or (6,))
-            time.sleep(0.05)
+        def found() -> list[SerialBoard]:
+            return [board for board in self._boards if board.condition]
+
+        wait_until(lambda: len(found()) + len(self.problems) >= self._expected, ANSWERS_WITHIN_S + 1)
+        return sorted(found(), key=lambda board: (board.condition and board.condition.fingers) or (6,))
 
     def do(self, job: Callable[[], Result]) -> Result:
         done: Future[Result] = Future()

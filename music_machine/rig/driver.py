@@ -46,7 +46,8 @@ class GloveDriver:
     def advance(self, now_s: float, offset_s: float, guiding: bool) -> None:
         """`offset_s` turns the system's clock into the machine's, which guides are stamped on."""
         machine_s = now_s + offset_s
-        self._send_guides(machine_s)
+        if self._guides:
+            self._send_guides(machine_s)
         horizon_s = machine_s + _SENT_AHEAD_S + _LONGEST_TRAVEL_S
         for foreseen in self.foresight.until(horizon_s) if self.foresight else ():
             if guiding:

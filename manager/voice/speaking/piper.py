@@ -26,10 +26,7 @@ class PiperVoice:
     def __init__(self, name: str, progress: Progress) -> None:
         import onnxruntime
 
-        if not (espeak := shutil.which("espeak-ng")):
-            raise BadInput(
-                "The neural voice needs espeak-ng. On Debian or Ubuntu: sudo apt install espeak-ng"
-            )
+        espeak = find_espeak()
         self.label = Path(name).name.removesuffix(".onnx")
         model = _model_file(name, progress)
         options = onnxruntime.SessionOptions()
@@ -68,6 +65,12 @@ class PiperVoice:
             )
             clauses.append(" ".join(_LANGUAGE_SWITCH.sub("", done.stdout.decode()).split()) + mark)
         return unicodedata.normalize("NFD", " ".join(clauses))
+
+
+def find_espeak() -> str:
+    if espeak := shutil.which("espeak-ng"):
+        return espeak
+    raise BadInput("The neural voice needs espeak-ng. On Debian or Ubuntu: sudo apt install espeak-ng")
 
 
 def is_piper_voice(name: str) -> bool:

@@ -55,6 +55,10 @@ class SerialBoard:
         )
 
     @property
+    def armed(self) -> bool:
+        return bool((condition := self.condition) and condition.latch == Latch.ARMED)
+
+    @property
     def input_delay_s(self) -> float:
         return self._flute.settings.input_delay_s
 
@@ -124,8 +128,7 @@ class SerialBoard:
             self._play(playing)
 
     def _armed_session(self) -> Session | None:
-        condition = self.condition
-        return self.link.session if condition and condition.latch == Latch.ARMED else None
+        return self.link.session if self.armed else None
 
     def _sensed(self, news: messages.Playing | messages.Touch, session: Session, now_s: float) -> None:
         at_s = (
