@@ -37,13 +37,11 @@ class Soak:
     def __init__(self, folder, stack):
         self.model_fault, self.memory, self.freed_s, self.spoken = None, [], [], Counter()
         self.folder, self.journal = folder, folder / "journal.jsonl"
-        os.environ.update(
-            stack.enter_context(jack_server("fipple-soak")) | stack.enter_context(virtual_screen())
-        )
+        os.environ.update(stack.enter_context(virtual_screen()))
+        self.sound = stack.enter_context(ExitStack())
+        self._start_sound()
         server = stack.enter_context(ModelServer(self._answer))
         self.rig = stack.enter_context(simulated_rig(folder))
-        self.room, self.instrument = stack.enter_context(loopback(Acoustics())), stack.enter_context(probe())
-        self.instrument.plug_in()
         self.request = spoken_by(PiperVoice(LEARNER_VOICE, print))("Please start again.")
         command = [
             *FIPPLE,
@@ -67,6 +65,12 @@ class Soak:
             running(command, env=os.environ | variables, stdout=log, stderr=log)
         )
         self.server = server
+
+    def _start_sound(self):
+        os.environ.update(self.sound.enter_context(jack_server("fipple-soak")))
+        self.room = self.sound.enter_context(loopback(Acoustics()))
+        self.instrument = self.sound.enter_context(probe())
+        self.instrument.plug_in()
 
     def _answer(self, request):
         self.server.requests.clear()
@@ -144,6 +148,15 @@ class Soak:
         jack.resume()
         time.sleep(2)
 
+    def sound_vanishes(self):
+        """The speakers, the microphone and the MIDI instrument all go with the server."""
+        before = len(self.lines("machine_started"))
+        self.sound.close()
+        time.sleep(6)
+        self._start_sound()
+        wait_for(lambda: len(self.lines("machine_started")) > before, 90, 1)
+        time.sleep(4)
+
     def machine_is_killed(self):
         self.timing_release(self.process("machine").kill)
         time.sleep(4)
@@ -163,6 +176,7 @@ def run(soak, minutes):
         "the stream is cut": lambda: soak.model_fails([*text("Let us go thr"), CUT]),
         "the MIDI instrument vanishes": soak.midi_vanishes,
         "the sound server stalls": soak.sound_stalls,
+        "the sound devices vanish": soak.sound_vanishes,
         "the voice is killed": soak.voice_is_killed,
     }
     wait_for(lambda: soak.lines("hearing"), 600, 1)

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -80,12 +81,21 @@ def library(tmp_path):
 
 @pytest.fixture
 def jack(need, monkeypatch):
+    """Yields a context, within which the server is gone."""
     need("jackd", "jack_connect")
     # JACK remembers eight servers' names until a reboot and then refuses new ones, so these few recur.
-    with jack_server(f"fipple-test-{os.environ.get('PYTEST_XDIST_WORKER', 'gw0')}") as variables:
-        for name, value in variables.items():
-            monkeypatch.setenv(name, value)
-        yield
+    name = f"fipple-test-{os.environ.get('PYTEST_XDIST_WORKER', 'gw0')}"
+    with ExitStack() as serving:
+
+        @contextmanager
+        def unplugged():
+            serving.close()
+            yield
+            serving.enter_context(jack_server(name))
+
+        for variable, value in serving.enter_context(jack_server(name)).items():
+            monkeypatch.setenv(variable, value)
+        yield unplugged
 
 
 @pytest.fixture(scope="session")

@@ -125,7 +125,7 @@ class LiveVoice:
             self._workshop.notice(
                 "The voice stopped and is being started again. Say that once more in a moment."
                 if again
-                else f"The voice keeps stopping, so please type. See {log}."
+                else f"The voice keeps stopping, so it is off. See {log}."
             )
 
     def _from_worker(self, message: object) -> None:

@@ -37,7 +37,7 @@ class Microphone:
                     )
                     self._stream.start()
                     return
-        raise BadInput("No microphone would open, so please type. To be heard, connect one and start again.")
+        raise BadInput("No microphone would open. To be heard, connect one and start again.")
 
     @property
     def stalled(self) -> bool:

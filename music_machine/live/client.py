@@ -17,6 +17,7 @@ from music_machine.instruments.messages import Holes
 from music_machine.link import Listener
 from music_machine.live.child import spawn
 from music_machine.live.restarts import Restarts
+from music_machine.live.sound_watch import SoundWatch
 from music_machine.live.wire import (
     Answer,
     ClockOffset,
@@ -24,6 +25,7 @@ from music_machine.live.wire import (
     FromDevices,
     Request,
     Setup,
+    SoundHealth,
     StillHere,
     ToDevices,
 )
@@ -34,6 +36,8 @@ _PATIENCE_S = 10.0
 _MOST_RESTARTS = 5
 _ANSWER_EVERY_S = 0.02
 _LOST = Outcome(False, "The music machine did not answer. Try again.")
+_RESTARTED = "The music machine stopped and was started again. Anything that was playing was cut off."
+_RENEWED = "The sound device is back."
 
 
 def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
@@ -59,7 +63,8 @@ class LiveMachine:
         self._screen_gloves = ScreenGloves(self._publish)
         self._numbers = count()
         self._awaited: dict[int, Future[Outcome]] = {}
-        self._closing = False
+        self._closing = self._renewing = False
+        self._sound_watch = SoundWatch(self._at_rest, self._renew)
         self._reader = threading.Thread(target=self._supervise, daemon=True, name="machine link")
         self._spawn()
 
@@ -102,6 +107,7 @@ class LiveMachine:
 
     def close(self) -> None:
         self._closing = True
+        self._sound_watch.forget()
         self.submit(InterruptSession())
         self._sender.close()
         _wait_or_kill(self.process, 2)
@@ -114,6 +120,15 @@ class LiveMachine:
                 self.send(StillHere())
             time.sleep(_ANSWER_EVERY_S)
 
+    def _at_rest(self) -> bool:
+        return self.state.activity == "idle" and not self.state.routine
+
+    def _renew(self) -> None:
+        """Only a new process sees a sound device that has come back."""
+        self._renewing, process = True, self.process
+        self._sender.close()
+        _wait_or_kill(process, 2)
+
     def _spawn(self) -> None:
         self.process, self._sender, self._messages = spawn("music_machine.live", self._log)
         self._sender.send(Setup(self.state, self._devices, self._clock_offset_s))
@@ -123,7 +138,9 @@ class LiveMachine:
         while again:
             for message in self._messages:
                 self._receive(message)
-            again = restarts.one_more()
+            self._sound_watch.forget()
+            renewed, self._renewing = self._renewing, False
+            again = renewed or restarts.one_more()
             if not self._closing:
                 self._publish(MachineLost(self.now_s()))
             self._screen_gloves.release(self.now_s())
@@ -142,9 +159,7 @@ class LiveMachine:
             lost, self._awaited = self._awaited, {}
             if again:
                 self._spawn()
-                news = (
-                    "The music machine stopped and was started again. Anything that was playing was cut off."
-                )
+                news = _RENEWED if renewed else _RESTARTED
             else:
                 news = f"The music machine keeps stopping. See {self._log}, and start Fipple again."
             self._publish(Notice(self.now_s(), news))
@@ -167,6 +182,8 @@ class LiveMachine:
         elif isinstance(message, FromDevices):
             for listener in self._device_listeners:
                 listener(message)
+        elif isinstance(message, SoundHealth):
+            self._sound_watch.note(message)
         elif isinstance(message, ClockOffset):
             self._clock_offset_s = message.offset_s
         elif isinstance(message, Answer):

@@ -191,6 +191,7 @@ class Runner:
                     gloves.move(event)
                 continue
             if isinstance(event, events.PracticeStarted):
+                self._say_what_the_take_lacks()
                 self._rig.driver.foresight = Foresight(
                     event.origin_s, event.passage, self._machine.state.haptics, self._machine.state.wind
                 )
@@ -201,6 +202,16 @@ class Runner:
             if not sounds_already and not self._robot_plays(event):
                 self._sound.follow(event)
             self._send(event)
+
+    def _say_what_the_take_lacks(self) -> None:
+        state = self._machine.state
+        if state.haptics.guide:
+            self._rig.remind_if_held()
+        if state.acoustic and self._machine.take is None and self._sound.deaf:
+            self._tell(
+                "No microphone is working, so this take is not heard. "
+                "Check its cable, or choose another instrument."
+            )
 
     def _robot_plays(self, event: Event) -> bool:
         state, port = self._machine.state, self._robot_port

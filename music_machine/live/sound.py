@@ -15,11 +15,15 @@ from music_machine.events import Event
 from music_machine.following.orchestra import Orchestra
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
 from music_machine.live.playback import Playback
-from music_machine.live.wire import Devices
+from music_machine.live.wire import Devices, SoundDevice, SoundHealth
 from music_machine.state import MachineState
 from songs.errors import BadInput
 
 Device = TypeVar("Device")
+_STOPPED = {
+    "output": "The sound device has stopped. Reconnect it, and it is used again between takes.",
+    "input": "The microphone has stopped. Reconnect it, and it is used again between takes.",
+}
 
 
 class Sound:
@@ -35,14 +39,13 @@ class Sound:
         self._send = send
         self._tell = tell
         self._problems: set[str] = set()
-        self._main = self._open(partial(SoundOutput, clock)) if devices.sound else None
+        self._wanted: dict[SoundDevice, SoundOutput | Microphone | None] = {}
+        self._health = SoundHealth()
+        self._main = self._open_output(clock, "") if devices.sound else None
         self._cueing = Cueing(self._main.mixer) if self._main else None
         own = None
         if devices.sound and devices.speech_output:
-            own = self._open(
-                partial(SoundOutput, SampleClock(clock.offset_s), devices.speech_output),
-                "FIPPLE_SPEECH_OUTPUT is not used. ",
-            )
+            own = self._open_output(SampleClock(clock.offset_s), devices.speech_output)
         self._speech = own or self._main
         self._outputs = [output for output in (self._main, own) if output]
         self._devices = devices
@@ -60,6 +63,10 @@ class Sound:
     def capture_delay_s(self) -> float:
         """From a click to the stamp of a note that is played with it. 0 until it is measured."""
         return 0.0 if self._devices.round_trip_s is None else self._devices.round_trip_s - self.delay_s
+
+    @property
+    def deaf(self) -> bool:
+        return any(device.kind == "input" for device in self._health.failing)
 
     def sound_the_room(self) -> None:
         if self._main:
@@ -89,10 +96,17 @@ class Sound:
             make = partial(Orchestra, state.backing, self._main.mixer.rate)
             self._main.mixer.backing = self._orchestra = self._open(make) if state.backing else None
 
+    def _open_output(self, clock: SampleClock, name: str) -> SoundOutput | None:
+        outcome = "FIPPLE_SPEECH_OUTPUT is not used. " if name else ""
+        output = self._open(partial(SoundOutput, clock, name), outcome)
+        self._wanted[SoundDevice("output", name)] = output
+        return output
+
     def _open_microphone(self, name: str | None) -> None:
         if name is not None:
             outcome = "FIPPLE_MICROPHONE is not used. " if name else ""
             self._microphone = self._open(partial(Microphone, self._clock, name, self._capture), outcome)
+            self._wanted[SoundDevice("input", name)] = self._microphone
 
     def play_back(self, playback: Playback) -> None:
         if self._main:
@@ -111,14 +125,13 @@ class Sound:
             self._speech.mixer.silence("speech")
 
     def look_for_stalls(self) -> None:
-        if any(output.stalled for output in self._outputs):
-            self._complain(
-                "The sound device has stopped. Reconnect it and start Fipple again to hear the music."
-            )
-        if self._microphone and self._microphone.stalled:
-            self._complain(
-                "The microphone has stopped, so please type. To be heard, reconnect it and start again."
-            )
+        working = frozenset(name for name, opened in self._wanted.items() if opened and not opened.stalled)
+        health = SoundHealth(working, frozenset(self._wanted) - working)
+        if health != self._health:
+            for kind in sorted({device.kind for device in self._health.working - working}):
+                self._tell(_STOPPED[kind])
+            self._health = health
+            self._send(health)
 
     def _capture(self, block: Block) -> None:
         self._send(Captured(block, tuple(output.take_played(self._clock) for output in self._outputs)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from music_machine.audio.signals import Captured, SoundDevices, Speak, SpeechScheduled, StopSpeaking
 from music_machine.commands import MachineCommand, Outcome
@@ -56,6 +57,19 @@ class Answer:
 @dataclass(frozen=True)
 class ClockOffset:
     offset_s: float
+
+
+class SoundDevice(NamedTuple):
+    kind: Literal["input", "output"]
+    name: str
+
+
+@dataclass(frozen=True)
+class SoundHealth:
+    """The sound devices that are wanted."""
+
+    working: frozenset[SoundDevice] = frozenset()
+    failing: frozenset[SoundDevice] = frozenset()
 
 
 @dataclass(frozen=True)

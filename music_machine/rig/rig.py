@@ -120,6 +120,14 @@ class Rig:
         for board in self._boards:
             board.resume()
 
+    def remind_if_held(self) -> None:
+        held = [
+            known for known in self._known.values() if known and known.fingers and known.latch != Latch.ARMED
+        ]
+        if held:
+            labels = " and the ".join(condition.label for condition in held)
+            self.tell(f"Not armed for this take: the {labels}. {self._how_to_resume(held[0])}")
+
     def host_answered(self) -> None:
         self._host_answered_s = self._now_s()
 

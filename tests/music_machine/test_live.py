@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import time
 
 import numpy as np
 import psutil
@@ -56,6 +57,29 @@ def test_a_midi_instrument_sounds_is_judged_and_can_be_plugged_in_again(tmp_path
             ("correct", 69),
             ("unrelated", 67),
         ]
+
+
+def test_sound_devices_that_vanish_are_used_again_after_the_take(tmp_path, jack):
+    state, captured = state_of(tune("A B"), mode="free_adaptive", acoustic=True), []
+    with live(tmp_path, state, Devices(midi_name=None, microphone="")) as (machine, seen):
+
+        def told(words):
+            return [notice for notice in seen(Notice) if words in notice.text]
+
+        machine.listen_to_devices(captured.append)
+        wait_for(lambda: len(captured) > 100)
+        first = machine.process
+        with jack():
+            wait_for(lambda: told("sound device has stopped") and told("microphone has stopped"))
+            assert machine.perform(c.StartSession()).ok and told("this take is not heard")
+        time.sleep(3)
+        assert machine.process is first and machine.perform(c.InterruptSession()).ok
+        wait_for(lambda: told("is back"))
+        captured.clear()
+        wait_for(lambda: len(captured) > 100)
+        assert machine.perform(c.PlayReference()).ok
+        wait_for(lambda: captured[-1].outputs[0].samples.any())
+        assert len(told("is back")) == 1
 
 
 def test_a_killed_machine_frees_the_fingers_and_comes_back_as_it_was(tmp_path):

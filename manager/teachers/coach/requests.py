@@ -142,7 +142,7 @@ class Requests:
             turn.load(self._library.find(turn.state.song.title), change)
             turn.say(f"The {label_of(heard.instrument)} it is.")
             if turn.state.acoustic:
-                turn.say("I will listen through the microphone.")
+                turn.say("To hear it, I need the microphone.")
             lesson.change_instrument()
         if heard.title and not lesson.open_song(turn, heard.title):
             return False

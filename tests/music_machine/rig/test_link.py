@@ -44,6 +44,16 @@ def test_real_gloves_wait_for_a_person_and_simulated_ones_only_after_a_stop():
     assert not simulated.armed and simulated.rig.state.gloves == "held"
 
 
+def test_only_held_gloves_bring_a_reminder():
+    wired = WiredRig()
+    wired.run(1)
+    wired.rig.remind_if_held()
+    assert wired.told[-1].startswith("Not armed for this take") and "go button" in wired.told[-1]
+    wired.press("go")
+    wired.rig.remind_if_held()
+    assert wired.told[-1].startswith("Armed")
+
+
 def test_the_button_of_a_glove_that_is_already_held_still_frees_the_other():
     left, right = WiredRig(LEFT), WiredRig(RIGHT)
     right.rig = left.rig
