@@ -7,6 +7,7 @@ from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal, P
 _NOTE_OFF, _NOTE_ON, _CONTROLLER = 0x80, 0x90, 0xB0
 _BREATH_CONTROLLERS = (2, 11)
 PEDAL_CONTROLLERS = range(64, 70)
+_RESET_CONTROLLERS = 121
 _SILENCING_CONTROLLERS = (120, *range(123, 128))
 
 
@@ -27,6 +28,8 @@ class MidiDecoder:
             return [NoteOff(at_s, first)]
         if kind == _CONTROLLER and first in _SILENCING_CONTROLLERS:
             return self.release_all(at_s)
+        if kind == _CONTROLLER and first == _RESET_CONTROLLERS:
+            return self._lift_pedals()
         if kind == _CONTROLLER and first in _BREATH_CONTROLLERS:
             return self._breath(first, second, at_s)
         if kind == _CONTROLLER and first in PEDAL_CONTROLLERS and (second >= 64) != (first in self._pedals):
@@ -35,8 +38,12 @@ class MidiDecoder:
         return []
 
     def release_all(self, at_s: float) -> list[Playing | Pedal]:
-        held, pedals, self._held, self._pedals = self._held, self._pedals, set(), set()
-        return [*(NoteOff(at_s, pitch) for pitch in sorted(held)), *(Pedal(n, False) for n in sorted(pedals))]
+        held, self._held = self._held, set()
+        return [*(NoteOff(at_s, pitch) for pitch in sorted(held)), *self._lift_pedals()]
+
+    def _lift_pedals(self) -> list[Pedal]:
+        pedals, self._pedals = self._pedals, set()
+        return [Pedal(number, down=False) for number in sorted(pedals)]
 
     def _breath(self, controller: int, value: int, at_s: float) -> list[Playing]:
         """Wind controllers often send both controllers; the breath controller proper wins."""

@@ -12,7 +12,7 @@ from songs.score import MAX_BEATS_IN_BAR, check_size
 
 _DRUM_CHANNEL = 9
 _NOTE_OFF, _NOTE_ON, _CONTROLLER = 0x80, 0x90, 0xB0
-_SUSTAIN, _SILENCING = 64, (120, *range(123, 128))
+_SUSTAIN, _RESET_CONTROLLERS, _SILENCING = 64, 121, (120, *range(123, 128))
 _NAME, _TEMPO, _METER, _KEY = 0x03, 0x51, 0x58, 0x59
 _DEFAULT_SECONDS_PER_QUARTER = 0.5
 _LONGEST_UNENDED_QUARTERS = 4
@@ -90,8 +90,8 @@ def read_midi_file(path: Path) -> MidiFile:
 
 def _read_meta(event: MidiEvent, quarters: float, file: MidiFile) -> None:
     data = event.data
-    if event.first == _TEMPO and len(data) == 3 and any(data):
-        file.seconds_per_quarter[quarters] = int.from_bytes(data) / 1e6
+    if event.first == _TEMPO and len(data) >= 3 and any(data[:3]):
+        file.seconds_per_quarter[quarters] = int.from_bytes(data[:3]) / 1e6
     elif event.first == _METER and len(data) >= 2 and 0 < data[0] <= MAX_BEATS_IN_BAR and data[1] <= 6:
         file.meters[quarters] = (data[0], 2 ** data[1])
     elif event.first == _KEY and data and abs(fifths := int.from_bytes(data[:1], signed=True)) <= 7:
@@ -122,6 +122,8 @@ def _notes_by_channel(timed: list[tuple[float, MidiEvent]], file: MidiFile) -> l
             channels[channel].append(MidiNote(first, start, quarters, velocity))
         elif kind == _CONTROLLER and first == _SUSTAIN:
             file.pedal.append((quarters, second >= 64))
+        elif kind == _CONTROLLER and first == _RESET_CONTROLLERS and file.pedal and file.pedal[-1][1]:
+            file.pedal.append((quarters, False))
         elif kind == _CONTROLLER and first in _SILENCING:
             release_all(channel, quarters)
     for channel in list(held):

@@ -35,11 +35,11 @@ def _unzipped(data: bytes) -> bytes:
                 if n.lower().endswith((".xml", ".musicxml")) and not n.startswith(("META-INF", "__MACOSX"))
             ]
             if _CONTAINER in names:
-                listed = (
-                    e.get("full-path", "")
-                    for e in _parsed(_member(archive, _CONTAINER)).iterfind(".//{*}rootfile")
-                )
-                scores = [name for name in listed if name in names] + scores
+                # Later ones are other renditions, such as a PDF.
+                first = _parsed(_member(archive, _CONTAINER)).find(".//{*}rootfile")
+                listed = "" if first is None else first.get("full-path", "").strip()
+                # Names are UTF-8 even where the archive does not flag them so.
+                scores = [n for n in names if n in (listed, listed.encode().decode("cp437"))] + scores
             if not scores:
                 raise BadInput("This archive holds no MusicXML. Export the score again as .mxl.")
             return _member(archive, scores[0])

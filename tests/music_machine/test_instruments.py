@@ -79,6 +79,13 @@ def test_a_pedal_is_reported_once_each_way_and_lifted_when_unplugged():
     assert sent + decoder.release_all(1) == [Pedal(64, True), Pedal(64, False)] * 2
 
 
+def test_resetting_the_controllers_lifts_the_pedal_and_leaves_the_notes():
+    decoder = MidiDecoder()
+    decoder.decode([0x90, 60, 64], 0)
+    decoder.decode([0xB0, 64, 127], 0)
+    assert decoder.decode([0xB0, 121, 0], 1) == [Pedal(64, False)]
+
+
 @pytest.mark.parametrize("controller", [120, 123, 124, 125, 126, 127])
 def test_every_mode_message_but_two_ends_the_notes(controller):
     decoder = MidiDecoder()

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from songs.errors import BadInput
+from songs.formats.midi_file import read_midi_file
 from songs.importing import read_song
 from songs.melody import melody_of
 
@@ -38,6 +39,16 @@ def test_played_times_become_note_values(tmp_path):
     notes = read_song(save(tmp_path, track("", played))).notes
     assert [n.start_quarters for n in notes] == [0, 1, F(3, 2), 2, F(7, 3), F(8, 3)]
     assert [n.length_quarters for n in notes] == [1, F(1, 2), F(1, 2), F(1, 3), F(1, 3), F(1, 3)]
+
+
+def test_a_long_tempo_event_counts_and_a_reset_lifts_the_pedal(tmp_path):
+    first = [
+        mido.UnknownMetaMessage(0x51, (0x0F, 0x42, 0x40, 0x7F)),
+        mido.Message("control_change", control=64, value=127),
+        mido.Message("control_change", control=121, time=480),
+    ]
+    file = read_midi_file(save(tmp_path, track("", [(60, 0, 480)], first=first)))
+    assert (file.seconds_at(2), file.pedal, file.faults) == (2.0, [(0, True), (1, False)], 0)
 
 
 def test_meter_tempo_and_pickup(tmp_path):

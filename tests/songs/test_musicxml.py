@@ -119,6 +119,18 @@ def zipped(tmp_path, members):
     return (tmp_path / "z").read_bytes()
 
 
+@pytest.mark.parametrize(("listed", "title"), [(" üü.xml ", "Für"), ("gone.xml", "Part")])
+def test_only_the_first_root_file_is_the_score_and_its_name_is_utf_8(read, tmp_path, listed, title):
+    roots = f'<rootfile full-path="{listed}"/><rootfile full-path="print.pdf" media-type="application/pdf"/>'
+    members = {
+        "META-INF/container.xml": f"<container><rootfiles>{roots}</rootfiles></container>",
+        "part.xml": document(note("C")).replace("Für", "Part"),
+        "print.pdf": "%PDF",
+        "####.xml": document(note("C")),
+    }
+    assert read(zipped(tmp_path, members).replace(b"####.xml", "üü.xml".encode()), "song.mxl").title == title
+
+
 def test_archives(read, tmp_path):
     container = '<container><rootfiles><rootfile full-path="b/real.xml"/></rootfiles></container>'
     good = zipped(
