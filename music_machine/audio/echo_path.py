@@ -1,5 +1,7 @@
 """Subtracts what a loudspeaker played from what the microphone heard."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,12 +19,21 @@ _MEMORY = 0.998
 _RADIANS_PER_SAMPLE = np.linspace(0, np.pi, _BINS, dtype=np.float32)
 _SLIP_LEARNING_RATE = 0.03
 _MOST_SLIP = 500e-6 * BLOCK
-_SLIP_WORTH_FOLLOWING = 0.02
+_SLIP_WORTH_FOLLOWING, _LONGEST_SLIP = 0.02, 10 * BLOCK
 # A pure tone spills into the bins beside it. Without allowing for that, the filter diverges on music.
 _SPILL = (0.4 / (1 + np.subtract.outer(np.arange(_BINS), np.arange(_BINS)) ** 2) + 0.1 / _BINS).astype("f")
 SILENT_POWER = 1e-8
 _LEARNING_S = 1.5
 _RELEARNING_S = 0.8
+
+
+class Played(NamedTuple):
+    """One `BLOCK` of an output."""
+
+    mix: Samples
+    speech: Samples
+    skipped: int = 0
+    """Samples left out before it, or put in if negative, to keep step with the microphone."""
 
 
 def power(samples: Samples) -> float:
@@ -33,7 +44,8 @@ class EchoPath:
     """From one loudspeaker to the microphone: a partitioned Kalman filter in the frequency domain."""
 
     def __init__(self) -> None:
-        self.learning_left_s = _LEARNING_S
+        self.upsets = 0
+        self._learning_left_s = _LEARNING_S
         self._window = np.zeros(2 * BLOCK, np.float32)
         self._played = np.zeros((PARTS, _BINS), np.complex64)
         self._weights: Spectrum = np.zeros_like(self._played)
@@ -43,14 +55,15 @@ class EchoPath:
         self._silent_blocks = PARTS
         self._slip_per_block = self._slipped = 0.0
 
-    def subtract(self, heard: Samples, played: Samples) -> Samples:
+    def subtract(self, heard: Samples, output: Played) -> Samples:
+        played = output.mix
         self._silent_blocks = 0 if power(played) > SILENT_POWER else self._silent_blocks + 1
-        self._slipped += self._slip_per_block
+        self._slipped += self._slip_per_block + output.skipped
         if self._silent_blocks > PARTS:
             return heard
         if abs(self._slipped) > _SLIP_WORTH_FOLLOWING:
             self._follow_slip()
-        self.learning_left_s -= (not self._silent_blocks) * BLOCK / RATE
+        self._learning_left_s -= (not self._silent_blocks) * BLOCK / RATE
         self._window = np.concatenate([self._window[BLOCK:], played])
         self._played[1:] = self._played[:-1]
         self._played[0] = np.fft.rfft(self._window)
@@ -60,10 +73,11 @@ class EchoPath:
         self._learn(np.fft.rfft(np.concatenate([np.zeros_like(left), left])))
         self._heard_power += 0.1 * (power(heard) - self._heard_power)
         self._left_power += 0.1 * (power(left) - self._left_power)
-        if self._left_power > 1.4 * self._heard_power + 100 * SILENT_POWER and self.learning_left_s <= 0:
+        if self._left_power > 1.4 * self._heard_power + 100 * SILENT_POWER and self._learning_left_s <= 0:
             # Subtracting makes it worse: something was moved, or a device dropped a block.
             self._doubt = np.maximum(self._doubt, _PRIOR)
-            self.learning_left_s = _RELEARNING_S
+            self._learning_left_s = _RELEARNING_S
+            self.upsets += 1
         return left
 
     def _learn(self, error: Spectrum) -> None:
@@ -81,7 +95,7 @@ class EchoPath:
 
     def _learn_slip(self, change: Spectrum) -> None:
         """A microphone with its own clock makes the echo slide. That shows as a turning of the weights."""
-        if self.learning_left_s <= 0:
+        if self._learning_left_s <= 0:
             turn = self._weights * (-1j * _RADIANS_PER_SAMPLE)
             samples = np.vdot(turn, change).real / (np.vdot(turn, turn).real + 1e-3)
             self._slip_per_block = min(
@@ -89,8 +103,8 @@ class EchoPath:
             )
 
     def _follow_slip(self) -> None:
-        response = np.fft.irfft(self._weights)[:, :BLOCK].ravel()
-        spectrum = np.fft.rfft(response, len(response) + 10 * BLOCK)
+        response = np.fft.irfft(self._weights)[:, :BLOCK].ravel() * (abs(self._slipped) < _LONGEST_SLIP)
+        spectrum = np.fft.rfft(response, len(response) + _LONGEST_SLIP)
         spectrum *= np.exp(-1j * np.linspace(0, np.pi * self._slipped, len(spectrum), dtype=np.float32))
         self._weights = np.fft.rfft(np.fft.irfft(spectrum)[: len(response)].reshape(-1, BLOCK), 2 * BLOCK)
         self._slipped = 0.0

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from music_machine.audio.echo_path import BLOCK, RATE, SILENT_POWER, EchoPath, power
+from music_machine.audio.echo_path import BLOCK, RATE, SILENT_POWER, EchoPath, Played, power
 from music_machine.instruments.messages import NoteHeard
 from music_machine.listening.spectra import Floats
 from songs.pitch import frequency_hz
@@ -28,12 +28,12 @@ class OwnSound:
         self._samples = 0
         self._echo_power = self._played_power = 0.0
 
-    def subtract(self, heard: Floats, outputs: list[Floats]) -> Floats:
+    def subtract(self, heard: Floats, outputs: list[Played]) -> Floats:
         """One `BLOCK`."""
         left, played = heard, np.zeros_like(heard)
         for number, output in enumerate(outputs):
             path = self._paths.get(number) or self._paths.setdefault(number, EchoPath())
-            left, played = path.subtract(left, output[:, 0]), played + output[:, 0]
+            left, played = path.subtract(left, output), played + output.mix
         if power(played) > SILENT_POWER or left is not heard:
             self._echo_power += _COUPLING_FOLLOWS * (power(heard - left) - self._echo_power)
             self._played_power += _COUPLING_FOLLOWS * (power(played) - self._played_power)

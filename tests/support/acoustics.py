@@ -116,7 +116,7 @@ class Hearing:
     turns: list
 
 
-def listen(transcriber, microphone, music=None, speech=None, situation=None):
+def listen(transcriber, microphone, music=None, speech=None, situation=None, dropouts_s=()):
     """Runs the real way from microphone to turn, over a noise floor of -60 dB."""
     heard, now_s = Hearing([], []), 0.0
 
@@ -136,7 +136,7 @@ def listen(transcriber, microphone, music=None, speech=None, situation=None):
     played = np.stack([music + speech, speech], axis=1)
     for start in range(0, length, 512):
         now_s, part = (start + 512) / RATE, slice(start, start + 512)
-        listener.hear(
-            Captured(Block(start / RATE, RATE, microphone[part]), (Block(start / RATE, RATE, played[part]),))
-        )
+        lost = any(start / RATE <= at_s < now_s for at_s in dropouts_s)
+        captured = Block(start / RATE, RATE, microphone[:0] if lost else microphone[part])
+        listener.hear(Captured(captured, (Block(start / RATE, RATE, played[part]),)))
     return heard

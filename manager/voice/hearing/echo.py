@@ -8,14 +8,19 @@ suppresses what is left of the teacher's speech. What is left of music does not 
 import numpy as np
 from pywebrtc_audio import EchoCanceller as WebRtcCanceller
 
-from music_machine.audio.echo_path import PARTS, RATE, SILENT_POWER, EchoPath, power
+from music_machine.audio.echo_path import BLOCK, PARTS, RATE, SILENT_POWER, EchoPath, Played, power
 from music_machine.audio.voices import Samples
+
+_LEARNING_S = 1.5
+_WELL_CANCELLED, _HASTE_WHEN_KNOWN = 10 ** (-20 / 10), 8
 
 
 class EchoCanceller:
     def __init__(self) -> None:
         self._paths: dict[int, EchoPath] = {}
-        self._speech_path: EchoPath | None = None
+        # Only speech counts towards this, because a tune teaches the path at a few pitches alone.
+        self._speech_to_learn_s = _LEARNING_S
+        self._may_be_known = False
         self._webrtc = WebRtcCanceller(RATE)
         self._blocks_since_speech = PARTS
 
@@ -26,19 +31,26 @@ class EchoCanceller:
     @property
     def learning(self) -> bool:
         """Whether the teacher's voice may be getting through, because its path is not known yet."""
-        return self.teacher_audible and bool(self._speech_path and self._speech_path.learning_left_s > 0)
+        return self.teacher_audible and self._speech_to_learn_s > 0
 
-    def clean(self, heard: Samples, outputs: list[Samples]) -> tuple[Samples, Samples]:
-        """One `BLOCK`. Each output has two columns: all that it played, and the speech within that.
+    def doubt(self) -> None:
+        """The echo may have shifted. Speech that is well cancelled soon shows that it has not."""
+        self._may_be_known |= self._speech_to_learn_s <= 0
+        self._speech_to_learn_s = _LEARNING_S
 
-        Returns what is left after each stage.
-        """
-        speech = np.zeros_like(heard)
+    def clean(self, heard: Samples, outputs: list[Played]) -> tuple[Samples, Samples]:
+        """One `BLOCK`. Returns what is left after each stage."""
+        speech, raw_power = np.zeros_like(heard), power(heard)
         self._blocks_since_speech += 1
         for number, output in enumerate(outputs):
             path = self._paths.get(number) or self._paths.setdefault(number, EchoPath())
-            heard = path.subtract(heard, output[:, 0])
-            if power(output[:, 1]) > SILENT_POWER:
-                speech += output[:, 1]
-                self._blocks_since_speech, self._speech_path = 0, path
+            upsets, heard = path.upsets, path.subtract(heard, output)
+            if path.upsets != upsets:
+                self._speech_to_learn_s, self._may_be_known = _LEARNING_S, False
+            if power(output.speech) > SILENT_POWER:
+                speech += output.speech
+                self._blocks_since_speech = 0
+        if self._blocks_since_speech == 0:
+            known = self._may_be_known and power(heard) < _WELL_CANCELLED * raw_power
+            self._speech_to_learn_s -= BLOCK / RATE * (_HASTE_WHEN_KNOWN if known else 1)
         return heard, self._webrtc.process(heard, speech) if outputs else heard

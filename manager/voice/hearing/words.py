@@ -37,6 +37,7 @@ _NOISES = _set(
 _SUBTITLES = re.compile(
     r"(?:thanks?|thank you) for (?:watching|listening)|subscribe|subtitles? by|next video"
 )
+_BABBLE = re.compile(r"\b(\w+)(?:-\1){3}")
 _ANNOTATION = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
 _LEADS_ON = _set(
     "a an the my your our and or but because if to of for from with at by into about than i i'm i'd i'll we "
@@ -83,6 +84,8 @@ def spoken_text(transcript: Transcript, voice_chance: float) -> str:
     text = " ".join(_ANNOTATION.sub("", transcript.text).split())
     signs_of_noise = (voice_chance < 0.5, transcript.log_chance < -1.0, transcript.no_speech_chance > 0.45)
     doubtful = sum(signs_of_noise) >= 2 or voice_chance < 0.36
+    babble = _BABBLE.search(text.casefold())
+    doubtful |= babble is not None and babble[1] not in _WISHES
     if doubtful or _NOISES.issuperset(words_of(text)) or _SUBTITLES.search(text.casefold()):
         return ""
     text = _MISHEARD_WORD_BAR.sub(r"bar\1", text)

@@ -8,6 +8,8 @@ from manager.voice import hub
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber, load_transcriber
 from manager.voice.hearing.turns import Situation
+from music_machine.audio.intake import Intake
+from music_machine.audio.signals import Block, Captured
 from songs.errors import BadInput
 from tests.support import acoustics
 from tests.support.acoustics import Acoustics, at_level, joined, listen
@@ -31,6 +33,30 @@ def test_the_teachers_voice_is_no_turn_though_the_same_sound_from_a_person_is(cl
     teacher = joined(*(clip for clip, _ in clips[:5]))
     assert listen(transcriber, room.echo(teacher), speech=teacher).turns == []
     assert listen(transcriber, room.echo(teacher[: 3 * RATE])).turns
+
+
+@pytest.mark.parametrize(
+    ("seed", "dropouts_s"), [(1, (4, 13, 22, 28)), (3, (5.826, 5.837, 6.106, 6.117, 10.815, 22.211, 29.442))]
+)
+def test_after_a_dropout_the_teacher_is_still_not_taken_for_a_learner(clips, transcriber, seed, dropouts_s):
+    speech = joined(*(part for clip, _ in clips[:5] for part in (clip[: 3 * RATE], 5)))
+    music = acoustics.metronome_and_reference(len(speech) / RATE) * (np.arange(len(speech)) / RATE % 8 > 3)
+    microphone = Acoustics(seed=seed).echo(speech + music) + joined(34, clips[1][0], 9)[: len(speech)]
+    heard = listen(transcriber, microphone, music, speech, dropouts_s=dropouts_s)
+    assert [at_s for at_s in heard.onsets_s if at_s < 34 and at_s % 8 < 3] == []
+    assert ["young man" in turn.text for turn in heard.turns] == [True]
+
+
+def test_stamps_that_are_late_for_a_second_do_not_shift_the_outputs():
+    intake, ramp, offsets = Intake(), np.arange(6 * 16_000, dtype=np.float32), set()
+    for start in range(0, len(ramp), 160):
+        at_s, block = start / 16_000, ramp[start : start + 160]
+        microphone = Block(at_s + 0.025 * (3 < at_s < 4), 16_000, block)
+        for _, heard, (played,) in intake.add(
+            Captured(microphone, (Block(at_s, 16_000, np.c_[block, block]),))
+        ):
+            offsets |= {round(played.mix[0] - heard[0])} if at_s > 1 else set()
+    assert len(offsets) == 1
 
 
 @pytest.mark.parametrize("drift", [0, 60e-6])

@@ -71,7 +71,8 @@ def test_endless_speech_still_makes_a_turn():
 
 
 @pytest.mark.parametrize(
-    "noise", ["", "[coughing]", "(flute music)", "♪ ♪", "Hmm.", "You", "Thanks for watching!"]
+    "noise",
+    ["", "[coughing]", "(flute music)", "♪ ♪", "Hmm.", "You", "Thanks for watching!", "Tre-poo-poo-poo-poo"],
 )
 def test_noise_is_dismissed(noise):
     assert Room().say(noise).out[1:] == [VoiceDismissed()]
@@ -90,7 +91,7 @@ def test_counting_is_no_turn_in_a_take_but_is_one_outside(count):
     assert Room().say(count).turns == [count]
 
 
-@pytest.mark.parametrize("wish", ["Stop!", "Bar four.", "This is too hard.", "Ouch."])
+@pytest.mark.parametrize("wish", ["Stop!", "Bar four.", "This is too hard.", "Ouch.", "Ow-ow-ow-ow!"])
 def test_a_wish_in_a_take_is_a_turn(wish):
     assert Room(practising=True).say(wish).turns == [wish]
 
