@@ -38,6 +38,12 @@ def enrolled(name: str | None) -> "Learner | None":
     return None if name is None or is_guest(name) else open_school().enrol(name)
 
 
+def as_enrolled(name: str | None) -> str | None:
+    """Whoever types "ann" is greeted as the Ann who was here before."""
+    learner = None if name is None or is_guest(name) else open_school().find(name)
+    return learner.name if learner else name
+
+
 def known_names() -> tuple[str, ...]:
     """A guest's workshop needs no database, so none is made or missed for this."""
     if settings.variable("FIPPLE_DATABASE") or (settings.home() / _FILE).exists():

@@ -27,7 +27,7 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
         )
     if easy:
         with naming(audio):
-            tune = easy_version(recording.notes, audio.stem, piano)
+            tune = easy_version(recording.notes, output.stem, piano)
         written = {
             output: notation.tune_as_midi(tune),
             score_path: notation.tune_as_musicxml(tune),

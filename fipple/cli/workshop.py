@@ -10,7 +10,7 @@ from fipple.finding import Choice, find_song, open_library
 from fipple.learner_name import GUEST, checked_name, is_guest
 from fipple.lesson_files import lesson_settings
 from fipple.lessons import open_lesson
-from fipple.remembering import known_names
+from fipple.remembering import as_enrolled, known_names
 from fipple.seating import Seat
 from fipple.teachers import choose_teacher
 from fipple.voice_settings import read_voice_settings
@@ -42,6 +42,7 @@ def run_workshop(
     if microphone or not options.headless:
         options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
     while True:
+        name = as_enrolled(name)
         teacher, transcript = choose_teacher(teacher_kind, name, library), terminal.Transcript(name or GUEST)
         options = options if options.headless else replace(options, learners=known_names())
         with open_lesson(

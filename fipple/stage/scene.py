@@ -30,6 +30,7 @@ from songs.flute import Fingering
 from songs.library import Library
 
 FRAMES_PER_S = 60
+SIDE_WIDTH = 364
 _GAP = 12
 _RESUME_KEY = pygame.K_F2
 _LONGEST_FRAME_S = 1.0
@@ -89,7 +90,7 @@ class Scene(ABC):
         painter = self.painter = Painter(display.screen(), pygame.mouse.get_pos())
         painter.surface.fill(theme.BACKDROP)
         whole = painter.area.inflate(-2 * _GAP, -2 * _GAP)
-        side = FRect(whole.right - 364, whole.top, 364, whole.height)
+        side = FRect(whole.right - SIDE_WIDTH, whole.top, SIDE_WIDTH, whole.height)
         main = FRect(whole.left, whole.top, side.left - _GAP - whole.left, whole.height)
         controls = FRect(main.left, main.bottom - 104, main.width, 104)
         chart = FRect(main.left, controls.top - 8 - 156, main.width, 156)

@@ -1,14 +1,16 @@
 """The second window of a show, which only the actor and the presenter see."""
 
 import pygame
-from pygame import Color, FRect
+from pygame import Color, FRect, Rect
 
 from fipple.stage import theme
-from fipple.stage.painter import Painter
+from fipple.stage.painter import DESIGN_SIZE, Painter
+from fipple.stage.scene import SIDE_WIDTH
 from manager.script.prompt import Prompt
 
 _SIZE = (800, 500)
 _MARGIN = 48
+_TEXT_BOX_HEIGHT = 76
 _KEYS = "Enter or pedal: go on   ·   ← back   ·   → skip   ·   F3 live teacher   ·   Esc stop"
 _LONGEST_ANSWER = 170
 _TEXT_SIZES = (92, 76, 62, 50, 40, 32, 24, 18)
@@ -16,10 +18,8 @@ _TEXT_SIZES = (92, 76, 62, 50, 40, 32, 24, 18)
 
 class Teleprompter:
     def __init__(self) -> None:
-        # SDL takes a screen's number in the low bits of a position.
-        on_second_screen = pygame.WINDOWPOS_CENTERED | 1
-        place = (on_second_screen, on_second_screen) if pygame.display.get_num_displays() > 1 else (0, 0)
-        self.window = pygame.Window("Fipple teleprompter", _SIZE, place, resizable=True)
+        place = _place()
+        self.window = pygame.Window("Fipple teleprompter", place.size, place.topleft, resizable=True)
         self._drawn: tuple[Prompt, tuple[int, ...]] | None = None
 
     def owns(self, event: pygame.Event) -> bool:
@@ -36,6 +36,20 @@ class Teleprompter:
             self._drawn = wanted
             _draw(Painter(self.window.get_surface(), (0, 0)), prompt)
             self.window.flip()
+
+
+def _place() -> Rect:
+    """With one screen it lies over the conversation, clear of the score, the gloves and the text box."""
+    if pygame.display.get_num_displays() > 1:
+        # SDL takes a screen's number in the low bits of a position.
+        on_second_screen = pygame.WINDOWPOS_CENTERED | 1
+        return Rect((on_second_screen, on_second_screen), _SIZE)
+    stage = Rect(pygame.display.get_window_position(), pygame.display.get_window_size())
+    scale = min(stage.width / DESIGN_SIZE[0], stage.height / DESIGN_SIZE[1])
+    left = stage.right - scale * SIDE_WIDTH - 12 * scale
+    width = min(_SIZE[0], max(pygame.display.get_desktop_sizes()[0][0], stage.right) - left)
+    height = width * _SIZE[1] / _SIZE[0]
+    return Rect(left, stage.bottom - scale * _TEXT_BOX_HEIGHT - height, width, height)
 
 
 def _draw(painter: Painter, prompt: Prompt) -> None:

@@ -36,7 +36,7 @@ def slips(tmp_path):
 def test_the_coach_remembers_yesterday_and_drills_it(tmp_path, slips):
     fipple("practice", "twinkle", "--headless", "--learner", "Ann", "--take", slips)
     said = fipple("--headless", "--learner", "ann", "--journal", tmp_path / "j", say=["yes"]).stdout
-    assert "Welcome back" in said
+    assert "Welcome back, Ann!" in said
     assert "Last time you played Twinkle" in said
     settings = read_journal(tmp_path / "j", "settings")[-1]
     assert (settings["song"][:7], settings["bars"], settings["mode"]) == ("Twinkle", [5, 6], "fixed_adaptive")

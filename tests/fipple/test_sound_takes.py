@@ -81,6 +81,7 @@ def test_the_easy_version_is_the_tune_and_can_be_practised(recorder, tmp_path):
     take, notes = recorder
     fipple_json("transcribe", take, "-o", tmp_path / "easy.mid", "--instrument", "flute", "--easy")
     easy = read_song(tmp_path / "easy.musicxml")
+    assert easy.title == "easy"
     assert [(n.start_quarters, n.pitch % 12) for n in easy.notes] == [
         (written.quarters, played.pitch % 12) for written, played in zip(OPENING.notes, notes, strict=True)
     ]

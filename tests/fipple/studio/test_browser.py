@@ -186,3 +186,16 @@ def test_a_child_who_has_typed_to_the_teacher_can_play_the_keys(browser, studio,
         for key in "765":
             page.keyboard.press(key, delay=300)
         expect(page.locator(".review h2")).to_have_text("Every note right!")
+
+
+def test_a_pianist_with_no_piano_plays_the_computers_keys(browser, studio, enrol):
+    with new_page(browser, {"inputs": {"piano": "keys"}, "delays": {"keys": 0}}) as page:
+        pianist = enrol(instrument="piano")
+        pianist.post("/songs?name=a.abc", content=b"X:1\nT:Climb\nL:1/4\nK:C\nC ^F e2|\n").raise_for_status()
+        sign_in(page, studio, pianist.name)
+        open_practice(page, studio, "song=Climb&mode=free_adaptive")
+        press(page, "Play")
+        expect(page.locator(".next")).to_contain_text("Key A is middle C")
+        for key in "atxd":
+            page.keyboard.press(key, delay=200)
+        expect(page.locator(".review h2")).to_have_text("Every note right!")

@@ -5,6 +5,7 @@ import { audio } from "../sound/audio.js";
 
 const BLACK = new Set([1, 3, 6, 8, 10]);
 const LETTERS = "C C♯ D E♭ E F F♯ G G♯ A B♭ B".split(" ");
+const PIANO_HELP = "Key A is middle C; Z and X change octave";
 
 export class Guide {
   #name = h("b.note-name");
@@ -23,7 +24,7 @@ export class Guide {
   lay({ instrument, range: [low, high], thumb, keys }, playable) {
     const layout = [instrument, low, high, playable].join();
     if (layout === this.layout) return;
-    Object.assign(this, { layout, thumb, playable });
+    Object.assign(this, { layout, thumb, playable, help: playable && instrument === "piano" ? PIANO_HELP : undefined });
     this.#keys.clear();
     if (instrument === "piano") return fill(this.#chart, this.#piano(low - (low % 12), Math.max(high + 11 - (high % 12), low + 12), playable));
     const pitches = Object.keys(keys).map(Number);
@@ -34,7 +35,7 @@ export class Guide {
     if (step === this.#step) return;
     this.#step = step;
     fill(this.#name, step?.letters.join(" "));
-    fill(this.#words, this.playable && step?.key ? `Key ${step.key.replace("↑", "Shift + ")}` : step?.how);
+    fill(this.#words, this.playable && step?.key ? `Key ${step.key.replace("↑", "Shift + ")}` : [step?.how, this.help].filter(Boolean).join(" · "));
     fill(this.#holes, [...(step?.holes ?? "")].map((hole, index) => h(`i.hole-${hole}.${this.thumb && !index ? "thumb" : ""}`)));
     for (const [pitch, key] of this.#keys) key.classList.toggle("wanted", step?.pitches.includes(pitch) ?? false);
     const key = this.#keys.get(step?.pitches.at(-1));

@@ -7,25 +7,47 @@ import { openMidi } from "../sound/midi.js";
 
 const ALWAYS = /^(?:Digit(\d)|(Minus))$/;
 const IN_A_TAKE = /^(?:Key([SDFJKL])|(Space)|(Shift)(?:Left|Right))$/;
+const PIANO_ROW = [..."AWSEDFTGYHUJKOLP"].map((letter) => `Key${letter}`);
+const OCTAVE_STEPS = { KeyZ: -12, KeyX: 12 };
+
+const isTyping = (event) => event.target.matches?.("input:not([type=checkbox], [type=range]), textarea, select, dialog *");
+const isPlaying = (event) => !(isTyping(event) || event.ctrlKey || event.metaKey || event.altKey);
 
 export function inputsFor(instrument = session.me.instrument) {
-  if (instrument === "piano") return { microphone: "Microphone", midi: "MIDI keyboard", keys: "Keys on the screen" };
+  if (instrument === "piano") return { microphone: "Microphone", midi: "MIDI keyboard", keys: "Screen or computer keys" };
   if (instrument === "flute") return { keys: "Computer keys", microphone: "Microphone", midi: "MIDI instrument" };
   return { microphone: "Microphone" };
 }
 
 function fluteKeys(connection, inATake) {
-  const closing = new AbortController();
-  function follow(event) {
-    const down = event.type === "keydown";
-    const typing = event.target.matches?.("input:not([type=checkbox], [type=range]), textarea, select, dialog *");
+  return (event, down) => {
     const found = ALWAYS.exec(event.code) ?? ((inATake() || !down) && IN_A_TAKE.exec(event.code));
-    if (!found || (down && (typing || event.ctrlKey || event.metaKey || event.altKey))) return;
-    if (inATake() && !typing) event.preventDefault();
+    if (!found || (down && !isPlaying(event))) return;
+    if (inATake() && !isTyping(event)) event.preventDefault();
     const key = found.slice(1).find(Boolean).toLowerCase().replace("minus", "-");
     if (!event.repeat) connection.send("key", { key, down }, audio.stampOf(event));
-  }
-  for (const type of ["keydown", "keyup"]) addEventListener(type, follow, { signal: closing.signal });
+  };
+}
+
+function pianoKeys(connection) {
+  const held = new Map();
+  let lowest = 60;
+  return (event, down) => {
+    const send = (pitch, velocity) => connection.send("midi", { data: [0x90, pitch, velocity] }, audio.stampOf(event));
+    if (event.repeat || (down && !isPlaying(event))) return;
+    if (held.has(event.code)) send(held.get(event.code), 0);
+    held.delete(event.code);
+    if (!down) return;
+    lowest = Math.min(96, Math.max(24, lowest + (OCTAVE_STEPS[event.code] ?? 0)));
+    if (!PIANO_ROW.includes(event.code)) return;
+    held.set(event.code, lowest + PIANO_ROW.indexOf(event.code));
+    send(held.get(event.code), 80);
+  };
+}
+
+function followKeys(connection, follow) {
+  const closing = new AbortController();
+  for (const type of ["keydown", "keyup"]) addEventListener(type, (event) => follow(event, type === "keydown"), { signal: closing.signal });
   addEventListener("blur", () => connection.send("let_go"), { signal: closing.signal });
   return () => closing.abort();
 }
@@ -35,7 +57,7 @@ export function openInput(input, instrument, connection, { inATake, tell }) {
   if (input === "microphone") {
     return openMicrophone((at, pairs) => connection.sendSound(at, pairs), { lost: () => tell("The microphone has gone. Plug it in again.") });
   }
-  if (input === "keys") return instrument === "flute" ? fluteKeys(connection, inATake) : () => {};
+  if (input === "keys") return followKeys(connection, (instrument === "flute" ? fluteKeys : pianoKeys)(connection, inATake));
   return openMidi((data, at) => connection.send("midi", { data }, at), (names) => {
     if (!names.length) connection.send("let_go");
     tell(names.length ? "" : "No MIDI instrument is connected. Plug one in and switch it on.");
