@@ -28,24 +28,42 @@ class MachineLink(Protocol):
     def close(self) -> None: ...
 
 
-class VirtualMachine:
-    """A machine whose time stands still until it is told to step."""
+class LocalMachine:
+    """A machine in this process, with gloves on screen alone. A subclass gives it a clock."""
 
-    def __init__(self, state: MachineState, take: Take) -> None:
-        self._machine = Machine(state, take)
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
         self._listeners: list[Listener] = []
         self._gloves = ScreenGloves(self._publish)
-        self._now_s = 0.0
 
     @property
     def state(self) -> MachineState:
         return self._machine.state
 
-    def now_s(self) -> float:
-        return self._now_s
-
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
+
+    def _dispatch(self, events: list[Event]) -> None:
+        for event in events:
+            if isinstance(event, Guide):
+                self._gloves.move(event)
+            else:
+                self._publish(event)
+
+    def _publish(self, event: Event) -> None:
+        for listener in self._listeners:
+            listener(event)
+
+
+class VirtualMachine(LocalMachine):
+    """A machine whose time stands still until it is told to step."""
+
+    def __init__(self, state: MachineState, take: Take) -> None:
+        super().__init__(Machine(state, take))
+        self._now_s = 0.0
+
+    def now_s(self) -> float:
+        return self._now_s
 
     def perform(self, command: MachineCommand) -> Outcome:
         outcome, events = self._machine.perform(command, self._now_s)
@@ -70,14 +88,3 @@ class VirtualMachine:
 
     def close(self) -> None:
         self.perform(InterruptSession())
-
-    def _dispatch(self, events: list[Event]) -> None:
-        for event in events:
-            if isinstance(event, Guide):
-                self._gloves.move(event)
-            else:
-                self._publish(event)
-
-    def _publish(self, event: Event) -> None:
-        for listener in self._listeners:
-            listener(event)

@@ -13,7 +13,8 @@ from tests.support.studio import RATE
 @pytest.fixture
 def workshop(transcriber, tmp_path):
     def run(sound, *options, name="mic.wav", rate=RATE, channels=1):
-        soundfile.write(tmp_path / name, np.tile(soxr.resample(sound, RATE, rate)[:, None], channels), rate)
+        # A second channel is wired the other way round, as some are.
+        soundfile.write(tmp_path / name, soxr.resample(sound, RATE, rate)[:, None] * [1, -1][:channels], rate)
         journal = tmp_path / "journal.jsonl"
         arguments = ("--headless", "--mic", tmp_path / name, "--journal", journal, *options)
         done = fipple(*arguments, say=["typed words"], FIPPLE_WHISPER=str(transcriber.folder))

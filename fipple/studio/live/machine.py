@@ -13,9 +13,8 @@ from dataclasses import replace
 from music_machine.audio.signals import Captured
 from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event
-from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.link import Listener
+from music_machine.link import LocalMachine
 from music_machine.listening.reading import known_after_s
 from music_machine.live.wire import FromDevices, Overheard, SoundTheRoom
 from music_machine.machine import Machine
@@ -26,31 +25,22 @@ _LONGEST_GUESS_S = 0.6
 _LISTENER_AWAITED_S = 3.0
 
 
-class BrowserMachine:
+class BrowserMachine(LocalMachine):
     def __init__(self, state: MachineState, delay_s: float) -> None:
+        super().__init__(Machine(state, None, delay_s + _NETWORK_S))
         self.sound_the_room: Callable[[], None] = lambda: None
         self.wake_at: Callable[[float | None], None] = lambda _: None
         """Tells the browser when the time should next be given."""
-        self._machine = Machine(state, None, delay_s + _NETWORK_S)
         self._delay_s = delay_s
         self._told = 0.0, time.monotonic()
         self._wake_s = math.inf
-        self._listeners: list[Listener] = []
         self._device_listeners: list[Callable[[FromDevices], None]] = []
-        self._gloves = ScreenGloves(self._publish)
         self._lock = threading.RLock()
         self._closed = False
-
-    @property
-    def state(self) -> MachineState:
-        return self._machine.state
 
     def now_s(self) -> float:
         told_s, then_s = self._told
         return told_s + min(time.monotonic() - then_s, _LONGEST_GUESS_S)
-
-    def listen(self, listener: Listener) -> None:
-        self._listeners.append(listener)
 
     def listen_to_devices(self, listener: Callable[[FromDevices], None]) -> None:
         self._device_listeners.append(listener)
@@ -100,15 +90,7 @@ class BrowserMachine:
         return self._delay_s + known_after_s(state) * state.acoustic
 
     def _dispatch(self, events: list[Event]) -> None:
-        for event in events:
-            if isinstance(event, Guide):
-                self._gloves.move(event)
-            else:
-                self._publish(event)
+        super()._dispatch(events)
         if (wake_s := self._machine.deadline_s + self._behind_s) != self._wake_s:
             self._wake_s = wake_s
             self.wake_at(None if wake_s == math.inf else wake_s)
-
-    def _publish(self, event: Event) -> None:
-        for listener in self._listeners:
-            listener(event)

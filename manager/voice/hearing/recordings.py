@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain, count, repeat
 from pathlib import Path
 
 import numpy as np
@@ -10,46 +11,29 @@ import numpy as np
 from manager.voice.hearing.detector import RATE
 from music_machine.audio.signals import Block
 from music_machine.audio.voices import Samples
+from music_machine.listening.sound_file import read_sound
 from songs.errors import BadInput
+from songs.formats.files import naming
 
-_LONGEST_S = 3 * 3600
-_RATES = range(4000, 384_001)
-_BLOCK_S = 0.02
+_BLOCK = 320
 
 
 class MicrophoneFile:
     def __init__(self, path: Path) -> None:
-        import soundfile
-
-        try:
-            self._file = soundfile.SoundFile(path.open("rb"))
-        except OSError as error:
-            raise BadInput(f"Cannot read {path} ({error.strerror}). Give --mic a sound file.") from error
-        except (soundfile.SoundFileError, TypeError) as error:
-            raise BadInput(
-                f"{path} is not a sound file that Fipple reads. Save it as WAV, FLAC, Ogg or MP3."
-            ) from error
-        if (
-            self._file.samplerate not in _RATES
-            or not 0 < self._file.frames <= _LONGEST_S * self._file.samplerate
-        ):
-            raise BadInput(f"{path} is empty, damaged or too long. Give up to 3 hours, at 4 to 384 kHz.")
+        pieces = read_sound(path, RATE)
+        with naming(path):
+            self._pieces = chain([next(pieces)], pieces)
 
     def blocks(self, start_s: float) -> Iterator[tuple[Block, float]]:
         """Each block, and for how long the file has been over. Silence follows it without end."""
-        import soundfile
+        silence = ((np.zeros(_BLOCK, np.float32), number * _BLOCK / RATE) for number in count(1))
+        for number, (samples, over_for_s) in enumerate(chain(zip(self._read(), repeat(0.0)), silence)):
+            yield Block(start_s + number * _BLOCK / RATE, RATE, samples), over_for_s
 
-        rate = self._file.samplerate
-        frames, position, over_for_s = round(_BLOCK_S * rate), 0, 0.0
-        while True:
-            samples = np.zeros(frames, np.float32)
-            read = samples[:0]
-            with suppress(soundfile.SoundFileError):  # A file that was cut off ends where it was cut.
-                read = read if over_for_s else self._file.read(frames, "float32", always_2d=True).mean(axis=1)
-            samples[: len(read)] = np.nan_to_num(read).clip(-1, 1)
-            over_for_s += _BLOCK_S * (len(read) < frames)
-            yield Block(start_s + position / rate, rate, samples), over_for_s
-            position += frames
+    def _read(self) -> Iterator[Samples]:
+        with suppress(BadInput):  # A file that hid its length ends at the limit.
+            for piece in self._pieces:
+                yield from np.pad(piece.clip(-1, 1), (0, -len(piece) % _BLOCK)).reshape(-1, _BLOCK)
 
 
 def keep(speech: Samples, folder: Path) -> Path:
