@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fipple import settings, terminal
+from fipple import garbage, settings, terminal
 from fipple.cli import plans, playing, recordings
 from fipple.cli.groups import learners_app, script_app, songs_app
 from fipple.cli.options import (
@@ -186,6 +186,7 @@ def main() -> None:
             piped = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=None if stream.isatty() else piped, errors="replace")
     settings.limit_maths_threads()
+    garbage.spare_the_libraries()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
