@@ -4,6 +4,8 @@ import sys
 
 import fipple
 
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
 try:
     song = fipple.load_song(sys.argv[1])
     review = fipple.review_take(song, sys.argv[2])

@@ -41,3 +41,6 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'fipple' has no attribute {name!r}")
         return getattr(import_module("fipple.api"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -87,6 +87,9 @@ class Call:
     arguments: Mapping[str, object] = field(default_factory=dict)
 
 
+_Answer = Iterable[str | Call] | Call | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Workshop:
     speech: tuple[str, ...]
@@ -109,17 +112,19 @@ def load_song(song: Place, *, tune: int | None = None) -> Song:
     return Song(title=score.title, notes=notes, _score=score)
 
 
-def review_take(song: Song, take: Place, *, instrument: str | None = None) -> Review:
+def review_take(song: Song | Place, take: Place, *, instrument: str | None = None) -> Review:
     """The take is a MIDI or sound file. One that cannot be judged has no rating."""
-    reviewed = review_file(song._score, Path(take), None if instrument is None else _instrument(instrument))
+    reviewed = review_file(
+        _score_of(song), Path(take), None if instrument is None else _instrument(instrument)
+    )
     return _review(reviewed.review, reviewed.to_json()["rating"], " ".join(summary_of(reviewed.review)))
 
 
 def run_workshop(
-    song: Song,
+    song: Song | Place,
     *,
     says: Iterable[str] = (),
-    teacher: Callable[[Situation], Iterable[str | Call]] | None = None,
+    teacher: Callable[[Situation], _Answer] | None = None,
     player: Callable[[tuple[Played, ...]], Iterable[Played]] | None = None,
     instrument: str = "flute",
     learner: str | None = None,
@@ -128,28 +133,40 @@ def run_workshop(
 ) -> Workshop:
     """With a window, call it from the main thread. It returns when that is closed."""
     name, library = checked_name(learner, "learner"), open_library(checked=False)
-    state = Seat(_instrument(instrument)).state_with(library.borrow(song._score))
+    state = Seat(_instrument(instrument)).state_with(library.borrow(_score_of(song)))
     voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)
     chosen = _OwnTeacher(teacher) if teacher else choose_teacher(None, name, library)
     speech: list[str] = []
     events: list[Event] = []
+    faults: list[BadInput] = []
+
+    def take_for(state: MachineState) -> Take | None:
+        try:
+            return _take_of(player, state) if player else None
+        except BadInput as fault:
+            # The desk would only pass it on to the teacher.
+            faults.append(fault)
+            room.workshop.stop()
+            raise
+
     with open_lesson(name, chosen, state, library, options, song_chosen=True, seat_chosen=True) as room:
         room.journal.watch(lambda line: speech.append(line["text"]) if line["event"] == "speech" else None)
         room.machine.listen(lambda event: events.append(event) if isinstance(event, PracticeEnded) else None)
-        if player:
-            room.workshop.desk.player = lambda state: _take_of(player, state)
+        room.workshop.desk.player = take_for
         if window:
             room.show()
         else:
             room.workshop.run_script([says] if isinstance(says, str) else says)
+    if faults:
+        raise faults[0]
     return Workshop(speech=tuple(speech), reviews=tuple(_reviews_in(events)))
 
 
 class _OwnTeacher:
     label = "Your own teacher"
 
-    def __init__(self, answer: Callable[[Situation], Iterable[str | Call]]) -> None:
+    def __init__(self, answer: Callable[[Situation], _Answer]) -> None:
         self._answer = answer
 
     def warm_up(self) -> None: ...
@@ -163,13 +180,17 @@ class _OwnTeacher:
             review=next(_reviews_in(reversed(request.news)), None),
             playing=request.state.activity != "idle",
         )
-        answer = self._answer(situation)
-        for step in (*([answer] if isinstance(answer, str) else answer), Call("Wait")):
+        answer = self._answer(situation) or ()
+        for step in (*([answer] if isinstance(answer, str | Call) else answer), Call("Wait")):
             yield (
                 interface.Speech(step)
                 if isinstance(step, str)
                 else interface.Call(step.name, json.dumps(dict(step.arguments)))
             )
+
+
+def _score_of(song: Song | Place) -> Score:
+    return (song if isinstance(song, Song) else load_song(song))._score
 
 
 def _instrument(name: str) -> Instrument:

@@ -1,22 +1,22 @@
 """What a teacher is told of a learner. Its size does not grow with their history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, skills
-from learner.drills import Drill, is_done, next_drill
+from learner.drills import Brief, Drill, is_done, next_drill
 from music_machine.state import Instrument
 from songs.score import Segment
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
-    from learner.store.records import Summary
+    from learner.store.records import Kept, Summary
 
 _MOST_WEAKNESSES, _MOST_ROUTINES, _MOST_SONGS = 3, 6, 3
-_TAKES_CONSIDERED = 300
-PLANNED = "that is next in your plan"
+TAKES_CONSIDERED = 300
+_PLANNED = "that is next in your plan"
 _FEWEST_TRIES, _WEAK_BELOW = 4, 0.85
 
 
@@ -50,6 +50,8 @@ class Recollection:
     """Where the latest unfinished one stands."""
     next_lesson: str
     finished_lessons: tuple[str, ...]
+    plan: str = ""
+    """The piece whose plan is under way."""
 
 
 def day_of(moment: float) -> str:
@@ -77,25 +79,8 @@ def recollect(
     latest_path = next((paths.lesson_called(item.name) for item in kept if item.kind == "lesson"), None)
     path = paths.path_for(instrument or (latest_path.path if latest_path else "flute"))
     lessons = [lesson.title for lesson in path if lesson.title not in finished]
-    takes = learner.takes_in_brief(latest=_TAKES_CONSIDERED)
-    plans = (
-        item.body for item in kept if item.kind == "plan" and instrument in (None, item.body["instrument"])
-    )
-    planned = (
-        Drill(
-            plan["title"],
-            plan["instrument"],
-            n["hands"],
-            Segment(n["first_bar"], n["last_bar"]),
-            n["mode"],
-            n["tempo"],
-            PLANNED,
-        )
-        for plan in plans
-        if has_song(plan["title"])
-        for n in plan["lessons"]
-        if not is_done(n, plan["title"], takes)
-    )
+    takes = learner.takes_in_brief(latest=TAKES_CONSIDERED)
+    planned = next_in_plan(kept, takes, instrument, has_song)
     return Recollection(
         **learner.profile().model_dump(exclude={"model_agreed"}),
         assignments=tuple(Assignment(**item.body).in_words() for item in kept if item.kind == "assignment")[
@@ -113,13 +98,42 @@ def recollect(
             f"{skills.in_words(key)} ({skill.recent:.0%} right with {skills.HELP[skill.help]})"
             for key, skill in sorted(weak, key=lambda pair: pair[1].recent)[:_MOST_WEAKNESSES]
         ),
-        drill=next_drill([pair for pair in bars if pair[0].song in at_hand], now) or next(planned, None),
+        drill=next_drill([pair for pair in bars if pair[0].song in at_hand], now) or planned,
         latest=next(((take["song"], take["instrument"]) for take in takes if has_song(take["song"])), None),
         routines=tuple(item.name for item in kept if item.kind == "routine")[:_MOST_ROUTINES],
         ladder=next((_ladder_in_words(body) for body in ladders), ""),
         next_lesson=lessons[0] if lessons and (finished or not bars) else "",
         finished_lessons=tuple(sorted(finished)),
+        plan=planned.song if planned else "",
     )
+
+
+def next_in_plan(
+    kept: Sequence["Kept"],
+    takes: Sequence[Brief],
+    instrument: Instrument | None,
+    has_song: Callable[[str], bool],
+) -> Drill | None:
+    """The first lesson still to do, of the newest plan that has one."""
+    plans = (
+        item.body for item in kept if item.kind == "plan" and instrument in (None, item.body["instrument"])
+    )
+    planned = (
+        Drill(
+            plan["title"],
+            plan["instrument"],
+            n["hands"],
+            Segment(n["first_bar"], n["last_bar"]),
+            n["mode"],
+            n["tempo"],
+            _PLANNED,
+        )
+        for plan in plans
+        if has_song(plan["title"])
+        for n in plan["lessons"]
+        if not is_done(n, plan["title"], takes)
+    )
+    return next(planned, None)
 
 
 def _ladder_in_words(body: dict[str, Any]) -> str:

@@ -31,6 +31,7 @@ def briefing(known: Recollection) -> str:
     for name, text in (
         ("weaknesses", "; ".join(known.weaknesses)),
         ("ladder", known.ladder and _cut(known.ladder, "note")),
+        ("plan", known.plan and _cut(known.plan, "title")),
         ("lesson", known.next_lesson),
         ("routines", ", ".join(known.routines)),
         ("summary", known.summary and _cut(known.summary, "summary")),

@@ -101,7 +101,7 @@ def _draw_modes(painter: Painter, bottom: Strip, state: MachineState, unless_pra
     painter.text("Gloves", bottom.take(52, 4).midleft, 15, theme.QUIET)
     for mode in PRESETS:
         width = 126 if "adaptive" in mode else 62
-        lit = theme.ACCENT if mode == state.mode else None
+        lit = theme.ACCENT if mode == state.mode and state.partner == "off" else None
         choose = unless_practising(commands.SetHapticMode(mode=mode))
         painter.button(bottom.take(width, 5), mode_label(mode), choose, lit, size=15)
     bottom.take(2)

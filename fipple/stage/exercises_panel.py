@@ -10,7 +10,14 @@ from fipple.stage.controls import Do, Strip, mode_label
 from fipple.stage.painter import Action, Painter
 from learner.paths import path_for
 from learner.routines import BUILT_IN
-from manager.functions.catalogue import LoadSightReading, MakePlan, StartLadder, StartLesson, StartRoutine
+from manager.functions.catalogue import (
+    LoadPlanLesson,
+    LoadSightReading,
+    MakePlan,
+    StartLadder,
+    StartLesson,
+    StartRoutine,
+)
 from music_machine.commands import Command
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM
 from music_machine.state import MachineState
@@ -77,6 +84,7 @@ class ExercisesPanel:
         button(strip, "Resume the last", StartLadder(resume=True))
         button(strip := row("More"), "Sight-reading", LoadSightReading())
         button(strip, "Make a plan", MakePlan())
+        button(strip, "Next in my plan", LoadPlanLesson())
 
     def _turn(self, name: str, value: int) -> Action | None:
         *_, least, most = _DIALS[name]

@@ -123,8 +123,7 @@ class LessonScene(Scene):
     def _press(self, event: pygame.Event, now_s: float) -> None:
         box = self._text_box
         if event.key == pygame.K_ESCAPE:
-            if self._panel == "score" or self.performance.state.activity == "practice":
-                self._machine.send(StopGloves())
+            self._machine.send(StopGloves())
             self._stop()
             self._panel = "score"
         elif event.key in ENTER and self._panel == "songs":

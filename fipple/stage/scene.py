@@ -32,6 +32,7 @@ from songs.library import Library
 FRAMES_PER_S = 60
 SIDE_WIDTH = 364
 _GAP = 12
+_TITLE_SIZES = (27, 22, 18)
 _RESUME_KEY = pygame.K_F2
 _LONGEST_FRAME_S = 1.0
 
@@ -154,10 +155,14 @@ class Scene(ABC):
 
     def _draw_header(self, area: FRect) -> None:
         painter, state = self.painter, self.performance.state
-        title = painter.fitted(state.song.title, 27, area.width - 600, bold=True)
-        end = painter.text(title, (area.left + 6, area.centery), 27, bold=True).right
+        for size in _TITLE_SIZES:
+            if (
+                title := painter.fitted(state.song.title, size, area.width - 600, bold=True)
+            ) == state.song.title:
+                break
+        end = painter.text(title, (area.left + 6, area.centery), size, bold=True).right
         pace = f"{state.beats_per_minute:.0f} bpm" if state.haptics.timing == "fixed" else "your own pace"
-        pace += f", with the {state.partner}" * (state.partner != "off")
+        pace = pace if state.partner == "off" else state.partner
         details = painter.fitted(
             "  ·  ".join(filter(None, (self._learner, pace))), 15, area.right - 424 - end
         )

@@ -30,6 +30,7 @@ class ShowScene(LessonScene):
         self._keys.allow_typing(self._director.is_live, self._machine.now_s())
         super().draw()
         if self.teleprompter:
+            self.teleprompter.make_way(self._director.is_live)
             self.teleprompter.show(prompt_for(self._director, self.performance.state))
 
     def handle(self, event: pygame.Event) -> None:
@@ -73,8 +74,8 @@ class ShowScene(LessonScene):
             self._director.advance(cuts_music=False)
 
     def _toggle_full_screen(self) -> None:
-        """Leaving the full screen closes every window."""
-        reopens = self.teleprompter if self._full_screen else None
+        """Leaving the full screen closes every window, and on a single screen the stage's layout moves."""
+        reopens = self.teleprompter if self._full_screen or pygame.display.get_num_displays() == 1 else None
         if reopens:
             reopens.close()
         super()._toggle_full_screen()

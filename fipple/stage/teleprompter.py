@@ -20,6 +20,7 @@ class Teleprompter:
     def __init__(self) -> None:
         place = _place()
         self.window = pygame.Window("Fipple teleprompter", place.size, place.topleft, resizable=True)
+        self._away = False
         self._drawn: tuple[Prompt, tuple[int, ...]] | None = None
 
     def owns(self, event: pygame.Event) -> bool:
@@ -30,6 +31,12 @@ class Teleprompter:
 
     def close(self) -> None:
         self.window.destroy()
+
+    def make_way(self, live: bool) -> None:
+        """On a single screen it would hide the live teacher's answers."""
+        if (away := live and pygame.display.get_num_displays() == 1) != self._away:
+            self._away, self._drawn = away, None
+            self.window.hide() if away else self.window.show()
 
     def show(self, prompt: Prompt) -> None:
         if self._drawn != (wanted := (prompt, tuple(self.window.size))):

@@ -95,6 +95,10 @@ class MakePlan(Command):
     pass
 
 
+class LoadPlanLesson(Command):
+    pass
+
+
 NEEDS_MEMORY = (
     Recall,
     Remember,
@@ -104,6 +108,7 @@ NEEDS_MEMORY = (
     StartLesson,
     LoadSightReading,
     MakePlan,
+    LoadPlanLesson,
 )
 STARTS_A_ROUTINE = (StartRoutine, StartLadder, StartLesson)
 LOOKUPS = (Recall, FindSongs, DescribeBars, ListRecordings, TranscribeRecording, CheckRecording)

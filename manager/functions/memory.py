@@ -8,18 +8,21 @@ from learner.notebook import Notebook, ladder_name
 from learner.planning.files import write_plan
 from learner.planning.plan import Pupil
 from learner.planning.planner import plan_for
+from learner.recollection import TAKES_CONSIDERED, next_in_plan
 from learner.store.records import checking
 from manager.briefing import briefing
 from manager.functions import catalogue
 from manager.scribe import Scribe
 from music_machine.commands import (
     Command,
+    ModifyTempo,
     OpenSong,
     Outcome,
     RunLadder,
     RunRoutine,
     SelectHands,
     SelectSegment,
+    SetHapticMode,
 )
 from music_machine.link import MachineLink
 from music_machine.routines.definitions import SLOWEST_BPM, Ladder, Routine
@@ -79,6 +82,8 @@ class Memory:
                 return Outcome(True, "Loaded a fresh phrase of four bars. Do not play the reference first.")
             case catalogue.MakePlan():
                 return Outcome(True, self._plan(state))
+            case catalogue.LoadPlanLesson():
+                return Outcome(True, self._load_plan_lesson())
         return Outcome(
             True, "Kept for today: a guest is not remembered." if self.notebook.of_a_guest else "Saved."
         )
@@ -130,6 +135,22 @@ class Memory:
         self.notebook.tell(f"The {len(files)} lessons are in {files[0].parent}.")
         first = "; ".join(lesson.heading for lesson in plan.lessons[:4])
         return f"{len(files)} lessons are saved, and the screen shows where. They begin: {first}."
+
+    def _load_plan_lesson(self) -> str:
+        learner, has_song = self.notebook.learner, paths.has_song_in(self._library)
+        takes = learner.takes_in_brief(latest=TAKES_CONSIDERED)
+        if not (lesson := next_in_plan(learner.kept("plan"), takes, None, has_song)):
+            raise BadInput("No plan has a lesson left. Choose a song, and make a plan for it.")
+        self._open(self._library.find(lesson.song), lesson.instrument)
+        self._do(SelectSegment(begin=lesson.bars.first_bar, end=lesson.bars.last_bar))
+        if lesson.hands != self._machine.state.hands:
+            self._do(SelectHands(hands=lesson.hands))
+        self._do(SetHapticMode(mode=lesson.mode))
+        self._do(ModifyTempo(tempo_multiplier=lesson.tempo))
+        hand = f", {lesson.hands} hand" * (lesson.hands != "both")
+        return (
+            f"Next in the plan: {lesson.bars}{hand}. A good take with the metronome and no help finishes it."
+        )
 
     def _open(self, song: Score, instrument: Instrument | None = None) -> None:
         state = self._machine.state

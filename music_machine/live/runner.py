@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from music_machine import events
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.signals import Speak, SpeechScheduled, StopSpeaking
-from music_machine.commands import Ouch, UseTake
+from music_machine.commands import InterruptSession, Ouch, UseTake
 from music_machine.events import Event
 from music_machine.haptics.foresight import Foresight
 from music_machine.haptics.gloves import Guide, ScreenGloves
@@ -28,6 +28,7 @@ from music_machine.live.wire import (
     Request,
     ResumeGloves,
     Setup,
+    SoundDevice,
     SoundTheRoom,
     StillHere,
     StopGloves,
@@ -137,7 +138,7 @@ class Runner:
                 self._dispatch(self._player.advance(now_s))
                 if now_s >= housekeeping_s:
                     self._send(ClockOffset(self._clock.offset_s))
-                    self._sound.look_for_stalls()
+                    self._end_a_take_that_lost(self._sound.look_for_stalls())
                     housekeeping_s = now_s + _HOUSEKEEPING_S
             else:
                 if job is None:
@@ -174,8 +175,11 @@ class Runner:
     def _answer(self, request: Request) -> None:
         if isinstance(request.command, Ouch):
             self._rig.stop("it hurt")
+        was_acoustic = self._machine.state.acoustic
         outcome, caused = self._machine.perform(request.command, self._clock.now_s())
         self._dispatch(caused)
+        if not was_acoustic:
+            self._say_if_deaf()
         self._send(Answer(request.number, outcome))
 
     def _speaks(self, speech: Speak, start_s: float) -> None:
@@ -203,14 +207,22 @@ class Runner:
                 self._sound.follow(event)
             self._send(event)
 
-    def _say_what_the_take_lacks(self) -> None:
+    def _end_a_take_that_lost(self, stopped: frozenset[SoundDevice]) -> None:
+        """Its notes would count as missed, through no fault of the learner's."""
         state = self._machine.state
-        if state.haptics.guide:
+        unheard = state.acoustic and any(device.kind == "input" for device in stopped)
+        if state.activity == "practice" and (unheard or SoundDevice("output", "") in stopped):
+            self._dispatch(self._machine.perform(InterruptSession(), self._clock.now_s())[1])
+
+    def _say_what_the_take_lacks(self) -> None:
+        if self._machine.state.haptics.guide:
             self._rig.remind_if_held()
-        if state.acoustic and self._machine.take is None and self._sound.deaf:
+        self._say_if_deaf()
+
+    def _say_if_deaf(self) -> None:
+        if self._machine.state.acoustic and self._machine.take is None and self._sound.deaf:
             self._tell(
-                "No microphone is working, so this take is not heard. "
-                "Check its cable, or choose another instrument."
+                "No microphone is working, so your playing is not heard. To see why, run: fipple doctor"
             )
 
     def _robot_plays(self, event: Event) -> bool:

@@ -66,7 +66,10 @@ class Sound:
 
     @property
     def deaf(self) -> bool:
-        return any(device.kind == "input" for device in self._health.failing)
+        return any(
+            device.kind == "input" and (not opened or opened.stalled)
+            for device, opened in self._wanted.items()
+        )
 
     def sound_the_room(self) -> None:
         if self._main:
@@ -104,7 +107,7 @@ class Sound:
 
     def _open_microphone(self, name: str | None) -> None:
         if name is not None:
-            outcome = "FIPPLE_MICROPHONE is not used. " if name else ""
+            outcome = "There is no microphone, because of FIPPLE_MICROPHONE. " if name else ""
             self._microphone = self._open(partial(Microphone, self._clock, name, self._capture), outcome)
             self._wanted[SoundDevice("input", name)] = self._microphone
 
@@ -124,14 +127,17 @@ class Sound:
         if self._speech:
             self._speech.mixer.silence("speech")
 
-    def look_for_stalls(self) -> None:
+    def look_for_stalls(self) -> frozenset[SoundDevice]:
+        """Returns the devices that have just stopped."""
         working = frozenset(name for name, opened in self._wanted.items() if opened and not opened.stalled)
         health = SoundHealth(working, frozenset(self._wanted) - working)
+        stopped = self._health.working - working
         if health != self._health:
-            for kind in sorted({device.kind for device in self._health.working - working}):
+            for kind in sorted({device.kind for device in stopped}):
                 self._tell(_STOPPED[kind])
             self._health = health
             self._send(health)
+        return stopped
 
     def _capture(self, block: Block) -> None:
         self._send(Captured(block, tuple(output.take_played(self._clock) for output in self._outputs)))

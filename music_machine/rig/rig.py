@@ -126,7 +126,7 @@ class Rig:
         ]
         if held:
             labels = " and the ".join(condition.label for condition in held)
-            self.tell(f"Not armed for this take: the {labels}. {self._how_to_resume(held[0])}")
+            self.tell(f"The held {labels} will not move in this take. {self._how_to_resume(held[0])}")
 
     def host_answered(self) -> None:
         self._host_answered_s = self._now_s()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from fipple import run_workshop
 from fipple.remembering import open_school
 from learner import paths
 from manager.functions.catalogue import tool_schemas
@@ -192,9 +193,22 @@ def test_two_pieces_with_one_title_are_kept_apart_and_come_back(tmp_path):
     plan = fipple_json("plan", tmp_path / "second.abc", "--learner", "Ann")
     assert (plan["title"], plan["lessons"][0]["heading"]) == ("Waltz (2)", "A phrase, bars 1-2")
     assert "of Waltz (2), as that is next in your plan" in fipple("--headless", "--learner", "Ann").stdout
-    for words in ("what is my plan?", "next lesson", "next lessons"):
-        said = fipple("--headless", "--learner", "Ann", say=[words]).stdout
-        assert said.count("as that is next in your plan") == 2
+    for words in ("what is my plan?", "next lessons"):
+        fipple("--headless", "--learner", "Ann", "--journal", tmp_path / "j", say=[words])
+        settings = read_journal(tmp_path / "j", "settings")[-1]
+        assert (settings["song"], settings["bars"]) == ("Waltz (2)", [1, 2])
+
+
+def test_a_plan_is_followed_lesson_by_lesson_and_idle_visits_hide_nothing():
+    def visit(*says):
+        return run_workshop("twinkle", learner="Ann", says=says, player=lambda notes: notes)
+
+    assert "No plan has a lesson left" in " ".join(visit("continue my plan").speech)
+    takes = visit("make a plan", *["next lesson", "gloves off", "start"] * 2).reviews
+    assert [(take.notes[0].bar, take.notes[-1].bar) for take in takes] == [(1, 4), (5, 8)]
+    for _ in range(6):
+        said = " ".join(visit("what do you remember").speech)
+    assert "Last time you played Twinkle" in said and "not played" not in said
 
 
 def test_a_newcomer_does_not_start_a_take_under_the_last_ones_name():

@@ -69,9 +69,11 @@ def test_sound_devices_that_vanish_are_used_again_after_the_take(tmp_path, jack)
         machine.listen_to_devices(captured.append)
         wait_for(lambda: len(captured) > 100)
         first = machine.process
+        assert machine.perform(c.StartSession()).ok
         with jack():
             wait_for(lambda: told("sound device has stopped") and told("microphone has stopped"))
-            assert machine.perform(c.StartSession()).ok and told("this take is not heard")
+            wait_for(lambda: seen(PracticeEnded))
+            assert machine.perform(c.StartSession()).ok and told("playing is not heard")
         time.sleep(3)
         assert machine.process is first and machine.perform(c.InterruptSession()).ok
         wait_for(lambda: told("is back"))

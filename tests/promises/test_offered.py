@@ -83,12 +83,18 @@ def test_an_own_teacher_is_told_of_a_refusal_and_its_learner_is_remembered():
     assert "Welcome back, Ann" in fipple.run_workshop(song, learner="Ann").speech[0]
 
 
+@pytest.mark.parametrize("answer", [None, fipple.Call("ModifyTempo", {"tempo_multiplier": 0.5})])
+def test_an_own_teacher_may_answer_with_one_call_or_nothing(answer):
+    assert fipple.run_workshop("twinkle", teacher=lambda _: answer).speech == ()
+
+
 def test_bad_input_raises_the_one_error():
     song = fipple.load_song("twinkle")
     for attempt in (
         lambda: fipple.load_song("no such thing at all"),
         lambda: fipple.review_take(song, "missing.mid"),
         lambda: fipple.run_workshop(song, instrument="kazoo"),
+        lambda: fipple.run_workshop("twinkle", says=["start"], player=lambda _: [fipple.Played(300, 0, 1)]),
     ):
         with pytest.raises(fipple.BadInput):
             attempt()

@@ -42,7 +42,7 @@ async function show({ afresh = false, keepPlace = false } = {}) {
   audio.silenceAll();
   document.querySelector("dialog")?.close();
   try {
-    if (afresh) await refreshSession();
+    if (afresh || !Object.keys(session).length) await refreshSession();
     const again = (options) => show({ keepPlace: true, ...options });
     content = await (session.me ? PAGES[known] : signIn)({ values: Object.fromEntries(new URLSearchParams(values)), again, signal });
   } catch (error) {

@@ -49,7 +49,7 @@ export function progressOf(known, again) {
   const most = 2 * Math.ceil(Math.max(4, ...days.map((day) => day.takes)) / 2);
   return [
     h("div.figures", figure(counts.takes, counts.takes === 1 ? "take" : "takes"), figure(counts.mastered, "bars mastered"),
-      figure(days.filter((day) => day.takes).length, "days of 28")),
+      figure(days.filter((day) => day.takes).length, "of the last 28 days")),
     h("div.pair",
       card("Takes each day", chart(days, (day) => day.takes, most, (value) => count(value, "take"))),
       card("Notes right", chart(days, (day) => day.accuracy, 1, percent))),

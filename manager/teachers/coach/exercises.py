@@ -9,8 +9,11 @@ _WISHES = {
     r"|what did (?:we|i) (?:do|play|practi[sc]e) (?:last time|yesterday)"
     r"|how am i (?:doing|getting on) overall|my progress",
     "drill": r"what (?:should|shall|do) i (?:practi[sc]e|work on)|my homework|today'?s practice|next drill"
-    r"|(?:carry on|continue|pick up) (?:from )?where (?:we|i) (?:left off|stopped|were)"
-    r"|(?:what'?s|what is|next (?:in|on)|follow|continue|show me|with) my (?:practice )?plan|^my plan$",
+    r"|(?:carry on|continue|pick up) (?:from )?where (?:we|i) (?:left off|stopped|were)",
+    "my_plan": (
+        r"(?:what'?s|what is|next (?:in|on)|follow|continue|show "
+        r"me|with) my (?:practice )?plan|^my plan$"
+    ),
     "newcomer": r"(?:next|new|another|change|switch)(?: the)? (?:learner|student|pupil)"
     r"|i(?:'?m| am) \w+\W+(?:and )?it(?:'?s| is) my turn",
     "next_lesson": r"next lessons?",

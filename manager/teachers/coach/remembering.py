@@ -4,8 +4,9 @@ from functools import partial
 
 from learner import paths
 from learner.drills import Drill
-from learner.recollection import PLANNED, Recollection
+from learner.recollection import Recollection
 from manager.functions.catalogue import (
+    LoadPlanLesson,
     LoadSightReading,
     MakePlan,
     Remember,
@@ -18,6 +19,7 @@ from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.exercises import Exercise
 from manager.teachers.coach.lesson import Lesson, how_to_play
 from manager.teachers.coach.turn import Turn
+from music_machine.commands import PlayReference
 from music_machine.events import RoutineEnded
 from music_machine.state import Instrument, label_of
 from songs.errors import BadInput
@@ -37,9 +39,11 @@ class Remembering:
         self._lesson = lesson
         self._library = library
         self._finished: set[str] = set()
+        self._has_plan = False
 
     def know(self, known: Recollection | None) -> None:
         self.known, self._finished = known, {*(known.finished_lessons if known else ())}
+        self._has_plan = bool(known and known.plan)
         if known and known.child:
             self._lesson.comment_on = feedback.comment_for_a_child
 
@@ -99,6 +103,10 @@ class Remembering:
                 self._climb(turn, exercise.arguments)
             case "newcomer":
                 turn.say("To change who is playing, press Learner on the stage, or sign out of the studio.")
+            case "my_plan":
+                self._follow_plan(turn)
+            case "next_lesson" if self._has_plan and not paths.lesson_called(turn.state.song.title):
+                self._follow_plan(turn)
             case "next_lesson" if drill := self._own_course(turn):
                 self._offer(turn, drill)
             case "lesson" | "next_lesson":
@@ -109,6 +117,7 @@ class Remembering:
                 self._lesson.ask(turn, "Ready?", self._read_at_sight)
             case "plan":
                 turn.call(MakePlan())
+                self._has_plan = True
                 turn.say(
                     f"I am breaking {turn.state.song.title} into lessons. The screen shows where they are."
                 )
@@ -145,18 +154,29 @@ class Remembering:
             )
             self._lesson.ask(turn, "Shall we go again?", again)
 
+    def _follow_plan(self, turn: Turn) -> None:
+        turn.call(LoadPlanLesson())
+        self._lesson.forget_song()
+        self._lesson.mode_chosen = True
+        turn.say(
+            "Here is the next lesson of your plan. "
+            "A good take with the metronome and no help finishes it. Listen first."
+        )
+        turn.music = PlayReference()
+
     def _own_course(self, turn: Turn) -> Drill | None:
-        """For somebody who follows a plan or plays another instrument, rather than this lesson path."""
+        """For somebody who plays another instrument, rather than this lesson path."""
         drill = self.known.drill if self.known and not (self._finished or self._lesson.last_review) else None
-        elsewhere = drill and (drill.reason == PLANNED or drill.instrument != turn.state.instrument)
-        return drill if elsewhere else None
+        return drill if drill and drill.instrument != turn.state.instrument else None
 
     def _recall(self, turn: Turn, briefly: bool) -> None:
         known = self.known
         assert known
         if last := next((past for past in known.workshops if "take" in past.seen), None):
             turn.say(f"Last time you played {last.seen.partition('. ')[0].rstrip('.')}.")
-        elif not briefly:
+        elif known.latest:
+            turn.say(f"Last time you played {known.latest[0]}.")
+        elif not (briefly or known.takes):
             turn.say("You had not played for me before today.")
         for lead, text in (
             ("Your teacher asks:", known.instructions),

@@ -14,6 +14,8 @@ from manager.voice.speaking.synthesiser import Synthesiser
 from manager.voice.wire import VoiceSettings
 from songs.formats.files import write_whole
 
+_VOICING = "Voicing the teacher's lines"
+
 
 def voice_ahead(
     sentences: Sequence[str], settings: VoiceSettings, progress: Progress, tell: Callable[[str], None]
@@ -29,12 +31,13 @@ def voice_ahead(
     missing = [sentence for sentence in sentences if sentence not in voiced]
     synthesiser = Synthesiser(settings.voice, settings.endpoint, progress, report) if missing else None
     for index, sentence in enumerate(missing):
-        progress("Voicing the teacher's lines", index / len(missing))
+        progress(_VOICING, index / len(missing))
         if not (synthesiser and (clip := synthesiser.synthesise(Synthesise(0, sentence)))):
             break
         voiced[sentence] = Synthesised(0, clip.samples, clip.rate, 0.0)
         if not troubles:
             _keep(clip, _place_of(sentence, settings))
+        progress(_VOICING, (index + 1) / len(missing))
     return voiced
 
 

@@ -48,7 +48,7 @@ def test_only_held_gloves_bring_a_reminder():
     wired = WiredRig()
     wired.run(1)
     wired.rig.remind_if_held()
-    assert wired.told[-1].startswith("Not armed for this take") and "go button" in wired.told[-1]
+    assert wired.told[-1].startswith("The held gloves will not move") and "go button" in wired.told[-1]
     wired.press("go")
     wired.rig.remind_if_held()
     assert wired.told[-1].startswith("Armed")

@@ -26,7 +26,11 @@ export class Guide {
     if (layout === this.layout) return;
     Object.assign(this, { layout, thumb, playable, help: playable && instrument === "piano" ? PIANO_HELP : undefined });
     this.#keys.clear();
-    if (instrument === "piano") return fill(this.#chart, this.#piano(low - (low % 12), Math.max(high + 11 - (high % 12), low + 12), playable));
+    fill(this.#words, this.help);
+    if (instrument === "piano") {
+      fill(this.#chart, this.#piano(low - (low % 12), Math.max(high + 11 - (high % 12), low + 12), playable));
+      return this.#bringIntoView(this.#keys.get(64));
+    }
     const pitches = Object.keys(keys).map(Number);
     fill(this.#chart, playable && h("div.pads", pitches.map((pitch) => this.#key(h("span.pad-key", LETTERS[pitch % 12], h("small", keys[pitch])), pitch, true))));
   }
@@ -38,7 +42,10 @@ export class Guide {
     fill(this.#words, this.playable && step?.key ? `Key ${step.key.replace("↑", "Shift + ")}` : [step?.how, this.help].filter(Boolean).join(" · "));
     fill(this.#holes, [...(step?.holes ?? "")].map((hole, index) => h(`i.hole-${hole}.${this.thumb && !index ? "thumb" : ""}`)));
     for (const [pitch, key] of this.#keys) key.classList.toggle("wanted", step?.pitches.includes(pitch) ?? false);
-    const key = this.#keys.get(step?.pitches.at(-1));
+    this.#bringIntoView(this.#keys.get(step?.pitches.at(-1)));
+  }
+
+  #bringIntoView(key) {
     if (key) this.#chart.scrollLeft += key.getBoundingClientRect().left - this.#chart.getBoundingClientRect().left - this.#chart.clientWidth * 0.6;
   }
 

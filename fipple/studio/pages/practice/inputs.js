@@ -14,7 +14,7 @@ const isTyping = (event) => event.target.matches?.("input:not([type=checkbox], [
 const isPlaying = (event) => !(isTyping(event) || event.ctrlKey || event.metaKey || event.altKey);
 
 export function inputsFor(instrument = session.me.instrument) {
-  if (instrument === "piano") return { microphone: "Microphone", midi: "MIDI keyboard", keys: "Screen or computer keys" };
+  if (instrument === "piano") return { microphone: "Microphone", midi: "MIDI keyboard", keys: "Screen or keys" };
   if (instrument === "flute") return { keys: "Computer keys", microphone: "Microphone", midi: "MIDI instrument" };
   return { microphone: "Microphone" };
 }
