@@ -1,6 +1,12 @@
 """The routines that come with Fipple."""
 
+from typing import TYPE_CHECKING
+
 from music_machine.routines.definitions import Routine, Step
+from songs.errors import BadInput
+
+if TYPE_CHECKING:
+    from learner.store.learner import Learner
 
 _GOOD = 0.9
 
@@ -44,3 +50,13 @@ NOTE_BY_NOTE = Routine(
         Step(action="play", mode="off", tempo=1, until=_GOOD),
     ),
 )
+
+
+def with_a_free_name(routine: Routine) -> Routine:
+    if routine.name in BUILT_IN:
+        raise BadInput(f"{routine.name} is built in. Give the new routine another name.")
+    return routine
+
+
+def keep(routine: Routine, learner: "Learner") -> None:
+    learner.keep("routine", routine.name, routine.model_dump(mode="json", exclude_none=True))

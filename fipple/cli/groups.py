@@ -39,6 +39,9 @@ def edit_learner(
     goals: Annotated[str | None, Option(metavar="TEXT")] = None,
     preferences: Annotated[str | None, Option(metavar="TEXT")] = None,
     instructions: Annotated[str | None, Option(metavar="TEXT", help="The human teacher's.")] = None,
+    routine: Annotated[
+        Path | None, Option(metavar="FILE", help="Save a routine that is written in JSON.")
+    ] = None,
 ) -> None:
     """Change a profile, or add a learner."""
     from fipple.cli import learners
@@ -49,7 +52,7 @@ def edit_learner(
         "preferences": preferences,
         "instructions": instructions,
     }
-    learners.edit(name, {field: text for field, text in given.items() if text is not None})
+    learners.edit(name, {field: text for field, text in given.items() if text is not None}, routine)
 
 
 @learners_app.command("export")

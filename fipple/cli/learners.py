@@ -8,13 +8,14 @@ from fipple import terminal
 from fipple.finding import open_library
 from fipple.learner_name import stored_name
 from fipple.remembering import forget, notebook_for, open_school
-from learner import skills
+from learner import routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking, read_export
+from music_machine.routines.definitions import Routine
 from songs.errors import BadInput
 from songs.formats.files import naming, read_text, write_whole
 
-_LARGEST_EXPORT = 256 * 2**20
+_LARGEST_EXPORT, _LARGEST_ROUTINE = 256 * 2**20, 2**20
 
 
 def list_learners(as_json: bool) -> None:
@@ -81,18 +82,30 @@ def show(name: str, as_json: bool) -> None:
             terminal.say(f"{label}: {text.strip()}")
 
 
-def edit(name: str, changes: dict[str, str]) -> None:
+def edit(name: str, changes: dict[str, str], routine_file: Path | None) -> None:
     from learner.store.records import Profile
 
     with checking():
         Profile.model_validate(changes)
+    routine = _read_routine(routine_file) if routine_file else None
     known = open_school().find(stored_name(name))
-    if known and not changes:
-        raise BadInput("Nothing was to be changed. Give --level, --goals, --preferences or --instructions.")
+    if known and not (changes or routine):
+        raise BadInput(
+            "Nothing was to be changed. Give --level, --goals, --preferences, --instructions or --routine."
+        )
     learner = open_school().enrol(stored_name(name))
     if changes:
         learner.change_profile(**changes)
+    if routine:
+        routines.keep(routine, learner)
     terminal.say(f"Saved {learner.name}." if known else f"Added {learner.name} as a new learner.")
+
+
+def _read_routine(file: Path) -> Routine:
+    with naming(file), checking():
+        return routines.with_a_free_name(
+            Routine.model_validate_json(read_text(file, most_bytes=_LARGEST_ROUTINE))
+        )
 
 
 def export(name: str, output: Path | None) -> None:

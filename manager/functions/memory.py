@@ -60,11 +60,9 @@ class Memory:
                 with checking():
                     learner.change_profile(**{about: text.strip().casefold() if about == "level" else text})
             case catalogue.DefineRoutine():
-                routine = Routine.model_validate(command.model_dump())
-                if routine.name in routines.BUILT_IN:
-                    raise BadInput(f"{routine.name} is built in. Give the new routine another name.")
+                routine = routines.with_a_free_name(Routine.model_validate(command.model_dump()))
                 RoutineLeader(routine, state)
-                learner.keep("routine", routine.name, routine.model_dump(mode="json", exclude_none=True))
+                routines.keep(routine, learner)
                 return Outcome(True, f"Routine {routine.name} is saved. StartRoutine runs it.")
             case catalogue.StartRoutine(name=name):
                 return self._machine.perform(RunRoutine(self._routine(name)))

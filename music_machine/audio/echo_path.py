@@ -75,10 +75,13 @@ class EchoPath:
         self._left_power += 0.1 * (power(left) - self._left_power)
         if self._left_power > 1.4 * self._heard_power + 100 * SILENT_POWER and self._learning_left_s <= 0:
             # Subtracting makes it worse: something was moved, or a device dropped a block.
-            self._doubt = np.maximum(self._doubt, _PRIOR)
-            self._learning_left_s = _RELEARNING_S
-            self.upsets += 1
+            self.relearn()
         return left
+
+    def relearn(self) -> None:
+        self._doubt = np.maximum(self._doubt, _PRIOR)
+        self._learning_left_s = _RELEARNING_S
+        self.upsets += 1
 
     def _learn(self, error: Spectrum) -> None:
         loudness = np.abs(self._played) ** 2

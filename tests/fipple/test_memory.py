@@ -104,6 +104,25 @@ def test_a_model_gets_the_profile_and_leaves_a_routine_that_runs_without_it(tmp_
     assert "needs more work" in again.stderr
 
 
+def test_a_routine_is_written_by_hand_and_a_bad_one_changes_nothing(tmp_path):
+    file = tmp_path / "routine.json"
+    for written in (
+        '{"name": "echo", "steps": [{"action": "play"}]}',
+        '{"name": "x", "steps": [',
+        "[" * 9999,
+    ):
+        file.write_text(written)
+        done = fipple("learners", "edit", "Bob", "--routine", file)
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "routine.json" in done.stderr
+    file.write_text('{"name": "Warm up", "steps": [{"action": "play", "begin": 3, "end": 4}]}', "utf-16")
+    assert fipple("learners", "edit", "Ann", "--routine", file).returncode == 0
+    (review,) = run_workshop(
+        "twinkle", learner="Ann", says=["run warm up"], player=lambda notes: notes
+    ).reviews
+    assert {note.bar for note in review.notes} == {3, 4}
+    assert "Bob" not in fipple("learners", "list").stdout
+
+
 def test_no_function_takes_a_learner():
     assert not [s for s in tool_schemas() if "learner" in json.dumps(s["function"]["parameters"]).casefold()]
 

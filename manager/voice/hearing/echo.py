@@ -5,14 +5,18 @@ subtracts everything that was played, which leaves the learner's voice whole, an
 suppresses what is left of the teacher's speech. What is left of music does not pass for a voice.
 """
 
+from collections import deque
+
 import numpy as np
 from pywebrtc_audio import EchoCanceller as WebRtcCanceller
 
 from music_machine.audio.echo_path import BLOCK, PARTS, RATE, SILENT_POWER, EchoPath, Played, power
 from music_machine.audio.voices import Samples
 
-_LEARNING_S = 1.5
-_WELL_CANCELLED, _HASTE_WHEN_KNOWN = 10 ** (-20 / 10), 8
+_LEARNING_S = 2.5
+_FAINT_ECHO = 0.03
+_BLOCKS_COMPARED = 150
+_WELL_CANCELLED, _HASTE_WHEN_KNOWN = 10 ** (-20 / 10), 10
 
 
 class EchoCanceller:
@@ -23,6 +27,7 @@ class EchoCanceller:
         self._may_be_known = False
         self._webrtc = WebRtcCanceller(RATE)
         self._blocks_since_speech = PARTS
+        self._recent: deque[tuple[Samples, Samples]] = deque(maxlen=_BLOCKS_COMPARED)
 
     @property
     def teacher_audible(self) -> bool:
@@ -38,6 +43,25 @@ class EchoCanceller:
         self._may_be_known |= self._speech_to_learn_s <= 0
         self._speech_to_learn_s = _LEARNING_S
 
+    def leaked_share(self, latest_s: float) -> float:
+        """How much of the latest sound was the teacher's own, as when the speakers have just been turned
+        up."""
+        left, speech = (
+            np.diff(np.concatenate(track)).astype(float) for track in zip(*self._recent, strict=True)
+        )
+        left = left[-round(latest_s * RATE) :]
+        speech = speech[-len(left) - PARTS * BLOCK :]
+        size = len(speech) + len(left)
+        matches = np.fft.irfft(np.fft.rfft(speech, size) * np.fft.rfft(left, size).conj(), size)
+        sums = np.cumsum(np.square(np.pad(speech, (1, 0))))
+        energies = sums[len(left) :] - sums[: -len(left)]
+        return float((np.square(matches[: len(energies)]) / (energies * (left @ left) + 1e-12)).max())
+
+    def relearn(self) -> None:
+        for path in self._paths.values():
+            path.relearn()
+        self._speech_to_learn_s, self._may_be_known = _LEARNING_S, False
+
     def clean(self, heard: Samples, outputs: list[Played]) -> tuple[Samples, Samples]:
         """One `BLOCK`. Returns what is left after each stage."""
         speech, raw_power = np.zeros_like(heard), power(heard)
@@ -51,6 +75,9 @@ class EchoCanceller:
                 speech += output.speech
                 self._blocks_since_speech = 0
         if self._blocks_since_speech == 0:
-            known = self._may_be_known and power(heard) < _WELL_CANCELLED * raw_power
+            known = self._may_be_known and power(heard) < _WELL_CANCELLED * max(
+                raw_power, _FAINT_ECHO * power(speech)
+            )
             self._speech_to_learn_s -= BLOCK / RATE * (_HASTE_WHEN_KNOWN if known else 1)
+        self._recent.append((heard, speech))
         return heard, self._webrtc.process(heard, speech) if outputs else heard

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from manager.actions import VoiceBegan
 from manager.voice.hearing.detector import FRAME, RATE, VoiceDetector
 from manager.voice.hearing.echo import EchoCanceller
-from manager.voice.hearing.turns import Frame, Output, Situation, TurnTaker
+from manager.voice.hearing.turns import Frame, Output, Situation, Transcribe, TurnTaker
 from music_machine.audio.echo_path import BLOCK, power
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Captured
@@ -17,6 +18,8 @@ _RESIDUE = 10 ** (-18 / 10)
 # After a dropout the echo is subtracted in the wrong place, and what is left mirrors it. A voice does not.
 _MISSED_ECHO = -0.3
 _FRAMES_DISTRUSTED = 3
+# The teacher falls silent at a voice, so its own echo soon ends too.
+_LONGEST_LEAK_S, _LEAKED = 1.1, 0.1
 
 
 class Listener:
@@ -30,6 +33,7 @@ class Listener:
         self._detector = VoiceDetector()
         self._pending = np.zeros((3, 0), np.float32)
         self._distrusted_frames = self._jolts = 0
+        self._began_s = 0.0
 
     def hear(self, captured: Captured) -> None:
         for at_s, heard, outputs in self._intake.add(captured):
@@ -48,7 +52,19 @@ class Listener:
             self.loudness = power(cleaned) ** 0.5
             end_s = at_s + (BLOCK - self._pending.shape[1]) / RATE
             for output in self.turns.hear(Frame(end_s, cleaned, chance, self._echo.teacher_audible)):
+                self._look_for_a_leak(output, end_s)
                 self._report(output)
+
+    def _look_for_a_leak(self, output: Output, now_s: float) -> None:
+        if isinstance(output, VoiceBegan):
+            self._began_s = now_s - 2 * FRAME / RATE
+        elif (
+            isinstance(output, Transcribe)
+            and 0 < now_s - self._began_s < _LONGEST_LEAK_S
+            and self._echo.leaked_share(now_s - self._began_s) > _LEAKED
+        ):
+            self.turns.is_own_voice(output.number)
+            self._echo.relearn()
 
     def _may_be_the_teacher(self, raw: Samples, subtracted: Samples, cleaned: Samples) -> bool:
         echo = raw - subtracted

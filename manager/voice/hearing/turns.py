@@ -84,6 +84,7 @@ class TurnTaker:
         self._recent: deque[Frame] = deque(maxlen=_FRAMES_BEFORE)
         self._utterance: _Utterance | None = None
         self._numbers = count()
+        self._own_voice = -1
         self._button_down = False
         self._now_s = 0.0
 
@@ -117,6 +118,10 @@ class TurnTaker:
             )
             return [Transcribe(utterance.awaited, utterance.speech, prompt)]
         return self._end_if_due(utterance)
+
+    def is_own_voice(self, number: int) -> None:
+        """That transcript will be of the teacher's echo."""
+        self._own_voice = number
 
     def transcribed(self, number: int, transcript: Transcript) -> list[Output]:
         utterance = self._utterance
@@ -154,6 +159,8 @@ class TurnTaker:
             return ""
         if utterance.pushed:
             return text
+        if utterance.awaited == self._own_voice and not (words.is_stop(text) or is_pain(text)):
+            return ""
         if all(frame.teacher_audible for frame in voiced) and words.is_echo(text, situation.teacher_said):
             return ""
         if voiced[0].teacher_audible and words.is_grunt(text, situation.name):

@@ -1,12 +1,14 @@
 """The real echo canceller, detector and Whisper, on real recordings in a simulated room."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from rapidfuzz import fuzz
 
 from manager.voice import hub
 from manager.voice.hearing import whisper_files
-from manager.voice.hearing.transcriber import Transcriber, load_transcriber
+from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
 from manager.voice.hearing.turns import Situation
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Block, Captured
@@ -45,6 +47,21 @@ def test_after_a_dropout_the_teacher_is_still_not_taken_for_a_learner(clips, tra
     heard = listen(transcriber, microphone, music, speech, dropouts_s=dropouts_s)
     assert [at_s for at_s in heard.onsets_s if at_s < 34 and at_s % 8 < 3] == []
     assert ["young man" in turn.text for turn in heard.turns] == [True]
+
+
+@pytest.mark.parametrize(
+    ("source", "words", "is_turn"),
+    [("echo", "Start bars.", False), ("echo", "Ouch!", True), ("person", "Start bars.", True)],
+)
+def test_speakers_that_are_turned_up_late_open_no_turn(learner, source, words, is_turn):
+    """Whisper makes words of a scrap of the teacher's speech, and this stand-in always does."""
+    whisper = SimpleNamespace(transcribe=lambda *_: Transcript(words))
+    teacher = learner(
+        "Keep the breath steady and the fingers close to the holes while the tune goes up and down."
+    )[: 4 * RATE]
+    scrap = teacher[RATE * 7 // 2 :] if source == "echo" else learner("Slower.")[: RATE // 2]
+    heard = listen(whisper, Acoustics().echo(joined(3.5, scrap, 1)), speech=teacher)
+    assert heard.onsets_s and bool(heard.turns) == is_turn
 
 
 def test_stamps_that_are_late_for_a_second_do_not_shift_the_outputs():
