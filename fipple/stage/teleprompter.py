@@ -33,10 +33,18 @@ class Teleprompter:
         self.window.destroy()
 
     def make_way(self, live: bool) -> None:
-        """On a single screen it would hide the live teacher's answers."""
+        """On a single screen it would hide the live teacher's answers.
+        Hiding it could lose the keys' focus."""
         if (away := live and pygame.display.get_num_displays() == 1) != self._away:
-            self._away, self._drawn = away, None
-            self.window.hide() if away else self.window.show()
+            self._away, place = away, _place()
+            if away:
+                place = Rect(
+                    place.right - place.width // 5,
+                    place.top - place.height,
+                    place.width // 5,
+                    place.height // 5,
+                )
+            self.window.size, self.window.position = place.size, place.topleft
 
     def show(self, prompt: Prompt) -> None:
         if self._drawn != (wanted := (prompt, tuple(self.window.size))):

@@ -56,11 +56,10 @@ def test_after_a_dropout_the_teacher_is_still_not_taken_for_a_learner(clips, tra
 def test_speakers_that_are_turned_up_late_open_no_turn(learner, source, words, is_turn):
     """Whisper makes words of a scrap of the teacher's speech, and this stand-in always does."""
     whisper = SimpleNamespace(transcribe=lambda *_: Transcript(words))
-    teacher = learner(
-        "Keep the breath steady and the fingers close to the holes while the tune goes up and down."
-    )[: 4 * RATE]
-    scrap = teacher[RATE * 7 // 2 :] if source == "echo" else learner("Slower.")[: RATE // 2]
-    heard = listen(whisper, Acoustics().echo(joined(3.5, scrap, 1)), speech=teacher)
+    sentence = learner("Keep the breath steady and the fingers close to the holes.")
+    teacher, last = joined(*[sentence] * 3, sentence[: RATE // 2]), 3 * len(sentence)
+    scrap = teacher[last:] if source == "echo" else learner("Slower.")[: RATE // 2]
+    heard = listen(whisper, Acoustics().echo(joined(last / RATE, scrap, 1)), speech=teacher)
     assert heard.onsets_s and bool(heard.turns) == is_turn
 
 
