@@ -13,10 +13,8 @@ from pywebrtc_audio import EchoCanceller as WebRtcCanceller
 from music_machine.audio.echo_path import BLOCK, PARTS, RATE, SILENT_POWER, EchoPath, Played, power
 from music_machine.audio.voices import Samples
 
-_LEARNING_S = 2.5
-_FAINT_ECHO = 0.03
+_LEARNING_S, _RELEARNING_S = 2.5, 1.5
 _BLOCKS_COMPARED = 150
-_WELL_CANCELLED, _HASTE_WHEN_KNOWN = 10 ** (-20 / 10), 10
 
 
 class EchoCanceller:
@@ -24,7 +22,6 @@ class EchoCanceller:
         self._paths: dict[int, EchoPath] = {}
         # Only speech counts towards this, because a tune teaches the path at a few pitches alone.
         self._speech_to_learn_s = _LEARNING_S
-        self._may_be_known = False
         self._webrtc = WebRtcCanceller(RATE)
         self._blocks_since_speech = PARTS
         self._recent: deque[tuple[Samples, Samples]] = deque(maxlen=_BLOCKS_COMPARED)
@@ -38,14 +35,8 @@ class EchoCanceller:
         """Whether the teacher's voice may be getting through, because its path is not known yet."""
         return self.teacher_audible and self._speech_to_learn_s > 0
 
-    def doubt(self) -> None:
-        """The echo may have shifted. Speech that is well cancelled soon shows that it has not."""
-        self._may_be_known |= self._speech_to_learn_s <= 0
-        self._speech_to_learn_s = _LEARNING_S
-
     def leaked_share(self, latest_s: float) -> float:
-        """How much of the latest sound was the teacher's own, as when the speakers have just been turned
-        up."""
+        """How much of the latest sound was the teacher's own, as after a dropout or a change of volume."""
         left, speech = (
             np.diff(np.concatenate(track)).astype(float) for track in zip(*self._recent, strict=True)
         )
@@ -60,24 +51,24 @@ class EchoCanceller:
     def relearn(self) -> None:
         for path in self._paths.values():
             path.relearn()
-        self._speech_to_learn_s, self._may_be_known = _LEARNING_S, False
+        self._mistrust()
+
+    def _mistrust(self) -> None:
+        self._speech_to_learn_s = max(self._speech_to_learn_s, _RELEARNING_S)
 
     def clean(self, heard: Samples, outputs: list[Played]) -> tuple[Samples, Samples]:
         """One `BLOCK`. Returns what is left after each stage."""
-        speech, raw_power = np.zeros_like(heard), power(heard)
+        speech = np.zeros_like(heard)
         self._blocks_since_speech += 1
         for number, output in enumerate(outputs):
             path = self._paths.get(number) or self._paths.setdefault(number, EchoPath())
             upsets, heard = path.upsets, path.subtract(heard, output)
             if path.upsets != upsets:
-                self._speech_to_learn_s, self._may_be_known = _LEARNING_S, False
+                self._mistrust()
             if power(output.speech) > SILENT_POWER:
                 speech += output.speech
                 self._blocks_since_speech = 0
         if self._blocks_since_speech == 0:
-            known = self._may_be_known and power(heard) < _WELL_CANCELLED * max(
-                raw_power, _FAINT_ECHO * power(speech)
-            )
-            self._speech_to_learn_s -= BLOCK / RATE * (_HASTE_WHEN_KNOWN if known else 1)
+            self._speech_to_learn_s -= BLOCK / RATE
         self._recent.append((heard, speech))
         return heard, self._webrtc.process(heard, speech) if outputs else heard

@@ -32,14 +32,11 @@ class Listener:
         self._echo = EchoCanceller()
         self._detector = VoiceDetector()
         self._pending = np.zeros((3, 0), np.float32)
-        self._distrusted_frames = self._jolts = 0
+        self._distrusted_frames = 0
         self._began_s = 0.0
 
     def hear(self, captured: Captured) -> None:
         for at_s, heard, outputs in self._intake.add(captured):
-            if self._intake.jolts != self._jolts:
-                self._jolts = self._intake.jolts
-                self._echo.doubt()
             self._pending = np.concatenate(
                 [self._pending, [heard, *self._echo.clean(heard, outputs)]], axis=1
             )
