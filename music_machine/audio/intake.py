@@ -16,8 +16,8 @@ _LEAD_S = 0.012
 _SLACK_S = 0.01
 _LONGEST_WAIT = RATE // 5
 # After a hitch the clock takes over a second to settle, and following it there and back would jolt the echo.
-_STAMPS_KEPT, _LATEST_STAMPS = 280, 20
-_LONGEST_HITCH_S = 0.1
+_STAMPS_KEPT, _LATEST_STAMPS = 280, 40
+_LONGEST_HITCH_S = 0.03
 
 
 class _Track:

@@ -41,7 +41,8 @@ class EchoCanceller:
             np.diff(np.concatenate(track)).astype(float) for track in zip(*self._recent, strict=True)
         )
         left = left[-round(latest_s * RATE) :]
-        speech = speech[-len(left) - PARTS * BLOCK :]
+        # After a dropout, an echo can seem to come before its sound.
+        speech = np.pad(speech[-len(left) - PARTS * BLOCK :], (0, RATE // 8))
         size = len(speech) + len(left)
         matches = np.fft.irfft(np.fft.rfft(speech, size) * np.fft.rfft(left, size).conj(), size)
         sums = np.cumsum(np.square(np.pad(speech, (1, 0))))

@@ -19,7 +19,7 @@ _RESIDUE = 10 ** (-18 / 10)
 _MISSED_ECHO = -0.3
 _FRAMES_DISTRUSTED = 3
 # The teacher falls silent at a voice, so its own echo soon ends too.
-_LONGEST_LEAK_S, _LEAKED = 1.1, 0.1
+_LONGEST_LEAK_S, _LEAKED = 1.1, 0.08
 
 
 class Listener:

@@ -159,14 +159,16 @@ class TurnTaker:
             return ""
         if utterance.pushed:
             return text
-        if utterance.awaited == self._own_voice and not (words.is_stop(text) or is_pain(text)):
+        within_echo = all(frame.teacher_audible for frame in voiced)
+        made_up = within_echo and words.could_not_fit(text, len(voiced) * FRAME_S)
+        if (made_up or utterance.awaited == self._own_voice) and not words.is_distress(text):
             return ""
-        if all(frame.teacher_audible for frame in voiced) and words.is_echo(text, situation.teacher_said):
+        if within_echo and words.is_echo(text, situation.teacher_said):
             return ""
         if voiced[0].teacher_audible and words.is_grunt(text, situation.name):
             return ""
         if situation.addressing == "name":
-            in_distress = situation.practising and (words.is_stop(text) or is_pain(text))
+            in_distress = situation.practising and words.is_distress(text)
             return text if words.names(text, situation.name) or in_distress else ""
         in_take = utterance.in_take or situation.practising
         if in_take and words.is_counting(text, situation.name) and not is_pain(text):

@@ -8,6 +8,7 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 import prompts
+from manager.pain import is_pain
 from manager.voice.hearing.transcriber import Transcript
 
 
@@ -108,9 +109,14 @@ def is_grunt(text: str, name: str) -> bool:
     return not (others or first in _WISHES | _ANSWERS | _NUMBERS or first.isdigit() or names(text, name))
 
 
-def is_stop(text: str) -> bool:
+def is_distress(text: str) -> bool:
     words = set(words_of(text))
-    return "stop" in words and words <= _STOPS | {"please", "it", "now", "oh", "no"}
+    return is_pain(text) or ("stop" in words and words <= _STOPS | {"please", "it", "now", "oh", "no"})
+
+
+def could_not_fit(text: str, voiced_s: float) -> bool:
+    """Whisper makes a whole phrase of a scrap of echo. Quick speech has some 20 letters a second."""
+    return len("".join(words_of(text))) > 6 + 20 * voiced_s
 
 
 def names(text: str, name: str) -> bool:

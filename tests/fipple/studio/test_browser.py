@@ -95,6 +95,7 @@ def test_from_setting_up_to_signing_out(browser, recordings, piano_recording, tm
             press(page, "Home", "link")
             expect(page.get_by_text("You are at 125 of 160")).to_be_visible()
             press(page, "Progress", "link")
+            expect(page.locator("body")).to_have_attribute("data-page", "progress")
             page.get_by_role("link", name=title).first.click()
             expect(page.locator(".verdict").first).to_be_attached()
             press(page, "Account", "link")

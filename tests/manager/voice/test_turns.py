@@ -105,6 +105,15 @@ def test_over_the_teacher_its_own_words_and_grunts_are_no_turn(said, is_turn):
     assert bool(room.say(said).turns) == is_turn
 
 
+@pytest.mark.parametrize(
+    ("said", "is_turn"), [("The beating mode.", False), ("Slower.", True), ("Oh no, please stop it!", True)]
+)
+def test_a_scrap_over_the_teacher_cannot_hold_a_whole_phrase(said, is_turn):
+    room = Room(over_teacher=True)
+    room.said = said
+    assert bool(room.pass_time(0.25, 0.9).pass_time(3).turns) == is_turn
+
+
 def test_by_name_other_talk_neither_holds_the_teacher_nor_reaches_it():
     room = Room(addressing="name").say("People tell my teacher to fill in a simple tipple list.")
     assert room.out == [VoiceBegan(cuts_in=False, frees_gloves=True), VoiceDismissed()]
