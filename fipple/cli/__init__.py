@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fipple import garbage, settings, terminal
+from fipple import garbage, settings, stopping, terminal
 from fipple.cli import plans, playing, recordings
 from fipple.cli.groups import learners_app, script_app, songs_app
 from fipple.cli.options import (
@@ -187,7 +186,7 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else piped, errors="replace")
     settings.limit_maths_threads()
     garbage.spare_the_libraries()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stopping.end_when_asked()
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments.insert(0, "workshop")

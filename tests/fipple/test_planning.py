@@ -18,6 +18,7 @@ from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json
 from tests.support.model_server import ModelServer, Refuse, text
 from tests.support.pupils import TUNE, board_in, played, row
+from tests.support.studio import running
 from tests.support.takes import clean, write_midi
 
 GOOD = text(f"Here it is.\n```abc\n{TUNE}```", 40)
@@ -99,17 +100,13 @@ def test_from_the_board_one_card_asks_for_the_check(tmp_path):
 
 def test_the_watcher_outlasts_a_missing_board(tmp_path):
     board = board_in(tmp_path / "vault", row(status="inbox"))
-    with subprocess.Popen(
-        [*FIPPLE, "board", board], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL
-    ) as watcher:
-        try:
-            assert b"Watching" in watcher.stderr.readline()
-            board.unlink()
-            assert b"no such file" in watcher.stderr.readline()
-            board_in(board.parent)
-            assert wait_until(lambda: "lesson 1" in board.read_text(), 60)
-        finally:
-            watcher.terminate()
+    with running([*FIPPLE, "board", board], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as watcher:
+        assert b"Watching" in watcher.stderr.readline()
+        board.unlink()
+        assert b"no such file" in watcher.stderr.readline()
+        board_in(board.parent)
+        assert wait_until(lambda: "lesson 1" in board.read_text(), 60)
+    assert watcher.wait() == 130
 
 
 def test_the_official_mcp_client_is_served(tmp_path):
