@@ -1,10 +1,23 @@
 """Finding a sound device."""
 
+import ctypes
 import sys
 from contextlib import suppress
 from typing import Any, Literal
 
 from songs.errors import BadInput
+
+# PortAudio keeps a pointer to the name, not a copy.
+_JACK_NAMES = {"machine": b"Fipple sound", "check": b"Fipple check"}
+
+
+def take_own_jack_name(process: Literal["machine", "check"]) -> None:
+    """Call it before `portaudio`.
+
+    A client outlives its JACK server, and hangs the next server if another program joins that under its name.
+    """
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libportaudio.so.2").PaJack_SetClientName(_JACK_NAMES[process])
 
 
 def portaudio() -> Any:

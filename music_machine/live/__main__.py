@@ -8,6 +8,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 
+from music_machine.audio.devices import take_own_jack_name
 from music_machine.live.child import join_parent
 from music_machine.live.priority import ask_for_prompt_turns
 from music_machine.live.runner import Runner
@@ -24,6 +25,7 @@ def _relay(messages: Iterator[object], runner: Runner) -> None:
 
 def main() -> None:
     ask_for_prompt_turns()
+    take_own_jack_name("machine")
     sender, messages = join_parent()
     setup = next(messages, None)
     try:

@@ -7,6 +7,7 @@ import time
 from contextlib import closing, suppress
 
 from music_machine.audio.clock import SampleClock
+from music_machine.audio.devices import take_own_jack_name
 from music_machine.audio.microphone import Microphone
 from music_machine.audio.output import SoundOutput
 from music_machine.live.child import join_parent
@@ -31,6 +32,7 @@ def _works(device: SoundDevice) -> bool:
 
 def main() -> None:
     yield_to_the_music(INFERENCE_NICENESS)
+    take_own_jack_name("check")
     sender, messages = join_parent()
     if isinstance(devices := next(messages, None), frozenset):
         sender.send(frozenset(filter(_works, devices)))

@@ -17,7 +17,7 @@ from music_machine.live.restarts import Restarts
 from music_machine.live.wire import Devices
 from tests.support.command import FIPPLE, read_journal
 from tests.support.probe import probe
-from tests.support.studio import RATE, live, running, wait_for
+from tests.support.studio import RATE, live, running, sound_ports, wait_for
 from tests.support.takes import state_of, tune
 
 NO_DEVICES = Devices(sound=False, midi_name=None)
@@ -68,6 +68,7 @@ def test_sound_devices_that_vanish_are_used_again_after_the_take(tmp_path, jack)
 
         machine.listen_to_devices(captured.append)
         wait_for(lambda: len(captured) > 100)
+        assert {port.partition(":")[0] for port in sound_ports()} == {"Fipple sound"}
         first = machine.process
         assert machine.perform(c.StartSession()).ok
         with jack():

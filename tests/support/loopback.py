@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from tests.support.probe import in_own_process
-from tests.support.studio import BLOCK, RATE, jack_ports
+from tests.support.studio import BLOCK, RATE, jack_ports, sound_ports
 
 
 class _Loopback:
@@ -45,9 +45,7 @@ class _Loopback:
 
     def connect(self):
         """To the other PortAudio program. False until it has both a speaker and a microphone."""
-        theirs = [
-            p for p in jack_ports() if p.startswith("PortAudio") and p not in (self._input, self._output)
-        ]
+        theirs = [port for port in sound_ports() if port not in (self._input, self._output)]
         speakers, microphones = ([port for port in theirs if way in port] for way in (":out_", ":in_"))
         links = [*((port, self._input) for port in speakers[:1]), *((self._output, p) for p in microphones)]
         for link in links if speakers and microphones else ():

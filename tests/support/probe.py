@@ -1,12 +1,11 @@
 """A MIDI instrument and a recorder on the JACK server, in a process of their own."""
 
 import multiprocessing
-import re
 import subprocess
 import time
 from contextlib import contextmanager
 
-from tests.support.studio import BLOCK, RATE, jack_ports
+from tests.support.studio import BLOCK, RATE, jack_ports, sound_ports
 
 _THRESHOLD = 0.002
 _QUIET_BLOCKS = 6
@@ -37,8 +36,8 @@ class _Probe:
         self._position += frames
 
     def listen(self, keep_sound=False):
-        ours = self._input.partition(":")[0]
-        output = next(p for p in jack_ports() if re.fullmatch(rf"(?!{ours}:)PortAudio.*:out_0", p))
+        ours = self._input.partition(":")[0] + ":"
+        output = next(p for p in sound_ports() if p.endswith(":out_0") and not p.startswith(ours))
         subprocess.run(["jack_connect", output, self._input], capture_output=True, check=False)
         self.onsets, self.blocks, self.keep_sound = [], [], keep_sound
 
@@ -49,8 +48,8 @@ class _Probe:
         before = set(jack_ports())
         sounddevice.play(sound, RATE, loop=True, blocksize=BLOCK)
         (output,) = set(jack_ports()) - before
-        for port in before - {self._input}:
-            if port.startswith("PortAudio") and ":in_" in port:
+        for port in sound_ports():
+            if port != self._input and ":in_" in port:
                 subprocess.run(["jack_connect", output, port], capture_output=True, check=True)
 
     def heard(self):

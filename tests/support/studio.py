@@ -80,6 +80,10 @@ def jack_ports():
     return subprocess.run(["jack_lsp"], capture_output=True, text=True, check=True).stdout.splitlines()
 
 
+def sound_ports():
+    return [port for port in jack_ports() if port.startswith(("Fipple sound", "PortAudio"))]
+
+
 @contextmanager
 def live(tmp_path, state, devices):
     machine, events = LiveMachine(state, devices, tmp_path / "machine.log"), []
