@@ -1,7 +1,8 @@
-"""Finding a sound device."""
+"""Finding a sound device, and letting go of it."""
 
 import ctypes
 import sys
+import time
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -9,12 +10,13 @@ from songs.errors import BadInput
 
 # PortAudio keeps a pointer to the name, not a copy.
 _JACK_NAMES = {"machine": b"Fipple sound", "check": b"Fipple check"}
+_LINKS_FORGOTTEN_S = 0.2
 
 
 def take_own_jack_name(process: Literal["machine", "check"]) -> None:
     """Call it before `portaudio`.
 
-    A client outlives its JACK server, and hangs the next server if another program joins that under its name.
+    A client outlives its JACK server, and takes the wake-ups of any namesake on the next server.
     """
     with suppress(OSError, AttributeError):
         ctypes.CDLL("libportaudio.so.2").PaJack_SetClientName(_JACK_NAMES[process])
@@ -29,6 +31,12 @@ def portaudio() -> Any:
             "On Debian or Ubuntu: sudo apt install libportaudio2"
         ) from error
     return sounddevice
+
+
+def close_stream(stream: Any) -> None:
+    """JACK's server spins for ever if a closed output's place goes to an input before its links are gone."""
+    stream.close()
+    time.sleep(_LINKS_FORGOTTEN_S)
 
 
 def find_device(kind: Literal["input", "output"], name: str) -> dict[str, Any] | None:

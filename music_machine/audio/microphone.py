@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from music_machine.audio.clock import SampleClock
-from music_machine.audio.devices import portaudio, ways_to_device
+from music_machine.audio.devices import close_stream, portaudio, ways_to_device
 from music_machine.audio.output import STALLED_AFTER_S
 from music_machine.audio.signals import Block
 from songs.errors import BadInput
@@ -44,7 +44,7 @@ class Microphone:
         return time.perf_counter() - self._last_block_s > STALLED_AFTER_S
 
     def close(self) -> None:
-        self._stream.close()
+        close_stream(self._stream)
 
     def _take(self, block: Any, frames: int, _times: Any, _status: Any) -> None:
         self._last_block_s = time.perf_counter()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from music_machine.audio.clock import SampleClock
-from music_machine.audio.devices import portaudio, ways_to_device
+from music_machine.audio.devices import close_stream, portaudio, ways_to_device
 from music_machine.audio.mixer import Mixer
 from music_machine.audio.signals import Block
 from music_machine.audio.voices import Samples
@@ -64,7 +64,7 @@ class SoundOutput:
 
     def close(self) -> None:
         """Needed wherever the process outlives this object: the stream would call into freed memory."""
-        self._stream.close()
+        close_stream(self._stream)
 
     def _fill(self, block: Any, frames: int, _times: Any, _status: Any) -> None:
         system_s = time.perf_counter()

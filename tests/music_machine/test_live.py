@@ -85,6 +85,22 @@ def test_sound_devices_that_vanish_are_used_again_after_the_take(tmp_path, jack)
         assert len(told("is back")) == 1
 
 
+def test_opening_the_microphone_straight_after_the_speakers_does_not_hang_a_busy_server(jack):
+    late_client = (
+        "import sounddevice, time\n"
+        "with sounddevice.InputStream(channels=1, callback=lambda *_: time.sleep(0.007)): time.sleep(60)"
+    )
+    in_turn = (
+        "from music_machine.audio import clock, microphone, output\n"
+        "for _ in range(6):\n"
+        "    output.SoundOutput(clock.SampleClock(0)).close()\n"
+        "    microphone.Microphone(clock.SampleClock(0), '', id).close()"
+    )
+    with running([sys.executable, "-c", late_client]):
+        wait_for(sound_ports)
+        assert subprocess.run([sys.executable, "-c", in_turn], timeout=40, check=False).returncode == 0
+
+
 def test_a_killed_machine_frees_the_fingers_and_comes_back_as_it_was(tmp_path):
     with live(tmp_path, state_of(tune("C16", "16/4", 20), mode="force"), NO_DEVICES) as (machine, seen):
         machine.perform(c.ModifyTempo(tempo_multiplier=2))
