@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from manager.voice.hearing.transcriber import load_transcriber
@@ -80,12 +81,13 @@ def library(tmp_path):
 
 
 @pytest.fixture
-def jack(need, monkeypatch):
+def jack(need, monkeypatch, tmp_path_factory):
     """Yields a context, within which the server is gone."""
     need("jackd", "jack_connect")
-    # JACK remembers eight servers' names until a reboot and then refuses new ones, so these few recur.
-    name = f"fipple-test-{os.environ.get('PYTEST_XDIST_WORKER', 'gw0')}"
-    with ExitStack() as serving:
+    # JACK remembers eight servers' names until a reboot and then refuses new ones, so this one recurs.
+    name = "fipple-test"
+    # Clients of one name share a socket even on different servers, so the workers take turns.
+    with FileLock(tmp_path_factory.getbasetemp().parent / "jack.lock"), ExitStack() as serving:
 
         @contextmanager
         def unplugged():
