@@ -63,7 +63,8 @@ class LiveMachine:
         self._screen_gloves = ScreenGloves(self._publish)
         self._numbers = count()
         self._awaited: dict[int, Future[Outcome]] = {}
-        self._closing = self._renewing = False
+        self._closing = self._renewing = self._given_up = False
+        self._changing_process = threading.Lock()
         self._sound_watch = SoundWatch(self._at_rest, self._renew)
         self._reader = threading.Thread(target=self._supervise, daemon=True, name="machine link")
         self._spawn()
@@ -88,17 +89,23 @@ class LiveMachine:
         return time.perf_counter() + self._clock_offset_s
 
     def send(self, message: ToDevices) -> None:
-        self._sender.send(message)
+        with self._changing_process:
+            self._sender.send(message)
 
     def submit(self, command: MachineCommand) -> Future[Outcome]:
-        number = next(self._numbers)
-        answer = self._awaited[number] = Future()
-        self._sender.send(Request(number, command))
+        answer: Future[Outcome] = Future()
+        with self._changing_process:
+            if self._given_up:
+                answer.set_result(self._not_running())
+            else:
+                number = next(self._numbers)
+                self._awaited[number] = answer
+                self._sender.send(Request(number, command))
         return answer
 
     def perform(self, command: MachineCommand) -> Outcome:
         if not self._reader.is_alive():
-            return Outcome(False, f"The music machine is not running. See {self._log}.")
+            return self._not_running()
         try:
             return self.submit(command).result(_PATIENCE_S)
         except TimeoutError:
@@ -113,6 +120,9 @@ class LiveMachine:
         _wait_or_kill(self.process, 2)
         if self._reader.is_alive():
             self._reader.join(timeout=2)
+
+    def _not_running(self) -> Outcome:
+        return Outcome(False, f"The music machine is not running. See {self._log}.")
 
     def _keep_answering(self) -> None:
         while not self._closing:
@@ -156,9 +166,11 @@ class LiveMachine:
                 (),
             )
             self._devices = replace(self._devices, rig=replace(self._devices.rig, restarted=True))
-            lost, self._awaited = self._awaited, {}
+            with self._changing_process:
+                lost, self._awaited, self._given_up = self._awaited, {}, not again
+                if again:
+                    self._spawn()
             if again:
-                self._spawn()
                 news = _RENEWED if renewed else _RESTARTED
             else:
                 news = f"The music machine keeps stopping. See {self._log}, and start Fipple again."

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -13,6 +14,8 @@ from music_machine import commands as c
 from music_machine.events import Notice, PracticeEnded
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.live import client
+from music_machine.live.child import spawn
 from music_machine.live.restarts import Restarts
 from music_machine.live.wire import Devices
 from tests.support.command import FIPPLE, read_journal
@@ -114,6 +117,30 @@ def test_a_killed_machine_frees_the_fingers_and_comes_back_as_it_was(tmp_path):
         assert "tempo 200%" in machine.perform(c.StartSession()).text
         machine.send(NoteOn(machine.now_s(), 60))
         assert wait_for(lambda: seen(NoteOn))
+
+
+def test_a_call_in_the_middle_of_a_restart_reaches_the_new_machine(tmp_path, monkeypatch):
+    restarting = threading.Event()
+
+    def spawn_slowly(*arguments):
+        restarting.set()
+        time.sleep(0.3)
+        return spawn(*arguments)
+
+    with live(tmp_path, state_of(tune("A B")), NO_DEVICES) as (machine, seen):
+        monkeypatch.setattr(client, "spawn", spawn_slowly)
+        machine.process.kill()
+        assert restarting.wait(30)
+        assert machine.perform(c.ModifyTempo(tempo_multiplier=2)).ok
+        assert len(seen(Notice)) == 1
+
+
+def test_a_call_to_a_machine_that_was_given_up_on_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(client, "_MOST_RESTARTS", 0)
+    with live(tmp_path, state_of(tune("A B")), NO_DEVICES) as (machine, seen):
+        machine.process.kill()
+        wait_for(lambda: seen(Notice))
+        assert "is not running" in machine.submit(c.StartSession()).result(0).text
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
