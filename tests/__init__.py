@@ -1,0 +1,3 @@
+from fipple.settings import limit_maths_threads
+
+limit_maths_threads()
