@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> None:
         os.chdir(ROOT)
         # The tests start Fipple hundreds of times, and would compile it afresh for each.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        command = [str(PYTHON), "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments[1:]]
+        command = [str(PYTHON), "-m", "pytest", "-n", "3", *arguments[1:]]
     else:
         install("")
         command = [str(PYTHON), "-P", "-m", "fipple", *arguments]

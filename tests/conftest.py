@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 from hypothesis import settings
 
 from manager.voice.hearing.transcriber import load_transcriber
@@ -24,6 +23,16 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file, and one takes all that needs JACK.
+
+    Clients of one name share a socket even on different JACK servers, so those tests cannot overlap.
+    """
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("jack" if "jack" in item.fixturenames else item.path.stem))
 
 
 @pytest.fixture(autouse=True)
@@ -81,13 +90,12 @@ def library(tmp_path):
 
 
 @pytest.fixture
-def jack(need, monkeypatch, tmp_path_factory):
+def jack(need, monkeypatch):
     """Yields a context, within which the server is gone."""
     need("jackd", "jack_connect")
     # JACK remembers eight servers' names until a reboot and then refuses new ones, so this one recurs.
     name = "fipple-test"
-    # Clients of one name share a socket even on different servers, so the workers take turns.
-    with FileLock(tmp_path_factory.getbasetemp().parent / "jack.lock"), ExitStack() as serving:
+    with ExitStack() as serving:
 
         @contextmanager
         def unplugged():
