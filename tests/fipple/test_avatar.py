@@ -8,6 +8,7 @@ from pygame import FRect
 
 from fipple.stage import theme
 from fipple.stage.avatar import Avatar
+from fipple.stage.display import open_display
 from fipple.stage.painter import Painter
 from music_machine.robot.face import Mood
 
@@ -19,7 +20,7 @@ INSIDE_OF_MOUTH, IRIS = "#5c2145", "#3572c6"
 @pytest.fixture
 def painter(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    pygame.display.init()
+    open_display()
     return Painter(pygame.display.set_mode((1280, 800)), (0, 0))
 
 

@@ -141,6 +141,8 @@ def new_page(browser, device=None, width=1280, height=800, **player):
     if device:
         script += f"localStorage['fipple-device'] ??= {json.dumps(json.dumps({'version': 1} | device))};"
     context.add_init_script(f"{script}Object.assign(player, {json.dumps(player)});")
+    # The studio transcribes at low priority, so on a busy computer that takes minutes.
+    context.set_default_timeout(300_000)
     page = context.new_page()
     page.on("pageerror", lambda error: errors.append(error.stack))
     expected = ("Failed to load resource", "WebSocket connection")
