@@ -95,15 +95,16 @@ def jack(need, monkeypatch):
     need("jackd", "jack_connect")
     # JACK remembers eight servers' names until a reboot and then refuses new ones, so this one recurs.
     name = "fipple-test"
+    # Without priority, a busy computer loses one MIDI message in a few hundred.
     with ExitStack() as serving:
 
         @contextmanager
         def unplugged():
             serving.close()
             yield
-            serving.enter_context(jack_server(name))
+            serving.enter_context(jack_server(name, priority=True))
 
-        for variable, value in serving.enter_context(jack_server(name)).items():
+        for variable, value in serving.enter_context(jack_server(name, priority=True)).items():
             monkeypatch.setenv(variable, value)
         yield unplugged
 
