@@ -11,8 +11,6 @@ from platformdirs import user_data_path
 
 from songs.errors import BadInput
 
-DEFAULT_MODEL = "gpt-4.1"
-
 Choice = TypeVar("Choice", bound=str)
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from fipple import settings, terminal
 from fipple.finding import recordings_of
-from fipple.remembering import may_use_a_model
+from fipple.learner_name import is_guest
+from fipple.remembering import open_school
 from manager.history import DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET
 from manager.teachers.coach.coach import Coach
 from manager.teachers.connection import Server
@@ -13,6 +14,8 @@ from manager.teachers.interface import Teacher
 from manager.teachers.understudy import Understudied
 from songs.errors import BadInput
 from songs.library import Library
+
+DEFAULT_MODEL = "gpt-4.1"
 
 
 def choose_teacher(kind: str | None, learner: str | None, library: Library) -> Teacher:
@@ -38,6 +41,11 @@ def model_or_coach(
     return GptTeacher(replace(server, temperature=temperature))
 
 
+def may_use_a_model(name: str) -> bool:
+    learner = None if is_guest(name) else open_school().find(name)
+    return learner is None or learner.profile().may_use_a_model
+
+
 def token_budget() -> int:
     return int(settings.number("FIPPLE_TOKEN_BUDGET", DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET, 1_000_000))
 
@@ -56,6 +64,4 @@ def read_server() -> Server | None:
     if not key and not base_url:
         return None
     patience_s = settings.number("FIPPLE_MODEL_TIMEOUT_S", default=12, least=0.1, most=3600)
-    return Server(
-        settings.variable("FIPPLE_MODEL") or settings.DEFAULT_MODEL, base_url or None, key, patience_s
-    )
+    return Server(settings.variable("FIPPLE_MODEL") or DEFAULT_MODEL, base_url or None, key, patience_s)

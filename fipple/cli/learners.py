@@ -6,8 +6,9 @@ from pathlib import Path
 
 from fipple import terminal
 from fipple.finding import open_library
+from fipple.forgetting import forget
 from fipple.learner_name import stored_name
-from fipple.remembering import forget, notebook_for, open_school
+from fipple.remembering import notebook_for, open_school
 from learner import routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking, read_export

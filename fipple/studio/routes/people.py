@@ -6,8 +6,8 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
+from fipple.forgetting import forget
 from fipple.learner_name import stored_name
-from fipple.remembering import forget
 from fipple.studio import passwords
 from fipple.studio.access import Adult, Form, LookedAfter, Managed, Shared
 from fipple.studio.studio import song_called
