@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from learner import paths, sight_reading, skills
 from learner.recollection import Recollection, recollect
 from learner.store.records import Note, StoredTake
+from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.machine import MAX_PRESETS
 from music_machine.practice.review import Review
@@ -63,6 +64,10 @@ class Notebook:
     def presets(self) -> dict[str, Haptics]:
         kept = self.learner.kept("preset")[: MAX_PRESETS // 2] if self.in_use else []
         return PRESETS | {item.name: Haptics.model_validate(item.body) for item in reversed(kept)}
+
+    def comfort(self) -> Comfort:
+        kept = self.learner.kept("gloves") if self.in_use else []
+        return Comfort.model_validate(kept[0].body) if kept else Comfort()
 
     def recollect(self, instrument: Instrument | None) -> Recollection:
         return recollect(self.learner, instrument, self._clock(), self.has_song, self._workshop)
@@ -119,6 +124,9 @@ class Notebook:
 
     def keep_preset(self, name: str, state: MachineState) -> None:
         self._save(lambda: self.learner.keep("preset", name, state.presets[name].model_dump(mode="json")))
+
+    def keep_comfort(self, comfort: Comfort) -> None:
+        self._save(lambda: self.learner.keep("gloves", "comfort", comfort.model_dump(mode="json")))
 
     def _finish_lesson(self, title: str, path: list[paths.PathLesson]) -> None:
         self.learner.keep("lesson", title, {})

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import from_json
 
 from learner.skills import HELP, Key, Skill
+from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import Haptics
 from music_machine.practice.passage import Hands
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM, Ladder, LadderRules, Routine
@@ -17,7 +18,7 @@ from songs.errors import BadInput
 
 LONGEST_TEXT = 2000
 Level = Literal["beginner", "intermediate", "advanced"]
-KeptKind = Literal["preset", "routine", "ladder", "plan", "lesson", "assignment", "rules"]
+KeptKind = Literal["preset", "routine", "ladder", "plan", "lesson", "assignment", "rules", "gloves"]
 
 
 def _plain(text: str) -> str:
@@ -137,6 +138,7 @@ _BODIES: dict[str, type[BaseModel]] = {
     "plan": KeptPlan,
     "assignment": Assignment,
     "rules": LadderRules,
+    "gloves": Comfort,
 }
 
 
