@@ -4,6 +4,8 @@ them."""
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from manager import telemetry as _telemetry
+
 if TYPE_CHECKING:
     from fipple.api import (
         BadInput,
@@ -34,6 +36,8 @@ __all__ = [
     "review_take",
     "run_workshop",
 ]
+
+_telemetry.turn_off()
 
 if not TYPE_CHECKING:
     # They load on first use, so that the command line starts quickly.

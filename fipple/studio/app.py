@@ -40,7 +40,12 @@ def build_app(studio: Studio) -> FastAPI:
             )
         end_workers()
 
-    app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,
+        redirect_slashes=False,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
     app.state.studio = studio
     for router in ROUTERS:
         app.include_router(router, prefix="/api")

@@ -1,1 +1,5 @@
 """Hearing the learner and speaking to them."""
+
+from manager import telemetry
+
+telemetry.turn_off()
