@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fipple import settings, terminal
-from fipple.learner_name import GUEST
+from fipple import easy_versions, settings, terminal
+from fipple.learner_files import OWN_SONGS
+from fipple.learner_name import GUEST, is_guest
+from learner.folders import folder_name
 from learner.paths import lesson_called
 from songs.errors import BadInput
 from songs.formats.lesson_note import piece_of
@@ -51,12 +53,26 @@ def recordings_of(learner: str | None) -> "Recordings":
     return Recordings(settings.home() / "recordings", learner or GUEST)
 
 
-def open_library(checked: bool = True) -> Library:
-    """Checking it reads every stored song."""
-    library = Library(settings.home() / "songs")
+def open_library(checked: bool = True, learner: str | None = None) -> Library:
+    """Checking it reads every stored song. With a learner, it has their own songs too."""
+    folder = settings.home() / "songs"
+    if (settings.home() / "recordings").exists():
+        easy_versions.return_to_their_owners(Library(folder))
+    library = Library(folder, _own_songs_of(learner))
     for problem in library.problems if checked else ():
         terminal.say(problem, aside=True)
     return library
+
+
+def library_of(learner: str | None, library: Library) -> Library:
+    """The common songs of a library that is open already, with this learner's own."""
+    return library.fork(_own_songs_of(learner))
+
+
+def _own_songs_of(learner: str | None) -> Path | None:
+    if learner is None or is_guest(learner):
+        return None
+    return settings.home() / OWN_SONGS / folder_name(learner)
 
 
 def find_song(song: str, library: Library, choice: Choice = AS_IT_IS, keep: bool = False) -> Score:
@@ -70,7 +86,9 @@ def find_song(song: str, library: Library, choice: Choice = AS_IT_IS, keep: bool
 
 def kept_in(library: Library, score: Score) -> Score:
     """A learner's history goes by title, and the library gives each piece one of its own."""
-    return library.add(score) if piece_of(score.title) == score.title else score
+    if piece_of(score.title) != score.title:
+        return score
+    return library.add_own(score) if library.is_own(score.title) else library.add(score)
 
 
 def read_or_find(song: str, library: Library, choice: Choice) -> Score:

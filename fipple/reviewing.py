@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fipple.finding import recordings_of
+from fipple.learner_files import saving_for
 from manager.whole_report import summary_of
 from music_machine.listening.sound_file import is_sound
 from music_machine.practice.passage import Passage
@@ -40,14 +41,16 @@ class Reviewed:
             if is_sound(self.take)
             else None
         )
-        kept = recordings_of(name).keep(self.take, midi)
+        with saving_for(notebook.learner):
+            kept = recordings_of(name).keep(self.take, midi)
+            data = kept.read_bytes()
         if self.review.evidence == "enough":
             state, pace = (
                 MachineState(self.score, self.score.whole, instrument=self.instrument),
                 self.review.tempo,
             )
             tempo = round(pace.beats_per_minute / state.beats_per_minute, 2) if pace else 1.0
-            identity = hashlib.sha256(self.score.title.encode() + kept.read_bytes()).hexdigest()[:16]
+            identity = hashlib.sha256(self.score.title.encode() + data).hexdigest()[:16]
             identity = f"{notebook.learner.id}-{identity}"
             notebook.add_take(self.review, replace(state, tempo_multiplier=tempo), identity)
             return kept, identity

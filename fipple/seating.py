@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fipple import terminal
 from fipple.lesson_files import LessonSettings
@@ -25,6 +26,9 @@ from songs.library import Library
 from songs.pitch import read_pitch
 from songs.score import Score
 
+if TYPE_CHECKING:
+    from music_machine.following.backing import Backing
+
 
 @dataclass(frozen=True)
 class Seat:
@@ -45,7 +49,8 @@ class Seat:
         """A backing is kept with the song, so that the orchestra can be asked for another day."""
         if self.backing:
             with terminal.bar("Aligning the backing") as progress:
-                keep_backing(self.backing, library.find(state.song.title), library, progress)
+                song = library.find(state.song.title)
+                save_backing(aligned_backing(self.backing, song, progress), song, library)
         if not (partner := self.partner or ("orchestra" if self.backing else None)):
             return state
         machine = Machine(state)
@@ -84,13 +89,16 @@ class Seat:
         return lowest, highest
 
 
-def keep_backing(file: Path, song: Score, library: Library, progress: Callable[[float], None]) -> None:
+def aligned_backing(file: Path, song: Score, progress: Callable[[float], None]) -> "Backing":
     from music_machine.following.backing import RATE
     from music_machine.following.warping import LONGEST_BACKING_S, aligned
     from music_machine.listening.sound_file import read_sound
 
     with naming(file):
-        backing = aligned(song, read_sound(file, RATE, progress, longest_s=LONGEST_BACKING_S))
+        return aligned(song, read_sound(file, RATE, progress, longest_s=LONGEST_BACKING_S))
+
+
+def save_backing(backing: "Backing", song: Score, library: Library) -> None:
     try:
         backing.save(path := backing_path(library, song))
     except OSError as error:

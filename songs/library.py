@@ -1,4 +1,4 @@
-"""The built-in tunes and the imported songs, found by title."""
+"""The built-in tunes, the imported songs and one learner's own songs, found by title."""
 
 import hashlib
 import re
@@ -30,24 +30,31 @@ class Entry:
     sections: int
     built_in: bool
     load: Callable[[], Score]
+    own: bool = False
 
     def likeness(self, query: str) -> float:
         return max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
 
 
 class Library:
-    """With no folder, it has the built-in tunes alone."""
+    """With no folder, it has the built-in tunes alone. The songs in `own_folder` are one learner's: no other
+    library has them, and they win over a common song of the same title."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, own_folder: Path | None = None) -> None:
         self.folder = folder
+        self.own_folder = own_folder
         self._stored: dict[Path, Entry | BadInput] = {}
         self._borrowed: dict[str, Entry] = {}
 
     @property
     def entries(self) -> list[Entry]:
         """The built-in tunes from the easiest up, then the imported songs, as they are on disk now."""
-        stored_songs = (found for found in self._scan() if isinstance(found, Entry))
-        imported = sorted(stored_songs, key=lambda entry: entry.title)
+        stored_songs = [found for found in self._scan() if isinstance(found, Entry)]
+        own = {entry.title.casefold() for entry in stored_songs if entry.own}
+        imported = sorted(
+            (entry for entry in stored_songs if entry.own or entry.title.casefold() not in own),
+            key=lambda entry: entry.title,
+        )
         kept = [entry for entry in (*_built_in(), *imported) if entry.title not in self._borrowed]
         return [*kept, *self._borrowed.values()]
 
@@ -56,9 +63,9 @@ class Library:
         """One line for each stored song that cannot be opened."""
         return [str(found) for found in self._scan() if isinstance(found, BadInput)]
 
-    def fork(self) -> "Library":
-        """The same songs, without reading them again, for somebody who will borrow their own."""
-        other = Library(self.folder)
+    def fork(self, own_folder: Path | None = None) -> "Library":
+        """The common songs, without reading them again, for somebody else. Nothing borrowed goes with it."""
+        other = Library(self.folder, own_folder)
         self._scan()
         other._stored = self._stored
         return other
@@ -80,22 +87,79 @@ class Library:
         """Store a song. The same song again changes nothing; another with its title gets a number."""
         score, known = self._distinguished(score)
         if not known and self.folder:
-            entry = _entry_of(score, built_in=False)
-            path = self.folder / f"{hashlib.sha256(score.title.encode()).hexdigest()[:16]}.json"
-            stored.write_song(path, score, entry.grade)
-            self._stored = self._stored | {path: replace(entry, load=partial(stored.read_song, path))}
+            self._store(score, self.folder)
         return score
+
+    def add_own(self, score: Score) -> Score:
+        """Likewise, for this learner alone. A guest has it for this run."""
+        score, known = self._distinguished(score)
+        if not known:
+            self.take_as_own(score)
+        return score
+
+    def take_as_own(self, score: Score) -> None:
+        """Under its title as it is."""
+        if self.own_folder:
+            self._store(score, self.own_folder)
+        else:
+            self.borrow(score)
+
+    def is_own(self, title: str) -> bool:
+        """A section of an own song is too."""
+        section = _SECTION_SUFFIX.fullmatch(title)
+        titles = (title, section[1]) if section else (title,)
+        return any(_path_in(self.own_folder, each).exists() for each in titles) if self.own_folder else False
+
+    def path_of(self, title: str) -> Path:
+        """The file of a stored song, by its exact title."""
+        for folder in filter(None, (self.own_folder, self.folder)):
+            if (path := _path_in(folder, title)).exists():
+                return path
+        raise BadInput(f"No stored song is called {title!r}. Check the title.")
+
+    def own_song(self, title: str) -> Score:
+        """By its exact title."""
+        return stored.read_song(self._own_path(title))
+
+    def share(self, title: str) -> Score:
+        """An own song joins the common ones. If its title is taken there, the copy gets a number, and the
+        learner keeps theirs, as their history goes by title."""
+        shared = self.fork().add(self.own_song(title))
+        if shared.title == title:
+            self.remove_own(title)
+        return shared
+
+    def remove_own(self, title: str) -> None:
+        path = self._own_path(title)
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise BadInput(f"Cannot delete {path} ({error.strerror}). Remove it by hand.") from error
 
     def borrow(self, score: Score) -> Score:
         """Make a song findable for this run without storing it. It wins over a song of the same title."""
         self._borrowed[score.title] = _entry_of(score, built_in=False)
         return score
 
+    def _own_path(self, title: str) -> Path:
+        if self.own_folder and (path := _path_in(self.own_folder, title)).exists():
+            return path
+        raise BadInput(f"None of your own songs is called {title!r}. Check the title.")
+
+    def _store(self, score: Score, folder: Path) -> None:
+        entry, path = _entry_of(score, built_in=False), _path_in(folder, score.title)
+        stored.write_song(path, score, entry.grade)
+        entry = replace(entry, load=partial(stored.read_song, path), own=folder == self.own_folder)
+        self._stored = self._stored | {path: entry}
+
     def _scan(self) -> list[Entry | BadInput]:
         """Only files that are new since the last scan are read."""
-        paths = self.folder.glob("*.json") if self.folder else ()
-        self._stored = {path: self._stored.get(path) or _open(path) for path in paths}
-        return list(self._stored.values())
+        self._stored = found = {
+            path: self._stored.get(path) or _open(path, own=folder == self.own_folder)
+            for folder in filter(None, (self.folder, self.own_folder))
+            for path in folder.glob("*.json")
+        }
+        return list(found.values())
 
     def _distinguished(self, score: Score) -> tuple[Score, bool]:
         taken = {entry.title.casefold(): entry for entry in self.entries}
@@ -153,9 +217,13 @@ def _entry_of(score: Score, built_in: bool) -> Entry:
     )
 
 
-def _open(path: Path) -> Entry | BadInput:
+def _path_in(folder: Path, title: str) -> Path:
+    return folder / f"{hashlib.sha256(title.encode()).hexdigest()[:16]}.json"
+
+
+def _open(path: Path, own: bool) -> Entry | BadInput:
     try:
-        return _stored_entry(path)
+        return replace(_stored_entry(path), own=own)
     except BadInput as problem:
         return problem
 

@@ -2,17 +2,23 @@
 
 import sys
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from fipple import settings, terminal
 from fipple.calibrate.fitting import FINGER_NAMES, Fitter
 from fipple.calibrate.flute import FluteMeter
+from fipple.learner_files import saving_for
 from fipple.learner_name import checked_name
+from fipple.remembering import known_names, open_school
 from fipple.rig_settings import calibration_path, checked_ports
 from fipple.sound_delay import save_round_trip
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import BoardRecord, read_calibration, save_boards
 from music_machine.rig.serial_link.serial_board import SerialBoard
 from songs.errors import BadInput
+
+if TYPE_CHECKING:
+    from learner.store.learner import Learner
 
 
 def run_calibrate(learner: str | None, ports: tuple[str, ...], refit: bool, sound: bool, tap: bool) -> None:
@@ -73,6 +79,7 @@ def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:
             terminal.say(problem, aside=True)
         if not name:
             raise BadInput("A calibration belongs to a wearer. Add --learner NAME.")
+        learner = open_school().find(name) if known_names() else None
         gloves = [board for board, condition in conditions.items() if condition.fingers]
         flutes = [board for board, condition in conditions.items() if condition.flute and not refit]
         real = any(not conditions[board].needs_no_resume for board in gloves)
@@ -89,12 +96,13 @@ def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:
             fitter = Fitter(bench, gloves, name)
             records |= fitter.refit() if refit else fitter.fit_each_finger()
             bench.do(bench.stop)
-            _save({board: records[board] for board in gloves})
+            _save({board: records[board] for board in gloves}, name, learner)
             _sum_up([records[board] for board in gloves], name)
         for board in flutes:
             flute = FluteMeter(bench, board).measure()
             wearer = records[board].wearer(name).model_copy(update={"flute": flute})
-            _save({board: records[board].with_wearer(name, wearer).model_copy(update={"flute": flute})})
+            record = records[board].with_wearer(name, wearer).model_copy(update={"flute": flute})
+            _save({board: record}, name, learner)
             terminal.say(
                 f"Saved the flute: it sounds from {flute.sounds_above_pa:.0f} Pa, and an octave up from "
                 f"{flute.high_above_pa:.0f} Pa. Its delay is {1000 * flute.input_delay_s:.0f} ms."
@@ -103,8 +111,14 @@ def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:
     return True
 
 
-def _save(records: dict[SerialBoard, BoardRecord]) -> None:
-    save_boards(calibration_path(), {board.identity: record for board, record in records.items()})
+def _save(records: dict[SerialBoard, BoardRecord], name: str, learner: "Learner | None") -> None:
+    """The other wearers are read afresh, as one may have been deleted during the fitting."""
+    with saving_for(learner):
+        present, fitted = read_calibration(calibration_path()), {}
+        for board, record in records.items():
+            with_others = record.model_copy(update={"wearers": present.board(board.identity).wearers})
+            fitted[board.identity] = with_others.with_wearer(name, record.wearer(name))
+        save_boards(calibration_path(), fitted)
 
 
 def _sum_up(records: list[BoardRecord], name: str) -> None:

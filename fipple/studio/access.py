@@ -1,7 +1,7 @@
 """Who is asking, and whose things they may reach."""
 
 from hmac import compare_digest
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from pydantic import BaseModel, ConfigDict
@@ -15,6 +15,10 @@ COOKIE = "fipple_session"
 
 class Form(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=2000)
+
+    def changes(self) -> dict[str, Any]:
+        """A page sends only the fields that its user changed, so an old one undoes nobody's work."""
+        return self.model_dump(exclude_none=True)
 
 
 async def studio_of(connection: HTTPConnection) -> Studio:
@@ -64,6 +68,10 @@ def _visible(learner: str, session: SignedIn, studio: Shared) -> Account:
     return _among(learner, [session.account, *studio.accounts.looked_after_by(session.account)])
 
 
+def _whose(session: SignedIn, studio: Shared, learner: str = "") -> Account:
+    return _visible(learner, session, studio) if learner else session.account
+
+
 def _looked_after(learner: str, adult: Adult, studio: Shared) -> Account:
     return _among(learner, studio.accounts.looked_after_by(adult))
 
@@ -75,6 +83,8 @@ def _managed(learner: str, adult: Adult, studio: Shared) -> Account:
 
 Visible = Annotated[Account, Depends(_visible)]
 """The one who asks, or a learner of theirs."""
+Whose = Annotated[Account, Depends(_whose)]
+"""The one who asks, unless the query names a learner of theirs."""
 LookedAfter = Annotated[Account, Depends(_looked_after)]
 Managed = Annotated[Account, Depends(_managed)]
 """A learner of theirs or, for the owner, another adult."""

@@ -7,9 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from fipple.finding import open_library, recordings_of
+from fipple.finding import library_of, open_library, recordings_of
+from fipple.learner_files import saving_for
+from fipple.remembering import open_school
 from fipple.studio.sheet import sheet_of
-from music_machine.state import Instrument, arranged_for
+from learner.store.accounts import Account, Accounts
+from learner.store.learner import Learner
+from music_machine.state import arranged_for
 from songs.errors import BadInput
 from songs.importing import read_songs
 from songs.library import Library
@@ -22,6 +26,11 @@ _MOST_TUNES = 100
 @cache
 def _library() -> Library:
     return open_library(checked=False)
+
+
+def _learner(account: Account) -> Learner:
+    """Never found by name: a job may outlast its learner, and another may have the name by then."""
+    return Accounts(open_school()).learner(account)
 
 
 @contextmanager
@@ -49,50 +58,54 @@ def import_songs(file: Path) -> dict[str, list[str]]:
     return {"titles": titles, "problems": problems}
 
 
-def keep_backing(file: Path, song: Score) -> None:
-    from fipple.seating import keep_backing
+def keep_backing(file: Path, account: Account, song: Score) -> None:
+    from fipple.seating import aligned_backing, save_backing
 
     with _by_its_own_name(file):
-        keep_backing(file, song, _library(), lambda _: None)
+        backing = aligned_backing(file, song, lambda _: None)
+    with saving_for(_learner(account)):
+        library = library_of(account.name, _library())
+        if library.find(song.title).notes != song.notes:
+            raise BadInput(f"{song.title} has been deleted meanwhile. Choose another song.")
+        save_backing(backing, song, library)
 
 
-def keep_recording(file: Path, name: str, instrument: Instrument, song: Score | None) -> dict[str, Any]:
+def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str, Any]:
     """With a song, it is also reviewed."""
     from fipple.export import notation
-    from fipple.remembering import open_school
     from music_machine.listening.sound_file import is_sound, read_sound
     from music_machine.listening.transcription import candidates_of, likely
     from music_machine.whole_take.recording import read_recording
     from songs.formats.files import naming
 
+    learner, piano = _learner(account), account.instrument == "piano"
     with _by_its_own_name(file):
         if sound := is_sound(file):
             with naming(file):
                 for _ in read_sound(file, 8000, longest_s=LONGEST_RECORDING_S):
                     pass
-        open_school().known(name)
         if song:
-            return review_recording(file, name, instrument, song)
-        recording = likely(candidates_of(file, instrument == "piano")) if sound else read_recording(file)
+            return review_recording(file, account, song)
+        recording = likely(candidates_of(file, piano)) if sound else read_recording(file)
         if not recording.notes:
             raise BadInput("No notes were heard in it. Check the recording, and your instrument.")
         midi = notation.recording_as_midi(
-            recording, notation.PIANO_PROGRAM if instrument == "piano" else notation.FLUTE_PROGRAM
+            recording, notation.PIANO_PROGRAM if piano else notation.FLUTE_PROGRAM
         )
-        return {"name": recordings_of(name).keep(file, midi if sound else None).stem}
+        with saving_for(learner):
+            return {"name": recordings_of(account.name).keep(file, midi if sound else None).stem}
 
 
-def review_recording(file: Path, name: str, instrument: Instrument, song: Score) -> dict[str, Any]:
-    from fipple.remembering import open_school
+def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any]:
     from fipple.reviewing import review_file
     from learner.notebook import Notebook
     from learner.paths import has_song_in
     from manager.whole_report import summary_of
 
     with _by_its_own_name(file):
-        reviewed = review_file(song, file, instrument)
-    notebook = Notebook(open_school().known(name), has_song_in(_library().fork()))
-    kept, take = reviewed.keep(name, notebook)
+        reviewed = review_file(song, file, account.instrument)
+    notebook = Notebook(_learner(account), has_song_in(library_of(account.name, _library())))
+    kept, take = reviewed.keep(account.name, notebook)
     stored = take and notebook.learner.take(take)
     return {"name": kept.stem, "take": stored and take, "verdict": summary_of(reviewed.review)[0]}
 
@@ -103,3 +116,9 @@ def easy_version_of(file: Path, piano: bool) -> Score:
 
     with _by_its_own_name(file):
         return easy_version(read_recording(file).notes, f"{file.stem} (easy)", piano)
+
+
+def keep_easy_version(file: Path, account: Account) -> str:
+    tune = easy_version_of(file, account.instrument == "piano")
+    with saving_for(_learner(account)):
+        return library_of(account.name, _library()).add_own(tune).title

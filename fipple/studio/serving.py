@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import uvicorn
 
-from fipple import settings, terminal
+from fipple import easy_versions, settings, terminal
 from fipple.remembering import open_school
 from fipple.studio import passwords
 from fipple.studio.app import build_app
@@ -37,6 +37,8 @@ def serve(host: str, port: int, other_names: list[str], certificate: Path | None
     local = ip_address(address).is_loopback
     own = [*map(_checked_name, other_names), *([address] if local else _own_names(host, address))]
     studio = Studio(LOOPBACK | {*own}, "" if local and not other_names else secrets.token_hex(6))
+    # Before anybody can share one on purpose.
+    easy_versions.return_to_their_owners(studio.library)
     if not (local or certificate):
         certificate = certificate_for(studio.host_names, settings.writable_home() / "certificate")
         studio.authority = certificate.with_name(AUTHORITY)

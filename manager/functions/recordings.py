@@ -1,19 +1,19 @@
 """One learner's recorded takes. A teacher reaches them by name, and can name no other file."""
 
-import hashlib
-import re
 import unicodedata
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from learner.folders import folder_names
 from manager.whole_report import summary_of
 from music_machine.practice.passage import Passage
 from music_machine.state import MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.reviewing import review_take
 from songs.errors import BadInput
-from songs.formats.files import naming, read_bytes, unreserved, write_whole
+from songs.formats.files import naming, read_bytes, write_whole
 from songs.pitch import pitch_name
 from songs.score import Score
 
@@ -23,12 +23,8 @@ _TOGETHER_S = 0.06
 
 class Recordings:
     def __init__(self, root: Path, learner: str) -> None:
-        name = learner.casefold()
-        # A name may hold anything, and two must never share a folder.
-        plain = re.sub(r"[^a-z0-9]+", "-", name).strip("-")
-        self.folder = root / (
-            unreserved(plain) if plain == name else f"{plain}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-        )
+        self._folders = [root / name for name in folder_names(learner)]
+        self.folder = self._folders[0]
 
     def keep(self, take: Path, midi: bytes | None = None) -> Path:
         """A take in sound is kept as the `midi` that was heard in it."""
@@ -36,7 +32,8 @@ class Recordings:
             data = midi or read_bytes(take)
         stem = take.stem[:80].lstrip(".") or "take"
         try:
-            places = (self.folder / f"{stem}{f' ({number})' * (number > 1)}.mid" for number in count(1))
+            kept = {_folded(name): path for name, path in self._takes().items()}
+            places = (kept.get(_folded(name), self.folder / f"{name}.mid") for name in _numbered(stem))
             place = next(place for place in places if not place.exists() or place.read_bytes() == data)
             write_whole(place, data)
         except OSError as error:
@@ -46,9 +43,9 @@ class Recordings:
     def listed(self, most: int = _MOST_LISTED) -> list[tuple[str, str]]:
         """Names and dates, the newest first."""
         return [
-            (path.stem, f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d}")
-            for path in self._paths()[:most]
-        ]
+            (name, f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d}")
+            for name, path in self._takes().items()
+        ][:most]
 
     def transcribed(self, name: str) -> str:
         notes = self._read(name).notes
@@ -70,22 +67,30 @@ class Recordings:
         reviews = [review_take(Passage(version, version.whole, 1.0), recording) for version in versions]
         return " ".join(summary_of(max(reviews, key=lambda review: review.accuracy)))
 
-    def _paths(self) -> list[Path]:
-        takes = (
+    def _takes(self) -> dict[str, Path]:
+        """By name, the newest first. Where two files have one name, the second gets a number."""
+        paths = (
             path
-            for path in self.folder.glob("*")
+            for folder in self._folders
+            for path in sorted(folder.glob("*"))
             if path.suffix.lower() in (".mid", ".midi") and path.is_file()
         )
-        return sorted(takes, key=lambda path: -path.stat().st_mtime)
+        takes: dict[str, Path] = {}
+        taken: set[str] = set()
+        for path in paths:
+            name = next(name for name in _numbered(path.stem) if _folded(name) not in taken)
+            takes[name] = path
+            taken.add(_folded(name))
+        return dict(sorted(takes.items(), key=lambda take: -take[1].stat().st_mtime))
 
     def path_of(self, name: str) -> Path:
-        paths = self._paths()
-        if not paths:
+        takes = self._takes()
+        if not takes:
             raise BadInput(
                 "There is no recording yet. Add one with the command fipple review, and its learner option."
             )
         wanted = _folded(name.strip())
-        path = next((path for path in paths if wanted in ("", _folded(path.stem), _folded(path.name))), None)
+        path = next((p for n, p in takes.items() if wanted in ("", _folded(n), _folded(n + p.suffix))), None)
         if path is None:
             raise BadInput("There is no recording of that name. List them, and choose one.")
         return path
@@ -96,6 +101,11 @@ class Recordings:
             return read_recording(path)
         except BadInput as problem:
             raise BadInput(str(problem).removeprefix(f"{path}: ")) from problem
+
+
+def _numbered(stem: str) -> Iterator[str]:
+    yield stem
+    yield from (f"{stem} ({number})" for number in count(2))
 
 
 def _folded(name: str) -> str:

@@ -2,11 +2,12 @@
 
 import threading
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from fipple import settings
-from fipple.finding import recordings_of
+from fipple.finding import library_of, recordings_of
+from fipple.forgetting import leaving_nothing_if_deleted
 from fipple.remembering import plans_of
 from fipple.seating import Seat
 from fipple.studio import speech
@@ -49,7 +50,7 @@ class Room:
     """Opening and closing take a moment, so they are for a thread. `receive` never waits."""
 
     def __init__(self, hello: messages.Hello, learner: Learner, studio: Studio, outbox: Outbox) -> None:
-        self._studio, self._outbox, self._library = studio, outbox, studio.library.fork()
+        self._studio, self._outbox, self._library = studio, outbox, library_of(learner.name, studio.library)
         notebook = Notebook(learner, has_song_in(self._library))
         state = _opening_state(hello, self._library, notebook)
         self._machine = machine = BrowserMachine(state, hello.delay_s)
@@ -76,6 +77,8 @@ class Room:
             )
         journal = Journal(new_journal_path(), settings.variable("OPENAI_API_KEY"))
         journal.watch(view.hear_journal)
+        self._leaving = ExitStack()
+        self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
         desk = Desk(machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name))
         self._workshop = Workshop(machine, desk, journal, lesson, learner.name)
         voice = studio.voice if learner.profile().may_use_a_model else replace(studio.voice, endpoint=None)
@@ -117,6 +120,7 @@ class Room:
         self._workshop.stop()
         self._manager.join()
         self._workshop.close()
+        self._leaving.close()
 
     def _playing_in(self, message: messages.Message) -> list[NoteOn | NoteOff]:
         match message:

@@ -30,7 +30,7 @@ export async function account({ again }) {
           h("ul.list", delay("Keys and MIDI", "keys", inputs[me.instrument] === "midi" ? "midi" : "keys"), delay("Microphone", "microphone", "microphone")))),
       h("div",
         card("Privacy", h("p", seenBy(me.seen_by)),
-          h("p", me.model ? `In a lesson, your name, words, notes and results go to the model ${me.model}. Sound never does.` : "Your teacher is the built-in coach, so nothing goes to an outside model.")),
+          h("p", me.model ? `In a lesson, your ${me.child ? "" : "name, "}words, profile, notes and results go to the model ${me.model}. ${me.child ? "Your name and sound never do" : "Sound never does"}.` : "Your teacher is the built-in coach, so nothing goes to an outside model.")),
         card("Password", form("Change password", change("/password", "Changed. You are signed out everywhere else."),
           field("Present password", input("old", { type: "password", autocomplete: "current-password", required: "" })), newPassword("New password", "new"))))),
   ];

@@ -80,7 +80,7 @@ export const prose = (name, value) => h("textarea", { name, value, rows: 2, maxl
 export const select = (name, choices, value, attributes = {}) =>
   h("select", { name, value, ...attributes }, Object.entries(choices).map(([key, label]) => h("option", { value: key }, label)));
 
-/** `submit` gets the values by name. What it throws is shown in the form, and what was typed stays. */
+/** `submit` gets the values by name, and then only those that the user changed. What it throws is shown in the form, and what was typed stays. */
 export function form(label, submit, ...content) {
   const complaint = h("p.complaint", { role: "alert" });
   const go = h("button.primary", label);
@@ -88,17 +88,20 @@ export function form(label, submit, ...content) {
   async function onsubmit(event) {
     event.preventDefault();
     if (go.ariaBusy) return;
-    const named = [...event.target.elements].filter((element) => element.name);
+    const values = read();
     fill(complaint);
     go.ariaBusy = "true";
     try {
-      await submit(Object.fromEntries(named.map((element) => [element.name, valueOf(element)])));
+      await submit(values, Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== shown[name])));
     } catch (error) {
       fill(complaint, error.message);
     }
     go.ariaBusy = null;
   }
-  return h("form", { onsubmit }, content, complaint, h("div", go));
+  const made = h("form", { onsubmit }, content, complaint, h("div", go));
+  const read = () => Object.fromEntries([...made.elements].filter((element) => element.name).map((element) => [element.name, valueOf(element)]));
+  const shown = read();
+  return made;
 }
 
 export function dialog(title, ...content) {
@@ -108,9 +111,9 @@ export function dialog(title, ...content) {
   return box;
 }
 
-export function confirmed(question, label) {
+export function confirmed(question, label, refusal = "Keep it") {
   return new Promise((resolve) => {
-    const box = dialog(question, h("div.row", button("Keep it", () => box.close()), button(label, () => box.close("yes"), "danger")));
+    const box = dialog(question, h("div.row", button(refusal, () => box.close()), button(label, () => box.close("yes"), "danger")));
     box.addEventListener("close", () => resolve(box.returnValue === "yes"));
   });
 }

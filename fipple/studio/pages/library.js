@@ -1,11 +1,11 @@
 import { api, link, own, query } from "./api.js";
-import { button, card, count, fill, h, icon, uploadButton } from "./dom.js";
+import { button, card, confirmed, count, fill, h, icon, toast, uploadButton } from "./dom.js";
 import { listenButton } from "./sound/listen.js";
 
 const MOST_SHOWN = 60;
 
-export async function songChoices() {
-  return Object.fromEntries((await api("GET", "/songs")).map(({ title }) => [title, title]));
+export async function songChoices(learner) {
+  return Object.fromEntries((await api("GET", `/songs${query({ learner })}`)).map(({ title }) => [title, title]));
 }
 
 export async function library() {
@@ -19,18 +19,31 @@ export async function library() {
     location.hash = link("home");
   }
 
-  function row({ title, credit, grade, bars, built_in }) {
+  async function share(title) {
+    if (!(await confirmed(`Share ${title} with everybody in this studio? It then stays in the library for good.`, "Share", "Keep it private"))) return;
+    toast(`Everybody can now practise ${(await api("POST", `/songs/share${query({ title })}`)).title}.`);
+    await search();
+  }
+
+  async function remove(title) {
+    if (!(await confirmed(`Delete ${title}?`, "Delete"))) return;
+    await api("DELETE", `/songs${query({ title })}`);
+    await search();
+  }
+
+  function row({ title, credit, grade, bars, built_in, own: mine }) {
     const backing = async (file) => {
       await api("POST", `/songs/backing${query({ title, name: file.name })}`, file);
       return h("p", "The orchestra is ready. Choose it under Play along.");
     };
     const working = h("div", { role: "status" });
     return h("li",
-      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `Grade ${grade}` : "Uploaded", count(bars, "bar"), credit].filter(Boolean).join(" · ")), working),
+      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `Grade ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(bars, "bar"), credit].filter(Boolean).join(" · ")), working),
       h("div.row",
         listenButton(title, () => api("GET", `/songs/notes${query({ title })}`)),
         h("details.menu", h("summary.button", { "aria-label": `More for ${title}` }, "More"),
-          h("div", button("Make a plan", () => makePlan(title)), uploadButton("Add a backing", working, backing))),
+          h("div", button("Make a plan", () => makePlan(title)), uploadButton("Add a backing", working, backing),
+            mine && [button("Share with everybody", () => share(title)), button("Delete", () => remove(title), "danger")])),
         h("a.button.primary", { href: link("practice", { song: title }), "aria-label": `Practise ${title}` }, icon("play"), "Practise")));
   }
 
@@ -38,7 +51,7 @@ export async function library() {
     const asked = box.value;
     const songs = await api("GET", `/songs${query({ query: asked })}`);
     if (asked !== box.value) return;
-    if (!asked) songs.sort((a, b) => a.built_in - b.built_in);
+    if (!asked) songs.sort((a, b) => b.own - a.own || a.built_in - b.built_in);
     fill(list, songs.slice(0, MOST_SHOWN).map(row));
     fill(found, !songs.length ? "No song matches. Try fewer words, or upload it."
       : songs.length > MOST_SHOWN ? `The first ${MOST_SHOWN} of ${songs.length} songs. Search to find the others.` : count(songs.length, "song"));
@@ -55,7 +68,7 @@ export async function library() {
   return [
     h("h1", "Library"),
     card(null, h("div.row", box, uploadButton("Upload a score", status, upload)), status,
-      h("p.quiet", "MusicXML, MIDI or ABC. Everybody in this studio can use the songs that you add.")),
+      h("p.quiet", "MusicXML, MIDI or ABC. Everybody in this studio can use the songs that you upload.")),
     card(null, found, list),
   ];
 }

@@ -18,7 +18,7 @@ function accountButtons({ id, name }, afterRemoval) {
     const box = dialog(`A new password for ${name}`, form("Set it", submit, newPassword("Password")), button("Cancel", () => box.close()));
   }
   async function remove() {
-    if (!(await confirmed(`Delete ${name} for good, with all their takes and recordings?`, "Delete"))) return;
+    if (!(await confirmed(`Delete ${name} for good, with all their takes, recordings and own songs?`, "Delete"))) return;
     await api("DELETE", `/learners/${id}`);
     afterRemoval();
   }
@@ -60,7 +60,7 @@ export async function people({ again }) {
 
 export async function person({ values, again }) {
   const base = `/learners/${encodeURIComponent(values.id)}`;
-  const [known, songs] = await Promise.all([api("GET", `${base}/progress`), songChoices()]);
+  const [known, songs] = await Promise.all([api("GET", `${base}/progress`), songChoices(values.id)]);
   const { account, profile, assignments } = known;
   const rules = known.rules ?? USUAL_RULES;
   async function change(method, path, body) {
@@ -89,13 +89,15 @@ export async function person({ values, again }) {
           form("Share", ({ adult }) => share(adult, true), field("Share with another parent or teacher", input("adult", { required: "" }))),
           accountButtons(account, () => (location.hash = link("people"))))),
       h("div",
-        card("Instructions for the teacher", form("Save instructions", (given) => change("PUT", "/care", given),
+        card("Instructions for the teacher", form("Save instructions", (_, changed) => change("PUT", "/care", changed),
           field("Instructions", prose("instructions", profile.instructions)),
           tick("A child", { name: "child", checked: profile.child }),
-          tick(`I agree to an outside model${session.model ? ` (${session.model})` : ""} for this child. It gets their name, words, notes and results, never sound.`,
-            { name: "model_agreed", checked: profile.model_agreed }))),
+          tick(`I agree to an outside model${session.model ? ` (${session.model})` : ""} for this child.`,
+            { name: "model_agreed", checked: profile.model_agreed }),
+          h("p.quiet", "It gets what they say or type, their profile, these instructions, the teacher’s notes and their results. It never gets sound. Their name is taken out first, but a nickname or another personal detail is not."),
+          h("p.quiet", "OpenAI allows no personal data of a child under 13, or under your country’s age of digital consent, unless it has approved zero data retention for the account. Your agreement does not lift that rule. Ask the studio’s owner which service is used."))),
         card("Ladder rules", h("p.quiet", known.rules ? "These rules apply to every ladder." : "Until you set rules, the learner chooses."),
-          form("Set rules", (given) => change("PUT", "/rules", { ...given, pass_mark: given.pass_mark / 100 }),
+          form("Set rules", (_, changed) => change("PUT", "/rules", { ...changed, pass_mark: changed.pass_mark && changed.pass_mark / 100 }),
             h("div.fields", field("Pass mark, %", number("pass_mark", Math.round(100 * rules.pass_mark), 1, 100, { required: "" })),
               field("Step, beats a minute", number("step_bpm", rules.step_bpm, 1, 60, { required: "" }))),
             h("div.fields", field("An early or late note costs", number("timing_weight", rules.timing_weight, 0, 1, fraction), "A wrong note costs 1."),

@@ -26,8 +26,8 @@ function barMap({ song, hands, bars }) {
 }
 
 function memory({ account, profile, notes, summary, weaknesses }, again) {
-  const save = (path, fixed = {}) => async (values) => {
-    await api("PUT", `/learners/${account.id}/${path}`, { ...values, ...fixed });
+  const save = (path, fixed = {}) => async (_, changed) => {
+    await api("PUT", `/learners/${account.id}/${path}`, { ...changed, ...fixed });
     toast("Saved.");
     await again();
   };

@@ -43,7 +43,7 @@ export async function recordings() {
             button("Easy version as MusicXML", () => download(name, "easy-musicxml", `${name} (easy).musicxml`)),
             button("Practise the easy version", async () => {
               const { title } = await api("POST", address("/easy", { name }));
-              toast(`${title} is now in the library.`);
+              toast(`${title} is now in your library. It stays yours unless you share it there.`);
               location.hash = link("practice", { song: title });
             }),
             button("Delete", () => remove(name), "danger")))));

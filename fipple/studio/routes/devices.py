@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field
 
 from fipple.calibrate import sound
+from fipple.finding import library_of
 from fipple.studio import speech
 from fipple.studio.access import Form, Shared, SignedIn
 from fipple.studio.uploads import allow_body
@@ -60,6 +61,5 @@ async def words(rate: Rate, request: Request, session: SignedIn, studio: Shared)
     heard = await _heard(request, rate)
     if not await asyncio.to_thread(studio.accounts.learner(session.account).spend, "speech", 1, _TURNS_A_DAY):
         raise HTTPException(429, "That is enough talking for today. Type instead.")
-    return await studio.talker.run(
-        speech.words_in, heard, studio.voice, [entry.title for entry in studio.library.entries]
-    )
+    entries = await asyncio.to_thread(lambda: library_of(session.account.name, studio.library).entries)
+    return await studio.talker.run(speech.words_in, heard, studio.voice, [entry.title for entry in entries])

@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
+from fipple.finding import library_of
 from fipple.planning import Planning
 from fipple.studio.access import Form, Shared, Visible
 from fipple.studio.review_view import stored_review_view
@@ -21,16 +22,16 @@ _DAYS_CHARTED, _TAKES_LISTED, _TAKES_CONSIDERED, _PLANS_A_DAY = 28, 20, 2000, 50
 
 
 class About(Form):
-    level: Level
-    goals: Words
-    preferences: Words
+    level: Level | None = None
+    goals: Words | None = None
+    preferences: Words | None = None
 
 
 class Correction(Form):
     workshop: Words
-    seen: Words
-    assigned: Words
-    carry_forward: Words
+    seen: Words | None = None
+    assigned: Words | None = None
+    carry_forward: Words | None = None
 
 
 class Piece(Form):
@@ -40,7 +41,7 @@ class Piece(Form):
 @router.get("/home")
 def home(account: Visible, studio: Shared) -> dict[str, Any]:
     learner, now = studio.accounts.learner(account), time.time()
-    has_song = paths.has_song_in(studio.library.fork())
+    has_song = paths.has_song_in(library_of(account.name, studio.library))
     known, takes = (
         recollect(learner, account.instrument, now, has_song),
         learner.takes_in_brief(latest=_TAKES_CONSIDERED),
@@ -115,7 +116,8 @@ def take_review(take: Words, account: Visible, studio: Shared) -> dict[str, Any]
 
 @router.put("/about")
 def correct_profile(form: About, account: Visible, studio: Shared) -> None:
-    studio.accounts.learner(account).change_profile(**form.model_dump())
+    if changes := form.changes():
+        studio.accounts.learner(account).change_profile(**changes)
 
 
 @router.put("/note")
@@ -123,7 +125,7 @@ def correct_note(form: Correction, account: Visible, studio: Shared) -> None:
     learner = studio.accounts.learner(account)
     if not (note := next((note for note in learner.notes(10) if note.workshop == form.workshop), None)):
         raise HTTPException(404, "There is no such note. Reload the page.")
-    learner.write_note(note.model_copy(update=form.model_dump()))
+    learner.write_note(note.model_copy(update=form.changes()))
 
 
 @router.delete("/remarks")
@@ -133,7 +135,10 @@ def forget_remarks(account: Visible, studio: Shared) -> None:
 
 @router.post("/plans")
 def make_plan(form: Piece, account: Visible, studio: Shared) -> None:
-    learner, song = studio.accounts.learner(account), song_called(form.song, studio.library.fork())
+    learner, song = (
+        studio.accounts.learner(account),
+        song_called(form.song, library_of(account.name, studio.library)),
+    )
     if not learner.spend("plans", 1, _PLANS_A_DAY):
         raise HTTPException(429, f"That is {_PLANS_A_DAY} plans today. Make more tomorrow.")
     Planning(learner, account.instrument).of_score(song, None)

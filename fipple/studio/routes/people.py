@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
+from fipple.finding import library_of
 from fipple.forgetting import forget
 from fipple.learner_name import stored_name
 from fipple.studio import passwords
@@ -31,9 +32,9 @@ class NewAccount(Form):
 
 
 class Care(Form):
-    instructions: Words
-    child: bool
-    model_agreed: bool
+    instructions: Words | None = None
+    child: bool | None = None
+    model_agreed: bool | None = None
 
 
 class Password(Form):
@@ -68,7 +69,8 @@ def add_account(form: NewAccount, adult: Adult, studio: Shared) -> dict[str, str
         if accounts.called(name) or (accounts.school.find(name) and adult.role != "owner"):
             raise HTTPException(409, "That name is taken. Choose another.")
         learner = accounts.school.enrol(name)
-        learner.change_profile(child=form.child and not form.adult, model_agreed=False)
+        child = not form.adult and (form.child or learner.profile().child)
+        learner.change_profile(child=child, model_agreed=False)
         accounts.add(
             learner,
             "adult" if form.adult else "learner",
@@ -110,12 +112,15 @@ def share(form: Sharing, account: LookedAfter, studio: Shared) -> None:
 
 @router.put("/learners/{learner}/care")
 def set_care(form: Care, account: LookedAfter, studio: Shared) -> None:
-    studio.accounts.learner(account).change_profile(**form.model_dump())
+    if changes := form.changes():
+        studio.accounts.learner(account).change_profile(**changes)
 
 
 @router.put("/learners/{learner}/rules")
 def set_rules(rules: LadderRules, account: LookedAfter, studio: Shared) -> None:
-    studio.accounts.learner(account).keep("rules", "ladder", rules.model_dump())
+    learner = studio.accounts.learner(account)
+    present = next((item.body for item in learner.kept("rules")), rules.model_dump())
+    learner.keep("rules", "ladder", present | rules.model_dump(exclude_unset=True))
 
 
 @router.delete("/learners/{learner}/rules")
@@ -125,7 +130,10 @@ def lift_rules(account: LookedAfter, studio: Shared) -> None:
 
 @router.post("/learners/{learner}/assignments")
 def assign(asked: Assignment, account: LookedAfter, studio: Shared) -> None:
-    learner, song = studio.accounts.learner(account), song_called(asked.song, studio.library.fork())
+    learner, song = (
+        studio.accounts.learner(account),
+        song_called(asked.song, library_of(account.name, studio.library)),
+    )
     bars = arranged_for(account.instrument, song).segment(asked.first_bar, asked.last_bar)
     if not song.notes_in(bars):
         raise BadInput(f"No note begins in {bars}. Choose other bars.")

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from fipple.export import notation
-from fipple.finding import recordings_of
+from fipple.finding import library_of, recordings_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
 from fipple.studio.routes.songs import Text
@@ -28,11 +28,11 @@ def listed(account: Visible) -> list[dict[str, str]]:
 async def upload(
     name: Text, request: Request, account: Visible, session: SignedIn, studio: Shared, song: Text = ""
 ) -> dict[str, Any]:
-    score = await asyncio.to_thread(song_called, song, studio.library.fork()) if song else None
+    score = (
+        await asyncio.to_thread(song_called, song, library_of(account.name, studio.library)) if song else None
+    )
     async with uploaded(request, name, LARGEST_SOUND, session.account, studio) as file:
-        return await studio.transcriber.run(
-            jobs.keep_recording, file, account.name, account.instrument, score
-        )
+        return await studio.transcriber.run(jobs.keep_recording, file, account, score)
 
 
 @router.delete("")
@@ -48,9 +48,9 @@ def notes(name: Text, account: Visible) -> list[list[float]]:
 
 @router.post("/review")
 async def review(name: Text, song: Text, account: Visible, studio: Shared) -> dict[str, Any]:
-    score = await asyncio.to_thread(song_called, song, studio.library.fork())
+    score = await asyncio.to_thread(song_called, song, library_of(account.name, studio.library))
     file = recordings_of(account.name).path_of(name)
-    return await studio.file_reader.run(jobs.review_recording, file, account.name, account.instrument, score)
+    return await studio.file_reader.run(jobs.review_recording, file, account, score)
 
 
 @router.get("/download")
@@ -70,5 +70,4 @@ async def download(
 @router.post("/easy")
 async def add_easy_version(name: Text, account: Visible, studio: Shared) -> dict[str, str]:
     file = recordings_of(account.name).path_of(name)
-    tune = await studio.file_reader.run(jobs.easy_version_of, file, account.instrument == "piano")
-    return {"title": (await asyncio.to_thread(studio.library.add, tune)).title}
+    return {"title": await studio.file_reader.run(jobs.keep_easy_version, file, account)}

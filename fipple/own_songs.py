@@ -1,0 +1,37 @@
+"""Moves a song between a learner's own and the common ones. Its backing goes where it goes."""
+
+from pathlib import Path
+
+from manager.functions.partners import backing_path
+from songs.errors import BadInput
+from songs.library import Library
+from songs.score import Score
+
+
+def share(title: str, library: Library) -> Score:
+    private = backing_path(library, library.own_song(title))
+    shared = library.share(title)
+    _move(private, backing_path(library, shared))
+    return shared
+
+
+def remove(title: str, library: Library) -> None:
+    backing = backing_path(library, library.own_song(title))
+    library.remove_own(title)
+    backing.unlink(missing_ok=True)
+
+
+def withdraw(song: Score, common: Library, owners: list[Library]) -> None:
+    for library in owners:
+        library.take_as_own(song)
+    _move(backing_path(common, song), backing_path(owners[0], song))
+    common.path_of(song.title).unlink()
+
+
+def _move(old: Path, new: Path) -> None:
+    try:
+        if old.exists() and not new.exists():
+            new.parent.mkdir(exist_ok=True)
+            old.rename(new)
+    except OSError as error:
+        raise BadInput(f"The backing could not be moved ({error.strerror}). Add it again.") from error
