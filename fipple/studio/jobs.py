@@ -63,8 +63,8 @@ def keep_backing(file: Path, account: Account, song: Score) -> None:
 
     with _by_its_own_name(file):
         backing = aligned_backing(file, song, lambda _: None)
+    library = library_of(account.name, _library())
     with saving_for(_learner(account)):
-        library = library_of(account.name, _library())
         if library.find(song.title).notes != song.notes:
             raise BadInput(f"{song.title} has been deleted meanwhile. Choose another song.")
         save_backing(backing, song, library)
@@ -120,5 +120,6 @@ def easy_version_of(file: Path, piano: bool) -> Score:
 
 def keep_easy_version(file: Path, account: Account) -> str:
     tune = easy_version_of(file, account.instrument == "piano")
+    library = library_of(account.name, _library())
     with saving_for(_learner(account)):
-        return library_of(account.name, _library()).add_own(tune).title
+        return library.add_own(tune).title

@@ -49,7 +49,7 @@ export async function take({ values: { id, learner = session.me.id } }) {
   const width = widthFor(document.getElementById("page").clientWidth - 60, review.instrument);
   sheet.finalMarks(review.marks);
   sheet.select(review.first_bar, review.last_bar, review.hands);
-  api("GET", `/songs/sheet${query({ title: review.song, instrument: review.instrument, width, bar: review.first_bar, learner: values.learner })}`).then(
+  api("GET", `/songs/sheet${query({ title: review.song, instrument: review.instrument, width, bar: review.first_bar, learner })}`).then(
     (data) => sheet.draw(data, { letters: session.me.child }),
     () => fill(sheet.element, h("p.quiet", "This song is not in the library, so its score cannot be shown.")),
   );
