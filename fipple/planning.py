@@ -54,11 +54,14 @@ class Planning:
         if for_piano and not self.instrument:
             return replace(self, instrument="piano").of_file(file, folder)
         if file.suffix.lower() in PICTURES:
-            return self.of_score(read_picture(file, folder)[0], folder, confirmed=False)
+            return self.of_score(self.read_picture(file, folder)[0], folder, confirmed=False)
         return self.of_score(read_song(file, every_part=True), folder)
 
+    def read_picture(self, file: Path, folder: Path) -> tuple[Score, list[str]]:
+        return read_picture(file, folder, self.learner.name if self.learner else None)
 
-def read_picture(file: Path, folder: Path) -> tuple[Score, list[str]]:
+
+def read_picture(file: Path, folder: Path, learner: str | None = None) -> tuple[Score, list[str]]:
     """The score and the doubts about it.
     A reading that is in the folder already is used, with its corrections."""
     from fipple.export.check_page import write_checks
@@ -77,7 +80,7 @@ def read_picture(file: Path, folder: Path) -> tuple[Score, list[str]]:
                     f"{kept} was not read from this picture. Move it away, or choose another folder."
                 )
             reading = checked(text, file.stem)
-        elif server := read_server():
+        elif server := read_server(learner):
             model = settings.variable("FIPPLE_VISION_MODEL") or server.model
             server = replace(server, model=model, patience_s=max(server.patience_s, _READING_TAKES_S))
             reading = read_pages(pages, server, file.stem)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from fipple import terminal
-from fipple.doctor import devices, models
+from fipple.doctor import devices, models, teacher
 from fipple.doctor.finding import Finding
 from songs.errors import BadInput
 
@@ -20,7 +20,7 @@ def run_doctor(ports: tuple[str, ...], as_json: bool) -> None:
         "serial": partial(devices.check_serial, ports),
         "hearing": models.check_hearing,
         "voice": models.check_voice,
-        "teacher": models.check_teacher,
+        "teacher": teacher.check_teacher,
     }
     report = []
     for part, check in checks.items():

@@ -4,12 +4,12 @@ import json
 import random
 import statistics
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from fipple import settings, terminal
-from fipple.teachers import model_or_coach
+from fipple.teachers import model_or_coach, server_for
 from manager.journal.writing import Journal
 from manager.scorecard.baselines import RandomTeacher, WaitingTeacher
 from manager.scorecard.costs import Costs, Metered
@@ -22,6 +22,7 @@ from songs.errors import BadInput
 from songs.library import Library
 
 _MOST_FAILURES_RUNNING = 3
+_WAITS_OUT_A_RATE_LIMIT_S = 20.0
 _SIMULATED = "Simulated learners follow rules that we made up. This is no evidence about people."
 
 
@@ -37,10 +38,13 @@ def run_evaluate(
     kind: str | None, only: list[str], lessons: bool, seed: int, journals: Path | None, as_json: bool
 ) -> None:
     chance, costs = random.Random(seed), Costs()
+    # Its learner is made up, and no one is kept waiting.
+    server = None if kind in ("waiting", "random") else server_for(kind)
+    server = server and replace(server, longest_wait_s=_WAITS_OUT_A_RATE_LIMIT_S)
 
     def hire(library: Library) -> Teacher:
         baselines = {"waiting": WaitingTeacher(), "random": RandomTeacher(chance, library)}
-        teacher = baselines.get(kind or "") or model_or_coach(kind, LEARNER, library)
+        teacher = baselines.get(kind or "") or model_or_coach(server, LEARNER, library)
         teacher.warm_up()
         return teacher
 

@@ -1,5 +1,6 @@
 """fipple script"""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fipple import terminal
@@ -7,7 +8,7 @@ from fipple.authoring import Authoring
 from fipple.finding import open_library
 from fipple.learner_name import checked_name
 from fipple.showing import learner_in, show_of
-from fipple.teachers import model_or_coach
+from fipple.teachers import model_or_coach, server_for
 from manager.journal.reading import Recording
 from manager.replay.happenings import happenings
 from manager.script import opening
@@ -35,16 +36,18 @@ def write(path: Path, song: str | None, learner: str | None, teacher: str | None
         script = Manuscript(path, _ACTOR, library).script
         with naming(path):
             name = name or learner_in(script)
+        server = server_for(teacher, name, script.heading("name"))
     else:
         name = name or _ACTOR
-        label = model_or_coach(teacher, name, library).label
+        server = server_for(teacher, name)
+        label = model_or_coach(server, name, library).label
         made = f"Turn by turn, from the replies of this teacher: {label}. Each line's mark says how."
         headings = write_headings(
             title=path.stem, name=name, song=library.find(song).title if song else "", made=made
         )
         Manuscript(path, name, library).save(headings)
-    manuscript = Manuscript(path, name, library)
-    Authoring(manuscript, lambda: model_or_coach(teacher, name, library, _VARIED), library, candidates).run()
+    manuscript, server = Manuscript(path, name, library), server and replace(server, temperature=_VARIED)
+    Authoring(manuscript, lambda: model_or_coach(server, name, library), library, candidates).run()
     terminal.say(f"It is saved in {path}. The same command goes on with it, and fipple replay performs it.")
 
 

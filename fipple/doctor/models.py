@@ -1,20 +1,17 @@
-"""Checks of the speech models and of the teacher's server. Nothing is downloaded."""
+"""Checks of the models that hear and speak. Nothing is downloaded."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from fipple.doctor.finding import Finding
 from fipple.finding import open_library
-from fipple.teachers import read_server
 from fipple.voice_settings import read_voice_settings
-from manager.teachers.connection import OPENAI_URL
-from manager.teachers.gpt import GptTeacher
-from manager.teachers.interface import Request, TeacherFailed
 from manager.voice import hub
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.speaking import piper
-from music_machine.state import MachineState
+from manager.voice.speaking.endpoint import OPENAI_SPEECH_ENDS, Endpoint, EndpointVoice
+from manager.voice.speaking.system_voice import SystemVoice
 from songs.errors import BadInput
 
 _DOWNLOAD = "Start a workshop once with a network and a microphone or speaker, and it is downloaded."
@@ -38,10 +35,16 @@ def check_voice() -> Iterator[Finding]:
     voice = read_voice_settings(None, None, open_library())
     if not voice.voice:
         yield Finding("absent", "FIPPLE_VOICE is off. Unset it to hear the teacher.")
+    elif voice.endpoint:
+        yield from _check_endpoint(voice.endpoint)
     elif voice.voice == "system":
-        yield Finding(
-            "absent", "The system's voice is chosen, and is not checked. Unset FIPPLE_VOICE for a better one."
-        )
+        try:
+            samples, rate = SystemVoice().synthesise("Hello.")
+        except Exception as error:  # Each system's engine fails in its own way.
+            raise BadInput(
+                "The system's voice does not work. Install espeak-ng, or unset FIPPLE_VOICE."
+            ) from error
+        yield Finding("ok", f"The system's voice made {len(samples) / rate:.1f} s of speech.")
     elif not piper.is_at_hand(voice.voice):
         piper.find_espeak()
         yield Finding("absent", f"The voice {voice.voice} is not on this computer yet. {_DOWNLOAD}")
@@ -50,22 +53,13 @@ def check_voice() -> Iterator[Finding]:
         yield Finding("ok", f"{voice.voice} made {len(samples) / rate:.1f} s of speech.")
 
 
-def check_teacher() -> Iterator[Finding]:
-    if not (server := read_server()):
+def _check_endpoint(endpoint: Endpoint) -> Iterator[Finding]:
+    if endpoint.is_openai:
         yield Finding(
-            "absent", "The coach teaches. For the GPT teacher, set OPENAI_API_KEY or OPENAI_BASE_URL."
+            "problem",
+            f"The shutdown date of OpenAI's speech models is {OPENAI_SPEECH_ENDS}. "
+            "Unset FIPPLE_VOICE for a local voice, or name another server in FIPPLE_SPEECH_URL.",
         )
-        return
-    song = open_library().entries[0].load()
-    request = Request(
-        [{"role": role, "content": "."} for role in ("system", "user")],
-        (),
-        (),
-        MachineState(song, song.whole),
-    )
-    try:
-        next(GptTeacher(server).reply(request), None)
-    except TeacherFailed as failure:
-        raise BadInput(str(failure)) from failure
-    where = "OpenAI" if server.base_url in (None, OPENAI_URL) else "the server in OPENAI_BASE_URL"
-    yield Finding("ok", f"{server.model} answers on {where}.")
+    voice = EndpointVoice(endpoint)
+    samples, rate = voice.synthesise("Hello.")
+    yield Finding("ok", f"The speech server's {voice.label} made {len(samples) / rate:.1f} s of speech.")

@@ -36,4 +36,5 @@ def words_in(speech: Samples, settings: VoiceSettings, titles: list[str]) -> str
 
 
 def voiced(text: str, settings: VoiceSettings) -> Synthesised | None:
-    return _synthesiser(settings).synthesise(Synthesise(0, text))
+    gate = settings.endpoint.gate if settings.endpoint else None
+    return _synthesiser(settings).synthesise(Synthesise(0, text), gate)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import prompts
-from manager.teachers.connection import Server, client_for, explaining
-from manager.teachers.interface import TeacherFailed
+from manager.teachers.connection import Connection
+from manager.teachers.failures import CutOff
+from manager.teachers.interface import TeacherFailed, Text
+from manager.teachers.server import Server
 from music_machine.state import FULL_KEYBOARD
 from songs.errors import BadInput
 from songs.formats.abc import read_tune, split_book, written_bars
@@ -39,8 +41,9 @@ def read_pages(pages: list[bytes], server: Server, title: str) -> Reading:
         {"role": "user", "content": pictures},
     ]
     readings: list[Reading] = []
+    connection = Connection(server, tools=[])
     for _ in range(2):
-        reply = _ask(server, messages)
+        reply = _ask(connection, messages)
         try:
             if not (
                 abc := abc_in(reply)
@@ -95,23 +98,20 @@ def _doubts(abc: str, score: Score) -> Iterator[str]:
             )
 
 
-def _ask(server: Server, messages: list[Any]) -> str:
+def _ask(connection: Connection, messages: list[Any]) -> str:
     reply = ""
     try:
-        with (
-            explaining(server),
-            client_for(server).chat.completions.create(
-                model=server.model, messages=messages, stream=True
-            ) as stream,
-        ):
-            for chunk in stream:
-                reply += "".join(choice.delta.content or "" for choice in chunk.choices if choice.delta)
-                if len(reply) > _LONGEST_REPLY or any(
-                    choice.finish_reason == "length" for choice in chunk.choices
-                ):
-                    raise TeacherFailed("The model's answer was too long. Give it fewer pages.")
+        for piece in connection.ask(messages):
+            if isinstance(piece, Text):
+                reply += piece.text
+            if len(reply) > _LONGEST_REPLY:
+                raise CutOff("length")
     except TeacherFailed as failure:
+        too_long = isinstance(failure, CutOff) and failure.reason != "content_filter"
+        cause = (
+            "The model's answer was too long, and was cut off. Give it fewer pages." if too_long else failure
+        )
         raise BadInput(
-            f"{failure} A picture needs a vision model; MusicXML, MIDI and ABC need none."
+            f"{cause} A picture needs a vision model; MusicXML, MIDI and ABC need none."
         ) from failure
-    return reply.encode(errors="replace").decode().replace("\r\n", "\n")
+    return reply.replace("\r\n", "\n")

@@ -63,6 +63,8 @@ class Show:
     final_state: MachineState
     song_chosen: bool
     ends_playing: bool
+    written_for: str = ""
+    """The name in the script's heading, which its lines may hold whoever the learner is."""
 
     @property
     def sentences(self) -> list[str]:
@@ -96,7 +98,10 @@ def rehearse(script: Script, learner: str, library: Library) -> Show:
         except BadInput as problem:
             raise at_line(entry.line, problem) from problem
     ends_playing, final_state = rehearsal.playing, rehearsal.finish()
-    return Show(script.heading("title"), learner, rehearsal.beats, final_state, bool(title), ends_playing)
+    name = script.heading("name")
+    return Show(
+        script.heading("title"), learner, rehearsal.beats, final_state, bool(title), ends_playing, name
+    )
 
 
 class _Rehearsal:

@@ -1,72 +1,134 @@
-"""The way to a model's server, and one line for each way in which it can fail."""
+"""The only way to a language model: through the gate, in whichever dialect its server takes."""
 
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from manager.teachers.interface import TeacherFailed
+from manager.history import Message
+from manager.teachers import chat_api
+from manager.teachers.dialect import Dialect, alternatives, first_guess
+from manager.teachers.failures import ENDLESS, Refused, explaining
+from manager.teachers.interface import Piece, TeacherFailed
+from manager.teachers.responses_api import Responses
+from manager.teachers.server import Server
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
-OPENAI_URL = "https://api.openai.com/v1"
-_ADVICE_FOR_STATUS = {
-    401: "Check OPENAI_API_KEY.",
-    403: "Check OPENAI_API_KEY.",
-    404: "Check FIPPLE_MODEL and OPENAI_BASE_URL.",
-    429: "Check the account's limits.",
-}
+_MOST_DIALECTS_TRIED = 12
+_LONGEST_STREAM = 2_000_000
+_BEFORE_A_RETRY_S = 0.3
 
-
-@dataclass(frozen=True)
-class Server:
-    model: str
-    base_url: str | None
-    api_key: str = field(repr=False)
-    patience_s: float = 15.0
-    temperature: float | None = None
+_proven: dict[tuple[Server, bool], Dialect] = {}
+"""With tools and without. Only a process's first request pays for the finding out."""
 
 
 def client_for(server: Server) -> "OpenAI":
     from openai import OpenAI
 
-    # Local servers need no key, but the library insists on one.
+    # Local servers need no key, but the library insists on one. Its retries would sleep for minutes.
     return OpenAI(
-        api_key=server.api_key or "none",
-        base_url=server.base_url or OPENAI_URL,
-        timeout=server.patience_s,
-        max_retries=1,
+        api_key=server.api_key or "none", base_url=server.url, timeout=server.patience_s, max_retries=0
     )
 
 
-def stalled(patience_s: float) -> str:
-    return f"The model was silent for {patience_s:g} s. If it is just slow, raise FIPPLE_MODEL_TIMEOUT_S."
+class Connection:
+    def __init__(self, server: Server, tools: list[dict[str, Any]]) -> None:
+        self._server = server
+        self._tools = tools
+        self._responses = Responses()
+        self._client: OpenAI | None = None
+        self._lock = threading.Lock()
+        self._rate_limit: tuple[Refused, float] | None = None
 
+    @property
+    def dialect(self) -> Dialect:
+        return _proven.get((self._server, bool(self._tools))) or first_guess(self._server)
 
-@contextmanager
-def explaining(server: Server) -> Iterator[None]:
-    import openai
+    def connect(self) -> "OpenAI":
+        with self._lock:
+            if self._client is None:
+                self._client = client_for(self._server)
+                self._resource(self._client, self.dialect)  # The library loads each part on first use.
+            return self._client
 
-    def one_line(text: str) -> str:
-        key = server.api_key
-        return " ".join((text.replace(key, "[key]") if len(key) > 3 else text).split())[:160]
+    def ask(self, messages: list[Message], abandoned: threading.Event | None = None) -> Iterator[Piece]:
+        """Text, then calls, then the usage if the server counts it. Any failure is a `TeacherFailed`."""
+        with explaining(self._server):
+            dialect, answer = self._open(messages, abandoned or threading.Event())
+            with answer if dialect.streams else nullcontext([answer]) as parts:
+                events = self._bounded(part.to_dict(warnings=False) for part in parts)
+                read = self._responses.pieces_of if dialect.api == "responses" else chat_api.pieces_of
+                yield from self._server.gate.let_in(read(events))
 
-    try:
-        yield
-    except openai.APIStatusError as error:
-        detail = error.body.get("message") if isinstance(error.body, dict) else error.body
-        advice = _ADVICE_FOR_STATUS.get(error.status_code, "Check the server.")
-        said = one_line(str(detail or "no reason given"))
-        raise TeacherFailed(f"The model's server answered {error.status_code} ({said}). {advice}") from error
-    except openai.APITimeoutError as error:
-        raise TeacherFailed(stalled(server.patience_s)) from error
-    except openai.APIConnectionError as error:
-        raise TeacherFailed(
-            "The model's server cannot be reached. Check the network and OPENAI_BASE_URL."
-        ) from error
-    except TeacherFailed:
-        raise
-    except Exception as error:  # A stream can break in any layer, and can hold anything at all.
-        said = one_line(str(error) or type(error).__name__)
-        raise TeacherFailed(f"The model's reply broke off ({said}). Check the server.") from error
+    def _open(self, messages: list[Message], abandoned: threading.Event) -> tuple[Dialect, Any]:
+        key = (self._server, bool(self._tools))
+        untried, refusals = [self.dialect], dict[Dialect, Refused]()
+        while untried and len(refusals) < _MOST_DIALECTS_TRIED and not abandoned.is_set():
+            dialect = untried.pop(0)
+            try:
+                answer = self._send_with_a_retry(messages, dialect, abandoned)
+            except Refused as refused:
+                refusals[dialect] = refused
+                untried = [*alternatives(dialect, refused, key in _proven), *untried]
+                untried = [other for other in untried if other not in refusals]
+                if refused.status not in (400, 422) and not refused.api_missing:
+                    break
+            else:
+                _proven[key] = dialect
+                return dialect, answer
+        if not refusals:
+            raise TeacherFailed("The request was given up.")
+        telling = [refused for refused in refusals.values() if not refused.api_missing]
+        raise telling[-1] if telling else next(iter(refusals.values()))
+
+    def _send_with_a_retry(
+        self, messages: list[Message], dialect: Dialect, abandoned: threading.Event
+    ) -> Any:
+        import openai
+
+        if self._rate_limit and (left_s := self._rate_limit[1] - time.monotonic()) > 0:
+            raise replace(self._rate_limit[0], retry_after_s=left_s)
+        try:
+            return self._send(messages, dialect)
+        except Refused as refused:
+            passing = refused.rate_limited or ((refused.status or 0) >= 500 and not refused.api_missing)
+            wait_s = refused.retry_after_s or _BEFORE_A_RETRY_S
+            if refused.rate_limited and wait_s > self._server.longest_wait_s:
+                self._rate_limit = refused, time.monotonic() + wait_s
+            if not passing or wait_s > self._server.longest_wait_s or abandoned.wait(wait_s):
+                raise
+        except openai.APIConnectionError as error:
+            if isinstance(error, openai.APITimeoutError) or abandoned.is_set():
+                raise
+        return self._send(messages, dialect)
+
+    def _send(self, messages: list[Message], dialect: Dialect) -> Any:
+        import openai
+
+        server, client = self._server, self.connect()
+        body_of = self._responses.body_of if dialect.api == "responses" else chat_api.body_of
+        body = body_of(server.gate.let_out(messages), self._tools, dialect)
+        if server.temperature is not None and not dialect.thinks and "temperature" not in dialect.left_out:
+            body["temperature"] = server.temperature
+        try:
+            return self._resource(client, dialect).create(model=server.model, stream=dialect.streams, **body)
+        except openai.APIStatusError as error:
+            raise Refused.of_answer(error) from error
+
+    @staticmethod
+    def _resource(client: "OpenAI", dialect: Dialect) -> Any:
+        return client.responses if dialect.api == "responses" else client.chat.completions
+
+    def _bounded(self, events: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """Endless thought or arguments never show as text, so the stream itself is measured."""
+        size = 0
+        for event in events:
+            delta = event.get("delta") or (event.get("choices") or [{}])[0].get("delta") or ""
+            size += len(str(delta)) + 1
+            if size > _LONGEST_STREAM:
+                raise TeacherFailed(ENDLESS)
+            yield event

@@ -1,5 +1,6 @@
 """What every teacher is asked, and the pieces in which it answers."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -18,6 +19,8 @@ class Request:
     news: tuple[News, ...]
     refusals: tuple[str, ...]
     state: MachineState
+    abandoned: threading.Event | None = field(default=None, compare=False)
+    """Once it is set, nobody waits for the reply, and the request is not sent again."""
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,15 @@
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from manager.history import request_tokens
 from manager.news import Heard
-from manager.teachers.connection import stalled
+from manager.teachers.failures import stalled
 from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, TeacherFailed, Usage
 
-_TAKING_OVER = "The model is not answering, so I, the built-in coach, will carry on until it is back."
+_TAKING_OVER = "The model cannot go on just now, so I, the built-in coach, will carry on until it is back."
 _QUICK_FAILURE_S = 4.0
 _TRY_AGAIN_AFTER_S = 90.0
 _MOST_TURNS_SAT_OUT = 8
@@ -124,7 +125,7 @@ class _Stream:
 
     def _fetch(self, teacher: Teacher) -> None:
         try:
-            for piece in teacher.reply(self.request):
+            for piece in teacher.reply(replace(self.request, abandoned=self.abandoned)):
                 if self.abandoned.is_set():
                     return
                 self._pieces.put(piece)

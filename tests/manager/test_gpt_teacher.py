@@ -12,12 +12,13 @@ from manager.functions.catalogue import FUNCTIONS, tool_schemas
 from manager.history import DEFAULT_TOKEN_BUDGET, request_tokens
 from songs.score import Segment
 from tests.support.lessons import Room
+from tests.support.model_events import Quirk
 from tests.support.model_server import CLOSE, CUT, ModelServer, Pause, Refuse, call, text
 from tests.support.takes import plant, state_of
 
 
 def fragments(*calls):
-    return [{"tool_calls": [made]} for made in calls]
+    return [Quirk(tool_calls=[made]) for made in calls]
 
 
 def whole(name, arguments, **fields):

@@ -1,4 +1,4 @@
-"""A scripted server that speaks OpenAI's streamed chat protocol over real HTTP."""
+"""A scripted server that speaks OpenAI's Chat Completions and Responses APIs over real HTTP."""
 
 import json
 import threading
@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
+from openai.types import Model
+
+from tests.support.model_events import ChatEvents, ResponseEvents
+from tests.support.model_rules import Refuse, as_chat, check_form, refusal_of, thinks
+
 _ids = count(1)
-
-
-@dataclass
-class Refuse:
-    status: int
-    message: str = "no"
+_APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses"}
 
 
 @dataclass
@@ -25,6 +25,7 @@ class Pause:
 
 CUT = object()
 CLOSE = object()
+TOO_LONG = object()
 
 
 def text(words, size=4):
@@ -41,27 +42,20 @@ def call(function, /, **arguments):
     return [{"tool_calls": [fragment]} for fragment in (head, *tails)]
 
 
-def check_history(messages):
-    """What OpenAI's service demands of a request."""
-    owed = []
-    for message in messages:
-        if message["role"] == "tool":
-            owed.remove(message["tool_call_id"])
-            continue
-        assert not owed, f"calls without results: {owed}"
-        owed = [made["id"] for made in message.get("tool_calls", ())]
-        assert len(set(owed)) == len(owed)
-        for made in message.get("tool_calls", ()):
-            assert isinstance(json.loads(made["function"]["arguments"]), dict)
-    assert not owed
-    assert messages[0]["role"] == "system"
-    assert messages[-1]["role"] != "assistant"
-
-
 class ModelServer:
-    """`script` is a list of replies, after which the model waits; or a function from request to reply."""
+    """`script` is a list of replies, after which the model waits; or a function from request to reply.
 
-    def __init__(self, script=(), usage=True):
+    With `api`, only "chat" or "responses" is served. `requests` are those that reached the script, with
+    `messages` as in chat; `sent` has the API and the body of every one. `refuses` stands in for OpenAI's
+    rules, and `pages` are the answers to GET, by path.
+    """
+
+    def __init__(self, script=(), usage=True, api=None, refuses=refusal_of):
+        self.api = api
+        self.refuses = refuses
+        self.shutdown_date = None
+        self.pages = {}
+        self.sent = []
         self.requests = []
         self.faults = []
         self.usage = usage
@@ -95,21 +89,54 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             super().handle()
 
-    def do_POST(self):
+    def do_GET(self):
         model = self.server.model
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        model.requests.append(request)
-        try:
-            check_history(request["messages"])
-        except (AssertionError, ValueError) as fault:
-            model.faults.append(fault)
-        reply = model.reply_to(request)
-        if isinstance(reply, Refuse):
-            body = json.dumps({"error": {"message": reply.message}}).encode()
-            self._head(reply.status, {"Content-Length": len(body), "retry-after-ms": 1})
-            self.wfile.write(body)
+        if self.path.startswith("/v1/models/"):
+            name = self.path.removeprefix("/v1/models/")
+            about = Model(id=name, created=0, object="model", owned_by="x", shutdown_date=model.shutdown_date)
+            self._json(200, about.to_dict())
+        elif self.path in model.pages:
+            self._json(200, model.pages[self.path])
+        else:
+            self._refuse(Refuse(404, "Not Found"))
+
+    def do_POST(self):
+        model, api = self.server.model, _APIS.get(self.path)
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        model.sent.append((api, body))
+        if api is None or model.api not in (None, api):
+            self._refuse(Refuse(404, "Not Found"))
             return
+        try:
+            check_form(api, body)
+        except (AssertionError, KeyError, ValueError) as fault:
+            model.faults.append(fault)
+            self._refuse(Refuse(400, str(fault)))
+            return
+        if refusal := model.refuses(api, body):
+            self._refuse(refusal)
+            return
+        model.requests.append(request := as_chat(api, body))
+        if isinstance(reply := model.reply_to(request), Refuse):
+            self._refuse(reply)
+            return
+        name = body["model"]
+        events = ChatEvents(name) if api == "chat" else ResponseEvents(name, thinks(api, body))
+        try:
+            if body.get("stream"):
+                self._stream(reply, events)
+            else:
+                events.begin()
+                for delta in reply:
+                    events.add(delta)
+                self._json(200, events.end(model.usage, cut_off=False)[-1]["response"])
+        except ValueError as fault:
+            model.faults.append(fault)
+            self.close_connection = True
+
+    def _stream(self, reply, events):
         self._head(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        self._send(events.begin())
         for item in reply:
             if item is CLOSE:
                 self._chunk(b"")
@@ -118,13 +145,27 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             if isinstance(item, Pause):
                 self._pause(item)
-            else:
-                self._event({"choices": [{"index": 0, "delta": item}]})
-        self._event({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
-        if model.usage:
-            self._event({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
-        self._chunk(b"data: [DONE]\n\n")
+            elif isinstance(item, Refuse):
+                self._send(events.fail(item.code, item.message))
+                self._chunk(b"")
+                return
+            elif item is not TOO_LONG:
+                self._send(events.add(item))
+        self._send(events.end(self.server.model.usage, cut_off=TOO_LONG in reply))
+        if isinstance(events, ChatEvents):
+            self._chunk(b"data: [DONE]\n\n")
         self._chunk(b"")
+
+    def _refuse(self, refusal):
+        error = {"message": refusal.message, "code": refusal.code, "param": refusal.param}
+        self._json(refusal.status, {"error": error}, {"retry-after": refusal.retry_after_s})
+
+    def _json(self, status, document, headers=None):
+        body = json.dumps(document).encode()
+        self._head(
+            status, {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}
+        )
+        self.wfile.write(body)
 
     def _pause(self, pause):
         for _ in range(20 if pause.keep_alive else 1):
@@ -138,10 +179,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
 
-    def _event(self, payload):
-        self._chunk(
-            f"data: {json.dumps({'id': 'x', 'object': 'chat.completion.chunk', **payload})}\n\n".encode()
-        )
+    def _send(self, events):
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self._chunk(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def _chunk(self, data):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))

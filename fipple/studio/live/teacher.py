@@ -1,7 +1,9 @@
 """A model as a learner's teacher, within their daily allowance and an adult's consent."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from fipple.consent import gate_for
 from fipple.finding import recordings_of
 from fipple.studio.studio import Studio
 from learner.store.learner import Learner
@@ -9,6 +11,7 @@ from manager.history import request_tokens
 from manager.teachers.coach.coach import Coach
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Piece, Request, Speech, StandIn, Teacher, TeacherFailed, Usage
+from manager.teachers.server import Server
 from manager.teachers.understudy import Understudied
 from songs.errors import BadInput
 from songs.library import Library
@@ -16,11 +19,10 @@ from songs.library import Library
 
 def teacher_for(learner: Learner, library: Library, studio: Studio) -> Teacher:
     coach = _WithoutGloves(Coach(learner.name, library, recordings_of(learner.name)))
-    if not (studio.server and learner.profile().may_use_a_model):
+    server = studio.server and replace(studio.server, gate=gate_for(learner.name))
+    if not server or server.gate.lacks_consent():
         return coach
-    return Understudied(
-        _Rationed(GptTeacher(studio.server), learner, studio.daily_tokens), coach, studio.server.patience_s
-    )
+    return Understudied(_Rationed(server, learner, studio.daily_tokens), coach, server.patience_s)
 
 
 class _WithoutGloves(StandIn):
@@ -32,16 +34,16 @@ class _WithoutGloves(StandIn):
 
 
 class _Rationed(StandIn):
-    def __init__(self, teacher: Teacher, learner: Learner, daily_tokens: float) -> None:
-        super().__init__(teacher)
+    def __init__(self, server: Server, learner: Learner, daily_tokens: float) -> None:
+        super().__init__(GptTeacher(server))
+        self._gate = server.gate
         self._learner = learner
         self._daily_tokens = daily_tokens
 
     def reply(self, request: Request) -> Iterator[Piece]:
         """A request is charged before it is sent, so that one which is cut off counts too."""
+        self._gate.check()
         try:
-            if not self._learner.profile().may_use_a_model:
-                raise TeacherFailed("An adult has turned the model off, so the coach teaches.")
             if not self._learner.spend("tokens", request_tokens(request.messages), self._daily_tokens):
                 raise TeacherFailed(
                     "Today's allowance for the model is used up. The coach teaches until tomorrow."

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import soundfile
 
+from manager.teachers.gate import Barred
 from manager.voice.hub import Progress
 from manager.voice.speaking.speaker import Synthesise, Synthesised
 from manager.voice.speaking.synthesiser import Synthesiser
@@ -43,7 +44,11 @@ def voice_ahead(
 
 def _place_of(sentence: str, settings: VoiceSettings) -> Path:
     endpoint = settings.endpoint
-    voice = (endpoint.base_url, endpoint.model, endpoint.voice) if endpoint else settings.voice
+    voice: object = settings.voice
+    if endpoint:
+        with suppress(Barred):
+            sentence = endpoint.gate.let_out_speech(sentence)
+            voice = (endpoint.base_url, endpoint.model, endpoint.voice)
     return (
         settings.home / "voiced" / f"{hashlib.sha256(repr((voice, sentence)).encode()).hexdigest()[:24]}.wav"
     )

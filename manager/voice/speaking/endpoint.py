@@ -2,12 +2,16 @@
 
 import io
 from dataclasses import dataclass, field
+from datetime import date
 
+from manager.teachers.gate import Gate
+from manager.teachers.server import OPENAI_URL
 from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 
 _PATIENCE_S = 8
 _HEADER_BYTES = 128
+OPENAI_SPEECH_ENDS = date(2027, 1, 6)
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,11 @@ class Endpoint:
     model: str
     voice: str
     api_key: str = field(repr=False)
+    gate: Gate = field(default_factory=Gate, compare=False, repr=False)
+
+    @property
+    def is_openai(self) -> bool:
+        return self.base_url.rstrip("/") == OPENAI_URL
 
 
 class EndpointVoice:
@@ -39,12 +48,16 @@ class EndpointVoice:
             )
             samples, rate = soundfile.read(_open_ended(answer.content), dtype="float32", always_2d=True)
         except (openai.OpenAIError, soundfile.SoundFileError) as error:
-            status = getattr(error, "status_code", None)
-            what = f"answered {status}" if status else "sent no sound"
-            raise BadInput(
-                f"The speech server {what}. Check FIPPLE_SPEECH_URL, and its key and model."
-            ) from error
+            raise BadInput(self._explained(getattr(error, "status_code", None))) from error
         return samples.mean(axis=1), rate
+
+    def _explained(self, status: int | None) -> str:
+        if status == 429:
+            return "The speech server's rate limit or quota is reached (429). Check the account's limits."
+        if self._endpoint.is_openai and status in (400, 404, 410) and date.today() >= OPENAI_SPEECH_ENDS:
+            return "OpenAI has retired its speech models. Unset FIPPLE_VOICE, or set FIPPLE_SPEECH_URL."
+        what = f"answered {status}" if status else "sent no sound"
+        return f"The speech server {what}. Check FIPPLE_SPEECH_URL, and its key and model."
 
 
 def _open_ended(wav: bytes) -> io.BytesIO:

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol
 
 import numpy as np
 
+from manager.teachers.gate import Barred, Gate
 from manager.voice.hub import Progress
 from manager.voice.speaking.clip import tidied
 from manager.voice.speaking.endpoint import Endpoint, EndpointVoice
@@ -36,6 +38,7 @@ class Synthesiser:
     ) -> None:
         self._tell = tell
         self._endpoint = EndpointVoice(endpoint) if endpoint else None
+        self._gate = endpoint.gate if endpoint else Gate()
         self._endpoint_failed_s: float | None = None
         self._untried = [] if voice == "system" else list(dict.fromkeys((voice, DEFAULT_VOICE)))
         self._untried.append("system")
@@ -48,12 +51,15 @@ class Synthesiser:
         """Of the voice in use, if there is one."""
         return self._voice.label if self._voice else None
 
-    def synthesise(self, order: Synthesise) -> Synthesised | None:
-        """None once no voice is left."""
-        words = pronounceable(order.text)
-        if not any(map(str.isalnum, words)):
-            return Synthesised(order.number, np.zeros(0, np.float32), _ANY_RATE, 0.0)
-        while voice := self._choose():
+    def synthesise(self, order: Synthesise, gate: Gate | None = None) -> Synthesised | None:
+        """None once no voice is left. Where learners share this, each brings their own `gate`."""
+        for_endpoint = None
+        with suppress(Barred):
+            for_endpoint = (gate or self._gate).let_out_speech(order.text)
+        while voice := self._choose(may_send=for_endpoint is not None):
+            words = pronounceable((for_endpoint or "") if voice is self._endpoint else order.text)
+            if not any(map(str.isalnum, words)):
+                return Synthesised(order.number, np.zeros(0, np.float32), _ANY_RATE, 0.0)
             began_s = time.perf_counter()
             try:
                 # A comma keeps the voice from ending a sentence that goes on in the next batch.
@@ -65,10 +71,10 @@ class Synthesiser:
             return Synthesised(order.number, samples, rate, time.perf_counter() - began_s)
         return None
 
-    def _choose(self) -> Voice | None:
+    def _choose(self, may_send: bool) -> Voice | None:
         failed_s = self._endpoint_failed_s
         rested = failed_s is None or time.monotonic() - failed_s > _TRY_ENDPOINT_AGAIN_AFTER_S
-        self._voice = self._endpoint if self._endpoint and rested else self._local_voice()
+        self._voice = self._endpoint if self._endpoint and rested and may_send else self._local_voice()
         return self._voice
 
     def _give_up(self, voice: Voice, error: Exception) -> None:

@@ -1,0 +1,29 @@
+"""Which model is asked, where, and on whose behalf."""
+
+from dataclasses import dataclass, field
+
+from manager.teachers.gate import Gate
+
+OPENAI_URL = "https://api.openai.com/v1"
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+@dataclass(frozen=True)
+class Server:
+    model: str
+    base_url: str | None
+    api_key: str = field(repr=False)
+    patience_s: float = 15.0
+    temperature: float | None = None
+    effort: str = EFFORTS[0]
+    longest_wait_s: float = 1.0
+    """For a busy server that asks to be tried again."""
+    gate: Gate = field(default_factory=Gate, compare=False, repr=False)
+
+    @property
+    def url(self) -> str:
+        return (self.base_url or OPENAI_URL).rstrip("/")
+
+    @property
+    def is_openai(self) -> bool:
+        return self.url == OPENAI_URL
