@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from fipple import settings
 from fipple.finding import kept_in
+from fipple.learner_files import saving_for
 from fipple.remembering import plans_of
 from learner.planning.files import write_plan
 from learner.planning.plan import Plan, Pupil
@@ -45,9 +46,10 @@ class Planning:
         plan = replace(
             plan_for(score, instrument, replace(pupil, level=self.level or pupil.level)), confirmed=confirmed
         )
-        files = write_plan(plan, folder or self.home / plan.folder_name)
-        if self.learner:
-            self.learner.keep("plan", plan.title, plan.to_json([file.resolve() for file in files]))
+        with saving_for(self.learner):
+            files = write_plan(plan, folder or self.home / plan.folder_name)
+            if self.learner:
+                self.learner.keep("plan", plan.title, plan.to_json([file.resolve() for file in files]))
         return plan, files
 
     def of_file(self, file: Path, folder: Path, for_piano: bool = False) -> tuple[Plan, list[Path]]:

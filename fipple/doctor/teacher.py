@@ -9,6 +9,7 @@ from fipple import settings
 from fipple.doctor.finding import Finding
 from fipple.teachers import read_server, token_budget
 from manager.functions.catalogue import tool_schemas
+from manager.history import SMALLEST_TOKEN_BUDGET
 from manager.teachers.connection import Connection, client_for
 from manager.teachers.interface import TeacherFailed
 from manager.teachers.server import Server
@@ -62,10 +63,13 @@ def _check_ollama_context(server: Server) -> Iterator[Finding]:
         contexts = [int(m["context_length"]) for m in loaded["models"] if m["name"].casefold() in names]
     needed = token_budget() + _ROOM_FOR_A_REPLY
     if contexts and contexts[0] < needed:
-        ample = max(_AMPLE_CONTEXT, needed)
+        ample, budget = max(_AMPLE_CONTEXT, needed), contexts[0] - _ROOM_FOR_A_REPLY
+        lower = ""
+        if budget >= SMALLEST_TOKEN_BUDGET:
+            lower = f" If the model takes no more, set FIPPLE_TOKEN_BUDGET={budget}."
         yield Finding(
             "problem",
             f"Ollama gives {server.model} a context of {contexts[0]:,} tokens, and drops older messages "
             f"without a word. A lesson needs {needed:,}. "
-            f"Start Ollama with OLLAMA_CONTEXT_LENGTH={ample}, or raise num_ctx in the Modelfile.",
+            f"Start Ollama with OLLAMA_CONTEXT_LENGTH={ample}, or raise num_ctx in the Modelfile.{lower}",
         )

@@ -1,9 +1,9 @@
 import pytest
 
 from manager.teachers.coach.coach import Coach
-from manager.teachers.connection import Server
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Request, Text, Usage
+from manager.teachers.server import Server
 from manager.teachers.understudy import Understudied
 from tests.support.model_server import ModelServer, text
 from tests.support.studio import wait_for

@@ -13,11 +13,6 @@ from manager.teachers.interface import Call, Text
 from music_machine.commands import Outcome
 
 
-@pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("FIPPLE_HOME", str(tmp_path))
-
-
 def child(name, agreed=True):
     learner = open_school().enrol(name)
     learner.change_profile(child=True, model_agreed=agreed)

@@ -17,8 +17,8 @@ from manager.script.show import rehearse, write_beats
 from manager.script.text import parse_script
 from manager.simulated.slips import take_with
 from manager.teachers.coach.coach import Coach
-from manager.teachers.connection import Server
 from manager.teachers.gpt import GptTeacher
+from manager.teachers.server import Server
 from manager.voice.speaking.reader import Reader
 from music_machine.commands import InterruptSession, SetVolume
 from songs.errors import BadInput
