@@ -16,6 +16,7 @@ from fipple.remembering import plans_of
 from fipple.rig_settings import Boards, read_rig_settings
 from fipple.sound_delay import read_round_trip_s
 from fipple.voice_settings import read_robot_settings
+from fipple.wearers import notebook_of_wearer
 from learner.notebook import Notebook
 from manager.functions.desk import Desk
 from manager.journal.writing import Journal
@@ -23,7 +24,7 @@ from manager.voice.live import LiveVoice
 from manager.voice.speaking.reader import Reader
 from manager.voice.speaking.speaker import Synthesised
 from manager.voice.wire import VoiceSettings
-from manager.workshop import Lesson, Workshop
+from manager.workshop import Lesson, Wearer, Workshop
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.take import SILENCE, Take, read_take
 from music_machine.link import MachineLink, VirtualMachine
@@ -98,7 +99,11 @@ def open_room(
     learner: str = "",
     notebook: Notebook | None = None,
 ) -> Iterator[Room]:
-    """Without a notebook, nothing is remembered."""
+    """Without a notebook, nothing is remembered but the wearer's comfort, which holds in every room."""
+    wearer = Wearer(notebook or notebook_of_wearer(learner))
+    if options.voice:
+        wearer = replace(wearer, calls_the_teacher=options.voice.situation.name)
+    state = replace(state, paused=False).with_comfort(wearer.notebook.comfort())
     for flag, path in (("--take", options.take), ("--mic", options.mic)):
         if options.journal and path and options.journal.resolve() == path.resolve():
             raise BadInput(f"--journal and {flag} name the same file. Give the journal a name of its own.")
@@ -118,7 +123,7 @@ def open_room(
             raise
         journal.watch(terminal.show_notices)
         desk = Desk(machine, library, recordings_of(learner), notebook, plans_of(learner))
-        workshop = Workshop(machine, desk, journal, lesson, learner)
+        workshop = Workshop(machine, desk, journal, lesson, learner, wearer)
         leaving.callback(workshop.close)
         if notebook and notebook.in_use:
             notebook.journal = str(journal_path.resolve())

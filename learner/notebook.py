@@ -125,8 +125,14 @@ class Notebook:
     def keep_preset(self, name: str, state: MachineState) -> None:
         self._save(lambda: self.learner.keep("preset", name, state.presets[name].model_dump(mode="json")))
 
-    def keep_comfort(self, comfort: Comfort) -> None:
-        self._save(lambda: self.learner.keep("gloves", "comfort", comfort.model_dump(mode="json")))
+    def keep_comfort(self, before: Comfort, after: Comfort) -> None:
+        """As a change, since the host or another station may have made one too."""
+
+        def save() -> None:
+            comfort = self.comfort().following(before, after)
+            self.learner.keep("gloves", "comfort", comfort.model_dump(mode="json"))
+
+        self._save(save)
 
     def _finish_lesson(self, title: str, path: list[paths.PathLesson]) -> None:
         self.learner.keep("lesson", title, {})

@@ -39,11 +39,6 @@ class CutOff:
 
 
 @dataclass(frozen=True)
-class HeedPain:
-    pass
-
-
-@dataclass(frozen=True)
 class FreeGloves:
     free: bool
 
@@ -66,7 +61,7 @@ class Record:
     fields: dict[str, Any]
 
 
-Action = Ask | Anticipate | Say | HoldSpeech | CutOff | FreeGloves | HeedPain | Run | StopMusic | Record
+Action = Ask | Anticipate | Say | HoldSpeech | CutOff | FreeGloves | Run | StopMusic | Record
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 
-from manager.news import Arrived, ByHand, Cued, Heard, News, Silence
+from manager.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
 from music_machine.commands import Command
 from music_machine.events import PracticeEnded, Progress, ReferenceEnded, RoutineEnded
 from music_machine.state import Activity
@@ -46,7 +46,10 @@ class Agenda:
             self._played = False
         ended = isinstance(news, PracticeEnded) or (isinstance(news, ReferenceEnded) and news.completed)
         ended = ended and not getattr(news, "in_routine", False)
-        if isinstance(news, Arrived | Heard | Progress | Silence | Cued | RoutineEnded) or ended:
+        if (
+            isinstance(news, Arrived | Heard | GlovesChanged | Progress | Silence | Cued | RoutineEnded)
+            or ended
+        ):
             self._urgent = self._unprompted <= _PATIENCE
         if not isinstance(news, Silence):
             self._last_sign_s = now_s

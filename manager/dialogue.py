@@ -18,7 +18,7 @@ from manager.agenda import Agenda
 from manager.floor import Floor, Voice
 from manager.functions.catalogue import Wait
 from manager.history import DEFAULT_TOKEN_BUDGET, History
-from manager.news import Arrived, ByHand, Heard, News, in_words
+from manager.news import Arrived, ByHand, GlovesChanged, Heard, News, in_words
 from manager.recap import Recap
 from manager.reply.phrases import SENTENCE_END
 from manager.reply.reply import Reply, Step
@@ -60,6 +60,11 @@ class Dialogue:
         self._asks = 0
         self._faulty_replies = 0
         self._tokens_used = 0
+        self._statement = self._question = ""
+        """The manager's own words about the gloves. They open and close the teacher's next turn."""
+        self._putting_question = False
+        self.question_was_heard = False
+        """That question is the last thing that the learner has heard, so a bare yes answers it."""
 
     @property
     def waiting(self) -> bool:
@@ -107,7 +112,6 @@ class Dialogue:
         elif isinstance(item, Voice):
             self._out += self._floor.follow(item)
             if isinstance(item, Draft):
-                self._out += self._floor.heed_pain(item.text)
                 self._stop_music()
                 self._cut_off()
         elif isinstance(item, Said):
@@ -140,8 +144,9 @@ class Dialogue:
     def _hear_of(self, news: News, now_s: float) -> None:
         if not isinstance(news, PracticeStarted | Notice):
             self._last_done = None
-        if isinstance(news, Heard):
-            self._out += self._floor.heed_pain(news.text)
+        if isinstance(news, GlovesChanged):
+            self._note_gloves(news)
+        elif isinstance(news, Heard):
             self._stop_music()
             self._cut_off()
             self._turns_unrecorded.append(news)
@@ -154,6 +159,17 @@ class Dialogue:
         # The machine leads a routine by itself, so the teacher is told only of its takes and its end.
         if not (self._state.routine and isinstance(news, PracticeStarted | Progress | ReferenceEnded)):
             self._agenda.add(news, now_s)
+
+    def _note_gloves(self, news: GlovesChanged) -> None:
+        self.question_was_heard = False
+        if news.aloud:
+            self._statement, self._question = news.statement, news.question
+        else:
+            self._record("notice", text=news.statement)
+        # The answer comes behind the machine's new state, which the teacher must see.
+        if not self._stopping:
+            self._stopping = True
+            self._out.append(actions.StopMusic())
 
     def _stop_music(self) -> None:
         # A start may be under way, whose news has not arrived yet.
@@ -172,6 +188,7 @@ class Dialogue:
     def _note_said(self, text: str) -> None:
         if self._reply:
             self._reply.note_heard(text)
+        self.question_was_heard = self._putting_question
         self._unrecorded_speech = f"{self._unrecorded_speech} {text}".strip()
         if SENTENCE_END.search(text):
             self._record_speech()
@@ -217,11 +234,13 @@ class Dialogue:
         self._record_call(step, outcome)
 
     def _conclude(self, reply: Reply, now_s: float) -> None:
-        self._reply = None
+        self._reply, self._putting_question = None, False
         messages = reply.messages()
         for message in messages:
             self._history.add(message)
         if reply.was_cut_off:
+            if not self._statement:
+                self._question = ""
             self._cut_short = bool(messages)
             self._news_to_repeat = (
                 () if messages else tuple(n for n in self._news_to_repeat if isinstance(n, Heard))
@@ -236,16 +255,26 @@ class Dialogue:
         if reply.unclosed_thought:
             self._tell(prompts.message("unclosed_thought"))
         if not faulty and (reply.waits or reply.empty):
-            self._agenda.teacher_waits(now_s)
+            self._end_turn(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
             self._record("notice", text=_GAVE_UP)
             self._owes_answer = False
-            self._agenda.teacher_waits(now_s)
+            self._end_turn(now_s)
         else:
             # Some servers would take a last message of the model's own as text to be continued.
             only_spoke = not faulty and len(messages) == 1
             nudge = "empty_reply" if unanswered else "not_waiting" if only_spoke else ""
             self._ask(tuple(reply.refusals), nudge and prompts.message(nudge))
+
+    def _end_turn(self, now_s: float) -> None:
+        self._agenda.teacher_waits(now_s)
+        question, self._question = self._question, ""
+        if question and self._state.activity == "idle":
+            self._reply, self._putting_question = Reply(self._spare_ids), True
+            self._reply.add(Speech(question))
+            self._reply.end()
+            self._reply.waits = True
+            self._carry_on(self._reply, now_s)
 
     def _ask(self, refusals: tuple[str, ...] = (), if_no_news: str = "") -> None:
         news = self._agenda.take()
@@ -260,6 +289,11 @@ class Dialogue:
         self._out.append(
             actions.Ask(Request(self._history.for_request(), self._news_to_repeat, refusals, self._state))
         )
+        if statement := self._statement:
+            self._statement = ""
+            self._reply.add(Speech(statement))
+            self._speaking = True
+            self._out.append(actions.Say(self._reply.next_speech()))
 
     def _anticipate(self, draft: Heard) -> None:
         news = (*self._agenda.news, draft)

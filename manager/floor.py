@@ -4,14 +4,12 @@ from manager.actions import (
     Action,
     Draft,
     FreeGloves,
-    HeedPain,
     HoldSpeech,
     Record,
     VoiceBegan,
     VoiceDismissed,
 )
 from manager.news import Heard
-from manager.pain import is_pain
 
 Voice = VoiceBegan | Draft | VoiceDismissed
 
@@ -19,7 +17,7 @@ Voice = VoiceBegan | Draft | VoiceDismissed
 class Floor:
     def __init__(self) -> None:
         self.taken = False
-        self._gloves_freed = self._pain_heeded = False
+        self._gloves_freed = False
         self._draft: Heard | None = None
 
     def follow(self, voice: Voice) -> list[Action]:
@@ -31,15 +29,8 @@ class Floor:
         released = self.give_back()
         return [Record("voice_dismissed", {}), *released] if released else []
 
-    def heed_pain(self, text: str) -> list[Action]:
-        """Once in a turn, at the first draft that shows it."""
-        if self._pain_heeded or not is_pain(text):
-            return []
-        self._pain_heeded = True
-        return [HeedPain()]
-
     def give_back(self) -> list[Action]:
-        self._draft, self._pain_heeded = None, False
+        self._draft = None
         return self._change(False, False)
 
     def take_draft(self) -> Heard | None:

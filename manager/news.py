@@ -16,6 +16,7 @@ from music_machine.events import (
     ReferenceEnded,
     RoutineEnded,
 )
+from music_machine.haptics.comfort import fingers_in_words
 from music_machine.state import MachineState, label_of
 from songs.pitch import pitch_name
 
@@ -32,6 +33,24 @@ class Heard:
     text: str
     last_word_s: float | None = None
     """Only a spoken turn has one."""
+    scripted: bool = False
+
+
+@dataclass(frozen=True)
+class GlovesChanged:
+    """The manager answers the learner's `words` about their hands itself, around the teacher's reply."""
+
+    words: str
+    rest: str
+    """What else they said."""
+    statement: str
+    question: str = ""
+    aloud: bool = True
+
+
+@dataclass(frozen=True)
+class ComfortByHand:
+    result: str
 
 
 @dataclass(frozen=True)
@@ -53,7 +72,7 @@ class Cued:
 
 
 MachineNews = PracticeStarted | Progress | PracticeEnded | ReferenceEnded | RoutineEnded | Notice
-News = Arrived | Heard | ByHand | Silence | Cued | MachineNews
+News = Arrived | Heard | GlovesChanged | ByHand | ComfortByHand | Silence | Cued | MachineNews
 
 
 def settings_in_words(state: MachineState) -> str:
@@ -74,7 +93,18 @@ def settings_in_words(state: MachineState) -> str:
     sentences = [settings, *[piano] * (state.instrument == "piano")]
     sentences += [prompts.message("acoustic", instrument=label_of(state.instrument))] * state.acoustic
     sentences += [prompts.message("partner", partner=state.partner)] * (state.partner != "off")
-    return " ".join(sentences)
+    return " ".join([*sentences, *comfort_in_words(state)])
+
+
+def comfort_in_words(state: MachineState) -> list[str]:
+    sentences = []
+    if state.strength_allowed < 1:
+        sentences.append(prompts.message("gentler", strength=state.strength_allowed))
+    if state.spared:
+        sentences.append(prompts.message("spared", fingers=fingers_in_words(state.spared)))
+    if state.paused:
+        sentences.append(prompts.message("paused"))
+    return sentences
 
 
 def in_words(news: News, learner: str, state: MachineState) -> str:
@@ -87,7 +117,13 @@ def in_words(news: News, learner: str, state: MachineState) -> str:
             return f"{arrived}\n{briefing(news.known)}" if news.known else arrived
         case Heard(text=text):
             return prompts.message("heard", learner=learner, words=quoted(text))
-        case ByHand(result=result):
+        case GlovesChanged():
+            told = prompts.message("gloves_changed", statement=quoted(news.statement))
+            asked = (
+                [prompts.message("gloves_question", question=quoted(news.question))] if news.question else []
+            )
+            return " ".join([told, *asked, *comfort_in_words(state)])
+        case ByHand(result=result) | ComfortByHand(result=result):
             return prompts.message("by_hand", change=result)
         case Silence(seconds=seconds):
             return prompts.message("silence", learner=learner, seconds=seconds)

@@ -1,7 +1,7 @@
 """Follows the machine, and enters its takes, presets and ladders in the notebook."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
@@ -25,7 +25,7 @@ class Scribe:
     def __init__(self, notebook: Notebook, machine: MachineLink) -> None:
         self._notebook = notebook
         self._state = self._taken = machine.state
-        self._events: SimpleQueue[events.Event] = SimpleQueue()
+        self._events: SimpleQueue[events.Event | Callable[[], None]] = SimpleQueue()
         self._lock = threading.RLock()
         self._worker = None if isinstance(machine, VirtualMachine) else ThreadPoolExecutor(1, "scribe")
         machine.listen(self._hear)
@@ -35,6 +35,11 @@ class Scribe:
         with self._lock:
             self._catch_up()
             yield
+
+    def in_turn(self, job: Callable[[], None]) -> None:
+        """For other writing that must not hold its caller up."""
+        self._events.put(job)
+        self._catch_up_soon()
 
     def close(self) -> None:
         if self._worker:
@@ -47,16 +52,23 @@ class Scribe:
         if not isinstance(event, _NOTED):
             return
         self._events.put(event)
-        if self._notebook.in_use and self._worker:
+        if self._notebook.in_use:
+            self._catch_up_soon()
+
+    def _catch_up_soon(self) -> None:
+        if self._worker:
             with suppress(RuntimeError):  # It has been shut down.
                 self._worker.submit(self._catch_up)
-        elif self._notebook.in_use:
+        else:
             self._catch_up()
 
     def _catch_up(self) -> None:
         with self._lock:
             while not self._events.empty():
-                self._enter(self._events.get())
+                if callable(item := self._events.get()):
+                    item()
+                else:
+                    self._enter(item)
 
     def _enter(self, event: events.Event) -> None:
         match event:

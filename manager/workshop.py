@@ -5,21 +5,35 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
+from learner.notebook import Notebook
 from learner.recollection import Recollection
 from manager import actions
 from manager.actions import Action
+from manager.comfort.keeper import ComfortKeeper
+from manager.comfort.rule import ComfortRule
 from manager.dialogue import Dialogue, Input
+from manager.functions.call_queue import CallQueue
 from manager.functions.desk import Desk
 from manager.journal import inputs as recorded
 from manager.journal.writing import Journal
-from manager.news import Arrived, ByHand, Heard
+from manager.news import Arrived, ByHand, ComfortByHand, Heard
 from manager.teachers.interface import Piece, Request, Teacher
 from manager.voice.speaking.reader import Mouth, Reader
-from music_machine.commands import Command, FreeFingers, InterruptSession, Ouch, PlayReference, StartSession
+from music_machine.commands import (
+    AdjustComfort,
+    Command,
+    FreeFingers,
+    InterruptSession,
+    Outcome,
+    PlayReference,
+    StartSession,
+)
 from music_machine.events import Event, StateChanged
+from music_machine.haptics.comfort import Comfort
 from music_machine.link import MachineLink, VirtualMachine
 
 MAX_TURN_CHARACTERS = 2000
@@ -34,6 +48,14 @@ class Lesson:
     dialogue: Dialogue
     song_chosen: bool
     known: Recollection | None = None
+
+
+@dataclass(frozen=True)
+class Wearer:
+    notebook: Notebook
+    """Their comfort is kept here, even in a show, of which nothing else is remembered."""
+    has_gloves: bool = True
+    calls_the_teacher: str = "Fipple"
 
 
 class Usher(Protocol):
@@ -54,14 +76,23 @@ class _FromTeacher:
 
 Job = Callable[[float], None]
 """Run on the workshop's thread, and given the time."""
-Mail = Input | Event | Command | Job | _FromTeacher | None
+Mail = Input | Event | Command | AdjustComfort | Job | _FromTeacher | None
 
 
 class Workshop:
-    """`say`, `post`, `do_by_hand`, `notice`, `record` and `stop` may be called from any thread."""
+    """`say`, `post`, `do_by_hand`, `notice`, `record` and `stop` may be called from any thread.
+
+    Its own thread takes every stop, so nothing slow runs on it.
+    """
 
     def __init__(
-        self, machine: MachineLink, desk: Desk, journal: Journal, lesson: Lesson | None, learner: str = ""
+        self,
+        machine: MachineLink,
+        desk: Desk,
+        journal: Journal,
+        lesson: Lesson | None,
+        learner: str = "",
+        wearer: Wearer | None = None,
     ) -> None:
         self.mouth: Mouth = Reader()
         self.usher: Usher | None = None
@@ -70,6 +101,10 @@ class Workshop:
         self._journal = journal
         self._lesson = lesson
         self._inbox: SimpleQueue[Mail] = SimpleQueue()
+        self._calls = CallQueue(desk, None if isinstance(machine, VirtualMachine) else self.post)
+        self._wearer = wearer or Wearer(desk.memory.notebook)
+        rule = ComfortRule(desk.titles, self._wearer.calls_the_teacher, self._wearer.has_gloves)
+        self._comfort = ComfortKeeper(rule, machine, self._remember_comfort)
         self._reply_number = 0
         self._stopped = False
         recorded.warm_up()
@@ -82,7 +117,8 @@ class Workshop:
         self._inbox.put(StateChanged(0.0, machine.state))
         if lesson:
             self._inbox.put(Arrived(lesson.song_chosen, lesson.known))
-        desk.memory.notebook.tell = lambda text: self.post(lambda _: self.notice(text))
+        for notebook in (desk.memory.notebook, self._wearer.notebook):
+            notebook.tell = lambda text: self.post(lambda _: self.notice(text))
         machine.listen(self._inbox.put)
 
     @property
@@ -109,7 +145,7 @@ class Workshop:
     def record(self, event: str, /, **fields: object) -> None:
         self._journal.write(self._machine.now_s(), event, fields)
 
-    def do_by_hand(self, command: Command) -> None:
+    def do_by_hand(self, command: Command | AdjustComfort) -> None:
         self._inbox.put(command)
 
     def stop(self) -> None:
@@ -135,7 +171,7 @@ class Workshop:
         """Run until the teacher waits and nothing is playing."""
         machine = self._machine
         while not self._stopped:
-            if not self._inbox.empty() or self.teacher_busy:
+            if not self._inbox.empty() or self.teacher_busy or self._calls.busy:
                 self._turn_over()
             elif isinstance(machine, VirtualMachine):
                 if not machine.step():
@@ -151,11 +187,12 @@ class Workshop:
 
     def close(self) -> None:
         """Stop the music, free the fingers, and journal what is left."""
+        self._calls.close()
         self._machine.close()
         while not self._inbox.empty():
             if isinstance(item := self._inbox.get(), Event):
                 self._journal.write_event(item)
-        self.desk.memory.notebook.tell = self.notice
+        self.desk.memory.notebook.tell = self._wearer.notebook.tell = self.notice
         self.desk.memory.scribe.close()
         self._journal.close()
 
@@ -166,6 +203,8 @@ class Workshop:
                 self._stopped = True
             elif isinstance(item, Command):
                 self._by_hand(item)
+            elif isinstance(item, AdjustComfort):
+                self._adjust_by_hand(item)
             elif isinstance(item, _FromTeacher):
                 inputs += [item.piece] * (item.reply_number == self._reply_number)
             elif callable(item):
@@ -179,12 +218,17 @@ class Workshop:
             if self._lesson:
                 self._converse(inputs, self._lesson)
             inputs = [*self.mouth.advance(now_s := self._machine.now_s())]
-            if self.usher and not inputs and self._inbox.empty():
+            if self.usher and not (inputs or self._calls.busy) and self._inbox.empty():
                 inputs = self.usher.prompt(now_s)
             if not inputs:
                 return
 
     def _converse(self, inputs: list[Input], lesson: Lesson) -> None:
+        if self._calls.busy and any(isinstance(item, Heard | actions.Draft) for item in inputs):
+            # The dialogue knows nothing of a start by hand that is still on its way.
+            self.desk.carry_out(InterruptSession())
+        asked = lesson.dialogue.question_was_heard
+        inputs = [heeded for item in inputs for heeded in self._comfort.heed(item, asked)]
         now_s = self._machine.now_s()
         if not inputs and now_s < lesson.dialogue.deadline_s:
             return
@@ -220,12 +264,10 @@ class Workshop:
                 self.mouth.cut_off(now_s)
             case actions.FreeGloves(free=free):
                 self._machine.perform(FreeFingers(free))
-            case actions.HeedPain():
-                self._machine.perform(Ouch())
             case actions.Run(command=command):
-                self._inbox.put(actions.CallFinished(self.desk.carry_out(command)))
+                self._calls.submit(command, lambda outcome: self._inbox.put(actions.CallFinished(outcome)))
             case actions.StopMusic():
-                self._machine.perform(InterruptSession())
+                self.desk.carry_out(InterruptSession())
                 self._inbox.put(actions.MusicStopped())
             case actions.Ask(request=request) if isinstance(self._machine, VirtualMachine):
                 self._consult(teacher, request, self._reply_number)
@@ -247,7 +289,9 @@ class Workshop:
 
     def _by_hand(self, command: Command) -> None:
         idle = self._machine.state.activity == "idle"
-        outcome = self.desk.carry_out(command)
+        self._calls.submit(command, partial(self._report_by_hand, command, idle and not self._calls.busy))
+
+    def _report_by_hand(self, command: Command, idle: bool, outcome: Outcome) -> None:
         fields = {"name": type(command).__name__, "arguments": command.model_dump(mode="json")}
         self.record("by_hand", **fields, ok=outcome.ok, result=outcome.text)
         self_evident = isinstance(command, StartSession | PlayReference) or (
@@ -257,3 +301,13 @@ class Workshop:
             self.notice(outcome.text)
         elif not self_evident:
             self._inbox.put(ByHand(command, outcome.text))
+
+    def _adjust_by_hand(self, change: AdjustComfort) -> None:
+        outcome = self._comfort.perform(change)
+        self.notice(outcome.text)
+        if outcome.ok:
+            self._inbox.put(ComfortByHand(outcome.text))
+
+    def _remember_comfort(self, before: Comfort, after: Comfort) -> None:
+        if self._wearer.notebook.in_use:
+            self.desk.memory.scribe.in_turn(partial(self._wearer.notebook.keep_comfort, before, after))

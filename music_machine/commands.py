@@ -112,7 +112,17 @@ class FreeFingers:
 
 @dataclass(frozen=True)
 class Ouch:
-    """The learner is in pain: stop, and push more gently from now on. No command undoes it."""
+    """The learner is in discomfort: stop, hold the gloves, and push more gently from now on."""
+
+
+@dataclass(frozen=True)
+class AdjustComfort:
+    """From the learner's own words or the host's hand. It is no function, so no teacher can call it."""
+
+    spare: tuple[int, ...] = ()
+    unspare: tuple[int, ...] = ()
+    strength: float | None = None
+    paused: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -122,7 +132,9 @@ class UseTake:
     take: Take | None
 
 
-MachineCommand = Command | OpenSong | SeatPartner | RunRoutine | RunLadder | FreeFingers | Ouch | UseTake
+MachineCommand = (
+    Command | OpenSong | SeatPartner | RunRoutine | RunLadder | FreeFingers | Ouch | AdjustComfort | UseTake
+)
 
 
 @dataclass(frozen=True)

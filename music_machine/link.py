@@ -10,6 +10,7 @@ from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
 from music_machine.machine import Machine
+from music_machine.rig.state import RigState
 from music_machine.state import MachineState
 
 Listener = Callable[[Event], None]
@@ -18,6 +19,8 @@ Listener = Callable[[Event], None]
 class MachineLink(Protocol):
     @property
     def state(self) -> MachineState: ...
+    @property
+    def rig(self) -> RigState: ...
     def now_s(self) -> float: ...
     def listen(self, listener: Listener) -> None:
         """Listeners must not block, and may be called from another thread."""
@@ -32,6 +35,7 @@ class LocalMachine:
     """A machine in this process, with gloves on screen alone. A subclass gives it a clock."""
 
     def __init__(self, machine: Machine) -> None:
+        self.rig = RigState()
         self._machine = machine
         self._listeners: list[Listener] = []
         self._gloves = ScreenGloves(self._publish)

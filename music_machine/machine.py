@@ -19,6 +19,7 @@ from music_machine.events import (
     RoutineStepped,
     StateChanged,
 )
+from music_machine.haptics.comfort import GENTLER, fingers_in_words
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
 from music_machine.instruments.take import Take
@@ -35,7 +36,7 @@ _LEAD_S, _BREATH_BETWEEN_STEPS_S = 0.25, 1.0
 _SET_BY_A_ROUTINE = ("segment", "mode", "tempo_multiplier", "hands", "score_hidden", "overlay")
 _ONE_BLOCK_S = 0.006
 _ALONE: dict[str, Any] = {"partner": "off", "other_part": (), "backing": ""}
-_GENTLER = 0.7
+_PAUSED = 'The gloves are paused, and will not guide until the learner says "the gloves are comfortable".'
 FIXED_DURING_PRACTICE = (
     commands.StartSession,
     commands.PlayReference,
@@ -157,7 +158,10 @@ class Machine:
                 self.take = take
                 return "The instrument is live." if take is None else "A recording is the instrument."
             case commands.Ouch():
-                return self._go_gentler(now_s)
+                gentler = round(self.state.strength_allowed * GENTLER, 3)
+                return self._adjust_comfort(commands.AdjustComfort(strength=gentler), now_s)
+            case commands.AdjustComfort():
+                return self._adjust_comfort(command, now_s)
             case commands.SetVolume():
                 return self._set_volume(command, now_s)
         raise TypeError(f"{command!r} is not a command of the machine")
@@ -192,12 +196,18 @@ class Machine:
         count = self.state.passage().out_of_reach if self.state.instrument == "piano" else 0
         return f" Notes beyond the keyboard, which the machine plays: {count}." * bool(count)
 
-    def _go_gentler(self, now_s: float) -> str:
-        self._stop(now_s)
-        self._change(now_s, strength_allowed=round(self.state.strength_allowed * _GENTLER, 3))
-        text = f"The gloves have let go, and now push at {self.state.strength_allowed:.0%} of their strength."
-        self._events.append(Notice(now_s, text))
-        return text
+    def _adjust_comfort(self, change: commands.AdjustComfort, now_s: float) -> str:
+        """A take keeps the settings that it began with, so it must end."""
+        self._change_music(
+            now_s,
+            strength_allowed=self.state.strength_allowed if change.strength is None else change.strength,
+            spared=tuple(sorted({*self.state.spared} - {*change.unspare} | {*change.spare})),
+            paused=self.state.paused if change.paused is None else change.paused,
+        )
+        state = self.state
+        spared = f", and leave the {fingers_in_words(state.spared)} alone" if state.spared else ""
+        text = f"The gloves push at {state.strength_allowed:.0%} of their strength{spared}."
+        return f"{text} {_PAUSED}" if state.paused else text
 
     def _require_no_practice(self) -> None:
         if self._session or self._leader:
@@ -269,6 +279,8 @@ class Machine:
         self._session.free_fingers(self._fingers_free, now_s)
         self._change(now_s, activity="practice")
         self._events.append(self._session.started(now_s))
+        if self.state.paused and replace(self.state, paused=False).guides:
+            self._events.append(Notice(now_s, _PAUSED))
         manner = (
             f"mode {self.state.mode}" if self.state.partner == "off" else f"with the {self.state.partner}"
         )

@@ -1,8 +1,9 @@
 """Everything that a command can change."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
+from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.practice.passage import ALL_KEYS, Hands, Passage
 from songs.arrange import arrange_for_flute
@@ -74,21 +75,48 @@ class MachineState:
     """The orchestra's file."""
     routine: str = ""
     """The name of the one that the machine is leading."""
+    spared: tuple[int, ...] = ()
+    """The fingers that no preset moves."""
+    paused: bool = False
+    """No preset guides until the learner says that the gloves are comfortable."""
 
     @property
     def wind(self) -> Wind | None:
         return WINDS.get(self.instrument)
 
     @property
+    def comfort(self) -> Comfort:
+        return Comfort(strength=self.strength_allowed, spared=self.spared)
+
+    def with_comfort(self, comfort: Comfort) -> "MachineState":
+        return replace(self, strength_allowed=comfort.strength, spared=comfort.spared)
+
+    @property
+    def can_wear_gloves(self) -> bool:
+        return self.instrument not in ("piano", "concert_flute")
+
+    @property
+    def guides(self) -> bool:
+        """Whether the gloves would move in a take."""
+        return bool(self.haptics.guide and self.haptics.fingers)
+
+    @property
     def haptics(self) -> Haptics:
+        """The preset, as far as the instrument and the wearer's comfort allow it."""
         preset = self.presets[self.mode]
         if self.partner != "off":
             return preset.model_copy(update={"guide": (), "timing": "free"})
-        if self.instrument in ("piano", "concert_flute"):
+        if not self.can_wear_gloves:
             return preset.model_copy(update={"guide": ()})
-        if self.strength_allowed == 1:
+        if self.strength_allowed == 1 and not (self.spared or self.paused):
             return preset
-        return preset.model_copy(update={"strength": round(preset.strength * self.strength_allowed, 3)})
+        return preset.model_copy(
+            update={
+                "guide": () if self.paused else preset.guide,
+                "strength": round(preset.strength * self.strength_allowed, 3),
+                "fingers": tuple(finger for finger in preset.fingers if finger not in self.spared),
+            }
+        )
 
     @property
     def beats_per_minute(self) -> float:

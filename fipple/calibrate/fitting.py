@@ -7,7 +7,8 @@ from functools import partial
 from typing import Literal
 
 from fipple import terminal
-from manager.pain import is_pain
+from manager.comfort.discomfort import is_discomfort
+from music_machine.haptics.comfort import FINGER_NAMES, fingers_in_words
 from music_machine.rig.bench import Bench
 from music_machine.rig.board import FULL_LEVEL
 from music_machine.rig.calibration import (
@@ -22,7 +23,6 @@ from music_machine.rig.serial_link.serial_board import SerialBoard
 from music_machine.waiting import wait_until
 from songs.errors import BadInput
 
-FINGER_NAMES = tuple(f"{hand} {name}" for hand in ("left", "right") for name in ("index", "middle", "ring"))
 _FIRST_DEGREES = 3
 _STEP_DEGREES = 2
 _PUSH_S = 0.6
@@ -38,8 +38,11 @@ class EndedEarly(BadInput):
 class Fitter:
     """Each trial has limits of its own on the board, so a push can go no further than was asked for."""
 
-    def __init__(self, bench: Bench, boards: list[SerialBoard], wearer: str) -> None:
+    def __init__(
+        self, bench: Bench, boards: list[SerialBoard], wearer: str, spared: tuple[int, ...] = ()
+    ) -> None:
         self._bench = bench
+        self._spared = spared
         self._wearer = wearer
         self._boards = {f: b for b in boards for f in (b.condition.fingers if b.condition else ())}
         self._records: dict[SerialBoard, BoardRecord] = {
@@ -78,9 +81,12 @@ class Fitter:
 
     def _choose_fingers(self, fingers: list[int]) -> list[int]:
         terminal.say("Nothing moves before you answer. The stop button or Ctrl-C releases at once.")
+        if self._spared:
+            terminal.say(f"{self._wearer} has asked that the {fingers_in_words(self._spared)} be left alone.")
+        fingers = [finger for finger in fingers if finger not in self._spared]
         terminal.say(", ".join(f"{finger + 1} {FINGER_NAMES[finger]}" for finger in fingers))
         answer = _ask("Fingers to leave out (numbers, or Enter for none):", "[1-6, ]*")
-        for finger in self._boards:
+        for finger in self._boards.keys() - self._spared:
             self._change(finger, None, _LEFT_OUT)
         return [finger for finger in fingers if str(finger + 1) not in answer]
 
@@ -189,7 +195,7 @@ def _ask(question: str, accepted: str) -> str:
 
 
 def ask_or_quit(question: str) -> str:
-    if (answer := terminal.ask(question)) in (None, "q", "quit", "stop") or is_pain(answer or ""):
+    if (answer := terminal.ask(question)) in (None, "q", "quit", "stop") or is_discomfort(answer or ""):
         raise EndedEarly(
             "Calibration was ended early, and this part of it was not saved. Run it again when ready."
         )

@@ -5,13 +5,15 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from fipple import settings, terminal
-from fipple.calibrate.fitting import FINGER_NAMES, Fitter
+from fipple.calibrate.fitting import Fitter
 from fipple.calibrate.flute import FluteMeter
 from fipple.learner_files import saving_for
 from fipple.learner_name import checked_name
 from fipple.remembering import known_names, open_school
 from fipple.rig_settings import calibration_path, checked_ports
 from fipple.sound_delay import save_round_trip
+from fipple.wearers import notebook_of_wearer
+from music_machine.haptics.comfort import FINGER_NAMES
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import BoardRecord, read_calibration, save_boards
 from music_machine.rig.serial_link.serial_board import SerialBoard
@@ -93,7 +95,7 @@ def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:
             terminal.say(f"Found the {condition.label} on {board.place}.")
         records = {board: board.record for board in boards}
         if gloves:
-            fitter = Fitter(bench, gloves, name)
+            fitter = Fitter(bench, gloves, name, notebook_of_wearer(name).comfort().spared)
             records |= fitter.refit() if refit else fitter.fit_each_finger()
             bench.do(bench.stop)
             _save({board: records[board] for board in gloves}, name, learner)

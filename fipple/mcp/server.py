@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import anyio
@@ -46,9 +47,13 @@ async def _talk(tools: Tools) -> None:
     async def call_tool(_: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         # Stopping must not queue behind a Wait or a long review.
         urgent = asked.name == "InterruptSession" and tools.room.stage
-        outcome = await anyio.to_thread.run_sync(
-            tools.call, asked.name, asked.arguments or {}, limiter=None if urgent else one_at_a_time
+        call = partial(
+            tools.call,
+            asked.name,
+            asked.arguments or {},
+            tools.room.workshop.desk.stops if tools.room.stage else None,
         )
+        outcome = await anyio.to_thread.run_sync(call, limiter=None if urgent else one_at_a_time)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=outcome.text)], is_error=not outcome.ok
         )

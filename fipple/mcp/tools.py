@@ -82,7 +82,7 @@ class Tools:
         if line["event"] in ("practice_ended", "routine", "routine_ended", "notice"):
             self._news.append(line.get("report") or line["text"])
 
-    def call(self, name: str, arguments: dict[str, Any]) -> Outcome:
+    def call(self, name: str, arguments: dict[str, Any], stops: int | None = None) -> Outcome:
         try:
             if name in _ON_FILES:
                 with checking():
@@ -91,7 +91,7 @@ class Tools:
             elif isinstance(command := checked(name, arguments), Wait):
                 outcome = Outcome(True, self._wait())
             else:
-                outcome = self.room.workshop.desk.carry_out(command)
+                outcome = self.room.workshop.desk.carry_out(command, stops)
         except BadInput as problem:
             outcome = Outcome(False, str(problem))
         if name in FUNCTIONS:

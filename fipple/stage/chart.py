@@ -54,7 +54,10 @@ class Chart:
             )
             self._reach[finger] += (goal - self._reach[finger]) * 0.5
             shape = FRect(x - 16, top + 6, 32, 62 + _TRAVEL * self._reach[finger])
-            painter.box(shape, theme.ACCENT if push else theme.GLOVE, radius=16)
+            spared = finger in performance.state.spared
+            painter.box(shape, theme.ACCENT if push else theme.RAISED if spared else theme.GLOVE, radius=16)
+            if spared:
+                painter.text("off", (x, shape.bottom - 18), 12, theme.QUIET, "center")
             if push:
                 painter.icon(_ARROWS[push.direction], (x, shape.bottom - 14), 19)
         for label, first, last in (("left glove", 0, 2), ("right glove", 3, 5)):

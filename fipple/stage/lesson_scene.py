@@ -91,7 +91,8 @@ class LessonScene(Scene):
         elif self._panel == "exercises":
             self._exercises.draw(self.painter, area, self.performance.state)
         elif self._panel == "settings":
-            draw_settings(self.painter, area, self.performance.state, self._workshop.do_by_hand)
+            by_hand = self._workshop.do_by_hand
+            draw_settings(self.painter, area, self.performance.state, by_hand, by_hand)
         else:
             self._score.draw(self.painter, area, self.performance, shown_s)
 

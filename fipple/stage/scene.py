@@ -22,6 +22,7 @@ from fipple.stage.wind_chart import draw_wind
 from manager.journal.writing import Line
 from manager.voice.live import LiveVoice
 from manager.workshop import Workshop
+from music_machine.commands import AdjustComfort
 from music_machine.events import Event
 from music_machine.live.client import LiveMachine
 from music_machine.live.ears import LiveEars
@@ -192,7 +193,10 @@ class Scene(ABC):
             self._machine.send(Pose(robot.mood))
 
     def _draw_latch(self, place: FRect) -> None:
-        if self._machine.rig.gloves == "held":
+        if self._machine.state.paused:
+            resume = partial(self._workshop.do_by_hand, AdjustComfort(paused=False))
+            self.painter.button(place, "Paused · Comfortable?", resume, theme.ACCENT, size=14)
+        elif self._machine.rig.gloves == "held":
             held = "One held" if self._machine.rig.half_armed else "Gloves held"
             self.painter.button(place, f"{held} · F2 arms", self._resume_gloves, theme.STOP, size=14)
         elif self._machine.rig.gloves == "armed":

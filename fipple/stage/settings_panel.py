@@ -1,5 +1,6 @@
 """The instrument, the gloves and the sound. Changing a glove setting makes a preset called custom."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
@@ -9,7 +10,7 @@ from fipple.stage import theme
 from fipple.stage.controls import Do, Strip, mode_label
 from fipple.stage.painter import Action, Painter
 from manager.functions.catalogue import SetInstrument, SetPartner
-from music_machine.commands import Command, DefineHapticPreset, SetHapticMode, SetVolume
+from music_machine.commands import AdjustComfort, Command, DefineHapticPreset, SetHapticMode, SetVolume
 from music_machine.haptics.settings import PRESETS
 from music_machine.state import (
     CHANNELS,
@@ -21,6 +22,8 @@ from music_machine.state import (
     is_always_acoustic,
 )
 from songs.flute import FINGERS
+
+Adjust = Callable[[AdjustComfort], None]
 
 _CUSTOM = "custom"
 _ROW = 44
@@ -42,7 +45,7 @@ _GERMAN: dict[Instrument, Instrument] = {
 _BAROQUE = {german: baroque for baroque, german in _GERMAN.items()}
 
 
-def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do) -> None:
+def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do, adjust: Adjust) -> None:
     painter.box(area, theme.PANEL, radius=14)
     _draw_instruments(painter, Strip(area.left + 22, area.top + 10, 32), state, do)
     _draw_hearing_and_partner(painter, Strip(area.left + 22, area.top + 48, 32), state, do)
@@ -51,7 +54,33 @@ def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do) ->
     sound = FRect(area.left + 560, area.top + 104, min(area.width - 582, 360), 0)
     painter.text("Sound", sound.topleft, 20, bold=True)
     for index, channel in enumerate(CHANNELS):
-        _draw_channel(painter, sound.move(0, 44 + index * 76), channel, state, do)
+        _draw_channel(painter, sound.move(0, 32 + index * 56), channel, state, do)
+    if state.can_wear_gloves:
+        _draw_comfort(painter, sound.move(0, 262), state, adjust)
+
+
+def _draw_comfort(painter: Painter, area: FRect, state: MachineState, adjust: Adjust) -> None:
+    painter.text("This learner, in every mode", area.topleft, 20, bold=True)
+    strip = Strip(area.left, area.top + 30, 32)
+    painter.text("Spare", strip.take(60).midleft, 15, theme.QUIET)
+    for finger in FINGERS:
+        spared = finger in state.spared
+        change = AdjustComfort(unspare=(finger,)) if spared else AdjustComfort(spare=(finger,))
+        label, colour = _finger_label(finger), theme.STOP if spared else None
+        painter.button(
+            strip.take(38, 4), label, partial(adjust, change), colour, name=f"spare {label}", size=15
+        )
+    strip = Strip(area.left, area.top + 68, 32)
+    painter.text("At most", strip.take(60).midleft, 15, theme.QUIET)
+    weaker, stronger = (
+        partial(adjust, AdjustComfort(strength=round(min(1.0, max(0.0, state.strength_allowed + step)), 2)))
+        for step in (-0.1, 0.1)
+    )
+    painter.stepper(strip.take(170), "strength allowed", f"{state.strength_allowed:.0%}", weaker, stronger)
+
+
+def _finger_label(finger: int) -> str:
+    return f"{'LR'[finger // 3]}{finger % 3 + 1}"
 
 
 def _choice(painter: Painter, place: FRect, label: str, on: bool, click: Action | None) -> None:
@@ -98,7 +127,7 @@ def _draw_hearing_and_partner(painter: Painter, strip: Strip, state: MachineStat
 
 
 def _draw_gloves(painter: Painter, area: FRect, state: MachineState, do: Do) -> None:
-    haptics = state.haptics
+    haptics = state.presets[state.mode]
     locked = state.activity == "practice"
     tops = iter(area.top + 28 + index * _ROW for index in range(9))
 
@@ -142,8 +171,7 @@ def _draw_gloves(painter: Painter, area: FRect, state: MachineState, do: Do) -> 
     strip = row("Fingers")
     for finger in FINGERS:
         fingers = tuple(sorted({*haptics.fingers} ^ {finger}))
-        label = f"{'LR'[finger // 3]}{finger % 3 + 1}"
-        choice(strip.take(54), label, finger in haptics.fingers, change(fingers=fingers))
+        choice(strip.take(54), _finger_label(finger), finger in haptics.fingers, change(fingers=fingers))
     if composed := [name for name in state.presets if name not in PRESETS][-_MOST_PRESETS_SHOWN:]:
         strip = row("Presets")
         for name in composed:

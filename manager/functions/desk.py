@@ -20,8 +20,10 @@ from manager.functions.catalogue import (
 from manager.functions.memory import Memory
 from manager.functions.partners import seat_for
 from manager.functions.recordings import Recordings
+from manager.functions.start_gate import StartGate
+from manager.scribe import Scribe
 from manager.wording import quoted
-from music_machine.commands import Command, OpenSong, Outcome, StartSession, UseTake
+from music_machine.commands import Command, InterruptSession, OpenSong, Outcome, StartSession, UseTake
 from music_machine.instruments.take import Take
 from music_machine.link import MachineLink
 from music_machine.state import KEYBOARDS, Instrument, MachineState
@@ -55,13 +57,25 @@ class Desk:
         notebook: Notebook | None = None,
         plans: Path | None = None,
     ) -> None:
-        self.memory = Memory(notebook or Notebook(None, has_song_in(library)), machine, library, plans)
+        notebook = notebook or Notebook(None, has_song_in(library))
+        self._machine = StartGate(machine)
+        self.memory = Memory(notebook, Scribe(notebook, machine), self._machine, library, plans)
         self._recordings = recordings
         self.player: Callable[[MachineState], Take | None] = lambda _: None
-        self._machine = machine
         self._library = library
 
-    def carry_out(self, command: Command) -> Outcome:
+    @property
+    def stops(self) -> int:
+        return self._machine.stops
+
+    def titles(self) -> list[str]:
+        return [entry.title for entry in self._library.entries]
+
+    def carry_out(self, command: Command, stops: int | None = None) -> Outcome:
+        """`stops` is their count when the call was made. After a later stop, it starts no music."""
+        if isinstance(command, InterruptSession):
+            self._machine.count_stop()
+        self._machine.begin_call(self.stops if stops is None else stops)
         try:
             if isinstance(command, NEEDS_MEMORY):
                 return self.memory.carry_out(command)

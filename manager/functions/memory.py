@@ -12,6 +12,7 @@ from learner.recollection import TAKES_CONSIDERED, next_in_plan
 from learner.store.records import checking
 from manager.briefing import briefing
 from manager.functions import catalogue
+from manager.news import comfort_in_words
 from manager.scribe import Scribe
 from music_machine.commands import (
     Command,
@@ -37,10 +38,10 @@ _FIRST_RUNG = 0.6
 
 class Memory:
     def __init__(
-        self, notebook: Notebook, machine: MachineLink, library: Library, plans: Path | None
+        self, notebook: Notebook, scribe: Scribe, machine: MachineLink, library: Library, plans: Path | None
     ) -> None:
         self.notebook = notebook
-        self.scribe = Scribe(notebook, machine)
+        self.scribe = scribe
         self._machine = machine
         self._library = library
         self._plans = plans
@@ -53,7 +54,8 @@ class Memory:
         state, learner = self._machine.state, self.notebook.learner
         match command:
             case catalogue.Recall():
-                return Outcome(True, briefing(self.notebook.recollect(state.instrument)))
+                known = briefing(self.notebook.recollect(state.instrument))
+                return Outcome(True, "\n".join([known, *comfort_in_words(state)]))
             case catalogue.Remember(about="assigned" | "carry_forward" as about, text=text):
                 self.notebook.remark(about, text)
             case catalogue.Remember(about=about, text=text):

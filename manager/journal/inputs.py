@@ -25,6 +25,7 @@ _PLAIN: tuple[type, ...] = (
     *(
         commands.FreeFingers,
         commands.Ouch,
+        commands.AdjustComfort,
         commands.SeatPartner,
         commands.RunRoutine,
         commands.RunLadder,
@@ -33,7 +34,7 @@ _PLAIN: tuple[type, ...] = (
         NoteOff,
         events.Notice,
     ),
-    *(news.Arrived, news.Heard, news.Cued),
+    *(news.Arrived, news.Heard, news.Cued, news.GlovesChanged, news.ComfortByHand),
     *(
         interface.Text,
         interface.Speech,

@@ -72,4 +72,6 @@ def line_of(event: Event) -> tuple[str, dict[str, Any]]:
                 "keyboard": [*state.keyboard],
                 **({"acoustic": True} if state.acoustic else {}),
                 **({"partner": state.partner} if state.partner != "off" else {}),
+                **({"spared": [*state.spared]} if state.spared else {}),
+                **({"paused": True} if state.paused else {}),
             }

@@ -148,6 +148,7 @@ class _Reader:
             song=song,
             **dict(_Seat.model_validate(line)),
             segment=segment,
+            strength_allowed=1.0,
             mode=str(line["mode"]),
             presets={**self._state.presets, str(line["mode"]): haptics},
             levels={

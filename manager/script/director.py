@@ -10,10 +10,11 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from manager.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.comfort.discomfort import is_discomfort
+from manager.comfort.meaning import meaning_of
 from manager.dialogue import Input
 from manager.functions.catalogue import Wait
 from manager.news import Arrived, ByHand, Cued, Heard
-from manager.pain import is_pain
 from manager.reply.reply import MOST_CALLS
 from manager.script.restoring import commands_between
 from manager.script.show import Beat, Show, Step
@@ -98,8 +99,10 @@ class Director:
         if self.is_live:
             return [item]
         match item:
-            case Heard(text=text) | Draft(text=text) if is_pain(text) and not self._is_the_line(text):
+            case Heard(text=text) | Draft(text=text) if self._is_a_real_complaint(text):
                 self._break_off()
+            case Heard(text=text) if self._machine.state.paused and meaning_of(text).reassures:
+                pass
             case ByHand(command=InterruptSession()):
                 self._break_off()
             case VoiceBegan():
@@ -109,7 +112,7 @@ class Director:
                 return []
             case Heard(text=text):
                 if not self.performing and self._is_the_line(text):
-                    return self._fire(item)
+                    return self._fire(replace(item, scripted=True))
                 self.misheard = text
                 return [VoiceDismissed()]
         is_a_cue = isinstance(item, Arrived | Progress | PracticeEnded | ReferenceEnded | RoutineEnded)
@@ -200,7 +203,7 @@ class Director:
 
     def _fire(self, heard: Heard | None = None) -> list[Input]:
         beat = self.show.beats[self.position]
-        trigger = heard or (Heard(beat.words) if beat.words else Cued())
+        trigger = heard or (Heard(beat.words, scripted=True) if beat.words else Cued())
         self.position += 1
         self._pressed, self.misheard, self._fired_s = False, "", self._machine.now_s()
         self._reports -= beat.cue == "report" and self._reports > 0
@@ -221,6 +224,10 @@ class Director:
         music_to_come = self.performing and self.show.beats[self.position - 1].starts_music
         spoils_music = self._music_plays and not cuts_music and beat.cue != "interrupts"
         self._pressed = not (music_to_come or spoils_music)
+
+    def _is_a_real_complaint(self, text: str) -> bool:
+        acted = self.awaited and is_discomfort(self.awaited.words) and self._is_the_line(text)
+        return is_discomfort(text) and not acted
 
     def _is_the_line(self, text: str) -> bool:
         heard, line = _plain(text), _plain(self.awaited.words if self.awaited else "")

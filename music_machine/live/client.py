@@ -29,7 +29,8 @@ from music_machine.live.wire import (
     StillHere,
     ToDevices,
 )
-from music_machine.rig.rig import RigSettings, RigState
+from music_machine.rig.rig import RigSettings
+from music_machine.rig.state import RigState
 from music_machine.state import MachineState
 
 _PATIENCE_S = 10.0

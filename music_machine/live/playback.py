@@ -2,8 +2,9 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.practice.passage import Click, Written
@@ -35,9 +36,14 @@ class Player:
     def guiding(self) -> bool:
         return bool(self._fingers)
 
-    def load(self, playback: Playback, now_s: float) -> list[Moment]:
+    def load(self, playback: Playback, comfort: Comfort, now_s: float) -> list[Moment]:
         """Returns what ends the notes and pushes that are under way."""
-        self._moments = deque(playback.moments)
+        self._moments = deque()
+        for moment in playback.moments:
+            if not isinstance(moment, Guide):
+                self._moments.append(moment)
+            elif moment.finger not in comfort.spared:
+                self._moments.append(replace(moment, strength=round(moment.strength * comfort.strength, 3)))
         return self._let_go(now_s)
 
     def advance(self, now_s: float) -> list[Moment]:

@@ -35,8 +35,9 @@ from music_machine.live.wire import (
 )
 from music_machine.machine import Machine
 from music_machine.rig.research.server import ResearchServer
-from music_machine.rig.rig import Rig, RigSettings, RigState
+from music_machine.rig.rig import Rig, RigSettings
 from music_machine.rig.serial_link.ports import SerialPorts
+from music_machine.rig.state import RigState
 from music_machine.robot.performer import Performer
 from music_machine.robot.port import RobotPort
 from songs.errors import BadInput
@@ -98,7 +99,11 @@ class Runner:
                 self._sound.speak(message, lambda at_s: self._jobs.put(partial(self._speaks, message, at_s)))
             case Playback():
                 self._sound.play_back(message)
-                self._jobs.put(lambda: self._dispatch(self._player.load(message, self._clock.now_s())))
+                self._jobs.put(
+                    lambda: self._dispatch(
+                        self._player.load(message, self._machine.state.comfort, self._clock.now_s())
+                    )
+                )
             case StopSpeaking():
                 self._sound.stop_speaking()
                 if self._robot:
@@ -174,7 +179,7 @@ class Runner:
 
     def _answer(self, request: Request) -> None:
         if isinstance(request.command, Ouch):
-            self._rig.stop("it hurt")
+            self._rig.stop(why=None)
         was_acoustic = self._machine.state.acoustic
         outcome, caused = self._machine.perform(request.command, self._clock.now_s())
         self._dispatch(caused)
@@ -215,7 +220,7 @@ class Runner:
             self._dispatch(self._machine.perform(InterruptSession(), self._clock.now_s())[1])
 
     def _say_what_the_take_lacks(self) -> None:
-        if self._machine.state.haptics.guide:
+        if self._machine.state.guides:
             self._rig.remind_if_held()
         self._say_if_deaf()
 

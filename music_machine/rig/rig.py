@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from music_machine.audio.clock import SampleClock
 from music_machine.haptics.gloves import Guide
@@ -14,6 +13,7 @@ from music_machine.rig.calibration import Calibration
 from music_machine.rig.driver import GloveDriver
 from music_machine.rig.research.files import ResearchRig
 from music_machine.rig.serial_link.serial_board import SerialBoard
+from music_machine.rig.state import RigState
 
 HOST_SILENT_S = 0.14
 # While no finger is guided, a window may take its time over a long score.
@@ -36,15 +36,6 @@ class RigSettings:
     windowed: bool = False
     restarted: bool = False
     """After a crash, nothing arms by itself."""
-
-
-@dataclass(frozen=True)
-class RigState:
-    gloves: Literal["none", "held", "armed"] = "none"
-    flute: bool = False
-    boards: int = 0
-    half_armed: bool = False
-    """One glove is held, and the other moves."""
 
 
 class Rig:
@@ -71,7 +62,7 @@ class Rig:
         self._known: dict[Board, Condition | None] = {}
         self._met: set[str] = set()
         self._stopped = settings.restarted
-        self._why_stopped = ""
+        self._why_stopped: str | None = ""
         self._host_answered_s = now_s()
 
     @property
@@ -110,7 +101,8 @@ class Rig:
     def release(self, now_s: float) -> None:
         self.stop("Fipple is closing")
 
-    def stop(self, why: str) -> None:
+    def stop(self, why: str | None) -> None:
+        """With no reason, nobody is told: whoever asked for it does that."""
         self._stopped, self._why_stopped = True, why
         for board in self._boards:
             board.stop()
@@ -140,12 +132,14 @@ class Rig:
             board.advance(now_s)
             self._notice_change(board, board.condition)
         known = [condition for condition in self._known.values() if condition]
-        armed = [condition.latch == Latch.ARMED for condition in known if condition.fingers]
+        gloves = [condition for condition in known if condition.fingers]
+        armed = [condition.latch == Latch.ARMED for condition in gloves]
         state = RigState(
             "none" if not armed else "armed" if all(armed) else "held",
             any(c.flute for c in known),
             len(known),
             half_armed=len(set(armed)) > 1,
+            how_to_arm=self._how_to_resume(gloves[0]) if gloves else "",
         )
         if state != self.state:
             if self.state.gloves == "none":
@@ -194,7 +188,8 @@ class Rig:
             self.tell(f"Armed: the {after.label}. {key}{button} releases at once.")
         elif before.latch == Latch.ARMED != after.latch:
             why = _WHY_HELD.get(after.latch) or self._why_stopped
-            self.tell(f"The {after.label} let go, because {why}. {self._how_to_resume(after)}")
+            if why is not None:
+                self.tell(f"The {after.label} let go, because {why}. {self._how_to_resume(after)}")
         if after.latch == Latch.BUTTON and self._any_armed:
             # One hand's button frees both.
             self.stop(_WHY_HELD[Latch.BUTTON])

@@ -12,6 +12,7 @@ from manager.replay.reel import Reel
 from manager.replay.transport import Transport
 from manager.replay.verify import verify
 from music_machine.events import PracticeStarted
+from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.live.playback import Playback, Player
@@ -159,9 +160,9 @@ def test_talk_that_took_no_time_gets_room_and_the_music_keeps_its_own(journal):
 
 def test_a_playback_lets_go_when_it_is_replaced_or_runs_out():
     player, moments = Player(), (Guide(1, 2, "down", 1), NoteOn(1, 60), NoteOn(5, 62))
-    player.load(Playback(moments), 0)
+    player.load(Playback(moments), Comfort(), 0)
     assert player.advance(2) == list(moments[:2]) and player.guiding
-    assert player.load(Playback(moments), 3) == [NoteOff(3, 60), Guide(3, 2, "release")]
+    assert player.load(Playback(moments), Comfort(), 3) == [NoteOff(3, 60), Guide(3, 2, "release")]
     assert player.advance(6)[-1] == Guide(6, 2, "release") and not player.guiding
 
 

@@ -3,20 +3,34 @@
 import threading
 from collections.abc import Iterator
 
+from manager.comfort.meaning import meaning_of
 from manager.functions.catalogue import LoadSong
 from manager.functions.recordings import Recordings
-from manager.news import Arrived, ByHand, Cued, Heard, News, Silence
+from manager.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
 from manager.teachers.coach.classifier import trained_model
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.requests import WHO_I_AM, Requests
 from manager.teachers.coach.turn import Turn
-from manager.teachers.coach.understanding import understand
+from manager.teachers.coach.understanding import Understanding, understand
 from manager.teachers.interface import Piece, Request, Speech
 from music_machine.commands import SelectSegment, SetHapticMode
 from music_machine.events import PracticeEnded, PracticeStarted, Progress, ReferenceEnded, RoutineEnded
+from music_machine.haptics.comfort import fingers_in_words
 from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
+_ABOUT_THE_HANDS = (
+    "ouch",
+    "left_hand",
+    "right_hand",
+    "more_help",
+    "stop",
+    "break",
+    "yes",
+    "no",
+    "thanks",
+    "greeting",
+)
 
 
 class Coach:
@@ -60,14 +74,42 @@ class Coach:
             self._keep_track(turn, news, bool(spoken))
             if not spoken:
                 self._react(turn, news)
+        about_gloves = {news.words: news for news in request.news if isinstance(news, GlovesChanged)}
         for heard in spoken:
             turn.music = None
-            known = self._requests.remembering.known
-            understood = understand(heard.text, self._library, turn.state, known.routines if known else ())
-            self._requests.answer(turn, understood, self._open_question)
+            if heard.text in about_gloves:
+                self._follow_the_manager(turn, about_gloves[heard.text])
+            elif meaning_of(heard.text).only_at_ease:
+                turn.say("I am glad.")
+                self._go_on(turn)
+            else:
+                self._requests.answer(turn, self._understand(turn, heard.text), self._open_question)
         self._open_question = turn.question or self._open_question
         self._song_title = turn.state.song.title
         return turn.pieces()
+
+    def _understand(self, turn: Turn, words: str) -> Understanding:
+        known = self._requests.remembering.known
+        return understand(words, self._library, turn.state, known.routines if known else ())
+
+    def _follow_the_manager(self, turn: Turn, news: GlovesChanged) -> None:
+        """It has answered for the gloves, so the coach adds only what else was clearly asked for."""
+        self._lesson.offer = None
+        understood = self._understand(turn, news.rest)
+        understood.wishes = [wish for wish in understood.wishes if wish not in _ABOUT_THE_HANDS]
+        understood.hands = None
+        if understood.wishes or understood.has_value or understood.exercise:
+            self._requests.answer(turn, understood, "")
+        if news.question or turn.state.paused:
+            turn.music, turn.question, self._lesson.offer = None, "", None
+        elif not (turn.music or turn.question):
+            self._go_on(turn)
+
+    def _go_on(self, turn: Turn) -> None:
+        if self._lesson.offer and self._open_question:
+            turn.question = self._open_question
+        else:
+            self._lesson.ask(turn, "Shall we go on?", self._lesson.start)
 
     def _catch_up(self, turn: Turn, request: Request) -> None:
         """A hand or another teacher may have changed the song since the coach last spoke."""
@@ -122,6 +164,8 @@ class Coach:
                 lesson.ask(turn, f"Shall I play {turn.state.song.title} for you first?", lesson.introduce)
             case Cued(takes_over=True) if idle and not (turn.question or turn.music):
                 lesson.ask(turn, f"Shall we go on with {turn.state.song.title}?", lesson.start)
+            case Silence() if idle and turn.state.paused:
+                turn.say("Take your time, and tell me how the gloves feel.")
             case Silence() if idle:
                 turn.say("Take your time. Say help if you would like me to explain.")
                 turn.question = self._open_question if lesson.offer else ""
@@ -137,6 +181,8 @@ class Coach:
             turn.say(f"Hello{f', {self._learner}' if self._learner else ''}!")
             if not (arrived.known and arrived.known.child):
                 turn.say(WHO_I_AM)
+        if turn.state.spared and turn.state.can_wear_gloves:
+            turn.say(f"The gloves will leave your {fingers_in_words(turn.state.spared)} alone.")
         if arrived.known:
             self._requests.remembering.welcome(turn, arrived.known, arrived.song_chosen)
         if turn.question:

@@ -10,6 +10,7 @@ from music_machine.commands import (
     SelectSegment,
     SetHapticMode,
 )
+from music_machine.haptics.comfort import fingers_in_words
 from music_machine.haptics.settings import PRESETS
 from music_machine.practice.passage import Hands
 from songs.score import Score, Segment
@@ -34,8 +35,16 @@ def set_mode(turn: Turn, mode: str) -> None:
     if turn.at_piano:
         waits = turn.state.haptics.timing == "free"
         turn.say("The music will wait for each chord." if waits else "You will play with the metronome.")
+    elif turn.state.presets[mode].guide and (turn.state.paused or turn.state.spared):
+        turn.say(f"We are using {mode.replace('_', ' ')} mode. {_limits(turn)}")
     else:
         turn.say(_EXPLANATIONS.get(mode) or f"We are using {mode}: {turn.state.haptics.describe()}.")
+
+
+def _limits(turn: Turn) -> str:
+    if turn.state.paused:
+        return "The gloves stay still until you tell me that all is well with them."
+    return f"The gloves will leave your {fingers_in_words(turn.state.spared)} alone."
 
 
 def set_hands(turn: Turn, hands: Hands) -> bool:
@@ -53,11 +62,13 @@ def hands_apart(turn: Turn) -> bool:
 
 
 def guide_one_hand(turn: Turn, hand: str) -> None:
-    now = turn.state.haptics if turn.state.haptics.guide else PRESETS["hint"]
+    now = turn.state.presets[turn.state.mode]
+    now = now if now.guide else PRESETS["hint"]
     fingers = (0, 1, 2) if hand == "left_hand" else (3, 4, 5)
     if turn.do(DefineHapticPreset(name=hand, fingers=fingers, **now.model_dump(exclude={"fingers"}))):
         turn.do(SetHapticMode(mode=hand))
-        turn.say(f"The gloves will guide only your {hand.replace('_', ' ')}.")
+        limited = turn.state.paused or {*fingers} & {*turn.state.spared}
+        turn.say(_limits(turn) if limited else f"The gloves will guide only your {hand.replace('_', ' ')}.")
 
 
 def lower_help(turn: Turn) -> bool:

@@ -172,7 +172,6 @@ class Requests:
             "more_help",
             "less_help",
             "no_help",
-            "ouch",
             "wait_for_me",
             "left_hand",
             "right_hand",
@@ -210,8 +209,9 @@ class Requests:
             case "no_help":
                 levers.set_mode(turn, "off")
             case "ouch":
-                turn.say("I am sorry. Shake your hands loose, and take your time.")
-                levers.set_mode(turn, "off")
+                turn.say(
+                    "The gloves are meant to be gentle. Tell me, or press Escape, and they let go at once."
+                )
             case "left_hand" | "right_hand" if turn.at_piano:
                 levers.set_hands(turn, "left" if wish == "left_hand" else "right")
             case "left_hand" | "right_hand":

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from manager.actions import Draft, VoiceBegan, VoiceDismissed
-from manager.pain import is_pain
+from manager.comfort.discomfort import is_discomfort
 from manager.voice.hearing import words
 from manager.voice.hearing.detector import FRAME_S
 from manager.voice.hearing.transcriber import Transcript
@@ -165,13 +165,15 @@ class TurnTaker:
             return ""
         if within_echo and words.is_echo(text, situation.teacher_said):
             return ""
+        if is_discomfort(text):
+            return words.without_count(text) if utterance.in_take or situation.practising else text
         if voiced[0].teacher_audible and words.is_grunt(text, situation.name):
             return ""
         if situation.addressing == "name":
             in_distress = situation.practising and words.is_distress(text)
             return text if words.names(text, situation.name) or in_distress else ""
         in_take = utterance.in_take or situation.practising
-        if in_take and words.is_counting(text, situation.name) and not is_pain(text):
+        if in_take and words.is_counting(text, situation.name):
             return ""
         return words.without_count(text) if in_take else text
 

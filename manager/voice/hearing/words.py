@@ -8,7 +8,7 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 import prompts
-from manager.pain import is_pain
+from manager.comfort.discomfort import is_discomfort
 from manager.voice.hearing.transcriber import Transcript
 
 
@@ -111,7 +111,7 @@ def is_grunt(text: str, name: str) -> bool:
 
 def is_distress(text: str) -> bool:
     words = set(words_of(text))
-    return is_pain(text) or ("stop" in words and words <= _STOPS | {"please", "it", "now", "oh", "no"})
+    return is_discomfort(text) or ("stop" in words and words <= _STOPS | {"please", "it", "now", "oh", "no"})
 
 
 def could_not_fit(text: str, voiced_s: float) -> bool:

@@ -1,0 +1,1 @@
+"""The manager's rule on the learner's hands, which holds whoever teaches."""

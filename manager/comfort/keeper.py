@@ -1,0 +1,62 @@
+"""Carries the comfort rule out on the machine, and has what it changes remembered."""
+
+from collections.abc import Callable, Iterator
+
+from manager.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.comfort.rule import ComfortRule
+from manager.dialogue import Input
+from manager.news import GlovesChanged, Heard
+from music_machine.commands import AdjustComfort, Ouch, Outcome
+from music_machine.haptics.comfort import Comfort
+from music_machine.link import MachineLink
+
+
+class ComfortKeeper:
+    """Every word of the learner's passes here before the dialogue or any teacher has it."""
+
+    def __init__(
+        self, rule: ComfortRule, machine: MachineLink, remember: Callable[[Comfort, Comfort], None]
+    ) -> None:
+        self._rule = rule
+        self._machine = machine
+        self._remember = remember
+        self._draft = ""
+
+    def heed(self, item: Input, question_was_heard: bool) -> Iterator[Input]:
+        """The dialogue's inputs in place of this one."""
+        match item:
+            case VoiceBegan():
+                self._rule.voice_began(self._machine.state)
+            case Draft(text=text):
+                self._draft = text
+                for command in self._rule.draft(text, self._machine.state):
+                    self.perform(command)
+            case VoiceDismissed() if self._draft:
+                # The voice's process died in mid-turn, after these words had stopped the music.
+                yield from self._rule_on(Heard(self._draft), False)
+            case VoiceDismissed():
+                self._rule.voice_dismissed()
+            case Heard():
+                yield from self._rule_on(item, question_was_heard)
+        yield item
+
+    def perform(self, command: Ouch | AdjustComfort, remembered: bool = True) -> Outcome:
+        before = self._machine.state.comfort
+        # A machine that dies under it is started again at once.
+        if not (outcome := self._machine.perform(command)).ok:
+            outcome = self._machine.perform(command)
+        if remembered and self._machine.state.comfort != before:
+            self._remember(before, self._machine.state.comfort)
+        return outcome
+
+    def _rule_on(self, heard: Heard, question_was_heard: bool) -> Iterator[GlovesChanged]:
+        self._draft = ""
+        ruling = self._rule.turn(heard, self._machine.state, question_was_heard)
+        for command in ruling.commands:
+            self.perform(command, remembered=not heard.scripted)
+        statement, rig = ruling.statement, self._machine.rig
+        if ruling.needs_arming and rig.gloves == "held":
+            statement += f" {rig.how_to_arm}"
+        if statement:
+            rest = heard.text if ruling.rest is None else ruling.rest
+            yield GlovesChanged(heard.text, rest, statement, ruling.question, aloud=not heard.scripted)

@@ -1,0 +1,86 @@
+"""What one turn of the learner's says about their hands and the gloves."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from manager.comfort.body import fingers_named
+from manager.comfort.clauses import Clause, clauses_of
+from manager.comfort.discomfort import complains, denies_pain
+from manager.comfort.harmless import is_harmless, sounds_urgent
+from manager.comfort.phrases import has, is_wholly
+from songs.flute import FINGERS
+
+
+@dataclass
+class Meaning:
+    discomfort: bool = False
+    sore: set[int] = field(default_factory=set)
+    """The fingers that are named, but for those that are said to be well."""
+    at_ease: bool = False
+    """They say that it is comfortable, or that nothing hurts."""
+    answer: bool | None = None
+    """A bare yes or no."""
+    permitted: set[int] = field(default_factory=set)
+    """The gloves are told in so many words that they may move these."""
+    wanted: set[int] = field(default_factory=set)
+    """These are said to be well, or guidance is asked for them."""
+    stronger: bool = False
+    speaks_of_hands: bool = False
+    """Something is stated of their hands or the gloves, and it is not understood."""
+    harmless: bool = True
+    """Every clause is surely understood, and none is a complaint."""
+    rest: list[str] = field(default_factory=list)
+    """The clauses that are left for the teacher."""
+
+    @property
+    def only_at_ease(self) -> bool:
+        return self.at_ease and self.answer is None and not self.rest
+
+    @property
+    def reassures(self) -> bool:
+        return self.harmless and (self.at_ease or self.answer is True)
+
+
+def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fipple") -> Meaning:
+    found = Meaning()
+    clauses = clauses_of(re.sub(rf"(?i)\b{re.escape(teacher_name)}\b", "teacher", text))
+    for clause in clauses:
+        _read(clause, found, titles)
+    if found.discomfort or not clauses or sounds_urgent(clause.words for clause in clauses):
+        found.harmless = False
+    return found
+
+
+def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
+    words = clause.words
+    named = set(FINGERS) if "all my fingers" in words else fingers_named(words)
+    if complains(words):
+        found.discomfort = True
+        found.sore |= named
+    elif is_wholly("permission", words) and not clause.asks:
+        found.permitted |= named
+    elif _says_all_is_well(clause):
+        found.at_ease = True
+        found.wanted |= named
+    elif is_wholly("stronger", words):
+        found.stronger = True
+    elif is_wholly("no", words):
+        found.answer = False
+    elif is_wholly("yes", words) and not clause.asks:
+        found.answer = found.answer is not False
+    else:
+        found.rest.append(words)
+        found.harmless &= is_harmless(words, titles)
+        if has("asks_to_move", words) and not has("negation", words):
+            found.wanted |= named
+        elif not (has("sets_apart", words) or is_wholly("well", words)):
+            found.sore |= named
+        if not (has("question", words) or has("about_playing", words)):
+            found.speaks_of_hands |= has("about_their_hands", words)
+
+
+def _says_all_is_well(clause: Clause) -> bool:
+    words = clause.words
+    denies = denies_pain(words) and is_wholly("short_statement", words)
+    return not clause.asks and (is_wholly("at_ease", words) or denies)
