@@ -132,7 +132,8 @@ def run_workshop(
     window: bool = False,
 ) -> Workshop:
     """With a window, call it from the main thread. It returns when that is closed."""
-    name, library = checked_name(learner, "learner"), open_library(checked=False)
+    name = checked_name(learner, "learner")
+    library = open_library(checked=False, learner=name)
     state = Seat(_instrument(instrument)).state_with(library.borrow(_score_of(song)))
     voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)

@@ -11,7 +11,7 @@ from music_machine.commands import InterruptSession, Outcome
 if TYPE_CHECKING:
     from learner.store.learner import Learner
 
-ToolCall = Callable[[str, dict[str, Any]], Outcome]
+ToolCall = Callable[[str, dict[str, Any], int | None], Outcome]
 
 
 def gate_for(*learners: str | None) -> Gate:
@@ -23,11 +23,11 @@ def guarded(call: ToolCall, learner: str) -> ToolCall:
     """For an assistant over MCP, which is a model too. It can always stop the music."""
     gate = gate_for(learner)
 
-    def through_gate(name: str, arguments: dict[str, Any]) -> Outcome:
+    def through_gate(name: str, arguments: dict[str, Any], stops: int | None = None) -> Outcome:
         try:
             if name != InterruptSession.__name__:
                 gate.check()
-            outcome = call(name, with_texts_changed(arguments, gate.restore))
+            outcome = call(name, with_texts_changed(arguments, gate.restore), stops)
             gate.check()
         except Barred as barred:
             return Outcome(False, str(barred))

@@ -8,7 +8,7 @@ from functools import partial
 from fipple import terminal
 from fipple.learner_name import GUEST, checked_name
 from fipple.teachers import choose_teacher, token_budget
-from fipple.voice_settings import read_voice_settings
+from fipple.voice_settings import read_voice_settings, voice_for
 from fipple.wiring import Options, open_room
 from manager.dialogue import Dialogue
 from manager.script.director import Director, Pace
@@ -53,7 +53,8 @@ def perform(
     then_live: bool = False,
 ) -> None:
     pace: Pace | None = (lambda _: 0.0) if options.headless else _reading_time_s if unattended else None
-    director = Director(show, choose_teacher(teacher_kind, show.learner, library), pace, then_live=then_live)
+    live = choose_teacher(teacher_kind, show.learner, library, show.written_for)
+    director = Director(show, live, pace, then_live=then_live)
     state = show.beats[0].state
     lesson = Lesson(director, Dialogue(show.learner, state, token_budget()), show.song_chosen)
     if not options.headless:
@@ -89,7 +90,8 @@ def _on_stage(
     from manager.voice.speaking.ahead import voice_ahead
 
     display.require_screen()
-    voice, voiced = read_voice_settings(listen, None, library), {}
+    show, voiced = director.show, {}
+    voice = voice_for(read_voice_settings(listen, None, library), show.learner, show.written_for)
     if voice.voice:
         tell = partial(terminal.say, aside=True)
         voiced = voice_ahead(director.show.sentences, voice, terminal.Progress().show, tell)

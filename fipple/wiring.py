@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 
 from fipple import settings, terminal
 from fipple.finding import recordings_of
+from fipple.forgetting import ending_if_deleted, leaving_nothing_if_deleted
 from fipple.remembering import plans_of
 from fipple.rig_settings import Boards, read_rig_settings
 from fipple.sound_delay import read_round_trip_s
-from fipple.voice_settings import read_robot_settings
+from fipple.voice_settings import read_robot_settings, voice_for
 from fipple.wearers import notebook_of_wearer
 from learner.notebook import Notebook
 from manager.functions.desk import Desk
@@ -124,7 +125,12 @@ def open_room(
         journal.watch(terminal.show_notices)
         desk = Desk(machine, library, recordings_of(learner), notebook, plans_of(learner))
         workshop = Workshop(machine, desk, journal, lesson, learner, wearer)
+        remembered = notebook.learner if notebook and not notebook.of_a_guest else None
+        if remembered:
+            leaving.enter_context(leaving_nothing_if_deleted(remembered, journal))
         leaving.callback(workshop.close)
+        if remembered:
+            leaving.enter_context(ending_if_deleted(remembered, workshop))
         if notebook and notebook.in_use:
             notebook.journal = str(journal_path.resolve())
             notebook.write_note()
@@ -135,7 +141,7 @@ def open_room(
                 reader = Reader() if options.headless else Reader(_READING_CHARACTERS_PER_S)
                 progress = terminal.Progress().show
                 voice = LiveVoice(
-                    options.voice,
+                    voice_for(options.voice, learner),
                     machine,
                     workshop,
                     reader,

@@ -161,6 +161,8 @@ class Workshop:
         for line in lines:
             self.say(line)
             self.settle()
+            if self._stopped:
+                return
 
     def catch_up(self) -> None:
         """Deal with all that has arrived, and wait for nothing."""

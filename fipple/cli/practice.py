@@ -65,7 +65,8 @@ def run_practice(
     options: Options,
     as_json: bool,
 ) -> None:
-    library, name, start = open_library(), checked_name(learner), exercise.start()
+    name, start = checked_name(learner), exercise.start()
+    library = open_library(learner=name)
     lesson = lesson_settings(song, library)
     state = seat.for_lesson(lesson).state_with(find_song(song, library, choice, keep=bool(name)))
     notebook = notebook_for(name, library)

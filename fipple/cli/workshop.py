@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fipple import terminal
-from fipple.finding import Choice, find_song, open_library
+from fipple.finding import Choice, find_song, library_of, open_library
 from fipple.learner_name import GUEST, checked_name, is_guest
 from fipple.lesson_files import lesson_settings
 from fipple.lessons import open_lesson
@@ -34,7 +34,8 @@ def run_workshop(
     kept_audio: Path | None,
     options: Options,
 ) -> None:
-    name, library = checked_name(learner), open_library()
+    name = checked_name(learner)
+    library = open_library(learner=name)
     seat = seat.for_lesson(lesson_settings(song, library))
     score = library.entries[0].load() if song is None else find_song(song, library, choice, keep=bool(name))
     state = seat.with_partner(seat.state_with(score), library)
@@ -54,6 +55,15 @@ def run_workshop(
         if not (room.stage and room.stage.next_learner):
             return
         name, microphone = None if is_guest(room.stage.next_learner) else room.stage.next_learner, None
+        # The next learner gets neither the own songs of the last, nor one that is on the stand.
+        private, library = library.is_own(score.title), library_of(name, library)
+        if private:
+            song, score = None, library.entries[0].load()
+            state = seat.state_with(score)
+        elif song is not None:
+            library.borrow(score)
+        if options.voice:
+            options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
         state, options = replace(state, levels=room.machine.state.levels), replace(options, mic=None)
 
 

@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import anyio
@@ -11,6 +10,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import prompts
+from fipple.consent import guarded
 from fipple.finding import open_library
 from fipple.learner_name import GUEST, checked_name
 from fipple.mcp.tools import Tools, definitions
@@ -20,7 +20,8 @@ from fipple.wiring import Options, open_room
 
 
 def serve(learner: str | None, seat: Seat, options: Options) -> None:
-    name, library = checked_name(learner) or GUEST, open_library()
+    name = checked_name(learner) or GUEST
+    library = open_library(learner=name)
     notebook = notebook_for(name, library)
     state = replace(seat.state_with(library.entries[0].load()), presets=notebook.presets())
     with open_room(options, state, library, None, name, notebook) as room:
@@ -36,6 +37,7 @@ def serve(learner: str | None, seat: Seat, options: Options) -> None:
 
 async def _talk(tools: Tools) -> None:
     one_at_a_time = anyio.CapacityLimiter(1)
+    call = guarded(tools.call, tools.learner)
 
     async def list_tools(_: Any, __: Any) -> types.ListToolsResult:
         listed = (
@@ -47,13 +49,10 @@ async def _talk(tools: Tools) -> None:
     async def call_tool(_: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         # Stopping must not queue behind a Wait or a long review.
         urgent = asked.name == "InterruptSession" and tools.room.stage
-        call = partial(
-            tools.call,
-            asked.name,
-            asked.arguments or {},
-            tools.room.workshop.desk.stops if tools.room.stage else None,
+        stops = tools.room.workshop.desk.stops if tools.room.stage else None
+        outcome = await anyio.to_thread.run_sync(
+            call, asked.name, asked.arguments or {}, stops, limiter=None if urgent else one_at_a_time
         )
-        outcome = await anyio.to_thread.run_sync(call, limiter=None if urgent else one_at_a_time)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=outcome.text)], is_error=not outcome.ok
         )

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import Field
 
 import prompts
-from fipple import settings
-from fipple.finding import AS_IT_IS, read_or_find, recordings_of
+from fipple.finding import AS_IT_IS, read_or_find
+from fipple.learner_files import is_anothers
 from fipple.planning import Planning
 from fipple.reviewing import review_file
 from fipple.wiring import Room
@@ -83,7 +83,10 @@ class Tools:
             self._news.append(line.get("report") or line["text"])
 
     def call(self, name: str, arguments: dict[str, Any], stops: int | None = None) -> Outcome:
+        notebook = self.room.workshop.desk.memory.notebook
         try:
+            if name != "InterruptSession" and not notebook.of_a_guest:
+                notebook.learner.profile()  # It refuses a learner who has been deleted.
             if name in _ON_FILES:
                 with checking():
                     command: Command = _ON_FILES[name].model_validate(arguments)
@@ -154,10 +157,6 @@ class Tools:
             path = Path(text).expanduser().resolve()
         except (OSError, ValueError, RuntimeError) as error:
             raise BadInput("That is not a usable path. Correct it.") from error
-        for kind in ("recordings", "plans"):
-            everyones = (settings.home() / kind).resolve()
-            if path.is_relative_to(everyones) and not path.is_relative_to(
-                everyones / recordings_of(self.learner).folder.name
-            ):
-                raise BadInput("That file is another learner's. Name one of this learner's own.")
+        if is_anothers(path, self.learner):
+            raise BadInput("That file is another learner's. Name one of this learner's own.")
         return path

@@ -14,10 +14,12 @@ _SIDE = re.compile(
     rf"\b(left|right|top|upper|bottom|lower)(?= (?:and |or )?(?:my )?(?:left |right )?"
     rf"(?:(?:little|big|{_FINGER}) )?(?:{_BODY}|{_GLOVE}|{_FINGER}|side)\b)"
     r"|\bmy (left|right)\b|^(left|right)(?= not\b| is\b| hurts| feels)"
-    r"|\bthe (left|right)\b(?= ones?\b| is\b| hurts| feels| too\b| as well| alone|$)"
+    r"|\bthe (left|right)\b(?= ones?\b| is\b| thats?\b| hurts| feels| too\b| as well| alone|$)"
 )
 _OTHER_NAMES = {"top": "left", "upper": "left", "bottom": "right", "lower": "right"}
-_BOTH = re.compile(rf"\b(?:both|either|other)(?: of)?(?: my| the)? {_BODY}|\bboth of them\b|^both$")
+_BOTH = re.compile(
+    rf"\b(?:both|either|other)(?: of)?(?: my| the)? {_BODY}|\bboth of them\b|^both$|\bleft and right\b"
+)
 _NAMED_FINGER = re.compile(
     rf"\b(index|pointer|forefinger)\b|\b({_FINGER})(?= (?:and |or )?(?:my )?(?:(?:{_FINGER}) )?fingers?\b)"
     r"|(?<=left )(middle|ring)\b|(?<=right )(middle|ring)\b"

@@ -33,7 +33,9 @@ def _denied(sign: re.Match[str]) -> bool:
     if sign.re is pattern("state_of_the_body"):
         return bool(re.search(r"\b(?:not|isnt|arent|dont|doesnt)\b", sign[0]))
     # "No pain" denies, but "no hurts" is "no, it hurts" with little English.
-    none_at_all = sign[0] in ("pain", "discomfort") and bool(re.search(r"\bno (?:more )?$", before))
+    none_at_all = sign[0] in ("pain", "discomfort", "soreness") and bool(
+        re.search(r"\bno (?:more )?$", before)
+    )
     return (none_at_all or has("denial", before)) and not (
         has("pleading", before) or has("still_some", after)
     )

@@ -76,8 +76,8 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
             found.wanted |= named
         elif not (has("sets_apart", words) or is_wholly("well", words)):
             found.sore |= named
-        if not (has("question", words) or has("about_playing", words)):
-            found.speaks_of_hands |= has("about_their_hands", words)
+            if not (has("question", words) or has("about_playing", words)):
+                found.speaks_of_hands |= has("about_their_hands", words)
 
 
 def _says_all_is_well(clause: Clause) -> bool:

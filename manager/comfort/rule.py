@@ -88,13 +88,23 @@ class ComfortRule:
             return Ruling()
         may_be_their_hands = self._gloves and state.can_wear_gloves and meaning.speaks_of_hands
         if (self._stops_guidance and not meaning.harmless) or may_be_their_hands:
-            self._asked = _Question(AdjustComfort(paused=False), True, frozenset(meaning.sore), is_first=True)
-            statement = f"To be safe, I have paused the gloves {_UNTIL_THEY_SAY}."
-            return Ruling([AdjustComfort(paused=True)], statement, _COMFORTABLE, "" if meaning.speaks_of_hands else None)
+            return self._in_doubt(meaning)
         if asked and asked.is_first and state.paused and not meaning.harmless:
             self._asked = replace(asked, is_first=False)
             return Ruling([], "I need a plain yes or no about the gloves.", _COMFORTABLE)
         return self._after_reassurance(meaning, state, asked)
+
+    def _in_doubt(self, meaning: Meaning) -> Ruling:
+        self._asked = _Question(AdjustComfort(paused=False), True, frozenset(meaning.sore), is_first=True)
+        statement = f"To be safe, I have paused the gloves {_UNTIL_THEY_SAY}."
+        if not meaning.speaks_of_hands:
+            return Ruling([AdjustComfort(paused=True)], statement, _COMFORTABLE)
+        # No list holds every ailment, and "they are comfortable" says nothing of a hand that has one.
+        if spare := tuple(sorted(meaning.sore)):
+            statement += (
+                f" They will leave your {fingers_in_words(spare)} alone until you ask for guidance there."
+            )
+        return Ruling([AdjustComfort(spare=spare, paused=True)], statement, _COMFORTABLE, rest="")
 
     def _protect(self, sore: set[int], state: MachineState) -> list[Ouch | AdjustComfort]:
         commands: list[Ouch | AdjustComfort] = [] if self._lowered else [Ouch()]

@@ -14,10 +14,11 @@ from songs.score import Score
 
 def backing_path(library: Library, song: Score) -> Path:
     """Named by the notes, so that it serves a song from a file too, and never one that has been changed."""
-    if not library.folder:
+    folder = library.own_folder if library.is_own(song.title) else library.folder
+    if not folder:
         raise BadInput("No backing recording can be reached here. Ask in a live workshop.")
     notes = sorted((round(song.seconds_at(note.start_quarters), 3), note.pitch) for note in song.notes)
-    return library.folder / "backings" / f"{hashlib.sha256(repr(notes).encode()).hexdigest()[:20]}.backing"
+    return folder / "backings" / f"{hashlib.sha256(repr(notes).encode()).hexdigest()[:20]}.backing"
 
 
 def seat_for(partner: Partner, state: MachineState, library: Library) -> SeatPartner:

@@ -1,6 +1,7 @@
 """What `fipple calibrate` measures, for each board and each wearer, and the file that keeps it."""
 
 import json
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -75,10 +76,12 @@ class BoardRecord(_Stored):
     wearers: dict[str, Wearer] = {}
 
     def wearer(self, name: str) -> Wearer:
-        return self.wearers.get(name.casefold(), Wearer())
+        fittings = (fit for typed, fit in reversed(self.wearers.items()) if _key(typed) == _key(name))
+        return next(fittings, Wearer())
 
     def with_wearer(self, name: str, wearer: Wearer) -> "BoardRecord":
-        return self.model_copy(update={"wearers": {**self.wearers, name.casefold(): wearer}})
+        others = {typed: fit for typed, fit in self.wearers.items() if _key(typed) != _key(name)}
+        return self.model_copy(update={"wearers": {**others, _key(name): wearer}})
 
     def mount(self, finger: int) -> Mount:
         """The hands mirror each other."""
@@ -125,3 +128,8 @@ def save_boards(path: Path, records: dict[str, BoardRecord]) -> None:
         write_whole(path, calibration.model_dump_json(indent=1).encode())
     except OSError as error:
         raise BadInput(f"Cannot write {path} ({error.strerror}). Make room, and calibrate again.") from error
+
+
+def _key(name: str) -> str:
+    """An accent may be typed apart from its letter."""
+    return unicodedata.normalize("NFC", name.casefold())

@@ -14,6 +14,7 @@ from manager.functions.catalogue import LoadSong
 from manager.functions.desk import Desk
 from manager.journal.writing import Journal
 from manager.workshop import Workshop
+from music_machine.commands import AdjustComfort
 from music_machine.display.engraving import engrave
 from music_machine.display.mei import colour_of
 from music_machine.link import VirtualMachine
@@ -204,3 +205,17 @@ def test_exercises_can_be_started_by_hand(desktop, tmp_path):
         (name, True) for name in ("StartLadder", "StartRoutine", "StartLesson", "LoadSightReading")
     ]
     assert "Play at 53 beats" in read_journal(tmp_path / "j", "routine")[0]["text"]
+
+
+def test_the_host_spares_fingers_and_ends_a_pause(desktop):
+    desktop.click(
+        "Force", "Settings", "spare L1", "spare R3", "spare L1", "strength allowed down", "Onset only"
+    )
+    state = desktop.machine.state
+    assert (state.haptics.fingers, state.haptics.strength) == ((0, 1, 2, 3, 4), 0.9)
+    assert (state.presets["custom"].fingers, state.presets["custom"].strength) == ((0, 1, 2, 3, 4, 5), 1)
+    desktop.machine.perform(AdjustComfort(paused=True))
+    desktop.stage.draw()
+    pygame.image.save(desktop.stage.painter.surface, "/tmp/stage.png")
+    desktop.click("Paused · Comfortable?")
+    assert desktop.machine.state.guides

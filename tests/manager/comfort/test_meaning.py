@@ -12,7 +12,13 @@ LEFT, RIGHT = {0, 1, 2}, {3, 4, 5}
     "text",
     [
         *("Ouch!", "OWWW", "one, two, ow", "That hurts.", "No, it hurts", "my fingers hurt", "it's painful"),
-        *("no hurts", "it won't stop hurting", "it doesn't hurt much", "don't hurt me", "is it meant to sting?"),
+        *(
+            "no hurts",
+            "it won't stop hurting",
+            "it doesn't hurt much",
+            "don't hurt me",
+            "is it meant to sting?",
+        ),
         *("the strap is digging in", "they're yanking", "I can’t feel my fingertips", "not very comfortable"),
         *("take them off", "not so strong", "it's fine but my palm is itchy", "why does it ache"),
         *("me duele", "ça fait très mal", "Aua!", "好疼", "больно"),
@@ -27,8 +33,19 @@ def test_discomfort(text):
     "text",
     [
         *("How now?", "a light touch", "It doesn't hurt", "it's not hurting", "Will it hurt?", "Play Hurt"),
-        *("no pain at all", "I'm stuck on bar 3", "this song is too hard", "Hot Cross Buns", "I'm left handed"),
-        *("how do I pinch the thumb hole", "what if it hurts?", "only guide my left hand", "they aren't too tight"),
+        *(
+            "no pain at all",
+            "I'm stuck on bar 3",
+            "this song is too hard",
+            "Hot Cross Buns",
+            "I'm left handed",
+        ),
+        *(
+            "how do I pinch the thumb hole",
+            "what if it hurts?",
+            "only guide my left hand",
+            "they aren't too tight",
+        ),
     ],
 )
 def test_no_discomfort(text):
@@ -61,7 +78,10 @@ def test_the_fingers_that_a_complaint_names(text, fingers):
 @pytest.mark.parametrize(
     ("text", "harmless"),
     [
-        *((text, True) for text in ("Stop.", "Fipple, a bit slower please", "can we do bars 3 to 6", "play twinkle")),
+        *(
+            (text, True)
+            for text in ("Stop.", "Fipple, a bit slower please", "can we do bars 3 to 6", "play twinkle")
+        ),
         *((text, True) for text in ("It's too fast!", "sorry, I lost my place", "it doesn't hurt")),
         *((text, False) for text in ("Stop, stop!", "stop it", "it is too much", "help", "play dead", "?!")),
         *((text, False) for text in ("mą rękę", "ちょっと待って", "slower, something is off", "mum!")),
@@ -81,6 +101,8 @@ def test_a_hedge_is_no_reassurance(text):
 def test_the_shared_cases(recordings):
     with (recordings.parent / "cases" / "conversation.tsv").open(encoding="utf-8") as file:
         cases = list(csv.DictReader(file, delimiter="\t"))
-    complaints = {case["line"] for case in cases if "Release" in case["right"] or "that hand" in case["right"]}
+    complaints = {
+        case["line"] for case in cases if "Release" in case["right"] or "that hand" in case["right"]
+    }
     assert len(complaints) > 10
     assert {case["line"] for case in cases if is_discomfort(case["line"])} == complaints

@@ -95,6 +95,22 @@ def test_a_no_to_the_question_is_a_complaint_about_what_was_named(library):
     assert (room.state.paused, room.state.spared, room.state.strength_allowed) == (True, (3, 4, 5), 0.7)
 
 
+def test_what_is_said_of_a_hand_and_not_understood_spares_it_even_between_takes(library):
+    room = Room(library)
+    room.say("A pony trod on my left hand")
+    assert room.state.paused
+    room.say("yes", "force mode")
+    assert {finger for finger, _ in moved_in_a_take(room)} == {3, 4, 5}
+
+
+def test_an_answer_that_is_not_understood_gets_the_question_once_more(library):
+    room = Room(library)
+    in_mid_take(room, "ouch", "like mittens")
+    assert room.state.paused and room.speech.endswith("comfortable now?")
+    room.say("yes")
+    assert not room.state.paused
+
+
 def test_the_hand_may_be_named_afterwards(library):
     room = Room(library)
     in_mid_take(room, "ouch", "my right ring finger")
