@@ -32,6 +32,7 @@ RUNS = [
     ["listening", *peer("--peers", options.peers)],
     ["following", *peer("--peers", options.peers)],
     ["memory"],
+    ["exporting"],
     ["studio"],
 ]
 failed = []

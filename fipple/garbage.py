@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import sys
 import threading
 
 _STARTED_AFTER_S = 15
@@ -20,4 +22,12 @@ def spare_the_libraries() -> None:
     started = threading.Timer(_STARTED_AFTER_S, collect_as_usual)
     started.daemon = True
     started.start()
-    atexit.register(gc.freeze)
+    atexit.register(_leave_uncollected)
+
+
+def _leave_uncollected() -> None:
+    """Libraries built with nanobind would list what is left as leaks. Python's own errors still show."""
+    gc.freeze()
+    if sys.stderr:
+        sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

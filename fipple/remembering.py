@@ -1,27 +1,59 @@
 """Opens the store, and finds the files that belong to a learner."""
 
-from contextlib import suppress
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from fipple import settings
+from fipple.data_folder import DATABASE, DATABASE_ENDINGS
 from fipple.finding import recordings_of
 from fipple.learner_name import is_guest
 from learner.notebook import Notebook
 from learner.paths import has_song_in
 from songs.errors import BadInput
+from songs.formats.files import naming
 from songs.library import Library
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
     from learner.store.school import School
 
-_FILE = "learners.sqlite"
-
 
 def open_school() -> "School":
-    return _school_at(settings.variable("FIPPLE_DATABASE") or settings.writable_home() / _FILE)
+    return _school_at(settings.variable("FIPPLE_DATABASE") or _database_file())
+
+
+@contextmanager
+def school_to_read() -> Iterator["School"]:
+    """After a crash, SQLite must write before it can read. In a read-only folder, it is given a copy."""
+    from learner.store.school import School
+
+    with ExitStack() as leaving:
+        try:
+            school = open_school()
+        except BadInput:
+            file = (settings.home() / DATABASE).resolve()
+            if settings.variable("FIPPLE_DATABASE") or not file.exists() or os.access(file.parent, os.W_OK):
+                raise
+            with naming(file):
+                copy = Path(leaving.enter_context(TemporaryDirectory(prefix="fipple-")), DATABASE)
+                for ending in DATABASE_ENDINGS:
+                    with suppress(FileNotFoundError):
+                        shutil.copyfile(f"{file}{ending}", f"{copy}{ending}")
+                school = School(copy)
+            leaving.callback(school.database.close)
+        yield school
+
+
+def _database_file() -> Path:
+    """One that exists may be in a folder that can only be read."""
+    file = settings.home() / DATABASE
+    return file if os.path.exists(file) else settings.writable_home() / DATABASE  # noqa: PTH110 (Path's may raise)
 
 
 @cache
@@ -43,7 +75,7 @@ def as_enrolled(name: str | None) -> str | None:
 
 def known_names() -> tuple[str, ...]:
     """A guest's workshop needs no database, so none is made or missed for this."""
-    if settings.variable("FIPPLE_DATABASE") or (settings.home() / _FILE).exists():
+    if settings.variable("FIPPLE_DATABASE") or (settings.home() / DATABASE).exists():
         with suppress(BadInput):
             return tuple(name for name, *_ in open_school().listed())
     return ()

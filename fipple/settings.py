@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
+from fipple.data_folder import keep_private
 from songs.errors import BadInput
+from songs.formats.files import make_folder
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -75,14 +77,17 @@ def stay_offline() -> None:
 
 
 def home() -> Path:
+    """Every way to the data folder leads through here, so this is where an open one is made private."""
     chosen = variable("FIPPLE_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("fipple", appauthor=False)
+    folder = Path(chosen).expanduser() if chosen else user_data_path("fipple", appauthor=False)
+    keep_private(folder, is_the_default=not chosen)
+    return folder
 
 
 def writable_home() -> Path:
     try:
-        home().mkdir(parents=True, exist_ok=True)
-        (home() / "machine.log").touch()
+        make_folder(home())
+        (home() / "machine.log").touch(0o600)
     except OSError as error:
         raise BadInput(
             f"Cannot write in {home()} ({error.strerror}). Set FIPPLE_HOME to a folder."

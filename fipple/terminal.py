@@ -1,18 +1,31 @@
 """Lines for a person at a terminal."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 _WORTH_REPORTING_S = 2.0
+failed = threading.Event()
+"""Something could not be written, so the command must not end as a success."""
 
 
 def say(text: str, *, aside: bool = False) -> None:
     """Control characters in a title or a reply must not reach the terminal. Asides go to standard error."""
     shown = "".join(character if character.isprintable() else " " for character in text)
     print(shown, file=sys.stderr if aside else sys.stdout, flush=True)
+
+
+def remark(text: str) -> None:
+    say(text, aside=True)
+
+
+def fail_at_the_end(text: str) -> None:
+    """For a loss that is no reason to stop the rest of the work."""
+    failed.set()
+    remark(text)
 
 
 def ask(question: str, keep_case: bool = False) -> str | None:

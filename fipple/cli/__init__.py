@@ -1,7 +1,5 @@
 """The command line. Each command imports its parts when it runs, so that --help stays quick."""
 
-import io
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fipple import garbage, settings, stopping, terminal
+from fipple import garbage, settings, stopping, streams, terminal
 from fipple.cli import plans, playing, recordings
 from fipple.cli.groups import learners_app, script_app, songs_app
 from fipple.cli.options import (
@@ -113,8 +111,11 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a teacher in set situations."""
+    from fipple import outputs
     from fipple.cli.evaluate import run_evaluate
 
+    if journals:
+        outputs.check_folder(journals, at_home_in="journals")
     run_evaluate(teacher, only or [], lessons, seed, journals, as_json)
 
 
@@ -180,10 +181,7 @@ def rig(
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            piped = "utf-8-sig" if stream is sys.stdin else "utf-8"
-            stream.reconfigure(encoding=None if stream.isatty() else piped, errors="replace")
+    streams.prepare()
     settings.limit_maths_threads()
     garbage.spare_the_libraries()
     stopping.end_when_asked()
@@ -191,14 +189,14 @@ def main() -> None:
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments.insert(0, "workshop")
     try:
-        sys.exit(app(arguments, prog_name="fipple", standalone_mode=False))
+        status = app(arguments, prog_name="fipple", standalone_mode=False)
+        print(end="", flush=True)
+        sys.exit(BAD_INPUT if terminal.failed.is_set() else status)
     except BadInput as problem:
         terminal.say(str(problem), aside=True)
         sys.exit(BAD_INPUT)
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(_INTERRUPTED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         # Typer's usage errors have no public base class, but they all have this method.
         if not hasattr(error, "format_message"):

@@ -4,19 +4,20 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from fipple import terminal
+from fipple import outputs, terminal
 from fipple.finding import open_library
-from fipple.forgetting import forget
+from fipple.forgetting import forget, forget_files, has_files
 from fipple.learner_name import stored_name
-from fipple.remembering import notebook_for, open_school
+from fipple.remembering import notebook_for, open_school, school_to_read
 from learner import routines, skills
 from learner.recollection import day_of
-from learner.store.records import checking, read_export
+from learner.store.records import checking
 from music_machine.routines.definitions import Routine
 from songs.errors import BadInput
-from songs.formats.files import naming, read_text, write_whole
+from songs.formats.files import naming, read_text
+from songs.formats.outputs import write_output
 
-_LARGEST_EXPORT, _LARGEST_ROUTINE = 256 * 2**20, 2**20
+_LARGEST_ROUTINE = 2**20
 
 
 def list_learners(as_json: bool) -> None:
@@ -36,7 +37,7 @@ def list_learners(as_json: bool) -> None:
 
 def show(name: str, as_json: bool) -> None:
     learner = open_school().known(stored_name(name))
-    known = notebook_for(learner.name, open_library()).recollect(None)
+    known = notebook_for(learner.name, open_library(learner=learner.name)).recollect(None)
     pictured = sorted(learner.skills("bar", "change", "interval", "rhythm"), key=lambda pair: pair[1].recent)
     plans = [item.name for item in learner.kept("plan")]
     if as_json:
@@ -110,29 +111,40 @@ def _read_routine(file: Path) -> Routine:
 
 
 def export(name: str, output: Path | None) -> None:
-    school = open_school()
-    text = school.export(school.known(stored_name(name))).model_dump_json()
-    if output is None:
-        print(text)
-        return
-    try:
-        write_whole(output, text.encode())
-    except OSError as error:
-        raise BadInput(f"Cannot write {output} ({error.strerror}). Choose another file.") from error
-    terminal.say(f"Wrote {output}.")
+    from learner.store.exports import export_of
+
+    if output:
+        outputs.check_file(output)
+    with school_to_read() as school:
+        pieces = export_of(school.known(stored_name(name)))
+        if output:
+            write_output(output, pieces, terminal.remark)
+            terminal.say(f"Wrote {output}.", aside=outputs.takes_standard_output(output))
+        else:
+            for piece in pieces:
+                print(piece.decode(), end="")
 
 
 def take_in(file: Path, name: str | None) -> None:
-    with naming(file):
-        everything = read_export(read_text(file, most_bytes=_LARGEST_EXPORT))
-    open_school().take_in(everything, name := stored_name(name or everything.name))
-    terminal.say(f"Imported {name}, with {len(everything.takes)} takes.")
+    from learner.store.exports import read_export
+
+    heading, records = read_export(file)
+    name = stored_name(name or heading.name)
+    learner = open_school().take_in(name, heading.profile, heading.summary, records)
+    terminal.say(f"Imported {name}, with {learner.count_takes()} takes.")
 
 
 def delete(name: str, sure: bool) -> None:
-    learner = open_school().known(stored_name(name))
-    question = f"Delete {learner.name} for good, with their journals, recordings and plans? Type yes:"
+    """A name that is no learner's may still have files, such as a fitting of the gloves."""
+    name = stored_name(name)
+    left_over = not open_school().find(name) and has_files(name)
+    learner = None if left_over else open_school().known(name)
+    name = learner.name if learner else name
+    question = f"Delete {name} for good, with their journals, recordings, plans and own songs? Type yes:"
     if not sure and terminal.ask(question) not in ("y", "yes"):
         raise BadInput("Nothing was deleted. Type yes, or add --yes.")
-    forget(learner)
-    terminal.say(f"Deleted {learner.name}.")
+    if learner:
+        forget(learner)
+    else:
+        forget_files(name)
+    terminal.say(f"Deleted {name}.")

@@ -6,12 +6,13 @@ import time
 import webbrowser
 from pathlib import Path
 
-from fipple import terminal
+from fipple import outputs, terminal
 from fipple.finding import Choice, open_library, read_or_find
 from fipple.learner_name import checked_name
 from fipple.planning import PICTURES, Planning, read_picture
 from fipple.remembering import enrolled
 from learner.board.work import READING, misgivings, read_board, work_through
+from learner.planning.files import LESSON_FILES
 from learner.planning.plan import slug
 from music_machine.state import Instrument, label_of
 from songs.arrange import arrange_for_flute
@@ -24,16 +25,23 @@ _LOOK_EVERY_S = 0.5
 
 
 def planning_for(learner: str | None, instrument: Instrument | None, level: str | None) -> Planning:
+    name = checked_name(learner)
     return Planning(
-        enrolled(checked_name(learner)),
+        enrolled(name),
         instrument,
         level and str(level),
-        open_library(checked=False) if learner else None,
+        open_library(checked=False, learner=name) if name else None,
     )
 
 
+def check_lesson_folder(folder: Path, song: str) -> None:
+    outputs.check_folder(folder, at_home_in="plans")
+    for lesson in folder.glob(LESSON_FILES):
+        outputs.refuse_inputs(lesson, song)
+
+
 def run_plan(song: str, folder: Path | None, choice: Choice, planning: Planning, as_json: bool) -> None:
-    library, confirmed = open_library(), True
+    library, confirmed = open_library(learner=planning.learner.name if planning.learner else None), True
     if (file := Path(song)).suffix.lower() in PICTURES:
         folder = folder or planning.home / slug(file.stem)
         score, confirmed = _confirmed_reading(

@@ -24,9 +24,11 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Break a piece into lessons, as Markdown files."""
-    from fipple.cli.planning import planning_for, run_plan
+    from fipple.cli.planning import check_lesson_folder, planning_for, run_plan
     from fipple.finding import Choice
 
+    if output:
+        check_lesson_folder(output, song)
     planning = planning_for(learner, instrument.value if instrument else None, level)
     run_plan(song, output, Choice(tune, part, split), planning, as_json)
 
@@ -52,8 +54,10 @@ def mcp(
     journal: JournalFile = None,
 ) -> None:
     """Serve one learner's songs, reviews, plans and machine to an assistant, over MCP."""
+    from fipple import outputs
     from fipple.mcp.server import serve
     from fipple.seating import Seat
     from fipple.wiring import Options
 
+    outputs.check_journal(journal, take)
     serve(learner, Seat(instrument.value if instrument else None), Options(not stage, False, take, journal))

@@ -66,11 +66,15 @@ def workshop(
     accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
     """Be taught a tune."""
+    from fipple import outputs
     from fipple.cli.workshop import run_workshop
     from fipple.finding import Choice
     from fipple.rig_settings import Boards
     from fipple.wiring import Options
 
+    outputs.check_journal(journal, song, take, mic, backing, "/dev/stdin")
+    if keep_audio:
+        outputs.check_folder(keep_audio)
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
     options = Options(headless, real_time, take, journal, midi, mic, boards)
     seat = _seat(instrument, hands, keys, acoustic, partner, backing)
@@ -125,11 +129,13 @@ def practice(
     accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
     """Play one practice session, with no teacher."""
+    from fipple import outputs
     from fipple.cli.practice import Exercise, run_practice
     from fipple.finding import Choice
     from fipple.rig_settings import Boards
     from fipple.wiring import Options
 
+    outputs.check_journal(journal, song, take, backing, routine)
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
     seat = _seat(instrument, hands, keys, acoustic, partner, backing)
     rungs = {"start_bpm": start_bpm, "goal_bpm": goal_bpm, "step_bpm": step_bpm, "pass_mark": pass_mark}

@@ -2,24 +2,25 @@
 
 import json
 import os
+import re
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from fipple import settings, showing, terminal
+from fipple import outputs, settings, showing, terminal
 from fipple.finding import open_library
 from fipple.learner_name import checked_name
 from fipple.voice_settings import read_voice_settings
 from fipple.wiring import Options, open_room
 from manager.journal.reading import Recording, understanding
-from manager.journal.writing import Journal
 from manager.replay.happenings import takes_in
 from manager.replay.reel import Reel
 from manager.replay.verify import verify
 from manager.script.opening import open_replayable
 from manager.voice.hearing.turns import Addressing
 from songs.errors import BadInput
-from songs.formats.files import naming, write_whole
+from songs.formats.files import naming
+from songs.formats.outputs import set_aside, unwritable, write_output
 from songs.library import Library
 
 _MOST_DIFFERENCES_SHOWN = 10
@@ -45,8 +46,9 @@ def run_replay(
 ) -> bool:
     """False where a journal's inputs no longer give its results."""
     library = open_library()
-    if options.journal and options.journal.resolve() == path.resolve():
-        raise BadInput("--journal names the file that is being replayed. Give it a name of its own.")
+    outputs.check_journal(options.journal, path, options.take)
+    if journals.export:
+        outputs.check_folder(journals.export)
     learner = checked_name(learner)
     with naming(path):
         opened = open_replayable(path, library)
@@ -66,7 +68,7 @@ def run_replay(
         if opened.cut_short:
             terminal.say(f"{path}: The last line was cut short, and is left out.", aside=True)
         if journals.export:
-            _export(opened, journals.export, journals.json)
+            _export(opened, path, journals.export, journals.json)
         if options.headless or journals.json or options.journal:
             _refuse({"gloves": journals.gloves, "port": options.boards.named}, "a replay in a window")
             return _verify(opened, options.journal, journals.json)
@@ -83,7 +85,7 @@ def _refuse(flags: dict[str, object], meant_for: str) -> None:
 
 
 def _verify(recording: Recording, journal_path: Path | None, as_json: bool) -> bool:
-    journal = Journal(journal_path or Path(os.devnull))
+    journal = outputs.open_journal(journal_path or Path(os.devnull))
     try:
         comparison = verify(recording, journal.copy) if journal_path else verify(recording)
     finally:
@@ -101,29 +103,31 @@ def _verify(recording: Recording, journal_path: Path | None, as_json: bool) -> b
     return not differences
 
 
-def _export(recording: Recording, folder: Path, aside: bool) -> None:
+def _export(recording: Recording, source: Path, folder: Path, aside: bool) -> None:
     from fipple.export.takes import as_csv, as_midi
     from fipple.export.transcript import transcript
 
     takes = takes_in(recording)
+    midi_names = [f"take-{take.number:02}.mid" for take in takes]
+    # These would pass for takes of this workshop.
+    left_over = {path.name for path in folder.glob("take-*.mid") if re.fullmatch(r"take-\d\d+", path.stem)}
+    left_over -= {*midi_names}
+    for name in ("transcript.html", "notes.csv", *midi_names, *left_over):
+        outputs.check_file(folder / name, source)
     files = {
         "transcript.html": transcript(recording, takes).encode(errors="replace"),
         "notes.csv": as_csv(takes),
     }
-    for take in takes:
+    for take, name in zip(takes, midi_names, strict=True):
         with understanding(len(recording.lines)):
-            files[f"take-{take.number:02}.mid"] = as_midi(take)
+            files[name] = as_midi(take)
+    for name, data in files.items():
+        write_output(folder / name, [data], terminal.remark)
     try:
-        earlier = [*folder.glob("take-*.mid"), *folder.glob("transcript.html"), *folder.glob("notes.csv")]
-        if any(
-            path.name not in files or (path.suffix != ".html" and path.read_bytes() != files[path.name])
-            for path in earlier
-        ):
-            raise BadInput(f"{folder} holds another export. Give --export a new folder.")
-        for name, data in files.items():
-            write_whole(folder / name, data)
+        for name in sorted(left_over):
+            set_aside(folder / name, terminal.remark)
     except OSError as error:
-        raise BadInput(f"Cannot write in {folder} ({error.strerror}). Give --export a folder.") from error
+        raise unwritable(folder, error) from error
     terminal.say(f"Wrote transcript.html, notes.csv and {len(takes)} MIDI file(s) in {folder}.", aside=aside)
 
 

@@ -2,18 +2,21 @@
 
 import json
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fipple import terminal
+from fipple import outputs, terminal
 from fipple.finding import Choice, kept_in, open_library, read_or_find
 from fipple.learner_name import checked_name
-from fipple.reviewing import review_file
+from fipple.reviewing import Reviewed, review_file
 from manager.whole_report import summary_of
 from music_machine.listening.sound_file import is_sound
 from music_machine.state import Instrument
-from songs.errors import BadInput
-from songs.formats.files import write_whole
+from songs.formats.outputs import write_output
+from songs.library import Library
+
+if TYPE_CHECKING:
+    from learner.store.learner import Learner
 
 
 def run_review(
@@ -26,33 +29,44 @@ def run_review(
     as_json: bool,
 ) -> None:
     name = checked_name(learner)
-    if html and html.resolve() in (take.resolve(), Path(song).resolve()):
-        raise BadInput("--html names the score or the take. Give the page a name of its own.")
-    written = read_or_find(song, library := open_library(checked=False), choice)
+    if html:
+        outputs.check_file(html, song, take)
+    aside = outputs.takes_standard_output(html, as_json)
+    written = read_or_find(song, library := open_library(checked=False, learner=name), choice)
     written = kept_in(library, written) if name else written
+    # Looked up now, so that one who is deleted during the listening is not enrolled afresh.
+    known = _known(name) if name else None
     with terminal.bar("Listening") if is_sound(take) else nullcontext(lambda _: None) as progress:
         reviewed = review_file(written, take, instrument, progress)
     score, recording, review = reviewed.score, reviewed.recording, reviewed.review
     for warning in recording.warnings:
         terminal.say(f"{take}: {warning}", aside=True)
     if name:
-        from fipple.remembering import notebook_for
-
-        notebook = notebook_for(name, library)
-        notebook.tell = partial(terminal.say, aside=True)
-        terminal.say(
-            f"The take is kept for {name}'s teacher as {reviewed.keep(name, notebook)[0]}.", aside=True
-        )
+        _keep(reviewed, name, known, library)
     if html:
         from fipple.export.review_page import review_page
 
-        try:
-            write_whole(html, review_page(score, take.name, review, recording).encode(errors="replace"))
-        except OSError as error:
-            raise BadInput(f"Cannot write {html} ({error.strerror}). Give --html another path.") from error
+        page = review_page(score, take.name, review, recording)
+        write_output(html, [page.encode(errors="replace")], terminal.remark)
     summary = summary_of(review)
     if as_json:
         print(json.dumps(reviewed.to_json(), ensure_ascii=False))
         return
     for line in (f"{score.title}: {summary[0]}", *summary[1:]):
-        terminal.say(line)
+        terminal.say(line, aside=aside)
+
+
+def _known(name: str) -> "Learner | None":
+    from fipple.remembering import known_names, open_school
+
+    return open_school().find(name) if known_names() else None
+
+
+def _keep(reviewed: Reviewed, name: str, known: "Learner | None", library: Library) -> None:
+    from fipple.remembering import enrolled
+    from learner.notebook import Notebook
+    from learner.paths import has_song_in
+
+    notebook = Notebook(known or enrolled(name), has_song_in(library))
+    notebook.tell = terminal.remark
+    terminal.remark(f"The take is kept for {name}'s teacher as {reviewed.keep(name, notebook)[0]}.")

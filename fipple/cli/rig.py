@@ -6,15 +6,16 @@ import signal
 import sys
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
-from fipple import terminal
+from fipple import outputs, terminal
 from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT
 from music_machine.rig.simulated.core import Servo
 from songs.errors import BadInput
 from songs.flute import fingering_of, needs_hard_breath
+from songs.formats.outputs import open_output, unwritable
 from songs.pitch import pitch_name
 
 if TYPE_CHECKING:
@@ -33,15 +34,14 @@ def run_rig(parts: str, log: Path | None) -> None:
     from music_machine.rig.simulated.pty_rig import PtyRig
 
     with ExitStack() as leaving:
-        file = leaving.enter_context(_open_log(log)) if log else None
+        file = leaving.enter_context(closing(_Log(log))) if log else None
         picture = ["·"] * 6
 
         def servo_changed(finger: int, servo: Servo) -> None:
             offset_us = servo.target_us - servo.neutral_us
             if file:
                 line = {"t": time.time(), "finger": finger, "pushing": servo.pushing, "offset_us": offset_us}
-                with suppress(OSError):
-                    file.write(json.dumps(line) + "\n")
+                file.add(line)
             # A pipe that nobody reads would fill, and stop the board.
             if sys.stdout.isatty():
                 picture[finger] = f"{offset_us * 0.09:+.0f}°" if offset_us else "·"
@@ -61,12 +61,35 @@ def run_rig(parts: str, log: Path | None) -> None:
                 rig.step()
 
 
-def _open_log(path: Path) -> TextIO:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path.open("a", encoding="utf-8", buffering=1)
-    except OSError as error:
-        raise BadInput(f"Cannot write {path} ({error.strerror}). Give --log another path.") from error
+class _Log:
+    """An earlier run's log is added to. If it cannot be written, the board goes on without it."""
+
+    def __init__(self, path: Path) -> None:
+        outputs.check_file(path)
+        self._path = path
+        self._file = open_output(path, terminal.remark, go_on=_is_a_log(path))
+
+    def add(self, line: dict[str, float]) -> None:
+        if self._file.closed:
+            return
+        try:
+            self._file.write(json.dumps(line) + "\n")
+        except OSError as error:
+            self.close()
+            if not isinstance(error, BrokenPipeError):
+                terminal.fail_at_the_end(str(unwritable(self._path, error)))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._file.close()
+
+
+def _is_a_log(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return b'"offset_us": ' in file.readline(200)
+    return False
 
 
 def _follow_typing(rig: "PtyRig", help_text: str) -> None:

@@ -11,7 +11,9 @@ from learner.planning.plan import Plan, PlanLesson, slug
 from songs.errors import BadInput
 from songs.formats.files import read_text, write_whole
 from songs.formats.lesson_note import FORMAT_VERSION, properties_of
+from songs.formats.outputs import Tell, set_aside, write_output
 
+LESSON_FILES = "[0-9]*-*.md"
 _SEAL = re.compile(r"^checksum: (\w+)\n", re.MULTILINE)
 _UNCONFIRMED = (
     "> [!warning] Unconfirmed\n"
@@ -19,15 +21,19 @@ _UNCONFIRMED = (
 )
 
 
-def write_plan(plan: Plan, folder: Path) -> list[Path]:
+def write_plan(plan: Plan, folder: Path, tell: Tell = lambda _: None, private: bool = True) -> list[Path]:
     """Untouched lessons from an earlier plan of this piece make way for the new ones."""
     width = max(2, len(str(len(plan.lessons))))
     paths = [folder / f"{number:0{width}}-{slug(n.heading)}.md" for number, n in enumerate(plan.lessons, 1)]
     try:
         untouched = _untouched_lessons(folder, plan)
         for number, (lesson, path) in enumerate(zip(plan.lessons, paths, strict=True), 1):
-            if path in untouched or not (path.is_symlink() or path.exists()):
-                write_whole(path, _sealed(_note(plan, lesson, number, path.name)).encode())
+            note = _sealed(_note(plan, lesson, number, path.name)).encode()
+            if path in untouched:
+                write_whole(path, note, private)
+            elif not _is_a_lesson(path):
+                set_aside(path, tell)
+                write_output(path, [note], tell, private)
         for path in (*untouched - {*paths}, *folder.glob("[0-9]*.md.[0-9]*.tmp")):
             path.unlink(missing_ok=True)
     except OSError as error:
@@ -42,9 +48,16 @@ def as_text(words: str) -> str:
     return re.sub(r"([\\`*_\[\]<>#|~=$%!&^])", r"\\\1", words)
 
 
+def _is_a_lesson(path: Path) -> bool:
+    """However much of it has been edited away."""
+    with suppress(BadInput):
+        return any(sign in read_text(path) for sign in ("fipple_lesson", "# Lesson", "```abc"))
+    return False
+
+
 def _untouched_lessons(folder: Path, plan: Plan) -> set[Path]:
     found = set()
-    for path in folder.glob("[0-9]*-*.md"):
+    for path in folder.glob(LESSON_FILES):
         piece, text = None, ""
         with suppress(BadInput):
             text = "" if path.is_symlink() else read_text(path)

@@ -3,7 +3,7 @@
 import ssl
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from learner.store.schema import metadata
 from songs.errors import BadInput
+from songs.formats.files import make_private
 
 REVISIONS = ("1",)
 IN_MEMORY = "sqlite://"
@@ -117,10 +118,22 @@ def _engine_for(place: Path | str) -> Engine:
         raise BadInput(
             "FIPPLE_DATABASE is not a database's address. Write it like postgresql://user:password@host/fipple."
         )
+    if url.database not in (None, "", ":memory:") and "uri" not in url.query:
+        _keep_private(Path(str(url.database)))
     options = {"timeout": _PATIENCE_S, "isolation_level": None, "check_same_thread": False}
     engine = create_engine(url, connect_args=options, poolclass=StaticPool)
     event.listen(engine, "connect", _make_durable)
     return engine
+
+
+def _keep_private(file: Path) -> None:
+    """SQLite would let everybody read a new file. Its side files take the mode of this one."""
+    with suppress(OSError):
+        # One that exists is not opened, because closing it would drop SQLite's locks in this process.
+        if not file.exists():
+            file.touch(0o600)
+        if file.is_file():
+            make_private(file)
 
 
 def _postgresql(url: URL) -> Engine:

@@ -3,11 +3,11 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select, tuple_, update
 
 from learner.skills import Key, Kind, Skill
 from learner.store import schema
@@ -17,6 +17,7 @@ from songs.errors import BadInput
 
 NOTES_KEPT_WHOLE = 5
 MOST_OF_A_KIND = 200
+_ROWS_AT_ONCE = 100
 _SONGS_IN_SUMMARY, _REMARKS_IN_SUMMARY = 40, 3
 
 
@@ -160,6 +161,35 @@ class Learner:
                 self._newest(schema.kept, None, *[schema.kept.c.kind == kind] * bool(kind)),
             )
         ]
+
+    def every_take(self) -> Iterator[StoredTake]:
+        """One at a time, since a take can be megabytes long."""
+        for row in self._paged(schema.takes, ("at", "id"), whole=False):
+            if take := self.take(row["id"]):
+                yield take
+
+    def every_note(self) -> Iterator[Note]:
+        return map(Note.model_validate, self._paged(schema.notes, ("at", "workshop")))
+
+    def every_skill(self) -> Iterator[tuple[Key, Skill]]:
+        for row in self._paged(schema.skills, Key._fields):
+            yield Key(*(row[name] for name in Key._fields)), Skill(*(row[name] for name in vars(Skill())))
+
+    def everything_kept(self) -> Iterator[Kept]:
+        return map(Kept.model_validate, self._paged(schema.kept, ("kind", "name")))
+
+    def _paged(self, table: Table, order: tuple[str, ...], whole: bool = True) -> Iterator[dict[str, Any]]:
+        """No transaction stays open in between, so a slow reader holds up nobody's workshop."""
+        keys = [table.c[name] for name in order]
+        first = select(*(table.c if whole else keys)).where(self._owns(table)).order_by(*keys)
+        query = first
+        while True:
+            with self._database.reading() as connection:
+                rows = [*map(dict, connection.execute(query.limit(_ROWS_AT_ONCE)).mappings())]
+            if not rows:
+                return
+            yield from rows
+            query = first.where(tuple_(*keys) > tuple(rows[-1][name] for name in order))
 
     def _owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.learner_id == self.id

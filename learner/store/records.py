@@ -1,12 +1,10 @@
 """What is stored about a learner, as it is checked on the way in. An export is made of these too."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import from_json
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from learner.skills import HELP, Key, Skill
 from music_machine.haptics.comfort import Comfort
@@ -131,7 +129,7 @@ class KeptPlan(_Record):
     lessons: list[_PlannedLesson]
 
 
-_BODIES: dict[str, type[BaseModel]] = {
+BODIES: dict[str, type[BaseModel]] = {
     "preset": Haptics,
     "routine": Routine,
     "ladder": KeptLadder,
@@ -149,65 +147,15 @@ class Kept(_Record):
     body: dict[str, Any]
 
 
-class Everything(_Record):
-    format: Literal["fipple-learner"] = "fipple-learner"
-    version: Literal[1] = 1
-    name: str
-    profile: Profile
-    summary: Summary
-    notes: list[Note]
-    takes: list[StoredTake]
-    skills: list[tuple[Key, Skill]]
-    kept: list[Kept]
-
-    @model_validator(mode="after")
-    def _can_be_used(self) -> Self:
-        for item in (item for item in self.kept if item.kind in _BODIES):
-            _BODIES[item.kind].model_validate(item.body)
-        for key, skill in self.skills:
-            number = re.fullmatch(r"\d{1,6}(/[1-9]\d?)?", key.name, re.ASCII)
-            named = (
-                number and (key.kind == "rhythm" or not number[1])
-                if key.kind in ("bar", "note", "rhythm")
-                else True
-            )
-            seated = key.instrument in get_args(Instrument) and (
-                key.kind != "bar" or key.hands in get_args(Hands)
-            )
-            in_range = all(
-                0 <= (value or 0) <= (2e11 if name.endswith("_at") else 1e9)
-                for name, value in vars(skill).items()
-            )
-            if not (named and seated and in_range and skill.help < len(HELP)):
-                raise ValueError(f"the skill {key.name[:20]!r} has impossible values")
-        for names in (
-            [key for key, _ in self.skills],
-            [n.workshop for n in self.notes],
-            [(k.kind, k.name) for k in self.kept],
-        ):
-            if len(set(names)) < len(names):
-                raise ValueError("a skill, note or saved item is there twice")
-        return self
+Record = Note | StoredTake | Kept | tuple[Key, Skill]
 
 
 @contextmanager
-def checking() -> Iterator[None]:
+def checking(*within: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
         fault = error.errors()[0]
-        place, said = ".".join(map(str, fault["loc"]))[:80], fault["msg"].removeprefix("Value error, ")
+        place = ".".join(map(str, (*within, *fault["loc"])))[:80]
+        said = fault["msg"].removeprefix("Value error, ")
         raise BadInput(f"{f'{place}: ' * bool(place)}{said[0].upper()}{said[1:]}. Correct that.") from error
-
-
-def read_export(text: str) -> Everything:
-    try:
-        document = from_json(text, allow_inf_nan=False)
-    except ValueError as error:
-        raise BadInput("It is not whole JSON. Export the learner again.") from error
-    if not isinstance(document, dict) or document.get("format") != "fipple-learner":
-        raise BadInput("It is not a learner's export. Make one with: fipple learners export")
-    if isinstance(document.get("version"), int) and document["version"] > 1:
-        raise BadInput("It was exported by a newer Fipple. Upgrade to import it.")
-    with checking():
-        return Everything.model_validate(document)

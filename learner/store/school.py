@@ -2,14 +2,17 @@
 
 import unicodedata
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import Table, delete, func, insert, select
+from sqlalchemy.exc import IntegrityError
 
 from learner.store import schema
 from learner.store.database import Database, insert_on
 from learner.store.learner import Learner
-from learner.store.records import Everything, Profile, Summary
+from learner.store.records import Kept, Note, Profile, Record, StoredTake, Summary
 from songs.errors import BadInput
 
 
@@ -58,36 +61,36 @@ class School:
         with self.database.writing() as connection:
             connection.execute(delete(schema.learners).where(schema.learners.c.id == learner.id))
 
-    def export(self, learner: Learner) -> Everything:
-        return Everything(
-            name=learner.name,
-            profile=learner.profile(),
-            summary=learner.summary(),
-            notes=learner.notes(),
-            takes=learner.takes(),
-            skills=sorted(learner.skills(), key=lambda pair: pair[0]),
-            kept=learner.kept(),
-        )
-
-    def take_in(self, everything: Everything, name: str) -> None:
+    def take_in(self, name: str, profile: Profile, summary: Summary, records: Iterable[Record]) -> Learner:
+        """All of the records, or if any fails, none."""
         if self.find(name):
             raise BadInput(
                 f"There is a learner called {name} already. Give --name another, or delete that one first."
             )
-        learner = _row(name, everything.profile, everything.summary)
-        rows = {
-            schema.takes: [take.model_dump() | {"id": uuid.uuid4().hex} for take in everything.takes],
-            # Those files are not this learner's to delete.
-            schema.notes: [note.model_dump() | {"journal": ""} for note in everything.notes],
-            schema.skills: [key._asdict() | vars(skill) for key, skill in everything.skills],
-            schema.kept: [item.model_dump() for item in everything.kept],
-        }
+        learner = _row(name, profile, summary)
         with self.database.writing() as connection:
             connection.execute(insert(schema.learners), learner)
-            for table in filter(rows.get, rows):
-                connection.execute(
-                    insert(table), [row | {"learner_id": learner["id"]} for row in rows[table]]
-                )
+            for table, row in map(_table_and_row, records):
+                try:
+                    connection.execute(insert(table), row | {"learner_id": learner["id"]})
+                except IntegrityError as error:
+                    raise BadInput(
+                        "A skill, note or saved item is in the export twice. Correct that."
+                    ) from error
+        return self.known(name)
+
+
+def _table_and_row(record: Record) -> tuple[Table, dict[str, Any]]:
+    match record:
+        case StoredTake():
+            return schema.takes, dict(record) | {"id": uuid.uuid4().hex}
+        case Note():
+            # That file is not this learner's to delete.
+            return schema.notes, dict(record) | {"journal": ""}
+        case Kept():
+            return schema.kept, dict(record)
+    key, skill = record
+    return schema.skills, key._asdict() | vars(skill)
 
 
 def _row(name: str, profile: Profile, summary: Summary) -> dict[str, object]:

@@ -7,14 +7,13 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from manager.journal.lines import line_of
 from music_machine.events import Event
-from songs.errors import BadInput
 from songs.formats.files import flush_to_disk
+from songs.formats.outputs import Tell, open_output
 
 FORMAT_VERSION = 1
 SHORTEST_REAL_KEY = 8
@@ -26,20 +25,17 @@ Line = dict[str, Any]
 class Journal:
     """Watchers get every line that is written, so the terminal and the stage show what the file holds."""
 
-    def __init__(self, path: Path, secret: str = "") -> None:
+    def __init__(
+        self, path: Path, secret: str = "", tell: Tell = lambda _: None, on_failure: Tell = lambda _: None
+    ) -> None:
         self.path = path
+        self.whole = True
+        self._on_failure = on_failure
         self._secret = secret if len(secret) >= SHORTEST_REAL_KEY else ""
         self._watchers: list[Callable[[Line], None]] = []
         self._lock = threading.RLock()
         self._last_s = 0.0
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            set_aside(path)
-            self._file = path.open("w", encoding="utf-8", errors="replace", newline="\n", buffering=1)
-        except OSError as error:
-            raise BadInput(
-                f"Cannot write the journal {path} ({error.strerror}). Give --journal another path."
-            ) from error
+        self._file = open_output(path, tell)
         self._closed = threading.Event()
         self._syncer: threading.Thread | None = None
         if path.is_file():
@@ -67,11 +63,11 @@ class Journal:
             try:
                 self._file.write(json.dumps(line, ensure_ascii=False) + "\n")
             except OSError as error:
+                self.whole = False
                 self.close()
-                text = (
-                    f"The journal has stopped ({error.strerror}). Free some space before the next workshop."
-                )
-                self.write(at_s, "notice", {"text": text})
+                if not isinstance(error, BrokenPipeError):
+                    self.write(at_s, "notice", {"text": f"The journal has stopped ({error.strerror})."})
+                    self._on_failure(f"{self.path} is incomplete. Free some space before the next run.")
 
     def copy(self, line: Line) -> None:
         self.write(line["t"], line["event"], {k: v for k, v in line.items() if k not in ("t", "event")})
@@ -105,10 +101,3 @@ class Journal:
         if isinstance(value, dict):
             return {self._without_secret(key): self._without_secret(item) for key, item in value.items()}
         return [self._without_secret(item) for item in value] if isinstance(value, list) else value
-
-
-def set_aside(path: Path) -> None:
-    """An earlier file of the same name is kept, under a number."""
-    if path.is_file() and not path.is_symlink() and path.stat().st_size:
-        spares = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
-        path.rename(next(spare for spare in spares if not spare.exists()))

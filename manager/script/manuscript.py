@@ -7,8 +7,8 @@ from pathlib import Path
 
 from manager.script.show import Show, rehearse
 from manager.script.text import REPLY_KEYWORDS, Entry, Script, one_line, parse_script
-from songs.errors import BadInput
 from songs.formats.files import naming, read_text, write_whole
+from songs.formats.outputs import Tell, unwritable, write_output
 from songs.library import Library
 
 _HINT_NOTE = "# The hint was: "
@@ -65,9 +65,13 @@ class Manuscript:
             self.save("\n".join(kept + headings + comments).rstrip() + "\n")
         return undone
 
+    def save_as_new(self, text: str, tell: Tell) -> None:
+        rehearse(parse_script(text), self._learner, self._library)
+        write_output(self._path, [text.encode(errors="replace")], tell)
+
     def save(self, text: str) -> None:
         rehearse(parse_script(text), self._learner, self._library)
         try:
-            write_whole(self._path, text.encode(errors="replace"))
+            write_whole(self._path, text.encode(errors="replace"), private=False)
         except OSError as error:
-            raise BadInput(f"Cannot write {self._path} ({error.strerror}). Choose another place.") from error
+            raise unwritable(self._path, error) from error

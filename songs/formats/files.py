@@ -6,11 +6,16 @@ import io
 import math
 import os
 import re
+import shutil
+import stat
 import sys
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
+from typing import TextIO
 
 from songs.errors import BadInput
 
@@ -36,13 +41,17 @@ def unreadable(place: object, error: OSError) -> BadInput:
 
 def read_bytes(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
     """Call it inside `naming`."""
-    if not path.is_file():
-        raise BadInput("There is no such file. Check the path.")
+    _check_readable(path)
     if path.stat().st_size > most_bytes:
         raise BadInput(f"It is over the limit of {most_bytes // 2**20} MB. Split it up.")
-    if not (data := path.read_bytes()):
+    return path.read_bytes()
+
+
+def _check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise BadInput("There is no such file. Check the path.")
+    if not path.stat().st_size:
         raise BadInput("The file is empty. Save or download it again.")
-    return data
 
 
 def read_text(path: Path, legacy_encoding: str = "cp1252", most_bytes: int = MAX_FILE_BYTES) -> str:
@@ -50,9 +59,8 @@ def read_text(path: Path, legacy_encoding: str = "cp1252", most_bytes: int = MAX
 
 
 def as_text(data: bytes, legacy_encoding: str = "cp1252") -> str:
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = data.decode(encoding)
+        text = data.decode(_unicode_encoding(data))
     except UnicodeDecodeError:
         text = data.decode(legacy_encoding, errors="replace")
     if "\0" in text:
@@ -60,19 +68,68 @@ def as_text(data: bytes, legacy_encoding: str = "cp1252") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def open_text(path: Path) -> TextIO:
+    """For a file of any size, decoded as `read_text` would. Call it inside `naming`."""
+    _check_readable(path)
+    with path.open("rb") as file:
+        encoding = _unicode_encoding(file.read(2))
+    try:
+        with path.open(encoding=encoding) as trial:
+            while trial.read(2**20):
+                pass
+    except UnicodeError:
+        encoding = "cp1252"
+    return path.open(encoding=encoding, errors="replace")
+
+
+def _unicode_encoding(beginning: bytes) -> str:
+    return "utf-16" if beginning.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def make_folder(folder: Path, private: bool = True) -> None:
+    """With any that are missing above it. Those that exist stay as they are."""
+    for missing in reversed([*takewhile(lambda place: not place.is_dir(), (folder, *folder.parents))]):
+        missing.mkdir(0o700 if private else 0o777, exist_ok=True)
+
+
+def privately(path: str, flags: int) -> int:
+    """An opener for `open`: only its owner can read a file that it makes."""
+    return os.open(path, flags, 0o600)
+
+
+def make_private(path: Path) -> None:
+    """Unless it is somebody else's, or its disk does not allow it. Windows has no such modes."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            status = path.stat()
+            if status.st_uid == os.geteuid() and status.st_mode & 0o077:
+                path.chmod(stat.S_IMODE(status.st_mode) & ~0o077)
+
+
+def write_whole(path: Path, data: bytes, private: bool = True) -> None:
     """Whatever happens, the file is either as it was or complete."""
     path = path.resolve()
-    unfinished = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafted(path, [data], private) as draft:
+        if not private and path.exists():
+            with suppress(OSError):
+                shutil.copymode(path, draft)
+        move_over(draft, path)
+
+
+@contextmanager
+def drafted(path: Path, pieces: Iterable[bytes], private: bool) -> Iterator[Path]:
+    """A complete file beside `path`, to be moved there."""
+    draft = path.with_name(f"{path.name}.{threading.get_native_id()}.tmp")
+    make_folder(path.parent, private)
+    draft.unlink(missing_ok=True)
     try:
-        with unfinished.open("wb") as file:
-            file.write(data)
+        with open(draft, "xb", opener=privately if private else None) as file:
+            file.writelines(pieces)
             file.flush()
             flush_to_disk(file.fileno())
-        move_over(unfinished, path)
+        yield draft
     finally:
-        unfinished.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def flush_to_disk(descriptor: int) -> None:

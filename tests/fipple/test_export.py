@@ -48,4 +48,8 @@ def test_a_workshop_is_exported_whole_and_its_text_stays_text(tmp_path):
     assert fipple("script", "convert", journal, "-o", tmp_path / "script").returncode == 0
     assert "Go & play." in fipple("replay", tmp_path / "script", "--headless").stdout
     fipple("replay", "new-preset", "--headless", "--journal", other := tmp_path / "other.jsonl")
-    assert "holds another export" in fipple("replay", other, "--export", folder).stderr
+    earlier = {name: (folder / name).read_bytes() for name in ("notes.csv", "take-01.mid", "transcript.html")}
+    (folder / "take-40.mid").write_bytes(b"of a longer workshop")
+    assert "kept as notes.1.csv" in fipple("replay", other, "--export", folder).stderr
+    assert {name: (folder / name.replace(".", ".1.")).read_bytes() for name in earlier} == earlier
+    assert [path.name for path in folder.glob("take-40*")] == ["take-40.1.mid"]

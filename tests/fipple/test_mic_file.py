@@ -19,6 +19,7 @@ def workshop(transcriber, tmp_path):
         arguments = ("--headless", "--mic", tmp_path / name, "--journal", journal, *options)
         done = fipple(*arguments, say=["typed words"], FIPPLE_WHISPER=str(transcriber.folder))
         assert done.returncode == 0, done.stderr
+        assert "nanobind" not in done.stderr
         return lambda event: read_journal(journal, event)
 
     return run

@@ -1,5 +1,3 @@
-import json
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,7 +5,6 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from learner.store.records import read_export
 from learner.store.schema import metadata
 from learner.store.school import School
 from manager.briefing import MOST_TOKENS, briefing
@@ -48,50 +45,6 @@ def test_notes_beyond_five_are_merged_and_stay(database):
     assert ann.summary().workshops == 3
     assert ann.summary().takes_by_song == {played()[1].song.title: 6}
     assert "Remark 2." in ann.summary().carried[-1]
-
-
-def test_an_export_comes_back_whole(database, tmp_path):
-    source = School(tmp_path / "other.sqlite")
-    workshop(ann := source.enrol("Ann"), 0, played(), played((3,)))
-    ann.change_profile(level="advanced", instructions="No gloves.")
-    exported = source.export(ann)
-    (school := School(database)).take_in(read_export(exported.model_dump_json()), "Ann")
-    without_ids = {"takes": {"__all__": {"id"}}}
-    back = school.export(school.known("Ann")).model_dump(exclude=without_ids)
-    wanted = exported.model_dump(exclude=without_ids)
-    for document in (back, wanted):
-        document["takes"].sort(key=lambda take: take["accuracy"])
-    assert back == wanted
-    with pytest.raises(BadInput, match="already"):
-        school.take_in(exported, "ann")
-
-
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda d: d.update(version=2),
-        lambda d: d.update(format="other"),
-        lambda d: d["skills"][0][1].update(help=9),
-        lambda d: d["skills"][0][0].__setitem__(4, "x"),
-        lambda d: d["notes"].append(d["notes"][0]),
-        lambda d: d["kept"].append({"kind": "ladder", "name": "x", "at": 0, "body": {}}),
-    ],
-)
-def test_an_export_that_could_not_be_used_is_refused(spoil):
-    document = json.loads((HERE / "export_version_1.json").read_text())
-    assert read_export(json.dumps(document)).takes
-    spoil(document)
-    with pytest.raises(BadInput):
-        read_export(json.dumps(document))
-
-
-def test_the_first_version_of_the_database_opens(tmp_path):
-    with sqlite3.connect(file := tmp_path / "old.sqlite") as connection:
-        connection.executescript((HERE / "database_version_1.sql").read_text())
-    stored = read_export((HERE / "export_version_1.json").read_text())
-    school = School(file)
-    assert school.export(school.known("Ann")) == stored
-    assert {item.kind for item in stored.kept} == {"preset", "routine", "ladder", "plan", "lesson"}
 
 
 def test_stations_that_write_at_once_lose_nothing(database):

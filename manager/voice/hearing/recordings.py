@@ -1,5 +1,6 @@
 """Sound files: one that stands in for the microphone, and the turns that are kept on request."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -13,7 +14,7 @@ from music_machine.audio.signals import Block
 from music_machine.audio.voices import Samples
 from music_machine.listening.sound_file import read_sound
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.formats.files import naming, privately
 
 _BLOCK = 320
 
@@ -40,6 +41,14 @@ def keep(speech: Samples, folder: Path) -> Path:
     import soundfile
 
     path = folder / f"{datetime.now():%Y-%m-%d_%H-%M-%S.%f}.wav"
-    with path.open("xb") as file:
-        soundfile.write(file, speech, RATE, format="WAV")
+    soundfile.write(sound := io.BytesIO(), speech, RATE, format="WAV")
+    try:
+        # Not `write_whole`: the learner's turn must not wait for the disk.
+        with open(path, "xb", opener=privately) as file:
+            file.write(sound.getvalue())
+    except FileExistsError:
+        raise
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
     return path

@@ -11,6 +11,7 @@ from manager.voice import hub
 from manager.voice.hearing.conversion import convert
 from manager.voice.hub import Progress
 from songs.errors import BadInput
+from songs.formats.files import make_folder, make_private
 
 _GOOD_MODELS = ("openai/whisper-base.en", "openai/whisper-base")
 _LAST_RESORT = "openai/whisper-tiny"
@@ -42,10 +43,12 @@ def loadable_folder(name: str, store: Path, progress: Progress) -> Path:
     converted = store / f"{Path(name).name}-{digest}-v{_CONVERSION_VERSION}"
     if not converted.exists():
         progress(f"Preparing {name}", 0.0)
-        store.mkdir(parents=True, exist_ok=True)
+        make_folder(store)
         unfinished = Path(tempfile.mkdtemp(dir=store, prefix="unfinished-"))
         try:
             convert(folder, _tokenizer(folder, progress), unfinished)
+            for file in unfinished.iterdir():
+                make_private(file)
             # Another Fipple may have got there first.
             if not converted.exists():
                 unfinished.rename(converted)

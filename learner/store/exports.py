@@ -1,0 +1,177 @@
+"""A learner as one JSON document, which is written and read a record at a time, so that any size will do."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TextIO, get_args
+
+import ijson
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from learner.skills import HELP, Key, Skill
+from learner.store.learner import Learner
+from learner.store.records import BODIES, Kept, Note, Profile, Record, StoredTake, Summary, checking
+from music_machine.practice.passage import Hands
+from music_machine.state import Instrument
+from songs.errors import BadInput
+from songs.formats.files import naming, open_text
+
+# A take of the longest song has 600,000 values, and is under 30 MB with an editor's indentation.
+LARGEST_RECORD, MOST_VALUES = 128 * 2**20, 4_000_000
+DEEPEST = 32
+_LISTS: dict[str, TypeAdapter[Any]] = {
+    "notes": TypeAdapter(Note),
+    "takes": TypeAdapter(StoredTake),
+    "skills": TypeAdapter(tuple[Key, Skill], config=ConfigDict(allow_inf_nan=False)),
+    "kept": TypeAdapter(Kept),
+}
+_NOT_AN_EXPORT = "It is not a learner's export. Make one with: fipple learners export"
+
+_Event = tuple[str, Any]
+
+
+class Heading(BaseModel):
+    format: Literal["fipple-learner"] = "fipple-learner"
+    version: Literal[1] = 1
+    name: str
+    profile: Profile
+    summary: Summary
+
+
+class Export(NamedTuple):
+    heading: Heading
+    records: Iterator[Record]
+    """Each is checked as it is read, so a fault may come after many good ones."""
+
+
+def export_of(learner: Learner) -> Iterator[bytes]:
+    heading = Heading(name=learner.name, profile=learner.profile(), summary=learner.summary())
+    yield heading.model_dump_json().encode().removesuffix(b"}")
+    lists: dict[str, Iterator[Record]] = {
+        "notes": learner.every_note(),
+        "takes": learner.every_take(),
+        "skills": learner.every_skill(),
+        "kept": learner.everything_kept(),
+    }
+    for name, records in lists.items():
+        yield f',"{name}":['.encode()
+        for number, record in enumerate(records):
+            if number:
+                yield b","
+            yield _LISTS[name].dump_json(record)
+        yield b"]"
+    # This raises if the learner has been deleted meanwhile, and part of them is therefore missing.
+    learner.profile()
+    yield b"}\n"
+
+
+def read_export(path: Path) -> Export:
+    return Export(_heading_in(path), _records_in(path))
+
+
+def _heading_in(path: Path) -> Heading:
+    """An editor may have sorted the fields, so that these come last."""
+    fields: dict[str, Any] = {}
+    with _reading(path) as parts:
+        for name, value in parts:
+            if name in Heading.model_fields:
+                fields[name] = value
+            if len(fields) == len(Heading.model_fields):
+                break
+        if fields.get("format") != "fipple-learner":
+            raise BadInput(_NOT_AN_EXPORT)
+        if isinstance(fields.get("version"), int) and fields["version"] > 1:
+            raise BadInput("It was exported by a newer Fipple. Upgrade to import it.")
+        with checking():
+            return Heading.model_validate(fields)
+
+
+def _records_in(path: Path) -> Iterator[Record]:
+    missing = [*_LISTS]
+    with _reading(path) as parts:
+        for name, value in parts:
+            if name in missing and isinstance(value, Iterator):
+                missing.remove(name)
+                for number, item in enumerate(value):
+                    with checking(f"{name}.{number}"):
+                        yield _usable(_LISTS[name].validate_python(item))
+            elif name in _LISTS:
+                raise BadInput(f"Its {name} are not one list. Export the learner again.")
+        if missing:
+            raise BadInput(f"It has no list of {missing[0]}. Export the learner again.")
+
+
+def _usable(record: Record) -> Record:
+    if isinstance(record, Kept) and record.kind in BODIES:
+        BODIES[record.kind].model_validate(record.body)
+    if isinstance(record, tuple) and not _is_possible(*record):
+        raise BadInput(f"The skill {record[0].name[:20]!r} has impossible values. Correct that.")
+    return record
+
+
+def _is_possible(key: Key, skill: Skill) -> bool:
+    number = re.fullmatch(r"\d{1,6}(/[1-9]\d?)?", key.name, re.ASCII)
+    named = key.kind not in ("bar", "note", "rhythm") or (number and (key.kind == "rhythm" or not number[1]))
+    seated = key.instrument in get_args(Instrument) and (key.kind != "bar" or key.hands in get_args(Hands))
+    in_range = all(
+        0 <= (value or 0) <= (2e11 if name.endswith("_at") else 1e9) for name, value in vars(skill).items()
+    )
+    return bool(named and seated and in_range and skill.help < len(HELP))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Iterator[tuple[str, Any]]]:
+    with naming(path), open_text(path) as text:
+        try:
+            yield _Parser(text).parts()
+        except (ijson.JSONError, UnicodeError) as error:
+            raise BadInput("It is not whole JSON. Export the learner again.") from error
+
+
+class _Parser:
+    def __init__(self, text: TextIO) -> None:
+        self._text = text
+        self._bytes_in_record = self._values_in_record = 0
+        self._events: Iterator[_Event] = ijson.basic_parse(self, use_float=True, buf_size=2**20)
+
+    def read(self, size: int) -> bytes:
+        """For ijson. Old Windows programs end a file with a Ctrl-Z."""
+        data = self._text.read(size).rstrip("\x1a").encode()
+        self._bytes_in_record += len(data)
+        self._values_in_record += data.count(b",")
+        if self._bytes_in_record > LARGEST_RECORD or self._values_in_record > MOST_VALUES:
+            raise BadInput("One of its records is larger than any take. Export the learner again.")
+        return data
+
+    def parts(self) -> Iterator[tuple[str, Any]]:
+        """The document's fields. A list comes as an iterator."""
+        if next(self._events) != ("start_map", None):
+            raise BadInput(_NOT_AN_EXPORT)
+        for _, name in self._until("end_map"):
+            event = next(self._events)
+            if event == ("start_array", None):
+                items = map(self._record, self._until("end_array"))
+                yield name, items
+                for _ in items:
+                    pass
+            else:
+                yield name, self._record(event)
+        # Reading on raises if anything follows.
+        next(self._events, None)
+
+    def _record(self, event: _Event) -> Any:
+        self._bytes_in_record = self._values_in_record = 0
+        return self._value(event, 0)
+
+    def _value(self, event: _Event, depth: int) -> Any:
+        if depth > DEEPEST:
+            raise BadInput(f"It is nested over {DEEPEST} deep. Export the learner again.")
+        if event[0] == "start_map":
+            return {key: self._value(next(self._events), depth + 1) for _, key in self._until("end_map")}
+        if event[0] == "start_array":
+            return [self._value(item, depth + 1) for item in self._until("end_array")]
+        return event[1]
+
+    def _until(self, end: str) -> Iterator[_Event]:
+        return iter(self._events.__next__, (end, None))
