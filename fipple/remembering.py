@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from fipple import settings
+from fipple import settings, terminal
 from fipple.data_folder import DATABASE, DATABASE_ENDINGS
 from fipple.finding import recordings_of
 from fipple.learner_name import is_guest
@@ -22,6 +22,7 @@ from songs.library import Library
 if TYPE_CHECKING:
     from learner.store.learner import Learner
     from learner.store.school import School
+    from manager.journal.writing import Journal
 
 
 def open_school() -> "School":
@@ -83,6 +84,16 @@ def known_names() -> tuple[str, ...]:
 
 def notebook_for(name: str | None, library: Library) -> Notebook:
     return Notebook(enrolled(name), has_song_in(library))
+
+
+def tell_of_unsaved(notebook: Notebook | None, journal: "Journal") -> None:
+    """Once both have been closed."""
+    if not (notebook and notebook.problem):
+        return
+    if journal.whole and journal.path.is_file():
+        terminal.fail_at_the_end(f"The journal {journal.path} still has the takes.")
+    else:
+        terminal.fail_at_the_end("What was not saved is lost, as there is no whole journal of it either.")
 
 
 def plans_of(name: str | None) -> Path:

@@ -37,6 +37,8 @@ class Notebook:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.journal = ""
+        self.problem = ""
+        """Why something is still unsaved."""
         self.tell: Callable[[str], None] = lambda _: None
         self.of_a_guest = learner is None
         self._learner = learner
@@ -150,9 +152,11 @@ class Notebook:
                 self._unsaved[0]()
                 self._unsaved.popleft()
         except BadInput as problem:
+            self.problem = str(problem)
             if not was_failing:
                 self.tell(f"{problem} Fipple will keep trying.")
         else:
+            self.problem = ""
             if was_failing:
                 self.tell("The database works again, and everything is saved.")
 
@@ -160,9 +164,7 @@ class Notebook:
         if self._unsaved:
             self.write_note()
         if self._unsaved:
-            self.tell(
-                "This workshop could not be saved in the learners' database. Its journal still has the takes."
-            )
+            self.tell("This workshop could not be saved in the learners' database.")
 
     def _note(self) -> Note:
         by_song: dict[str, list[StoredTake]] = {}

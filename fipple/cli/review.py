@@ -68,5 +68,8 @@ def _keep(reviewed: Reviewed, name: str, known: "Learner | None", library: Libra
     from learner.paths import has_song_in
 
     notebook = Notebook(known or enrolled(name), has_song_in(library))
-    notebook.tell = terminal.remark
+    # A problem is told once, below.
+    notebook.tell = lambda text: None if notebook.problem else terminal.remark(text)
     terminal.remark(f"The take is kept for {name}'s teacher as {reviewed.keep(name, notebook)[0]}.")
+    if notebook.problem:
+        terminal.fail_at_the_end(notebook.problem)
