@@ -36,7 +36,7 @@ class _Outlet(io.FileIO):
 def prepare() -> None:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding=None if sys.stdin.isatty() else "utf-8-sig", errors="replace")
-    sys.stdout = _prepared(sys.stdout, _tell_of)
+    sys.stdout = _prepared(sys.stdout, tell_of_failure)
     sys.stderr = _prepared(sys.stderr, lambda _: None)
 
 
@@ -50,7 +50,7 @@ def _prepared(stream: TextIO, on_failure: Callable[[OSError], None]) -> TextIO:
     return io.TextIOWrapper(outlet, "utf-8", "replace", line_buffering=True)
 
 
-def _tell_of(error: OSError) -> None:
+def tell_of_failure(error: OSError) -> None:
     """A reader that has seen enough, such as head, is no failure."""
     if error.errno not in _READER_HAS_GONE:
         terminal.fail_at_the_end(

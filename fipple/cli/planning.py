@@ -9,7 +9,7 @@ from pathlib import Path
 from fipple import outputs, terminal
 from fipple.finding import Choice, open_library, read_or_find
 from fipple.learner_name import checked_name
-from fipple.planning import PICTURES, Planning, read_picture
+from fipple.planning import PICTURES, Planning
 from fipple.remembering import enrolled
 from learner.board.work import READING, misgivings, read_board, work_through
 from learner.planning.files import LESSON_FILES
@@ -45,7 +45,7 @@ def run_plan(song: str, folder: Path | None, choice: Choice, planning: Planning,
     if (file := Path(song)).suffix.lower() in PICTURES:
         folder = folder or planning.home / slug(file.stem)
         score, confirmed = _confirmed_reading(
-            file, folder, asks=not as_json and bool(sys.stdin and sys.stdin.isatty())
+            file, folder, planning, asks=not as_json and bool(sys.stdin and sys.stdin.isatty())
         )
     else:
         score = read_or_find(song, library, choice)
@@ -66,10 +66,10 @@ def run_plan(song: str, folder: Path | None, choice: Choice, planning: Planning,
         terminal.say(f"{number:>4}  {lesson.heading}")
 
 
-def _confirmed_reading(file: Path, folder: Path, asks: bool) -> tuple[Score, bool]:
+def _confirmed_reading(file: Path, folder: Path, planning: Planning, asks: bool) -> tuple[Score, bool]:
     from fipple.export.check_page import CHECK_PAGE
 
-    score, doubts = read_picture(file, folder)
+    score, doubts = planning.read_picture(file, folder)
     for line in (*doubts, f"Compare what the model read with the page, in {folder / CHECK_PAGE}"):
         terminal.say(line, aside=True)
     if asks:

@@ -1,5 +1,6 @@
 """The one writer of files that a user names. Whatever is in the way is kept."""
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Iterable
@@ -56,7 +57,8 @@ def set_aside(path: Path, tell: Tell) -> None:
 
 
 def unwritable(path: Path, error: OSError) -> BadInput:
-    return BadInput(f"Cannot write {path} ({error.strerror}). Free some space, or choose another place.")
+    advice = "Free some space, or choose" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Choose"
+    return BadInput(f"Cannot write {path} ({error.strerror}). {advice} another place.")
 
 
 def is_stream(path: Path) -> bool:

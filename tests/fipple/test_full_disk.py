@@ -120,3 +120,16 @@ def test_a_closed_pipe_stops_no_import_and_hides_no_refusal(tmp_path):
     os.close(writer)
     assert (done.returncode, len([*(tmp_path / "home" / "songs").glob("*.json")])) == (2, 3)
     assert (listing.returncode, listing.stderr) == (0, b"")
+
+
+def test_mcp_with_a_full_standard_output_gets_one_line():
+    ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
+    with (
+        Path("/dev/full").open("w") as full,
+        subprocess.Popen(
+            [*FIPPLE, "mcp"], stdin=subprocess.PIPE, stdout=full, stderr=subprocess.PIPE, text=True
+        ) as server,
+    ):
+        complaints = server.communicate(f"{ping}\n" * 50, timeout=120)[1]
+    assert (server.returncode, complaints.count("\n")) == (2, 1)
+    assert "standard output (No space left" in complaints
