@@ -11,6 +11,7 @@ from typing import Literal
 from fipple.finding import Choice, open_library, read_or_find
 from fipple.learner_name import checked_name
 from fipple.lessons import open_lesson
+from fipple.outputs import check_journal
 from fipple.reviewing import review_file
 from fipple.seating import Seat
 from fipple.teachers import choose_teacher
@@ -137,6 +138,7 @@ def run_workshop(
     state = Seat(_instrument(instrument)).state_with(library.borrow(_score_of(song)))
     voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)
+    check_journal(options.journal, None if isinstance(song, Song) else song)
     chosen = _OwnTeacher(teacher) if teacher else choose_teacher(None, name, library)
     speech: list[str] = []
     events: list[Event] = []

@@ -10,10 +10,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fipple import settings, terminal
+from fipple import outputs, settings, terminal
 from fipple.finding import recordings_of
 from fipple.forgetting import ending_if_deleted, leaving_nothing_if_deleted
-from fipple.remembering import plans_of
+from fipple.remembering import plans_of, tell_of_unsaved
 from fipple.rig_settings import Boards, read_rig_settings
 from fipple.sound_delay import read_round_trip_s
 from fipple.voice_settings import read_robot_settings, voice_for
@@ -37,7 +37,6 @@ from music_machine.live.wire import Devices
 from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S
 from music_machine.state import MachineState
 from music_machine.waiting import wait_until
-from songs.errors import BadInput
 from songs.library import Library
 
 if TYPE_CHECKING:
@@ -105,9 +104,7 @@ def open_room(
     if options.voice:
         wearer = replace(wearer, calls_the_teacher=options.voice.situation.name)
     state = replace(state, paused=False).with_comfort(wearer.notebook.comfort())
-    for flag, path in (("--take", options.take), ("--mic", options.mic)):
-        if options.journal and path and options.journal.resolve() == path.resolve():
-            raise BadInput(f"--journal and {flag} name the same file. Give the journal a name of its own.")
+    outputs.check_journal(options.journal, options.take, options.mic)
     journal_path = options.journal or new_journal_path()
     machine = _start_machine(options, state, learner)
     with ExitStack() as leaving:
@@ -118,7 +115,7 @@ def open_room(
                 if options.learners is None:
                     leaving.callback(display.close_display)
                 display.open_display()
-            journal = Journal(journal_path, settings.variable("OPENAI_API_KEY"))
+            journal = outputs.open_journal(journal_path)
         except BaseException:
             machine.close()
             raise
@@ -128,6 +125,7 @@ def open_room(
         remembered = notebook.learner if notebook and not notebook.of_a_guest else None
         if remembered:
             leaving.enter_context(leaving_nothing_if_deleted(remembered, journal))
+        leaving.callback(tell_of_unsaved, notebook, journal)
         leaving.callback(workshop.close)
         if remembered:
             leaving.enter_context(ending_if_deleted(remembered, workshop))

@@ -68,8 +68,7 @@ class Notebook:
         return PRESETS | {item.name: Haptics.model_validate(item.body) for item in reversed(kept)}
 
     def comfort(self) -> Comfort:
-        kept = self.learner.kept("gloves") if self.in_use else []
-        return Comfort.model_validate(kept[0].body) if kept else Comfort()
+        return self.learner.comfort() if self.in_use else Comfort()
 
     def recollect(self, instrument: Instrument | None) -> Recollection:
         return recollect(self.learner, instrument, self._clock(), self.has_song, self._workshop)
@@ -129,12 +128,7 @@ class Notebook:
 
     def keep_comfort(self, before: Comfort, after: Comfort) -> None:
         """As a change, since the host or another station may have made one too."""
-
-        def save() -> None:
-            comfort = self.comfort().following(before, after)
-            self.learner.keep("gloves", "comfort", comfort.model_dump(mode="json"))
-
-        self._save(save)
+        self._save(lambda: self.learner.keep_comfort(self.comfort().following(before, after)))
 
     def _finish_lesson(self, title: str, path: list[paths.PathLesson]) -> None:
         self.learner.keep("lesson", title, {})

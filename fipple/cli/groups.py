@@ -42,6 +42,16 @@ def edit_learner(
     routine: Annotated[
         Path | None, Option(metavar="FILE", help="Save a routine that is written in JSON.")
     ] = None,
+    spare: Annotated[
+        str | None,
+        Option(
+            metavar="FINGERS",
+            help='All that the gloves leave alone: "left", "right index,right ring" or "none".',
+        ),
+    ] = None,
+    glove_strength: Annotated[
+        float | None, Option(metavar="PERCENT", help="The share of any mode's strength that is used.")
+    ] = None,
 ) -> None:
     """Change a profile, or add a learner."""
     from fipple.cli import learners
@@ -52,7 +62,8 @@ def edit_learner(
         "preferences": preferences,
         "instructions": instructions,
     }
-    learners.edit(name, {field: text for field, text in given.items() if text is not None}, routine)
+    changes = {field: text for field, text in given.items() if text is not None}
+    learners.edit(name, changes, routine, spare, glove_strength)
 
 
 @learners_app.command("export")

@@ -1,6 +1,7 @@
 """fipple learners"""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from fipple.remembering import notebook_for, open_school, school_to_read
 from learner import routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking
+from music_machine.haptics.comfort import FINGER_NAMES, HANDS, fingers_in_words
 from music_machine.routines.definitions import Routine
 from songs.errors import BadInput
+from songs.flute import FINGERS
 from songs.formats.files import naming, read_text
 from songs.formats.outputs import write_output
 
@@ -37,16 +40,15 @@ def list_learners(as_json: bool) -> None:
 
 def show(name: str, as_json: bool) -> None:
     learner = open_school().known(stored_name(name))
-    known = notebook_for(learner.name, open_library(learner=learner.name)).recollect(None)
+    notebook = notebook_for(learner.name, open_library(learner=learner.name))
+    known, comfort = notebook.recollect(None), notebook.comfort()
     pictured = sorted(learner.skills("bar", "change", "interval", "rhythm"), key=lambda pair: pair[1].recent)
     plans = [item.name for item in learner.kept("plan")]
     if as_json:
         rows = [key._asdict() | vars(skill) | {"mastered": skill.mastered} for key, skill in pictured]
-        print(
-            json.dumps(
-                {"name": learner.name, **asdict(known), "plans": plans, "skills": rows}, ensure_ascii=False
-            )
-        )
+        gloves = {"glove_strength": comfort.strength, "spared_fingers": comfort.spared}
+        shown = {"name": learner.name, **asdict(known), **gloves, "plans": plans, "skills": rows}
+        print(json.dumps(shown, ensure_ascii=False))
         return
     terminal.say(
         f"{learner.name}: {known.level}. Takes: {known.takes}. "
@@ -59,6 +61,8 @@ def show(name: str, as_json: bool) -> None:
     ]
     drill = known.drill
     for label, text in (
+        ("The gloves leave alone", fingers_in_words(comfort.spared)),
+        ("Glove strength", f"{comfort.strength:.0%}" if comfort.strength < 1 else ""),
         ("Goals", known.goals),
         ("Preferences", known.preferences),
         ("Their teacher's instructions", known.instructions),
@@ -84,23 +88,45 @@ def show(name: str, as_json: bool) -> None:
             terminal.say(f"{label}: {text.strip()}")
 
 
-def edit(name: str, changes: dict[str, str], routine_file: Path | None) -> None:
+def edit(
+    name: str, changes: dict[str, str], routine_file: Path | None, spare: str | None, strength: float | None
+) -> None:
     from learner.store.records import Profile
 
     with checking():
         Profile.model_validate(changes)
     routine = _read_routine(routine_file) if routine_file else None
+    gloves = _glove_changes(spare, strength)
     known = open_school().find(stored_name(name))
-    if known and not (changes or routine):
+    if known and not (changes or routine or gloves):
         raise BadInput(
-            "Nothing was to be changed. Give --level, --goals, --preferences, --instructions or --routine."
+            "Nothing was to be changed. Add --help to see what can be, such as --level or --goals."
         )
     learner = open_school().enrol(stored_name(name))
     if changes:
         learner.change_profile(**changes)
     if routine:
         routines.keep(routine, learner)
+    if gloves:
+        learner.keep_comfort(learner.comfort().model_copy(update=gloves))
     terminal.say(f"Saved {learner.name}." if known else f"Added {learner.name} as a new learner.")
+
+
+def _glove_changes(spare: str | None, strength: float | None) -> dict[str, object]:
+    changes: dict[str, object] = {}
+    if strength is not None:
+        if not (strength == 0 or 2 <= strength <= 100):
+            raise BadInput(f"--glove-strength {strength:g} is no percentage. Give one from 2 to 100, or 0.")
+        changes["strength"] = strength / 100
+    if spare is not None:
+        parts = {"none": (), "both": FINGERS, **HANDS} | {name: (n,) for n, name in enumerate(FINGER_NAMES)}
+        names = [
+            re.sub(r" (?:hands?|finger)$", "", " ".join(name.split())) for name in spare.casefold().split(",")
+        ]
+        if unknown := [name for name in names if name not in parts]:
+            raise BadInput(f"--spare does not know {unknown[0][:40]!r}. List any of: {', '.join(parts)}.")
+        changes["spared"] = tuple(sorted({finger for name in names for finger in parts[name]}))
+    return changes
 
 
 def _read_routine(file: Path) -> Routine:

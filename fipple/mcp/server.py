@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import anyio
 from mcp import types
@@ -10,6 +10,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import prompts
+from fipple import streams
 from fipple.consent import guarded
 from fipple.finding import open_library
 from fipple.learner_name import GUEST, checked_name
@@ -63,5 +64,8 @@ async def _talk(tools: Tools) -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    try:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+    except* OSError as failures:
+        streams.tell_of_failure(cast(OSError, failures.exceptions[0]))

@@ -185,6 +185,11 @@ class Scene(ABC):
         else:
             self._chart.draw(painter, area, self.performance, self._holes_covered(), shown_s)
             self._draw_latch(FRect(area.left + 122, area.top + 6, 196, 26))
+        if state.paused and state.can_wear_gloves:
+            # Far from the button that arms, which a second, hasty click would otherwise find.
+            resume = partial(self._workshop.do_by_hand, AdjustComfort(paused=False))
+            place = FRect(area.right - 186, area.top + 4, 180, 24)
+            painter.button(place, "Paused · Comfortable?", resume, theme.ACCENT, size=13)
 
     def _draw_robot(self, robot: RobotView, side: FRect) -> None:
         mood, place = robot.mood, FRect(side.left + 12, side.top + 58, side.width - 24, ROBOT_HEIGHT)
@@ -193,10 +198,7 @@ class Scene(ABC):
             self._machine.send(Pose(robot.mood))
 
     def _draw_latch(self, place: FRect) -> None:
-        if self._machine.state.paused:
-            resume = partial(self._workshop.do_by_hand, AdjustComfort(paused=False))
-            self.painter.button(place, "Paused · Comfortable?", resume, theme.ACCENT, size=14)
-        elif self._machine.rig.gloves == "held":
+        if self._machine.rig.gloves == "held":
             held = "One held" if self._machine.rig.half_armed else "Gloves held"
             self.painter.button(place, f"{held} · F2 arms", self._resume_gloves, theme.STOP, size=14)
         elif self._machine.rig.gloves == "armed":

@@ -54,23 +54,23 @@ def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do, ad
     sound = FRect(area.left + 560, area.top + 104, min(area.width - 582, 360), 0)
     painter.text("Sound", sound.topleft, 20, bold=True)
     for index, channel in enumerate(CHANNELS):
-        _draw_channel(painter, sound.move(0, 32 + index * 56), channel, state, do)
+        _draw_channel(painter, sound.move(0, 26 + index * 50), channel, state, do)
     if state.can_wear_gloves:
-        _draw_comfort(painter, sound.move(0, 262), state, adjust)
+        _draw_comfort(painter, sound.move(0, 236), state, adjust)
 
 
 def _draw_comfort(painter: Painter, area: FRect, state: MachineState, adjust: Adjust) -> None:
     painter.text("This learner, in every mode", area.topleft, 20, bold=True)
-    strip = Strip(area.left, area.top + 30, 32)
+    strip = Strip(area.left, area.top + 28, 30)
     painter.text("Spare", strip.take(60).midleft, 15, theme.QUIET)
     for finger in FINGERS:
         spared = finger in state.spared
         change = AdjustComfort(unspare=(finger,)) if spared else AdjustComfort(spare=(finger,))
         label, colour = _finger_label(finger), theme.STOP if spared else None
         painter.button(
-            strip.take(38, 4), label, partial(adjust, change), colour, name=f"spare {label}", size=15
+            strip.take(36, 4), label, partial(adjust, change), colour, name=f"spare {label}", size=15
         )
-    strip = Strip(area.left, area.top + 68, 32)
+    strip = Strip(area.left, area.top + 63, 30)
     painter.text("At most", strip.take(60).midleft, 15, theme.QUIET)
     weaker, stronger = (
         partial(adjust, AdjustComfort(strength=round(min(1.0, max(0.0, state.strength_allowed + step)), 2)))
@@ -198,7 +198,7 @@ def _draw_channel(painter: Painter, area: FRect, channel: Channel, state: Machin
         FRect(area.left + 8, area.top + 14, area.width - 110, 32), f"{channel} volume", level.volume, move
     )
     painter.button(
-        FRect(area.right - 78, area.top + 13, 78, 34),
+        FRect(area.right - 78, area.top + 14, 78, 30),
         "Muted" if level.muted else "Mute",
         partial(do, SetVolume(channel=channel, muted=not level.muted)),
         theme.STOP if level.muted else None,

@@ -13,6 +13,7 @@ from learner.skills import Key, Kind, Skill
 from learner.store import schema
 from learner.store.database import Database, insert_on
 from learner.store.records import Kept, KeptKind, Note, Profile, StoredTake, Summary
+from music_machine.haptics.comfort import Comfort
 from songs.errors import BadInput
 
 NOTES_KEPT_WHOLE = 5
@@ -122,6 +123,12 @@ class Learner:
             ):
                 raise BadInput(f"There are {MOST_OF_A_KIND} routines already. Reuse a name.")
             connection.execute(insert(table), {**item.model_dump(), "learner_id": self.id})
+
+    def comfort(self) -> Comfort:
+        return next((Comfort.model_validate(item.body) for item in self.kept("gloves")), Comfort())
+
+    def keep_comfort(self, comfort: Comfort) -> None:
+        self.keep("gloves", "comfort", comfort.model_dump(mode="json"))
 
     def discard(self, kind: KeptKind, name: str) -> None:
         table = schema.kept

@@ -23,7 +23,10 @@ _SPELLED_OUT = {
     "write hand": "right hand",
 }
 _VARIANT = re.compile(rf"\b(?:{'|'.join(_SPELLED_OUT)})\b")
-_WORTH_MENDING = "left right hand hands finger fingers glove gloves hurts hurting pinching pinches tight numb cramping painful"
+_WORTH_MENDING = (
+    "left right hand hands finger fingers glove gloves "
+    "hurts hurting pinching pinches tight numb cramping painful"
+)
 _MISTYPED = {
     word[:at] + word[at + 1] + word[at] + word[at + 2 :]: word
     for word in _WORTH_MENDING.split()

@@ -154,5 +154,5 @@ def test_a_yes_to_the_models_own_question_is_no_word_on_comfort(library):
     with ModelServer([*script, *[call("Wait")] * 3]) as server:
         room = Room(library, server)
         room.workshop.do_by_hand(AdjustComfort(paused=True))
-        room.say("it pinches", "hmm what next", "yes")
+        room.say("it pinches", "slower please", "yes")
     assert "Shall we go slower?" in room.speech and room.state.paused
