@@ -216,6 +216,5 @@ def test_the_host_spares_fingers_and_ends_a_pause(desktop):
     assert (state.presets["custom"].fingers, state.presets["custom"].strength) == ((0, 1, 2, 3, 4, 5), 1)
     desktop.machine.perform(AdjustComfort(paused=True))
     desktop.stage.draw()
-    pygame.image.save(desktop.stage.painter.surface, "/tmp/stage.png")
     desktop.click("Paused · Comfortable?")
     assert desktop.machine.state.guides
