@@ -10,12 +10,14 @@ from types import SimpleNamespace
 import pytest
 
 from fipple import settings
-from fipple.cli import calibrate, review
+from fipple.cli.calibrate import _save as save_fitting
+from fipple.cli.review import run_review
 from fipple.finding import AS_IT_IS, recordings_of
 from fipple.forgetting import forget, leaving_nothing_if_deleted
 from fipple.learner_files import saving_for
 from fipple.planning import Planning
 from fipple.remembering import open_school
+from fipple.reviewing import review_file
 from fipple.studio import jobs
 from learner.folders import folder_name
 from learner.store.accounts import Account
@@ -93,10 +95,12 @@ def test_a_job_that_outlasts_its_learner_leaves_nothing_to_the_next(home, take, 
 
 
 def test_a_review_does_not_bring_back_a_learner_who_was_deleted_while_it_listened(home, take, monkeypatch):
-    learner, listen = open_school().enrol("Ann"), review.review_file
-    monkeypatch.setattr(review, "review_file", lambda *given: forget(learner) or listen(*given))
+    learner = open_school().enrol("Ann")
+    monkeypatch.setitem(
+        run_review.__globals__, "review_file", lambda *given: forget(learner) or review_file(*given)
+    )
     with pytest.raises(BadInput, match="Ann has been deleted"):
-        review.run_review("twinkle", take, AS_IT_IS, None, "Ann", None, False)
+        run_review("twinkle", take, AS_IT_IS, None, "Ann", None, False)
     assert (files_in(home, *KINDS), open_school().listed()) == ([], [])
 
 
@@ -117,9 +121,9 @@ def test_a_fitting_does_not_write_back_a_wearer_who_was_deleted_meanwhile(home):
 
     ann, records = open_school().enrol("Ann"), {Board(identity="51a00007"): fit(home, "Ann", "Bob")}
     forget(ann)
-    calibrate._save(records, "Bob", None)
+    save_fitting(records, "Bob", None)
     with pytest.raises(BadInput, match="Ann has been deleted"):
-        calibrate._save(records, "Ann", ann)
+        save_fitting(records, "Ann", ann)
     assert [*board_in(home).wearers] == ["bob"]
 
 

@@ -20,6 +20,7 @@ from fipple.studio.live.teacher import teacher_for
 from fipple.studio.live.view import View
 from fipple.studio.sheet import sheet_of, stretch_of
 from fipple.studio.studio import Studio, song_called
+from fipple.voice_settings import voice_for
 from fipple.wiring import new_journal_path
 from learner import sight_reading
 from learner.notebook import Notebook
@@ -81,7 +82,7 @@ class Room:
         self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
         desk = Desk(machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name))
         self._workshop = Workshop(machine, desk, journal, lesson, learner.name)
-        voice = studio.voice if learner.profile().may_use_a_model else replace(studio.voice, endpoint=None)
+        voice = voice_for(studio.voice, learner.name)
         self._workshop.mouth = self._mouth = BrowserMouth(
             outbox, lambda text: studio.talker.submit(speech.voiced, text, voice)
         )

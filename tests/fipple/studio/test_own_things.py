@@ -71,9 +71,7 @@ def test_an_easy_version_is_shared_by_a_button(browser, studio, enrol, tmp_path)
         expect(page.get_by_text("Yours, not shared")).to_be_visible()
         assert "Medlar (easy)" not in titles(bob)
         page.get_by_label("More for Medlar (easy)").click()
-        page.screenshot(path="/tmp/privacy-library.png")
         press(page, "Share with everybody")
-        page.screenshot(path="/tmp/privacy-share.png")
         press(page, "Share")
         expect(page.get_by_text("Yours, not shared")).to_have_count(0)
     studio.owner.delete(f"/learners/{ann.id}").raise_for_status()
@@ -90,7 +88,6 @@ def test_a_page_that_was_left_open_saves_only_what_its_user_changed(browser, stu
         page.goto(f"{studio.url}/#/person?id={base.rpartition('/')[2]}")
         expect(page.get_by_label("I agree to an outside model")).to_be_checked()
         expect(page.get_by_text("zero data retention")).to_be_visible()
-        page.screenshot(path="/tmp/privacy-consent.png")
         for path, hers, label, his, button in (
             ("care", {"model_agreed": False}, "Instructions", "Count aloud", "Save instructions"),
             ("about", {"level": "advanced"}, "Goals", "A waltz", "Save"),
