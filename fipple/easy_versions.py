@@ -8,6 +8,7 @@ from fipple import settings, terminal
 from fipple.learner_files import OWN_SONGS, locked
 from learner.folders import folder_name, folder_names
 from songs.errors import BadInput
+from songs.formats.files import write_whole
 from songs.library import Library
 from songs.score import Score
 from songs.titles import plain
@@ -26,8 +27,7 @@ def return_to_their_owners(library: Library) -> None:
         for entry in library.entries:
             if title := _TITLE.fullmatch(entry.title):
                 _give_back(entry.title, title[1], library)
-        done.parent.mkdir(exist_ok=True)
-        done.write_text("1\n")
+        write_whole(done, b"1\n")
 
 
 def _give_back(title: str, recording: str, library: Library) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from manager.functions.partners import backing_path
 from songs.errors import BadInput
+from songs.formats.files import make_folder
 from songs.library import Library
 from songs.score import Score
 
@@ -31,7 +32,7 @@ def withdraw(song: Score, common: Library, owners: list[Library]) -> None:
 def _move(old: Path, new: Path) -> None:
     try:
         if old.exists() and not new.exists():
-            new.parent.mkdir(exist_ok=True)
+            make_folder(new.parent)
             old.rename(new)
     except OSError as error:
         raise BadInput(f"The backing could not be moved ({error.strerror}). Add it again.") from error

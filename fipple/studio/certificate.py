@@ -53,10 +53,8 @@ def certificate_for(names: frozenset[str], folder: Path) -> Path:
     server = server.add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), False)
     pem = serialization.Encoding.PEM
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_whole(folder / AUTHORITY, begun(issuer, signer).sign(signer, hashes.SHA256()).public_bytes(pem))
     write_whole(folder / SERVER, server.sign(signer, hashes.SHA256()).public_bytes(pem) + secret)
-    (folder / SERVER).chmod(0o600)
     return folder / SERVER
 
 

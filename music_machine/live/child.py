@@ -12,6 +12,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
 
+from songs.formats.files import privately
+
 _THREAD_SWITCH_S = 0.0005
 
 
@@ -47,7 +49,7 @@ class Sender:
 def spawn(module: str, log: Path) -> tuple[subprocess.Popen[bytes], Sender, Iterator[object]]:
     environment = {name: value for name, value in os.environ.items() if name != "OPENAI_API_KEY"}
     environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    with log.open("ab") as errors:
+    with open(log, "ab", opener=privately) as errors:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,

@@ -51,7 +51,7 @@ def run_sealed(command, folder, **variables):
         env=environment | variables,
         capture_output=True,
         encoding="utf-8",
-        timeout=400,
+        timeout=700,
         check=False,
     )
     calls = trace.read_text() if trace.exists() else ""

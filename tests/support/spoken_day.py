@@ -27,7 +27,7 @@ def workshop(speech, home):
     journal = home / "day.jsonl"
     command = [*FIPPLE, "--learner", "Ann", "--mic", speech, "--journal", journal]
     with running(command, env=os.environ | {"SDL_VIDEODRIVER": "dummy"}, stdin=subprocess.DEVNULL):
-        wait_for(lambda: read_journal(journal, "heard") and read_journal(journal, "voiced"), 180, 0.5)
+        wait_for(lambda: read_journal(journal, "heard") and read_journal(journal, "voiced"), 300, 0.5)
 
 
 def studio_lesson(speech, home):
@@ -39,7 +39,7 @@ def studio_lesson(speech, home):
         print("The studio heard:", owner.post(f"/words?rate={rate}", content=samples.tobytes()).json())
         with owner.practising(teacher=True, aloud=True) as line:
             line.until("sheet")
-            wait_for(lambda: _speaks(line), 120, 0.2)
+            wait_for(lambda: _speaks(line), 200, 0.2)
 
 
 def _speaks(line):

@@ -94,7 +94,7 @@ export async function person({ values, again }) {
           tick("A child", { name: "child", checked: profile.child }),
           tick(`I agree to an outside model${session.model ? ` (${session.model})` : ""} for this child.`,
             { name: "model_agreed", checked: profile.model_agreed }),
-          h("p.quiet", "It gets what they say or type, their profile, these instructions, the teacher’s notes and their results. It never gets sound. Their name is taken out first, but a nickname or another personal detail is not."),
+          h("p.quiet", "It gets what they say or type, their profile, these instructions, the teacher’s notes, their results, and pictures of scores that are planned for them. It never gets sound. Their name is taken out first, but a nickname or another personal detail is not."),
           h("p.quiet", "OpenAI allows no personal data of a child under 13, or under your country’s age of digital consent, unless it has approved zero data retention for the account. Your agreement does not lift that rule. Ask the studio’s owner which service is used."))),
         card("Ladder rules", h("p.quiet", known.rules ? "These rules apply to every ladder." : "Until you set rules, the learner chooses."),
           form("Set rules", (_, changed) => change("PUT", "/rules", { ...changed, pass_mark: changed.pass_mark && changed.pass_mark / 100 }),
