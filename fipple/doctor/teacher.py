@@ -13,11 +13,11 @@ from manager.history import SMALLEST_TOKEN_BUDGET
 from manager.teachers.connection import Connection, client_for
 from manager.teachers.interface import TeacherFailed
 from manager.teachers.server import Server
-from songs.errors import BadInput
 
 _API_NAMES = {"responses": "the Responses API", "chat": "Chat Completions"}
 _ROOM_FOR_A_REPLY = 1000
 _AMPLE_CONTEXT = 16384
+_LOOKS_UP_WITHIN_S = 5.0
 
 
 def check_teacher() -> Iterator[Finding]:
@@ -26,19 +26,24 @@ def check_teacher() -> Iterator[Finding]:
             "absent", "The coach teaches. For the GPT teacher, set OPENAI_API_KEY or OPENAI_BASE_URL."
         )
         return
-    connection = Connection(server, tool_schemas())
-    try:
-        next(connection.ask([{"role": role, "content": "."} for role in ("system", "user")]), None)
-    except TeacherFailed as failure:
-        raise BadInput(str(failure)) from failure
-    where, dialect = "OpenAI" if server.is_openai else "the server in OPENAI_BASE_URL", connection.dialect
-    thinking = f", with reasoning effort {dialect.effort}" if dialect.effort else ""
-    yield Finding("ok", f"{server.model} answers on {where}, through {_API_NAMES[dialect.api]}{thinking}.")
+    yield _check_answer(server)
+    server = replace(server, patience_s=min(server.patience_s, _LOOKS_UP_WITHIN_S))
     yield from _check_shutdown(server, "FIPPLE_MODEL")
     if vision_model := settings.variable("FIPPLE_VISION_MODEL"):
         yield from _check_shutdown(replace(server, model=vision_model), "FIPPLE_VISION_MODEL")
     if not server.is_openai:
         yield from _check_ollama_context(server)
+
+
+def _check_answer(server: Server) -> Finding:
+    connection = Connection(server, tool_schemas())
+    try:
+        next(connection.ask([{"role": role, "content": "."} for role in ("system", "user")]), None)
+    except TeacherFailed as failure:
+        return Finding("problem", str(failure))
+    where, dialect = "OpenAI" if server.is_openai else "the server in OPENAI_BASE_URL", connection.dialect
+    thinking = f", with reasoning effort {dialect.effort}" if dialect.effort else ""
+    return Finding("ok", f"{server.model} answers on {where}, through {_API_NAMES[dialect.api]}{thinking}.")
 
 
 def _check_shutdown(server: Server, setting: str) -> Iterator[Finding]:

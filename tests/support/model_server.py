@@ -1,8 +1,10 @@
 """A scripted server that speaks OpenAI's Chat Completions and Responses APIs over real HTTP."""
 
+import io
 import json
 import threading
 import time
+import wave
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -42,6 +44,13 @@ def call(function, /, **arguments):
     return [{"tool_calls": [fragment]} for fragment in (head, *tails)]
 
 
+def _a_moment_of_sound():
+    with wave.open(file := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, 16_000, 0, "NONE", ""))
+        sound.writeframes(b"\0\x20\0\xe0" * 2000)
+    return file.getvalue()
+
+
 class ModelServer:
     """`script` is a list of replies, after which the model waits; or a function from request to reply.
 
@@ -55,6 +64,7 @@ class ModelServer:
         self.refuses = refuses
         self.shutdown_date = None
         self.pages = {}
+        self.speech = _a_moment_of_sound()
         self.sent = []
         self.requests = []
         self.faults = []
@@ -104,6 +114,9 @@ class _Handler(BaseHTTPRequestHandler):
         model, api = self.server.model, _APIS.get(self.path)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model.sent.append((api, body))
+        if self.path == "/v1/audio/speech":
+            self._speak(model.speech)
+            return
         if api is None or model.api not in (None, api):
             self._refuse(Refuse(404, "Not Found"))
             return
@@ -133,6 +146,13 @@ class _Handler(BaseHTTPRequestHandler):
         except ValueError as fault:
             model.faults.append(fault)
             self.close_connection = True
+
+    def _speak(self, sound):
+        if isinstance(sound, Refuse):
+            self._refuse(sound)
+        else:
+            self._head(200, {"Content-Type": "audio/wav", "Content-Length": len(sound)})
+            self.wfile.write(sound)
 
     def _stream(self, reply, events):
         self._head(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
