@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fipple import settings
+from fipple import outputs, settings, terminal
 from fipple.finding import kept_in
 from fipple.learner_files import saving_for
 from fipple.remembering import plans_of
@@ -46,8 +46,9 @@ class Planning:
         plan = replace(
             plan_for(score, instrument, replace(pupil, level=self.level or pupil.level)), confirmed=confirmed
         )
+        folder = folder or self.home / plan.folder_name
         with saving_for(self.learner):
-            files = write_plan(plan, folder or self.home / plan.folder_name)
+            files = write_plan(plan, folder, terminal.remark, private=outputs.is_in_data_folder(folder))
             if self.learner:
                 self.learner.keep("plan", plan.title, plan.to_json([file.resolve() for file in files]))
         return plan, files
@@ -60,13 +61,13 @@ class Planning:
         return self.of_score(read_song(file, every_part=True), folder)
 
     def read_picture(self, file: Path, folder: Path) -> tuple[Score, list[str]]:
-        return read_picture(file, folder, self.learner.name if self.learner else None)
+        return _read_picture(file, folder, self.learner.name if self.learner else None)
 
 
-def read_picture(file: Path, folder: Path, learner: str | None = None) -> tuple[Score, list[str]]:
+def _read_picture(file: Path, folder: Path, learner: str | None) -> tuple[Score, list[str]]:
     """The score and the doubts about it.
     A reading that is in the folder already is used, with its corrections."""
-    from fipple.export.check_page import write_checks
+    from fipple.export.check_page import check_places, write_checks
     from fipple.teachers import read_server
     from learner.board.work import READING
     from manager.score_reading.pages import pages_of
@@ -75,6 +76,7 @@ def read_picture(file: Path, folder: Path, learner: str | None = None) -> tuple[
     kept = folder / READING
     with naming(file):
         pages = pages_of(file)
+        check_places(file, pages, folder)
         source = f"% Read by a model from picture {hashlib.sha256(file.read_bytes()).hexdigest()[:12]}\n"
         if kept.is_symlink() or kept.exists():
             if kept.is_symlink() or source not in (text := read_text(kept)):
@@ -96,7 +98,7 @@ def read_picture(file: Path, folder: Path, learner: str | None = None) -> tuple[
             )
     try:
         if not kept.exists():
-            write_whole(kept, text.encode())
+            write_whole(kept, text.encode(), private=outputs.is_in_data_folder(folder))
         write_checks(reading, pages, folder)
     except OSError as error:
         raise BadInput(

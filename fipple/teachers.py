@@ -1,5 +1,7 @@
 """Chooses and sets up the teacher."""
 
+from functools import partial
+
 from fipple import settings, terminal
 from fipple.consent import gate_for
 from fipple.finding import recordings_of
@@ -52,9 +54,13 @@ def read_server(*learners: str | None) -> Server | None:
     key, base_url = settings.key("OPENAI_API_KEY"), settings.web_address("OPENAI_BASE_URL")
     if not key and not base_url:
         return None
-    effort = settings.choice("FIPPLE_REASONING_EFFORT", EFFORTS)
-    # A model is silent while it thinks.
-    usual_s = 12 if effort == EFFORTS[0] else 60
-    patience_s = settings.number("FIPPLE_MODEL_TIMEOUT_S", default=usual_s, least=0.1, most=3600)
-    model = settings.variable("FIPPLE_MODEL") or DEFAULT_MODEL
-    return Server(model, base_url or None, key, patience_s, effort=effort, gate=gate_for(*learners))
+    patience_s = partial(settings.number, "FIPPLE_MODEL_TIMEOUT_S", least=0.1, most=3600)
+    return Server(
+        settings.variable("FIPPLE_MODEL") or DEFAULT_MODEL,
+        base_url or None,
+        key,
+        patience_s(default=12),
+        effort=settings.choice("FIPPLE_REASONING_EFFORT", EFFORTS),
+        thinking_patience_s=patience_s(default=60),
+        gate=gate_for(*learners),
+    )

@@ -17,6 +17,7 @@ from manager.voice.wire import VoiceSettings
 from music_machine.instruments.midi_decoder import PEDAL_CONTROLLERS
 from music_machine.robot.performer import RobotSettings
 from songs.errors import BadInput
+from songs.formats.files import make_folder
 from songs.library import Library
 
 _CONTROLLERS = range(120)
@@ -110,7 +111,7 @@ def _endpoint() -> Endpoint:
 
 def _writable(folder: Path) -> Path:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise BadInput(f"Cannot write in {folder} ({error.strerror}). Give --keep-audio a folder.") from error

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fipple import settings, terminal
+from fipple import outputs, terminal
 from fipple.teachers import model_or_coach, server_for
 from manager.journal.writing import Journal
 from manager.scorecard.baselines import RandomTeacher, WaitingTeacher
@@ -49,13 +49,17 @@ def run_evaluate(
         return teacher
 
     def journal_for(name: str) -> Journal | None:
-        return Journal(journals / f"{name}.jsonl", settings.variable("OPENAI_API_KEY")) if journals else None
+        return outputs.open_journal(journals / f"{name}.jsonl") if journals else None
 
     def fault_of(situation: Situation) -> str:
         library = library_for(situation)
         return fault_in(situation, Metered(hire(library), costs), library, journal_for(situation.name))
 
     chosen, library = _chosen(only), Library(None)
+    if journals:
+        names = [situation.name for _, situation in chosen] + [f"lesson-{name}" for name in KINDS if lessons]
+        for name in names:
+            outputs.check_journal(journals / f"{name}.jsonl")
     label = hire(library).label
     results = _score(chosen, fault_of, costs, as_json)
     try:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fipple import terminal
+from fipple import outputs, terminal
 from fipple.authoring import Authoring
 from fipple.finding import open_library
 from fipple.learner_name import checked_name
@@ -29,6 +29,7 @@ _ACTOR = "Sam"
 def write(path: Path, song: str | None, learner: str | None, teacher: str | None, candidates: int) -> None:
     if not FEWEST <= candidates <= MOST:
         raise BadInput(f"--candidates {candidates} is out of range. Give a number from {FEWEST} to {MOST}.")
+    outputs.check_file(path)
     library, name = open_library(), checked_name(learner)
     if path.exists() and path.stat().st_size:
         if song:
@@ -62,8 +63,7 @@ def check(path: Path) -> None:
 
 
 def convert(source: Path, target: Path) -> None:
-    if target.exists():
-        raise BadInput(f"{target} exists already. Give -o a new name.")
+    outputs.check_file(target, source)
     library = open_library()
     with naming(source):
         opened = opening.open_replayable(source, library)
@@ -72,8 +72,10 @@ def convert(source: Path, target: Path) -> None:
         script = script_of(opened) if isinstance(opened, Recording) else opened
         show = show_of(script, None, library)
     headings = {"title": target.stem, "made": f"Converted from {source.name}."} | _headings_of(script)
-    Manuscript(target, show.learner, library).save(write_headings(**headings) + write_beats(show.beats))
-    terminal.say(f"Wrote {target}.")
+    Manuscript(target, show.learner, library).save_as_new(
+        write_headings(**headings) + write_beats(show.beats), terminal.remark
+    )
+    terminal.say(f"Wrote {target}.", aside=outputs.takes_standard_output(target))
 
 
 def list_demos() -> None:

@@ -11,7 +11,7 @@ from manager.history import Message
 from manager.teachers import chat_api
 from manager.teachers.dialect import Dialect, alternatives, first_guess
 from manager.teachers.failures import ENDLESS, Refused, explaining
-from manager.teachers.interface import Piece, TeacherFailed
+from manager.teachers.interface import Piece, ReplyWait, TeacherFailed
 from manager.teachers.responses_api import Responses
 from manager.teachers.server import Server
 
@@ -55,22 +55,23 @@ class Connection:
                 self._resource(self._client, self.dialect)  # The library loads each part on first use.
             return self._client
 
-    def ask(self, messages: list[Message], abandoned: threading.Event | None = None) -> Iterator[Piece]:
+    def ask(self, messages: list[Message], wait: ReplyWait | None = None) -> Iterator[Piece]:
         """Text, then calls, then the usage if the server counts it. Any failure is a `TeacherFailed`."""
-        with explaining(self._server):
-            dialect, answer = self._open(messages, abandoned or threading.Event())
+        wait = wait or ReplyWait()
+        with explaining(self._server, wait):
+            dialect, answer = self._open(messages, wait)
             with answer if dialect.streams else nullcontext([answer]) as parts:
                 events = self._bounded(part.to_dict(warnings=False) for part in parts)
                 read = self._responses.pieces_of if dialect.api == "responses" else chat_api.pieces_of
                 yield from self._server.gate.let_in(read(events))
 
-    def _open(self, messages: list[Message], abandoned: threading.Event) -> tuple[Dialect, Any]:
+    def _open(self, messages: list[Message], wait: ReplyWait) -> tuple[Dialect, Any]:
         key = (self._server, bool(self._tools))
         untried, refusals = [self.dialect], dict[Dialect, Refused]()
-        while untried and len(refusals) < _MOST_DIALECTS_TRIED and not abandoned.is_set():
+        while untried and len(refusals) < _MOST_DIALECTS_TRIED and not wait.abandoned.is_set():
             dialect = untried.pop(0)
             try:
-                answer = self._send_with_a_retry(messages, dialect, abandoned)
+                answer = self._send_with_a_retry(messages, dialect, wait)
             except Refused as refused:
                 refusals[dialect] = refused
                 untried = [*alternatives(dialect, refused, key in _proven), *untried]
@@ -85,28 +86,26 @@ class Connection:
         telling = [refused for refused in refusals.values() if not refused.api_missing]
         raise telling[-1] if telling else next(iter(refusals.values()))
 
-    def _send_with_a_retry(
-        self, messages: list[Message], dialect: Dialect, abandoned: threading.Event
-    ) -> Any:
+    def _send_with_a_retry(self, messages: list[Message], dialect: Dialect, wait: ReplyWait) -> Any:
         import openai
 
         if self._rate_limit and (left_s := self._rate_limit[1] - time.monotonic()) > 0:
             raise replace(self._rate_limit[0], retry_after_s=left_s)
         try:
-            return self._send(messages, dialect)
+            return self._send(messages, dialect, wait)
         except Refused as refused:
             passing = refused.rate_limited or ((refused.status or 0) >= 500 and not refused.api_missing)
-            wait_s = refused.retry_after_s or _BEFORE_A_RETRY_S
-            if refused.rate_limited and wait_s > self._server.longest_wait_s:
-                self._rate_limit = refused, time.monotonic() + wait_s
-            if not passing or wait_s > self._server.longest_wait_s or abandoned.wait(wait_s):
+            pause_s = refused.retry_after_s or _BEFORE_A_RETRY_S
+            if refused.rate_limited and pause_s > self._server.longest_wait_s:
+                self._rate_limit = refused, time.monotonic() + pause_s
+            if not passing or pause_s > self._server.longest_wait_s or wait.abandoned.wait(pause_s):
                 raise
         except openai.APIConnectionError as error:
-            if isinstance(error, openai.APITimeoutError) or abandoned.is_set():
+            if isinstance(error, openai.APITimeoutError) or wait.abandoned.is_set():
                 raise
-        return self._send(messages, dialect)
+        return self._send(messages, dialect, wait)
 
-    def _send(self, messages: list[Message], dialect: Dialect) -> Any:
+    def _send(self, messages: list[Message], dialect: Dialect, wait: ReplyWait) -> Any:
         import openai
 
         server, client = self._server, self.connect()
@@ -114,8 +113,11 @@ class Connection:
         body = body_of(server.gate.let_out(messages), self._tools, dialect)
         if server.temperature is not None and not dialect.thinks and "temperature" not in dialect.left_out:
             body["temperature"] = server.temperature
+        patience_s = max(server.patience_s, server.thinking_patience_s if dialect.thinks else 0.0)
+        wait.extra_patience_s = patience_s - server.patience_s
+        create = self._resource(client, dialect).create
         try:
-            return self._resource(client, dialect).create(model=server.model, stream=dialect.streams, **body)
+            return create(model=server.model, stream=dialect.streams, timeout=patience_s, **body)
         except openai.APIStatusError as error:
             raise Refused.of_answer(error) from error
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from manager.teachers.interface import TeacherFailed
+from manager.teachers.interface import ReplyWait, TeacherFailed
 from manager.teachers.server import Server
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def stalled(patience_s: float) -> str:
 
 
 @contextmanager
-def explaining(server: Server) -> Iterator[None]:
+def explaining(server: Server, wait: ReplyWait) -> Iterator[None]:
     import openai
 
     try:
@@ -107,7 +107,7 @@ def explaining(server: Server) -> Iterator[None]:
     except Refused as refused:
         raise TeacherFailed(_explained(refused, server)) from refused
     except openai.APITimeoutError as error:
-        raise TeacherFailed(stalled(server.patience_s)) from error
+        raise TeacherFailed(stalled(server.patience_s + wait.extra_patience_s)) from error
     except openai.APIConnectionError as error:
         raise TeacherFailed(
             "The model's server cannot be reached. Check the network and OPENAI_BASE_URL."

@@ -33,7 +33,7 @@ class GptTeacher:
         """Each request brings the whole history."""
 
     def reply(self, request: Request) -> Iterator[Piece]:
-        pieces = self.connection.ask(request.messages, request.abandoned)
+        pieces = self.connection.ask(request.messages, request.wait)
         return _without_key(_counted(pieces, request), self._server.api_key)
 
 

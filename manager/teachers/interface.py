@@ -11,6 +11,16 @@ from music_machine.commands import Command
 from music_machine.state import MachineState
 
 
+@dataclass
+class ReplyWait:
+    """Shared by the thread that waits for a reply and the one that fetches it."""
+
+    abandoned: threading.Event = field(default_factory=threading.Event)
+    """Once it is set, the request is not sent again."""
+    extra_patience_s: float = 0.0
+    """For a model that turns out to think before it answers."""
+
+
 @dataclass(frozen=True)
 class Request:
     """The situation twice over: in words for a model, and as data for a teacher made of rules."""
@@ -19,8 +29,7 @@ class Request:
     news: tuple[News, ...]
     refusals: tuple[str, ...]
     state: MachineState
-    abandoned: threading.Event | None = field(default=None, compare=False)
-    """Once it is set, nobody waits for the reply, and the request is not sent again."""
+    wait: ReplyWait | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ class Server:
     patience_s: float = 15.0
     temperature: float | None = None
     effort: str = EFFORTS[0]
+    thinking_patience_s: float = 0.0
+    """In place of `patience_s`, if it is longer and the model thinks."""
     longest_wait_s: float = 1.0
     """For a busy server that asks to be tried again."""
     gate: Gate = field(default_factory=Gate, compare=False, repr=False)

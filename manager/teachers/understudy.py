@@ -3,13 +3,23 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from manager.history import request_tokens
 from manager.news import Heard
 from manager.teachers.failures import stalled
-from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, TeacherFailed, Usage
+from manager.teachers.interface import (
+    Handover,
+    Piece,
+    ReplyWait,
+    Request,
+    Speech,
+    Teacher,
+    TeacherFailed,
+    Usage,
+)
 
 _TAKING_OVER = "The model cannot go on just now, so I, the built-in coach, will carry on until it is back."
 _QUICK_FAILURE_S = 4.0
@@ -96,11 +106,11 @@ class Understudied:
             self._abandon(stream)
             raise
         finally:
-            stream.abandoned.set()
+            stream.wait.abandoned.set()
 
     def _abandon(self, stream: "_Stream") -> None:
         """The server charges for it all the same."""
-        stream.abandoned.set()
+        stream.wait.abandoned.set()
         self._wasted.append(Usage(request_tokens(stream.request.messages), 0, estimated=True))
 
 
@@ -109,24 +119,28 @@ class _Stream:
 
     def __init__(self, teacher: Teacher, request: Request) -> None:
         self.request = request
-        self.abandoned = threading.Event()
+        self.wait = ReplyWait()
         self._pieces: SimpleQueue[Piece | TeacherFailed | None] = SimpleQueue()
         threading.Thread(target=self._fetch, args=(teacher,), daemon=True, name="model").start()
 
     def pieces(self, patience_s: float) -> Iterator[Piece]:
         """Any byte resets the library's own timeout, so keep-alives alone would hang the lesson."""
-        try:
-            while (piece := self._pieces.get(timeout=patience_s)) is not None:
-                if isinstance(piece, TeacherFailed):
-                    raise piece
-                yield piece
-        except Empty:
-            raise TeacherFailed(stalled(patience_s)) from None
+        while (piece := self._next(patience_s)) is not None:
+            if isinstance(piece, TeacherFailed):
+                raise piece
+            yield piece
+
+    def _next(self, patience_s: float) -> Piece | TeacherFailed | None:
+        with suppress(Empty):
+            return self._pieces.get(timeout=patience_s)
+        with suppress(Empty):
+            return self._pieces.get(timeout=self.wait.extra_patience_s)
+        return TeacherFailed(stalled(patience_s + self.wait.extra_patience_s))
 
     def _fetch(self, teacher: Teacher) -> None:
         try:
-            for piece in teacher.reply(replace(self.request, abandoned=self.abandoned)):
-                if self.abandoned.is_set():
+            for piece in teacher.reply(replace(self.request, wait=self.wait)):
+                if self.wait.abandoned.is_set():
                     return
                 self._pieces.put(piece)
             self._pieces.put(None)

@@ -18,7 +18,7 @@ from tests.support.command import fipple
 from tests.support.model_server import TOO_LONG, ModelServer, Refuse, call, text
 from tests.support.pupils import TUNE
 
-SCRIPT = "name: Mia\nsong: twinkle\n\nteacher: Hello, Mia!\n\nlearner: I'm mia.\n"
+SCRIPT = "fipple script: 1\nname: Mia\nsong: twinkle\n\nteacher: Hello, Mia!\n\nlearner: I'm mia.\n"
 
 
 @pytest.fixture

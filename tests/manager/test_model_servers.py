@@ -1,17 +1,20 @@
 """Finding what a server takes, and naming what goes wrong."""
 
 import json
-import threading
 import time
 
 import pytest
 
 from manager.functions.catalogue import tool_schemas
+from manager.teachers.coach.coach import Coach
 from manager.teachers.connection import Connection
-from manager.teachers.interface import Call, TeacherFailed, Text
+from manager.teachers.gpt import GptTeacher
+from manager.teachers.interface import Call, Handover, ReplyWait, Request, TeacherFailed, Text
 from manager.teachers.server import Server
+from manager.teachers.understudy import Understudied
 from tests.support.model_rules import effort_in, refusal_of
-from tests.support.model_server import CLOSE, TOO_LONG, ModelServer, Refuse, call, text
+from tests.support.model_server import CLOSE, TOO_LONG, ModelServer, Pause, Refuse, call, text
+from tests.support.takes import state_of
 
 HELLO = [{"role": "system", "content": "Teach."}, {"role": "user", "content": "Hello."}]
 GREETING = text("Good day.") + call("ModifyTempo", tempo_multiplier=0.5)
@@ -34,9 +37,9 @@ def greets(connection, messages=HELLO):
     return (words, calls) == ("Good day.", [("ModifyTempo", {"tempo_multiplier": 0.5})])
 
 
-def failure_of(connection, abandoned=None):
+def failure_of(connection, wait=None):
     with pytest.raises(TeacherFailed) as failure:
-        list(connection.ask(HELLO, abandoned))
+        list(connection.ask(HELLO, wait))
     return str(failure.value)
 
 
@@ -181,7 +184,17 @@ def test_a_long_wait_is_not_slept_through_but_is_kept(monkeypatch):
 def test_a_passing_failure_is_tried_again_unless_the_request_was_abandoned():
     with ModelServer([Refuse(503), GREETING]) as server:
         assert greets(connect(server))
-    abandoned = threading.Event()
-    with ModelServer(lambda _: abandoned.set() or Refuse(503)) as server:
-        assert "503" in failure_of(connect(server), abandoned)
+    wait = ReplyWait()
+    with ModelServer(lambda _: wait.abandoned.set() or Refuse(503)) as server:
+        assert "503" in failure_of(connect(server), wait)
     assert len(server.sent) == 1
+
+
+@pytest.mark.parametrize(("model", "waited_for"), [("gpt-6-astra", True), ("gpt-6-luna", False)])
+def test_only_a_model_that_must_think_is_given_longer(library, model, waited_for):
+    with ModelServer([GREETING, [Pause(2), *GREETING]], api="responses") as server:
+        settings = Server(model, server.url, "", patience_s=1, thinking_patience_s=30)
+        assert greets(Connection(settings, tool_schemas()))
+        teacher = Understudied(GptTeacher(settings), Coach("Ann", library), settings.patience_s)
+        pieces = list(teacher.reply(Request(HELLO, (), (), state_of(library.find("twinkle")))))
+    assert any(isinstance(piece, Handover) for piece in pieces) != waited_for
