@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +20,6 @@ from tests.support.command import FIPPLE, fipple, read_journal
 from tests.support.pupils import TUNE, played, workshop
 from tests.support.takes import clean, write_midi
 
-JOURNAL = Path(__file__).parents[1] / "manager" / "journal_version_1.jsonl"
 on_unix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes and /dev")
 
 # What comes before the output's name, that name, and the files that are written.
@@ -48,7 +46,7 @@ def folder(tmp_path, monkeypatch):
     workshop(open_school().enrol("Ann"), 0, played())
     Path("tune.abc").write_text(TUNE)
     write_midi(tmp_path / "take.mid", clean(played()[1].passage()))
-    shutil.copy(JOURNAL, "old.jsonl")
+    api.run_workshop("twinkle", journal="old.jsonl")
     times = np.arange(8000) / 16_000
     notes = [0.3 * np.sin(2 * np.pi * hertz * times) * (times < 0.42) for hertz in (392, 440, 494, 523) * 3]
     soundfile.write("tone.wav", np.concatenate(notes), 16_000)
