@@ -1,5 +1,6 @@
 """A learner as one JSON document, which is written and read a record at a time, so that any size will do."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -59,7 +60,9 @@ def export_of(learner: Learner) -> Iterator[bytes]:
         for number, record in enumerate(records):
             if number:
                 yield b","
-            yield _LISTS[name].dump_json(record)
+            fields = _LISTS[name].dump_python(record, mode="json")
+            # Pydantic's own JSON refuses a path whose name is not UTF-8.
+            yield json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         yield b"]"
     # This raises if the learner has been deleted meanwhile, and part of them is therefore missing.
     learner.profile()

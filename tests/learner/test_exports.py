@@ -129,3 +129,10 @@ def test_a_learner_who_is_deleted_meanwhile_leaves_no_whole_export(tmp_path):
     School(tmp_path / "db").remove(school.known("Ann"))
     with pytest.raises(BadInput, match="deleted"):
         list(pieces)
+
+
+def test_what_json_cannot_hold_spoils_no_export(tmp_path):
+    ann = (school := School(tmp_path / "db")).enrol("Ann")
+    ann.keep("lesson", "Odd", {"file": "caf\udce9", "ratio": float("nan")})
+    (file := tmp_path / "ann.json").write_bytes(b"".join(export_of(ann)))
+    assert imported(school, file, "Bo").kept()[0].body == {"file": "caf?", "ratio": None}
