@@ -108,7 +108,8 @@ class Names:
                     yield at, end
                     break
                 glued = len(match[0]) > 2 and (at_edge(at) or at_edge(end))
-                if glued and _names_a_file(text, places[at], writer):
+                distinctive = len(match[0]) > 5 and match[0] not in _WORDS
+                if glued and (distinctive or _names_a_file(text, places[at], writer)):
                     yield start, max(end, stop)
                     break
 

@@ -39,6 +39,7 @@ def child(name, agreed=True):
         ("王小明", "我是王小明，叫我小明吧", "我是[name]，叫我[name2]吧"),
         ("김민준", "저는 민준이에요", "저는 [name2]이에요"),
         ("Ann", "Annoying: I cannot plan a channel", "Annoying: I cannot plan a channel"),
+        ("Sophie", "im sophiesmith", "im [name2]"),
         ("007", "I am 007", "I am [name]"),
         ("Will", 'Will says: "i\'m will and I will try"', '[name] says: "i\'m [name2] and I will try"'),
         (
