@@ -107,7 +107,7 @@ def test_consent_ends_at_once_in_another_process_too(ending):
 def test_an_assistant_needs_consent_but_can_always_stop_the_music():
     learner, calls = child("Mia"), []
 
-    def tool(name, arguments):
+    def tool(name, arguments, _stops):
         calls.append((name, arguments))
         return Outcome(True, '{"file": "/plans/mia/1.md"}')
 

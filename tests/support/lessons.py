@@ -7,8 +7,8 @@ from manager.dialogue import Dialogue
 from manager.functions.desk import Desk
 from manager.journal.writing import Journal
 from manager.teachers.coach.coach import Coach
-from manager.teachers.connection import Server
 from manager.teachers.gpt import GptTeacher
+from manager.teachers.server import Server
 from manager.teachers.understudy import Understudied
 from manager.workshop import Lesson, Workshop
 from music_machine.link import VirtualMachine
