@@ -74,6 +74,7 @@ class Soak:
 
     def _answer(self, request):
         self.server.requests.clear()
+        self.server.sent.clear()
         if self.model_fault:
             return self.model_fault
         if " says: " not in (request["messages"][-1]["content"] or ""):

@@ -2,8 +2,6 @@ import json
 import sys
 from itertools import count
 
-import pytest
-
 from tests.support.command import fipple, read_journal
 from tests.support.model_server import ModelServer, Refuse, call, text
 
@@ -66,8 +64,10 @@ def test_writing_goes_on_by_hand_when_the_server_fails(tmp_path):
     assert "429" in done.stderr and lines_of(tmp_path / "a") == ["teacher (edited): Hi."]
 
 
-@pytest.mark.parametrize("command", [("write", "{0}"), ("convert", "first-lesson", "-o", "{0}")])
-def test_another_file_is_never_written_over(tmp_path, command):
+def test_another_file_is_never_written_over(tmp_path):
     (path := tmp_path / "notes.txt").write_text("my notes")
-    done = fipple("script", *(part.format(path) for part in command))
+    done = fipple("script", "write", path)
     assert (done.returncode, done.stderr.count("\n"), path.read_text()) == (2, 1, "my notes")
+    done = fipple("script", "convert", "first-lesson", "-o", path)
+    assert (done.returncode, "notes.1.txt" in done.stderr) == (0, True)
+    assert (tmp_path / "notes.1.txt").read_text() == "my notes"
