@@ -66,7 +66,7 @@ def _untouched_lessons(folder: Path, plan: Plan) -> set[Path]:
             raise BadInput(
                 f"{folder} already holds the lessons of another piece. Choose a folder for each piece."
             )
-        if text and _sealed(_SEAL.sub("", text, 1)) == text:
+        if piece is not None and _SEAL.search(text) and _sealed(_SEAL.sub("", text, 1)) == text:
             found.add(path)
     return found
 

@@ -198,3 +198,11 @@ def test_the_rig_adds_only_to_a_log(tmp_path):
         log.close()
     assert [line["offset_us"] for line in read_journal(file)] == [1, 2]
     assert (tmp_path / "log.1.txt").read_text() == "mine"
+
+
+def test_a_plan_deletes_no_note_whose_name_begins_with_a_number(tmp_path):
+    notes = {"2026-01-01.md": "A diary", "1-a.md": "---\ntags: x\n---\nMine", "2-b.md": "checksum: c1\n"}
+    for name, text in notes.items():
+        (tmp_path / name).write_text(text)
+    assert fipple("plan", "twinkle", "-o", tmp_path).returncode == 0
+    assert {name: (tmp_path / name).read_text() for name in notes} == notes
