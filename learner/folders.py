@@ -25,9 +25,10 @@ def folder_names(learner: str) -> list[str]:
 
 def _spellings(letter: str) -> list[str]:
     """Whole, in pieces, or with one mark joined and the others apart, as Vietnamese keyboards give it."""
-    base, *marks = apart = unicodedata.normalize("NFD", letter)
+    apart = unicodedata.normalize("NFD", letter)
+    base, marks = apart[0], apart[1:]
     partly = (
-        unicodedata.normalize("NFC", base + mark) + "".join(marks[:index] + marks[index + 1 :])
+        unicodedata.normalize("NFC", base + mark) + marks[:index] + marks[index + 1 :]
         for index, mark in enumerate(marks)
     )
     return [

@@ -8,9 +8,13 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from fipple import own_songs, settings
-from fipple.finding import library_of, open_library
+from fipple.cli.workshop import run_workshop
+from fipple.finding import AS_IT_IS, library_of, open_library
 from fipple.remembering import open_school
+from fipple.seating import Seat
 from fipple.studio.jobs import easy_version_of
+from fipple.wiring import Options
+from manager.functions.catalogue import checked
 from manager.functions.partners import backing_path
 from songs.formats.files import write_whole
 from songs.library import Library
@@ -90,3 +94,18 @@ def test_the_easy_versions_that_were_put_in_the_common_library_go_back_once(libr
     own_songs.share("take (easy)", open_library(learner=typed))
     assert stored_for(None) == ["take (easy)", imported]
     assert capsys.readouterr().err.count(f"{imported} is in everybody's library") == 1
+
+
+def test_the_next_learner_on_the_stage_gets_neither_the_song_nor_the_library(song, monkeypatch):
+    seen, following = [], ["Bob", "Ann", None]
+
+    def teach(room, *_):
+        found = room.workshop.desk.carry_out(checked("FindSongs", {"query": "lullaby for gran"}))
+        seen.append((room.machine.state.song.title == TITLE, TITLE in found.text))
+        room.stage.next_learner = following.pop(0)
+
+    for name, value in {"SDL_VIDEODRIVER": "dummy", "FIPPLE_VOICE": "off", "FIPPLE_LISTEN": "off"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setitem(run_workshop.__globals__, "_teach", teach)
+    run_workshop("Ann", TITLE, AS_IT_IS, Seat(), None, None, None, Options())
+    assert seen == [(True, True), (False, False), (False, True)]
