@@ -31,7 +31,7 @@ from manager.functions.catalogue import Wait, checked
 from manager.functions.desk import Desk
 from manager.functions.partners import backing_path, seat_for
 from manager.journal.writing import Journal
-from manager.workshop import Lesson, Workshop
+from manager.workshop import Lesson, Wearer, Workshop
 from music_machine import commands, events
 from music_machine.audio import voices
 from music_machine.audio.signals import Captured
@@ -81,7 +81,9 @@ class Room:
         self._leaving = ExitStack()
         self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
         desk = Desk(machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name))
-        self._workshop = Workshop(machine, desk, journal, lesson, learner.name)
+        self._workshop = Workshop(
+            machine, desk, journal, lesson, learner.name, Wearer(notebook, has_gloves=False)
+        )
         voice = voice_for(studio.voice, learner.name)
         self._workshop.mouth = self._mouth = BrowserMouth(
             outbox, lambda text: studio.talker.submit(speech.voiced, text, voice)
@@ -191,7 +193,8 @@ def _opening_state(hello: messages.Hello, library: Library, notebook: Notebook) 
     elif hello.song:
         song = song_called(hello.song, library)
     state = Seat(hello.instrument, acoustic=hello.microphone).state_with(song)
-    machine = Machine(replace(state, presets=notebook.presets(), calibrated=hello.measured))
+    state = replace(state, presets=notebook.presets(), calibrated=hello.measured)
+    machine = Machine(state.with_comfort(notebook.comfort()))
     wanted: list[commands.MachineCommand] = [
         commands.SetHapticMode(mode=hello.mode),
         commands.ModifyTempo(tempo_multiplier=hello.tempo),
