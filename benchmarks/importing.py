@@ -10,8 +10,8 @@ from pathlib import Path
 import mido
 
 from songs.errors import BadInput
+from songs.files import read_text
 from songs.formats.abc import read_tune, split_book
-from songs.formats.files import read_text
 from songs.formats.midi_file import read_midi_file
 from songs.hands import for_piano
 from songs.importing import read_song, read_songs

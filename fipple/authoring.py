@@ -17,7 +17,7 @@ from manager.script.manuscript import Manuscript
 from manager.script.text import Entry, begins_with_keyword, parse_entries
 from manager.teachers.interface import Teacher, TeacherFailed
 from songs.errors import BadInput
-from songs.formats.files import read_text
+from songs.files import read_text
 from songs.library import Library
 
 HELP = """At the teacher's turn:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from songs.formats.files import make_private
+from songs.files import make_private
 
 DATABASE = "learners.sqlite"
 DATABASE_ENDINGS = ("", "-journal", "-wal", "-shm")

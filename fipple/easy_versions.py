@@ -8,7 +8,7 @@ from fipple import settings, terminal
 from fipple.learner_files import OWN_SONGS, locked
 from learner.folders import folder_name, folder_names
 from songs.errors import BadInput
-from songs.formats.files import write_whole
+from songs.files import write_whole
 from songs.library import Library
 from songs.score import Score
 from songs.titles import plain

@@ -7,7 +7,7 @@ from learner.paths import lesson_called
 from music_machine.practice.passage import Hands
 from music_machine.state import Instrument
 from songs.errors import BadInput
-from songs.formats.files import naming, read_text
+from songs.files import naming, read_text
 from songs.formats.lesson_note import properties_of
 from songs.library import Library
 

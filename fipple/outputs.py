@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from fipple import settings, terminal
 from fipple.data_folder import DATABASE, DATABASE_ENDINGS, STORES, contents_of
 from songs.errors import BadInput
-from songs.formats.outputs import descriptor_of, is_stream, unwritable
+from songs.outputs import descriptor_of, is_stream, unwritable
 
 if TYPE_CHECKING:
     from manager.journal.writing import Journal

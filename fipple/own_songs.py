@@ -4,7 +4,7 @@ from pathlib import Path
 
 from manager.functions.partners import backing_path
 from songs.errors import BadInput
-from songs.formats.files import make_folder
+from songs.files import make_folder
 from songs.library import Library
 from songs.score import Score
 

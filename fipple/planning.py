@@ -14,7 +14,7 @@ from learner.planning.plan import Plan, Pupil
 from learner.planning.planner import likely_instrument, plan_for
 from music_machine.state import Instrument
 from songs.errors import BadInput
-from songs.formats.files import naming, read_text, write_whole
+from songs.files import naming, read_text, write_whole
 from songs.importing import read_song
 from songs.library import Library
 from songs.score import Score

@@ -16,7 +16,7 @@ from fipple.learner_name import is_guest
 from learner.notebook import Notebook
 from learner.paths import has_song_in
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 from songs.library import Library
 
 if TYPE_CHECKING:

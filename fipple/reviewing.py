@@ -34,7 +34,7 @@ class Reviewed:
 
     def keep(self, name: str, notebook: "Notebook") -> tuple[Path, str | None]:
         """Its file and, if it could be judged, its identity in the store."""
-        from fipple.export import notation
+        from fipple.export import midi as notation
 
         midi = (
             notation.recording_as_midi(self.recording, notation.PIANO_PROGRAM)

@@ -21,7 +21,7 @@ from music_machine.state import (
     is_always_acoustic,
 )
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 from songs.library import Library
 from songs.pitch import read_pitch
 from songs.score import Score

@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from fipple.data_folder import keep_private
 from songs.errors import BadInput
-from songs.formats.files import make_folder
+from songs.files import make_folder
 
 Choice = TypeVar("Choice", bound=str)
 

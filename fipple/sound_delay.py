@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fipple import settings, terminal
 from songs.errors import BadInput
-from songs.formats.files import read_text, write_whole
+from songs.files import read_text, write_whole
 
 _VERSION = 1
 _LONGEST_MS = 1000

@@ -17,7 +17,7 @@ from manager.voice.wire import VoiceSettings
 from music_machine.instruments.midi_decoder import PEDAL_CONTROLLERS
 from music_machine.robot.performer import RobotSettings
 from songs.errors import BadInput
-from songs.formats.files import make_folder
+from songs.files import make_folder
 from songs.library import Library
 
 _CONTROLLERS = range(120)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from itertools import islice, product
 
-from songs.formats.files import unreserved
+from songs.files import unreserved
 
 _MOST_SPELLINGS = 4096
 

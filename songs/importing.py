@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from songs.errors import BadInput
+from songs.files import naming, read_text, unreadable
 from songs.formats import pop909
 from songs.formats.abc import TuneText, read_tune, split_book
-from songs.formats.files import naming, read_text, unreadable
 from songs.formats.lesson_note import read_lesson_note
 from songs.formats.midi import read_midi
 from songs.formats.musicxml import read_musicxml

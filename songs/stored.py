@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from songs.errors import BadInput
-from songs.formats.files import write_whole
+from songs.files import write_whole
 from songs.score import Score
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from music_machine.practice.passage import Hands, Passage
 from music_machine.state import Instrument, arranged_for
 from music_machine.whole_take.recording import read_recording
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 from songs.winds import SIX_HOLE_FLUTE, WINDS
 
 _PAUSE_S = 2.0

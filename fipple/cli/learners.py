@@ -16,9 +16,9 @@ from learner.store.records import checking
 from music_machine.haptics.comfort import FINGER_NAMES, HANDS, fingers_in_words
 from music_machine.routines.definitions import Routine
 from songs.errors import BadInput
+from songs.files import naming, read_text
 from songs.flute import FINGERS
-from songs.formats.files import naming, read_text
-from songs.formats.outputs import write_output
+from songs.outputs import write_output
 
 _LARGEST_ROUTINE = 2**20
 

@@ -27,7 +27,7 @@ from music_machine.events import PracticeEnded
 from music_machine.machine import Machine
 from music_machine.state import MachineState
 from songs.errors import BadInput
-from songs.formats.files import naming, read_text
+from songs.files import naming, read_text
 
 _LINGER_S = 2.0
 _UNCONFIRMED = "A model read these notes from a picture, and nobody has confirmed them."

@@ -19,9 +19,9 @@ from manager.replay.verify import verify
 from manager.script.opening import open_replayable
 from manager.voice.hearing.turns import Addressing
 from songs.errors import BadInput
-from songs.formats.files import naming
-from songs.formats.outputs import set_aside, unwritable, write_output
+from songs.files import naming
 from songs.library import Library
+from songs.outputs import set_aside, unwritable, write_output
 
 _MOST_DIFFERENCES_SHOWN = 10
 

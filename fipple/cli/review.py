@@ -12,8 +12,8 @@ from fipple.reviewing import Reviewed, review_file
 from manager.whole_report import summary_of
 from music_machine.listening.sound_file import is_sound
 from music_machine.state import Instrument
-from songs.formats.outputs import write_output
 from songs.library import Library
+from songs.outputs import write_output
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner

@@ -15,7 +15,7 @@ from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT
 from music_machine.rig.simulated.core import Servo
 from songs.errors import BadInput
 from songs.flute import fingering_of, needs_hard_breath
-from songs.formats.outputs import open_output, unwritable
+from songs.outputs import open_output, unwritable
 from songs.pitch import pitch_name
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from manager.script.show import write_beats
 from manager.script.text import HEADINGS, Script, parse_script, write_headings
 from music_machine.events import StateChanged
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 from songs.library import Library
 
 _VARIED = 1.0

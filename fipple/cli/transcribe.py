@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 from fipple import outputs, terminal
-from fipple.export import notation
+from fipple.export import midi
 from music_machine.listening.easy import easy_version
 from music_machine.listening.exact import transcribe_exactly
 from music_machine.listening.transcription import candidates_of, likely
 from songs.errors import BadInput
-from songs.formats.files import naming
-from songs.formats.outputs import is_stream, write_output
+from songs.files import naming
+from songs.outputs import is_stream, write_output
 
 
 def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bool, as_json: bool) -> None:
@@ -30,14 +30,14 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
     if easy:
         with naming(audio):
             tune = easy_version(recording.notes, output.stem, piano)
-        written = {output: notation.tune_as_midi(tune)}
+        written = {output: midi.tune_as_midi(tune)}
         if score_path:
-            written[score_path] = notation.tune_as_musicxml(tune)
+            written[score_path] = midi.tune_as_musicxml(tune)
         count, what = len(tune.notes), f" in {tune.bars[0].meter}, {tune.whole}"
     else:
-        program = notation.PIANO_PROGRAM if piano else notation.FLUTE_PROGRAM
+        program = midi.PIANO_PROGRAM if piano else midi.FLUTE_PROGRAM
         written, count, what = (
-            {output: notation.recording_as_midi(recording, program)},
+            {output: midi.recording_as_midi(recording, program)},
             len(recording.notes),
             "",
         )

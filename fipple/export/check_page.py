@@ -8,10 +8,10 @@ from fipple.export.marked_score import marked_score
 from fipple.export.page import page
 from learner.board.work import CHECK_NOTE, READING
 from learner.planning.files import as_text
-from learner.planning.notation import as_abc
 from manager.score_reading.reading import Reading, as_data_url
-from songs.formats.outputs import set_aside, write_output
 from songs.hands import for_piano
+from songs.notation.abc import as_abc
+from songs.outputs import set_aside, write_output
 
 CHECK_PAGE = "check.html"
 _ADVICE = (

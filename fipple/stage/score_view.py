@@ -13,8 +13,8 @@ from fipple.stage.performance import Performance
 from fipple.stage.sheet import Sheet, stretch_around
 from music_machine.commands import Command, SelectSegment
 from music_machine.display.engraving import Line
-from music_machine.display.mei import colour_of
 from music_machine.instruments.keyboard_flute import number_key_for
+from songs.notation.mei import colour_of
 from songs.pitch import class_name
 
 _MARGIN = 22

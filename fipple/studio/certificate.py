@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from songs.formats.files import write_whole
+from songs.files import write_whole
 
 AUTHORITY, SERVER = "authority.crt", "server.pem"
 _LASTS = timedelta(days=800)  # Apple's devices refuse more than 825.

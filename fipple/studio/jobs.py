@@ -72,11 +72,11 @@ def keep_backing(file: Path, account: Account, song: Score) -> None:
 
 def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str, Any]:
     """With a song, it is also reviewed."""
-    from fipple.export import notation
+    from fipple.export import midi as notation
     from music_machine.listening.sound_file import is_sound, read_sound
     from music_machine.listening.transcription import candidates_of, likely
     from music_machine.whole_take.recording import read_recording
-    from songs.formats.files import naming
+    from songs.files import naming
 
     learner, piano = _learner(account), account.instrument == "piano"
     with _by_its_own_name(file):

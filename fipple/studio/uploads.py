@@ -14,7 +14,7 @@ from fipple.studio.guard import too_large
 from fipple.studio.studio import Studio
 from learner.store.accounts import Account
 from songs.errors import BadInput
-from songs.formats.files import unreserved
+from songs.files import unreserved
 
 LARGEST_SCORE, LARGEST_SOUND = 20 * 2**20, 100 * 2**20
 UPLOADS_A_DAY = 60

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from songs.errors import BadInput
-from songs.formats.files import flush_to_disk, read_bytes
+from songs.files import flush_to_disk, read_bytes
 
 _MOST_TRIES = 20
 _PAUSE_S = 0.05

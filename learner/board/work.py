@@ -18,8 +18,8 @@ from learner.board.kanban import BoardNote, Card
 from learner.board.vault import Vault
 from learner.planning.plan import Plan, slug
 from songs.errors import BadInput
+from songs.files import as_text, naming, read_bytes, unreadable
 from songs.formats.abc import split_book
-from songs.formats.files import as_text, naming, read_bytes, unreadable
 
 ASSIGNEES = ("fipple", "piano-teacher")
 READING, CHECK_NOTE = "reading.abc", "check.md"

@@ -6,12 +6,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from learner.planning.notation import as_abc
 from learner.planning.plan import Plan, PlanLesson, slug
 from songs.errors import BadInput
-from songs.formats.files import read_text, write_whole
+from songs.files import read_text, write_whole
 from songs.formats.lesson_note import FORMAT_VERSION, properties_of
-from songs.formats.outputs import Tell, set_aside, write_output
+from songs.notation.abc import as_abc
+from songs.outputs import Tell, set_aside, write_output
 
 LESSON_FILES = "[0-9]*-*.md"
 _SEAL = re.compile(r"^checksum: (\w+)\n", re.MULTILINE)

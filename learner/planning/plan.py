@@ -10,7 +10,7 @@ from learner.skills import WEAK_BELOW
 from music_machine.practice.passage import Hands
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM
 from music_machine.state import Instrument
-from songs.formats.files import unreserved
+from songs.files import unreserved
 from songs.score import Score, Segment
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from learner.store.schema import metadata
 from songs.errors import BadInput
-from songs.formats.files import make_private
+from songs.files import make_private
 
 REVISIONS = ("1",)
 IN_MEMORY = "sqlite://"

@@ -16,7 +16,7 @@ from learner.store.records import BODIES, Kept, Note, Profile, Record, StoredTak
 from music_machine.practice.passage import Hands
 from music_machine.state import Instrument
 from songs.errors import BadInput
-from songs.formats.files import naming, open_text
+from songs.files import naming, open_text
 
 # A take of the longest song has 600,000 values, and is under 30 MB with an editor's indentation.
 LARGEST_RECORD, MOST_VALUES = 128 * 2**20, 4_000_000

@@ -13,7 +13,7 @@ from music_machine.state import MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.reviewing import review_take
 from songs.errors import BadInput
-from songs.formats.files import naming, read_bytes, write_whole
+from songs.files import naming, read_bytes, write_whole
 from songs.pitch import pitch_name
 from songs.score import Score
 

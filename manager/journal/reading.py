@@ -11,7 +11,7 @@ from manager.journal import inputs
 from manager.journal.writing import FORMAT_VERSION, Line
 from music_machine.state import MachineState
 from songs.errors import BadInput
-from songs.formats.files import as_text, read_bytes
+from songs.files import as_text, read_bytes
 
 MAX_JOURNAL_BYTES = 128 * 2**20
 _LATEST_S = 30 * 24 * 3600

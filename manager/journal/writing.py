@@ -12,8 +12,8 @@ from typing import Any
 
 from manager.journal.lines import line_of
 from music_machine.events import Event
-from songs.formats.files import flush_to_disk
-from songs.formats.outputs import Tell, open_output
+from songs.files import flush_to_disk
+from songs.outputs import Tell, open_output
 
 FORMAT_VERSION = 1
 SHORTEST_REAL_KEY = 8

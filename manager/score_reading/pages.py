@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from songs.errors import BadInput
-from songs.formats.files import read_bytes
+from songs.files import read_bytes
 
 MOST_PAGES, MOST_BYTES = 12, 40 * 2**20
 _LONGEST_SIDE = 2000

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from manager.script.show import Show, rehearse
 from manager.script.text import REPLY_KEYWORDS, Entry, Script, one_line, parse_script
-from songs.formats.files import naming, read_text, write_whole
-from songs.formats.outputs import Tell, unwritable, write_output
+from songs.files import naming, read_text, write_whole
 from songs.library import Library
+from songs.outputs import Tell, unwritable, write_output
 
 _HINT_NOTE = "# The hint was: "
 

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import resvg_py
 import verovio
 
-from music_machine.display.mei import Mei
+from songs.notation.mei import Mei
 from songs.pitch import staff_step
 from songs.score import Note, Score, Segment
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from songs.errors import BadInput
-from songs.formats.files import write_whole
+from songs.files import write_whole
 
 RATE = 44_100
 _VERSION = 1

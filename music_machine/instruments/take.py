@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from music_machine.instruments.messages import NoteOff, NoteOn
-from songs.formats.files import naming
+from songs.files import naming
 from songs.formats.midi_file import read_midi_file
 
 Take = tuple[NoteOn | NoteOff, ...]

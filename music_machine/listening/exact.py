@@ -15,7 +15,7 @@ from music_machine.listening.sound_file import Progress, read_sound
 from music_machine.listening.spectra import Floats
 from music_machine.whole_take.recording import Recording, Struck
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 
 _PIECE_S, _MARGIN_S = 64, 4
 _SUSTAIN_PEDAL = -64

@@ -18,7 +18,7 @@ from music_machine.whole_take.alignment import align
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.result import WholeReview
 from music_machine.whole_take.reviewing import review_take
-from songs.formats.files import naming
+from songs.files import naming
 from songs.hands import for_piano
 from songs.melody import melody_of
 from songs.score import Score

@@ -16,7 +16,7 @@ from music_machine.listening.sound_file import PIECE_S, Progress, read_sound
 from music_machine.listening.spectra import RATE, Floats
 from music_machine.listening.wind import WindEar
 from music_machine.whole_take.recording import Recording, Struck
-from songs.formats.files import naming
+from songs.files import naming
 
 LIKELY = 0.45
 _TAIL_S = 0.6

@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
 
-from songs.formats.files import privately
+from songs.files import privately
 
 _THREAD_SWITCH_S = 0.0005
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from songs.errors import BadInput
-from songs.formats.files import naming, read_text, write_whole
+from songs.files import naming, read_text, write_whole
 
 FORMAT_VERSION = 1
 CENTRE_DEGREES = 90

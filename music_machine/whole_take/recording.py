@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 from songs.formats.midi_file import read_midi_file
 
 LONGEST_TAKE_S = 4 * 3600

@@ -7,9 +7,9 @@ from fractions import Fraction
 from itertools import dropwhile
 
 from songs.errors import BadInput
+from songs.files import naming
 from songs.formats import abc_fields
 from songs.formats.abc_voice import NOTE, Sound, Voice, WrittenBar
-from songs.formats.files import naming
 from songs.score import (
     UNMARKED_QUARTERS_PER_MINUTE,
     Direction,

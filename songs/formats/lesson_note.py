@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from songs.errors import BadInput
+from songs.files import read_text
 from songs.formats.abc import read_tune, split_book
-from songs.formats.files import read_text
 from songs.score import Score, Segment
 
 FORMAT_VERSION = 1

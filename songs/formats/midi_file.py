@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from songs.formats.files import read_bytes
+from songs.files import read_bytes
 from songs.formats.midi_bytes import META, MidiEvent, parse_midi
 from songs.score import MAX_BEATS_IN_BAR, check_size
 

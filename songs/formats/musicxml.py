@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from songs.errors import BadInput
-from songs.formats.files import naming
+from songs.files import naming
 from songs.formats.musicxml_part import Measure, PartReader
 from songs.formats.repeats import Signs, played_order
 from songs.formats.words import sort_out_codas

@@ -12,7 +12,7 @@ from statistics import median, mode
 import numpy as np
 
 from songs.errors import BadInput
-from songs.formats.files import MAX_FILE_BYTES, naming, read_number, read_table, read_text
+from songs.files import MAX_FILE_BYTES, naming, read_number, read_table, read_text
 from songs.formats.grid import Grid
 from songs.formats.midi_file import read_midi_file
 from songs.melody import without_overlaps

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from songs.errors import BadInput
-from songs.formats.files import naming, read_number, read_table
+from songs.files import naming, read_number, read_table
 from songs.formats.grid import Grid
 from songs.melody import without_overlaps
 from songs.score import Meter, Note, Score, Tempo, assemble, check_size, clean_title, lay_bars

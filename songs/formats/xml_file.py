@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from songs.errors import BadInput
-from songs.formats.files import as_text, read_bytes
+from songs.files import as_text, read_bytes
 
 MAX_XML_BYTES = 16 * 2**20
 MAX_ELEMENTS = 600_000

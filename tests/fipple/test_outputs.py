@@ -15,7 +15,7 @@ from fipple import outputs
 from fipple.data_folder import STORES
 from fipple.remembering import open_school
 from songs.errors import BadInput
-from songs.formats.outputs import open_output, write_output
+from songs.outputs import open_output, write_output
 from tests.support.command import FIPPLE, fipple, read_journal
 from tests.support.pupils import TUNE, played, workshop
 from tests.support.takes import clean, write_midi

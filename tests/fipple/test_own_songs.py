@@ -16,7 +16,7 @@ from fipple.studio.jobs import easy_version_of
 from fipple.wiring import Options
 from manager.functions.catalogue import checked
 from manager.functions.partners import backing_path
-from songs.formats.files import write_whole
+from songs.files import write_whole
 from songs.library import Library
 from tests.support.belongings import files_in, recording_of, released_folder
 from tests.support.command import FIPPLE, fipple

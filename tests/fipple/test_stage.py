@@ -16,10 +16,10 @@ from manager.journal.writing import Journal
 from manager.workshop import Workshop
 from music_machine.commands import AdjustComfort
 from music_machine.display.engraving import engrave
-from music_machine.display.mei import colour_of
 from music_machine.link import VirtualMachine
 from music_machine.live.wire import ResumeGloves
 from music_machine.rig.state import RigState
+from songs.notation.mei import colour_of
 from songs.score import Segment
 from tests.support.command import FIPPLE, read_journal, replays_exactly
 from tests.support.studio import running, virtual_screen, wait_for

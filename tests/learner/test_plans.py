@@ -7,7 +7,6 @@ from fractions import Fraction
 import pytest
 
 from learner.planning.files import write_plan
-from learner.planning.notation import as_abc
 from learner.planning.plan import Pupil
 from learner.planning.planner import likely_instrument, plan_for
 from music_machine.whole_take.recording import read_recording
@@ -16,6 +15,7 @@ from songs.formats.abc import read_tune, split_book
 from songs.hands import for_piano
 from songs.importing import read_song
 from songs.library import Library
+from songs.notation.abc import as_abc
 from songs.score import Segment
 from tests.support.takes import tune
 

@@ -5,8 +5,8 @@ import pygame
 import pytest
 
 from music_machine.display.engraving import engrave
-from music_machine.display.mei import colour_of
-from music_machine.display.rhythm import symbols_of
+from songs.notation.mei import colour_of
+from songs.notation.rhythm import symbols_of
 from tests.support.takes import tune
 
 

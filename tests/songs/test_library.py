@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from songs import files
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
-from songs.formats import files
 from songs.library import Library
 from songs.score import Segment
 from tests.support.takes import tune

@@ -5,12 +5,12 @@ from itertools import pairwise
 import openpyxl
 import pytest
 
-from music_machine.display.rhythm import symbols_of
 from songs import flute
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.formats.midi_file import read_midi_file
 from songs.importing import read_song, read_songs
+from songs.notation.rhythm import symbols_of
 
 
 def test_every_song_imports_with_its_title_and_fits_the_flute(pop909):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 
-from fipple.export import notation
+from fipple.export import midi
 from fipple.finding import library_of, recordings_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
@@ -61,7 +61,7 @@ async def download(
     data, saved_as = file.read_bytes(), f"{file.stem}.mid"
     if kind != "midi":
         tune = await studio.file_reader.run(jobs.easy_version_of, file, account.instrument == "piano")
-        data = notation.tune_as_midi(tune) if kind == "easy-midi" else notation.tune_as_musicxml(tune)
+        data = midi.tune_as_midi(tune) if kind == "easy-midi" else midi.tune_as_musicxml(tune)
         saved_as = f"{file.stem} (easy).{'mid' if kind == 'easy-midi' else 'musicxml'}"
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(saved_as, safe='')}"}
     return Response(data, headers=headers, media_type="application/octet-stream")

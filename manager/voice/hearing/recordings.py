@@ -14,7 +14,7 @@ from music_machine.audio.signals import Block
 from music_machine.audio.voices import Samples
 from music_machine.listening.sound_file import read_sound
 from songs.errors import BadInput
-from songs.formats.files import naming, privately
+from songs.files import naming, privately
 
 _BLOCK = 320
 

@@ -11,7 +11,7 @@ from manager.voice import hub
 from manager.voice.hearing.conversion import convert
 from manager.voice.hub import Progress
 from songs.errors import BadInput
-from songs.formats.files import make_folder, make_private
+from songs.files import make_folder, make_private
 
 _GOOD_MODELS = ("openai/whisper-base.en", "openai/whisper-base")
 _LAST_RESORT = "openai/whisper-tiny"

@@ -13,7 +13,7 @@ from manager.voice.hub import Progress
 from manager.voice.speaking.speaker import Synthesise, Synthesised
 from manager.voice.speaking.synthesiser import Synthesiser
 from manager.voice.wire import VoiceSettings
-from songs.formats.files import write_whole
+from songs.files import write_whole
 
 _VOICING = "Voicing the teacher's lines"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from songs.formats.files import write_whole
+from songs.files import write_whole
 
 FORMAT_VERSION = 1
 _CHARACTERS_PER_UNIT = 100

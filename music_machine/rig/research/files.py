@@ -8,7 +8,7 @@ from music_machine.rig.board import FULL_LEVEL
 from music_machine.rig.calibration import CENTRE_DEGREES, GENTLE_TRAVEL_DEGREES
 from music_machine.rig.research.protocol import SLOWEST_MS_PER_DEGREE
 from songs.errors import BadInput
-from songs.formats.files import naming, read_number, read_text
+from songs.files import naming, read_number, read_text
 
 MOST_TRAVEL_DEGREES = 45
 _MOST_DETOUR_DEGREES = 5

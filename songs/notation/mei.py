@@ -4,8 +4,8 @@ from fractions import Fraction
 from itertools import groupby
 from statistics import fmean
 
-from music_machine.display.layers import Layer, layers_of
-from music_machine.display.rhythm import Symbol, symbols_of
+from songs.notation.layers import Layer, layers_of
+from songs.notation.rhythm import Symbol, symbols_of
 from songs.pitch import alterations_in_key, class_name, spelled
 from songs.score import Bar, Note, Score, Segment
 

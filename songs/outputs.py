@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from songs.errors import BadInput
-from songs.formats.files import drafted, make_folder, make_private, move_over, privately
+from songs.files import drafted, make_folder, make_private, move_over, privately
 
 Tell = Callable[[str], None]
 _MOST_LINKS = 40

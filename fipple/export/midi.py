@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import mido
 
-from music_machine.display.rhythm import Symbol, symbols_of
 from music_machine.whole_take.recording import Recording, Struck
+from songs.notation.rhythm import Symbol, symbols_of
 from songs.pitch import alterations_in_key, spelled
 from songs.score import Score
 

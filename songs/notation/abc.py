@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from statistics import fmean
 
-from music_machine.display.layers import Layer
-from music_machine.display.rhythm import symbols_of
+from songs.notation.layers import Layer
+from songs.notation.rhythm import symbols_of
 from songs.pitch import alterations_in_key, spelled
 from songs.score import Bar, Note, Score, Segment, is_essential
 

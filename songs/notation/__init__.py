@@ -1,0 +1,1 @@
+"""Writes a score as notation: MEI for engraving, ABC and MusicXML."""
