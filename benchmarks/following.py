@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.listening_peers import ask
 from music_machine.following import backing
-from music_machine.following.tracing import trace_sound
-from music_machine.following.warping import aligned
+from music_machine.following.dtw import aligned
 from music_machine.listening.sound_file import read_sound
+from music_machine.practice.tracing import trace_sound
 from music_machine.whole_take.recording import read_recording
 from tests.conftest import SHARED_DATA as DATA
 from tests.support import corpora, following, listening

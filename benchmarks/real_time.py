@@ -28,7 +28,7 @@ from benchmarks.timing_gloves import TimingGloves
 from fipple.wiring import Options
 from music_machine import commands
 from music_machine.events import PracticeStarted
-from music_machine.practice.ear import SETTLING_S
+from music_machine.judging.settling import SETTLING_S
 from tests.support.probe import probe
 from tests.support.studio import BLOCK, RATE, running, wait_for
 

@@ -17,7 +17,7 @@ from statistics import fmean, median
 import mido
 from scipy.stats import spearmanr
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.whole_take.alignment import align
 from music_machine.whole_take.recording import read_recording
 from music_machine.whole_take.reviewing import review_take

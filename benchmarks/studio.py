@@ -17,7 +17,7 @@ import soundfile
 from playwright.sync_api import expect
 from websockets.asyncio.client import connect
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.state import arranged_for
 from songs.library import Library
 from tests.support.listening import BACH, RATE, as_played, bach, spliced_melody

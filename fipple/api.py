@@ -24,7 +24,7 @@ from manager.whole_report import summary_of
 from music_machine.events import Event, PracticeEnded
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.practice import review as judged
+from music_machine.judging import review as judged
 from music_machine.state import INSTRUMENTS, Instrument, MachineState
 from songs.errors import BadInput as BadInput
 from songs.score import Score

@@ -4,7 +4,7 @@ from pydantic import BaseModel, ValidationError
 
 from fipple.finding import file_meant
 from learner.paths import lesson_called
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import Instrument
 from songs.errors import BadInput
 from songs.files import naming, read_text

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from manager.report import kinds_of
-from music_machine.practice.review import Finding
+from music_machine.judging.review import Finding
 
 _MOST_AT_ONE_PLACE = 2
 MISTAKE_COLOUR = "#c8202f"

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from fipple.finding import recordings_of
 from fipple.learner_files import saving_for
 from manager.whole_report import summary_of
+from music_machine.judging.passage import Passage
 from music_machine.listening.sound_file import is_sound
-from music_machine.practice.passage import Passage
 from music_machine.state import Instrument, MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.result import WholeReview

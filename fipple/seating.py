@@ -9,8 +9,8 @@ from fipple import terminal
 from fipple.lesson_files import LessonSettings
 from manager.functions.partners import backing_path, seat_for
 from music_machine.commands import SelectHands
+from music_machine.judging.passage import Hands
 from music_machine.machine import Machine
-from music_machine.practice.passage import Hands
 from music_machine.state import (
     FULL_KEYBOARD,
     KEYBOARDS,
@@ -91,7 +91,7 @@ class Seat:
 
 def aligned_backing(file: Path, song: Score, progress: Callable[[float], None]) -> "Backing":
     from music_machine.following.backing import RATE
-    from music_machine.following.warping import LONGEST_BACKING_S, aligned
+    from music_machine.following.dtw import LONGEST_BACKING_S, aligned
     from music_machine.listening.sound_file import read_sound
 
     with naming(file):

@@ -31,12 +31,12 @@ from music_machine.instruments.take import SILENCE, Take, read_take
 from music_machine.link import MachineLink, VirtualMachine
 from music_machine.listening.sound_file import is_sound
 from music_machine.live.client import LiveMachine
-from music_machine.live.ears import LiveEars
-from music_machine.live.priority import STAGE_NICENESS, yield_to_the_music
+from music_machine.live.note_listener import LiveEars
 from music_machine.live.wire import Devices
+from music_machine.processes.priority import STAGE_NICENESS, yield_to_the_music
+from music_machine.processes.waiting import wait_until
 from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S
 from music_machine.state import MachineState
-from music_machine.waiting import wait_until
 from songs.library import Library
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from learner.paths import PASS_MARK
 from learner.skills import DAY_S, WEAK_BELOW, Key, Skill
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import Instrument
 from songs.score import Segment
 

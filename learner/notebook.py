@@ -13,8 +13,8 @@ from learner.recollection import Recollection, recollect
 from learner.store.records import Note, StoredTake
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
+from music_machine.judging.review import Review
 from music_machine.machine import MAX_PRESETS
-from music_machine.practice.review import Review
 from music_machine.routines.definitions import Ladder
 from music_machine.state import Instrument, MachineState
 from songs.errors import BadInput

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from music_machine.practice.review import Review, Verdict
+from music_machine.judging.review import Review, Verdict
 from music_machine.state import MachineState
 from songs.formats.lesson_note import piece_of
 from songs.pitch import pitch_name

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
-from music_machine.practice.review import Finding, HeldRest, Review, Verdict
+from music_machine.judging.review import Finding, HeldRest, Review, Verdict
 from songs.pitch import pitch_name
 
 _FEWEST_FOR_PATTERN = 3

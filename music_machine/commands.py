@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.take import Take
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.routines.definitions import Ladder, Name, Routine
 from music_machine.state import FULL_KEYBOARD, Channel, Instrument, Partner
 from songs.score import Note, Score

@@ -6,8 +6,8 @@ from music_machine.commands import MachineCommand
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import Finding, Review
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Finding, Review
 from music_machine.routines.definitions import Ladder
 from music_machine.state import MachineState
 

@@ -23,10 +23,10 @@ from music_machine.haptics.comfort import GENTLER, fingers_in_words
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.practice.passage import STAVES_OF, Hands, Passage
-from music_machine.practice.review import Review
+from music_machine.judging.heard_note_filter import Sieve
+from music_machine.judging.passage import STAVES_OF, Hands, Passage
+from music_machine.judging.review import Review
 from music_machine.practice.session import Session
-from music_machine.practice.sieve import Sieve
 from music_machine.routines.leading import Finish, LadderLeader, Leader, RoutineLeader
 from music_machine.state import Level, MachineState, is_always_acoustic
 from songs.errors import BadInput

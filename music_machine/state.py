@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
-from music_machine.practice.passage import ALL_KEYS, Hands, Passage
+from music_machine.judging.passage import ALL_KEYS, Hands, Passage
 from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
 from songs.score import Note, Score, Segment

@@ -18,9 +18,9 @@ from fipple.rig_settings import Boards
 from fipple.wiring import Options
 from music_machine import commands
 from music_machine.events import Notice
-from music_machine.live.priority import ask_for_prompt_turns
+from music_machine.judging.settling import SETTLING_S
 from music_machine.live.wire import ResumeGloves
-from music_machine.practice.ear import SETTLING_S
+from music_machine.processes.priority import ask_for_prompt_turns
 from music_machine.rig.serial_link.frames import FrameDecoder
 from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT, Move, Playing, unpack
 from music_machine.rig.simulated.pty_rig import PtyRig

@@ -9,6 +9,7 @@ from typing import Literal
 from fipple import terminal
 from manager.comfort.discomfort import is_discomfort
 from music_machine.haptics.comfort import FINGER_NAMES, fingers_in_words
+from music_machine.processes.waiting import wait_until
 from music_machine.rig.bench import Bench
 from music_machine.rig.board import FULL_LEVEL
 from music_machine.rig.calibration import (
@@ -20,7 +21,6 @@ from music_machine.rig.calibration import (
     Travel,
 )
 from music_machine.rig.serial_link.serial_board import SerialBoard
-from music_machine.waiting import wait_until
 from songs.errors import BadInput
 
 _FIRST_DEGREES = 3

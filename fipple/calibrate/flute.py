@@ -11,7 +11,7 @@ from fipple import terminal
 from fipple.calibrate.fitting import EndedEarly, ask_or_quit
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.output import SoundOutput
-from music_machine.practice.passage import Click
+from music_machine.judging.passage import Click
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import LONGEST_INPUT_DELAY_S, FluteSettings
 from music_machine.rig.serial_link.messages import Playing, Touch

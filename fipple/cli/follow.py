@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fipple import terminal
 from fipple.finding import Choice, open_library, read_or_find
-from music_machine.following.tracing import Position, trace_notes, trace_sound
+from music_machine.judging.passage import Hands, Passage
 from music_machine.listening.sound_file import is_sound, read_sound
 from music_machine.listening.spectra import RATE
 from music_machine.listening.takes import hear_take
-from music_machine.practice.passage import Hands, Passage
+from music_machine.practice.tracing import Position, trace_notes, trace_sound
 from music_machine.state import Instrument, arranged_for
 from music_machine.whole_take.recording import read_recording
 from songs.errors import BadInput

@@ -16,12 +16,12 @@ from music_machine.audio.microphone import Microphone
 from music_machine.audio.output import SoundOutput
 from music_machine.audio.signals import Block
 from music_machine.instruments.midi_ports import LOOPBACK, open_scanners
-from music_machine.practice.passage import Click
+from music_machine.judging.passage import Click
+from music_machine.processes.waiting import wait_until
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import read_calibration
 from music_machine.rig.serial_link.ports import check_named_port, likely_ports
 from music_machine.rig.serial_link.serial_board import SerialBoard
-from music_machine.waiting import wait_until
 from songs.errors import BadInput
 
 _PATIENCE_S = 3.0

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from fipple import marks
 from music_machine.display.engraving import Line, engrave
-from music_machine.practice.review import Finding
+from music_machine.judging.review import Finding
 from songs.score import Score, Segment
 
 _WIDTH_SPACES = {1: 84, 2: 110}

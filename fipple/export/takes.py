@@ -7,7 +7,7 @@ import mido
 
 from manager.replay.happenings import RecordedTake
 from music_machine.instruments.messages import NoteOn
-from music_machine.practice.review import Verdict
+from music_machine.judging.review import Verdict
 
 _TICKS_PER_QUARTER = 960
 _RECORDER = 74

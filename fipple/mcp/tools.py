@@ -19,8 +19,8 @@ from manager.functions.catalogue import FUNCTIONS, Wait, checked, lean_schema, t
 from manager.journal.writing import Line
 from manager.news import settings_in_words
 from music_machine.commands import Command, Outcome
+from music_machine.processes.waiting import wait_until
 from music_machine.state import Instrument
-from music_machine.waiting import wait_until
 from songs.errors import BadInput
 from songs.library import Library
 from songs.score import Score

@@ -10,7 +10,7 @@ from fipple.stage.painter import Action, Painter
 from music_machine import commands
 from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO, Command
 from music_machine.haptics.settings import PRESETS
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import MachineState
 from songs.score import Segment
 

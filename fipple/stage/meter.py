@@ -4,7 +4,7 @@ from pygame import FRect
 
 from fipple.stage import theme
 from fipple.stage.painter import Painter
-from music_machine.listening.reading import Reading
+from music_machine.listening.meter import Reading
 
 _SHOWN_DB, _TOO_QUIET_DB = 70, -55
 _IN_TUNE_CENTS = 15

@@ -9,8 +9,8 @@ from music_machine import events
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.practice.passage import Click, Passage, Written
-from music_machine.practice.review import Finding
+from music_machine.judging.passage import Click, Passage, Written
+from music_machine.judging.review import Finding
 from music_machine.state import MachineState
 
 _CHART_LOOKS_AHEAD_S = 0.08

@@ -25,7 +25,7 @@ from manager.workshop import Workshop
 from music_machine.commands import AdjustComfort
 from music_machine.events import Event
 from music_machine.live.client import LiveMachine
-from music_machine.live.ears import LiveEars
+from music_machine.live.note_listener import LiveEars
 from music_machine.live.wire import Pose, ResumeGloves
 from songs.flute import Fingering
 from songs.library import Library

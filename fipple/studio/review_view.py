@@ -9,7 +9,7 @@ from learner.paths import PASS_MARK
 from learner.store.records import StoredTake
 from manager.report import cures_for, kinds_of, phrase_for
 from manager.teachers.coach.feedback import weakest_bars
-from music_machine.practice.review import Finding, HeldRest, Review, Verdict
+from music_machine.judging.review import Finding, HeldRest, Review, Verdict
 from songs.errors import BadInput
 from songs.score import Segment
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from music_machine.display.engraving import TOP_LINE_STEPS, Line, engrave
 from music_machine.instruments.keyboard_flute import number_key_for
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from songs.pitch import pitch_name
 from songs.score import Score, Segment
 

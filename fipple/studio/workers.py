@@ -12,7 +12,7 @@ from typing import ParamSpec, TypeVar
 
 from fastapi import HTTPException
 
-from music_machine.live.priority import yield_to_the_music
+from music_machine.processes.priority import yield_to_the_music
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from itertools import pairwise
 
-from music_machine.practice.passage import STAVES_OF, Hands
+from music_machine.judging.passage import STAVES_OF, Hands
 from songs.score import Note, Score, Segment, is_essential
 
 _BONUS_FOR_A_REPEAT, _BONUS_FOR_A_BREATH, _BONUS_FOR_A_SECTION, _BONUS_FOR_FOURS = 0.8, 0.6, 3.0, 0.6

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learner.skills import WEAK_BELOW
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM
 from music_machine.state import Instrument
 from songs.files import unreserved

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from learner.planning.difficulty import Hurdle, hurdles_by_bar
 from learner.planning.phrases import Material
 from learner.planning.plan import Plan, PlanLesson, Pupil
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import Instrument, arranged_for
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput

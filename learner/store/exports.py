@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from learner.skills import HELP, Key, Skill
 from learner.store.learner import Learner
 from learner.store.records import BODIES, Kept, Note, Profile, Record, StoredTake, Summary, checking
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import Instrument
 from songs.errors import BadInput
 from songs.files import naming, open_text

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from learner.skills import HELP, Key, Skill
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import Haptics
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM, Ladder, LadderRules, Routine
 from music_machine.state import Instrument
 from songs.errors import BadInput

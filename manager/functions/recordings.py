@@ -8,7 +8,7 @@ from pathlib import Path
 
 from learner.folders import folder_names
 from manager.whole_report import summary_of
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.state import MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.reviewing import review_take

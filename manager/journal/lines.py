@@ -8,7 +8,7 @@ from music_machine import events
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.practice.review import Verdict
+from music_machine.judging.review import Verdict
 
 
 def line_of(event: Event) -> tuple[str, dict[str, Any]]:

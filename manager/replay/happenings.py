@@ -14,8 +14,8 @@ from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.practice.passage import Hands
-from music_machine.practice.review import Finding, HeldRest, Review, Verdict
+from music_machine.judging.passage import Hands
+from music_machine.judging.review import Finding, HeldRest, Review, Verdict
 from music_machine.state import FULL_KEYBOARD, Instrument, MachineState, Partner
 from songs.flute import FINGERS
 from songs.score import Score, Segment

@@ -12,8 +12,8 @@ from music_machine import events
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.judging.passage import Click, Passage, Written
 from music_machine.live.playback import Playback
-from music_machine.practice.passage import Click, Passage, Written
 
 _SPOKEN_CHARACTERS_PER_S = 14.0
 _READ_CHARACTERS_PER_S = 25.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from manager.simulated.slips import play
 from music_machine.instruments.take import Take
-from music_machine.practice.passage import Written
+from music_machine.judging.passage import Written
 from music_machine.state import MachineState
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from manager.report import name_bars
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.practice.passage import Passage, Written
+from music_machine.judging.passage import Passage, Written
 from music_machine.state import MachineState
 from songs import flute
 from songs.errors import BadInput

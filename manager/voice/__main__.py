@@ -7,7 +7,7 @@ import traceback
 
 from manager.voice.wire import Setup
 from manager.voice.worker import Worker
-from music_machine.live.child import join_parent
+from music_machine.processes.child import join_parent
 
 
 def _die(failure: threading.ExceptHookArgs) -> None:

@@ -18,10 +18,10 @@ from manager.workshop import Workshop
 from music_machine.audio.signals import Captured, SoundDevices, SpeechScheduled
 from music_machine.events import Event, StateChanged
 from music_machine.instruments.messages import Pedal
-from music_machine.live.child import Sender, spawn
 from music_machine.live.client import LiveMachine
-from music_machine.live.restarts import Restarts
 from music_machine.live.wire import FromDevices
+from music_machine.processes.child import Sender, spawn
+from music_machine.processes.restarts import Restarts
 
 _MOST_RESTARTS = 3
 _VOICE_WORTH_WAITING_S = 25.0

@@ -13,7 +13,7 @@ from manager.voice.speaking.speaker import Synthesise, VoiceSpeed
 from manager.voice.speaking.synthesiser import Synthesiser
 from manager.voice.wire import Hearing, InputLevel, Loading, Setup, TalkButton, Trouble
 from music_machine.audio.signals import Captured
-from music_machine.live.priority import INFERENCE_NICENESS, ask_for_prompt_turns, yield_to_the_music
+from music_machine.processes.priority import INFERENCE_NICENESS, ask_for_prompt_turns, yield_to_the_music
 from songs.errors import BadInput
 
 _LEVEL_EVERY_S = 0.06

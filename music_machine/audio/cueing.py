@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from music_machine import events
-from music_machine.practice.passage import Click, Passage, Written
+from music_machine.judging.passage import Click, Passage, Written
 from music_machine.state import Channel
 
 

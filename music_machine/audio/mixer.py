@@ -17,7 +17,7 @@ import soxr
 from music_machine.audio import voices
 from music_machine.audio.voices import FluteVoice, PianoVoice, Samples
 from music_machine.instruments.messages import NoteOff, NoteOn, Pedal, Playing
-from music_machine.practice.passage import Click, Written
+from music_machine.judging.passage import Click, Written
 from music_machine.state import CHANNELS, Channel, Level
 
 _FULL_GAIN: dict[Channel, float] = {"flute": 0.4, "reference": 0.35, "metronome": 0.45, "speech": 0.9}

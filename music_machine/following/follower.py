@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from music_machine.following.places import Places
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 
 Role = Literal["right", "wrong", "extra", "ornament"]
 

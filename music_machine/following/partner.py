@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from music_machine.following.places import Places
 from music_machine.following.tempo import Tempo
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 
 _STALE_S, _WORTH_STRIKING_AGAIN_S = 0.06, 1.0
 _MOST_PLACES_ON = 4

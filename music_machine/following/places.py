@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
 
-from music_machine.practice.pairing import ORNAMENT_REACH
-from music_machine.practice.passage import Passage
+from music_machine.judging.align_chords import ORNAMENT_REACH
+from music_machine.judging.passage import Passage
 
 
 def bits(pitches: Iterable[int]) -> int:

@@ -2,7 +2,7 @@
 
 import math
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 
 _MEMORY_S = 0.7
 _HABIT_FOLLOWS, _MOST_HABIT = 0.3, 0.35

@@ -4,9 +4,9 @@ import math
 from bisect import bisect_right
 
 from music_machine.haptics.policy import NUDGE_S, Policy
-from music_machine.practice.ear import SETTLING_S, Ear, Played
-from music_machine.practice.passage import Passage, Written
-from music_machine.practice.review import ON_TIME_S
+from music_machine.judging.passage import Passage, Written
+from music_machine.judging.review import ON_TIME_S
+from music_machine.judging.settling import SETTLING_S, Ear, Played
 
 _FURTHEST_AHEAD_S = 0.45
 _LONGEST_FREE_PUSH_S = 4.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from music_machine.haptics.gloves import Guide
 from music_machine.haptics.policy import Policy
 from music_machine.haptics.settings import Haptics
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from songs.winds import Wind
 
 _SERVO_STILL_THERE_S = 0.08

@@ -4,7 +4,7 @@ import os
 
 from music_machine.audio.signals import Captured
 from music_machine.listening.listener import Listener
-from music_machine.live.child import join_parent
+from music_machine.processes.child import join_parent
 
 
 def main() -> None:

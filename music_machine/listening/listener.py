@@ -7,8 +7,8 @@ from music_machine.audio.echo_path import BLOCK, RATE, power
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Captured
 from music_machine.instruments.messages import NoteHeard, NoteOff
+from music_machine.listening.meter import READ_EVERY_S, Reading
 from music_machine.listening.own_sound import OwnSound
-from music_machine.listening.reading import READ_EVERY_S, Reading
 from music_machine.listening.transcription import ear_for
 
 _BLOCKS_PER_READING = round(READ_EVERY_S * RATE / BLOCK)

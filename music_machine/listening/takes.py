@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from music_machine.instruments.take import Take
+from music_machine.judging.heard_note_filter import OVERTONES
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import as_blown
 from music_machine.listening.sound_file import Progress, read_sound
 from music_machine.listening.spectra import RATE
 from music_machine.listening.transcription import LIKELY, Candidate, candidates_of, messages_in
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import as_blown
-from music_machine.practice.sieve import OVERTONES
 from music_machine.state import Instrument, arranged_for
 from music_machine.whole_take.alignment import align
 from music_machine.whole_take.recording import Recording, Struck

@@ -9,10 +9,10 @@ import traceback
 from collections.abc import Iterator
 
 from music_machine.audio.devices import take_own_jack_name
-from music_machine.live.child import join_parent
-from music_machine.live.priority import ask_for_prompt_turns
 from music_machine.live.runner import Runner
 from music_machine.live.wire import Setup
+from music_machine.processes.child import join_parent
+from music_machine.processes.priority import ask_for_prompt_turns
 
 
 def _relay(messages: Iterator[object], runner: Runner) -> None:

@@ -15,8 +15,6 @@ from music_machine.events import Event, MachineLost, Notice, StateChanged
 from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import Holes
 from music_machine.link import Listener
-from music_machine.live.child import spawn
-from music_machine.live.restarts import Restarts
 from music_machine.live.sound_watch import SoundWatch
 from music_machine.live.wire import (
     Answer,
@@ -29,6 +27,8 @@ from music_machine.live.wire import (
     StillHere,
     ToDevices,
 )
+from music_machine.processes.child import spawn
+from music_machine.processes.restarts import Restarts
 from music_machine.rig.rig import RigSettings
 from music_machine.rig.state import RigState
 from music_machine.state import MachineState

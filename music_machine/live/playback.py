@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.practice.passage import Click, Written
+from music_machine.judging.passage import Click, Written
 
 Moment = NoteOn | NoteOff | Guide
 

@@ -17,7 +17,7 @@ from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import Breath, Holes, NoteOff, NoteOn, Pedal
 from music_machine.instruments.midi_ports import MidiPorts
 from music_machine.instruments.take import SILENCE
-from music_machine.listening.reading import known_after_s
+from music_machine.listening.meter import known_after_s
 from music_machine.live.playback import Playback, Player
 from music_machine.live.sound import Sound
 from music_machine.live.wire import (

@@ -10,10 +10,10 @@ from music_machine.audio.clock import SampleClock
 from music_machine.audio.devices import take_own_jack_name
 from music_machine.audio.microphone import Microphone
 from music_machine.audio.output import SoundOutput
-from music_machine.live.child import join_parent
-from music_machine.live.priority import INFERENCE_NICENESS, yield_to_the_music
 from music_machine.live.wire import SoundDevice
-from music_machine.waiting import wait_until
+from music_machine.processes.child import join_parent
+from music_machine.processes.priority import INFERENCE_NICENESS, yield_to_the_music
+from music_machine.processes.waiting import wait_until
 from songs.errors import BadInput
 
 _FLOWS_WITHIN_S = 1.0

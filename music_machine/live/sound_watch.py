@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from music_machine.live.child import spawn
 from music_machine.live.wire import SoundDevice, SoundHealth
+from music_machine.processes.child import spawn
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S, _SLOWING = 2.0, 10.0, 1.1
 _CHECK_PATIENCE_S = 10.0

@@ -5,11 +5,11 @@ from typing import Protocol
 
 from music_machine.haptics.cues import FixedCues, FreeCues
 from music_machine.haptics.policy import Policy
-from music_machine.practice.ear import Ear, Played
-from music_machine.practice.free_judge import FreeJudge
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import Finding
-from music_machine.practice.unknown_delay import Judge
+from music_machine.judging.melody_waiting import FreeJudge
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Finding
+from music_machine.judging.settling import Ear, Played
+from music_machine.judging.unknown_delay import Judge
 
 CLOSING_PAUSE_S = 0.4
 

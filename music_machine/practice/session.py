@@ -9,17 +9,17 @@ from music_machine.haptics.cues import FixedCues
 from music_machine.haptics.policy import Policy
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.practice.awaited_chords import AwaitedChords
-from music_machine.practice.ear import Ear
-from music_machine.practice.fixed_judge import FixedJudge
+from music_machine.judging.chords_timed import TimedChords
+from music_machine.judging.chords_waiting import AwaitedChords
+from music_machine.judging.heard_note_filter import Sieve
+from music_machine.judging.melody_timed import FixedJudge
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Finding, Review, Verdict, as_blown, review_of
+from music_machine.judging.settling import Ear
+from music_machine.judging.unknown_delay import LONGEST_DELAY_S, PatientJudge
 from music_machine.practice.pacing import FixedPacing, FreePacing, Pacing
-from music_machine.practice.passage import Passage
 from music_machine.practice.playing_along import PlayingAlong
 from music_machine.practice.recorded import Recorded
-from music_machine.practice.review import Finding, Review, Verdict, as_blown, review_of
-from music_machine.practice.sieve import Sieve
-from music_machine.practice.timed_chords import TimedChords
-from music_machine.practice.unknown_delay import LONGEST_DELAY_S, PatientJudge
 from music_machine.state import MachineState
 from songs.score import Segment
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Self, TypeVar
 
+from music_machine.processes.waiting import wait_until
 from music_machine.rig.calibration import Calibration
 from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S, SerialPorts, likely_ports
 from music_machine.rig.serial_link.serial_board import SerialBoard
-from music_machine.waiting import wait_until
 
 Result = TypeVar("Result")
 

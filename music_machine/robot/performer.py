@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from music_machine.practice.passage import Written
+from music_machine.judging.passage import Written
 from music_machine.robot.face import LIP_STEP_S, MOODS, Lips, Mood
 
 Message = tuple[int, ...]

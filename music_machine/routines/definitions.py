@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from music_machine.practice.passage import Hands
-from music_machine.practice.review import Review, Verdict
+from music_machine.judging.passage import Hands
+from music_machine.judging.review import Review, Verdict
 
 SLOWEST_BPM, FASTEST_BPM = 20, 300
 Name = Annotated[

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
-from music_machine.practice.review import Review
+from music_machine.judging.review import Review
 from music_machine.routines.definitions import Ladder, Routine, Step
 from music_machine.state import MachineState
 from songs.errors import BadInput

@@ -9,13 +9,13 @@ from statistics import median
 
 import numpy as np
 
-from music_machine.practice.pairing import Sought, pair_up
-from music_machine.practice.passage import STAVES_OF, Passage, Written
+from music_machine.judging.align_chords import Sought, pair_up
+from music_machine.judging.passage import STAVES_OF, Passage, Written
 from music_machine.whole_take.chords import Chords
 from music_machine.whole_take.hands import Alone, StruckAt, hands_alone, octave_shifts
-from music_machine.whole_take.path import JUMP_COST, Step, find_path
-from music_machine.whole_take.reading import best_reading
+from music_machine.whole_take.hands_and_key import best_reading
 from music_machine.whole_take.recording import Struck
+from music_machine.whole_take.viterbi import JUMP_COST, Step, find_path
 
 _FEWEST_CHORDS_IN_A_STRETCH = 2
 _FEWEST_CHORDS_IN_A_DETOUR = 10

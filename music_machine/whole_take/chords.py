@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from music_machine.practice.pairing import ORNAMENT_REACH
-from music_machine.practice.passage import STAVES_OF, Hands, Passage, Written
+from music_machine.judging.align_chords import ORNAMENT_REACH
+from music_machine.judging.passage import STAVES_OF, Hands, Passage, Written
 
 # Costs are in the manner of negative log-probabilities.
 _EMBELLISHMENT = 0.6

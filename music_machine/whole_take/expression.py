@@ -7,9 +7,9 @@ from itertools import groupby, pairwise
 from statistics import fmean, median
 from typing import Literal
 
-from music_machine.practice.passage import Passage, Written
-from music_machine.whole_take.freedom import Span, spans_of
+from music_machine.judging.passage import Passage, Written
 from music_machine.whole_take.recording import Recording, Struck
+from music_machine.whole_take.rubato import Span, spans_of
 from songs.score import LOUDNESS
 
 Unobserved = Literal["dynamic", "crescendo", "diminuendo", "staccato", "legato", "accent", "ritardando"]

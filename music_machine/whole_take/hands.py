@@ -6,7 +6,7 @@ from itertools import groupby, product
 
 import numpy as np
 
-from music_machine.practice.passage import STAVES_OF, Hands, Written
+from music_machine.judging.passage import STAVES_OF, Hands, Written
 
 StruckAt = dict[float, dict[int, float]]
 """For each chord's written time, the pitches that were played there, with their onsets."""

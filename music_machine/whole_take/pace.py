@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import ON_TIME_S, TimingVerdict, timing_verdict
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import ON_TIME_S, TimingVerdict, timing_verdict
 from music_machine.whole_take.alignment import Stretch
-from music_machine.whole_take.freedom import Freedom
 from music_machine.whole_take.recording import Struck
+from music_machine.whole_take.rubato import Freedom
 
 _NEARBY = 18
 _SPREADS_ALLOWED = 5.0

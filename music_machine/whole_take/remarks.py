@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.whole_take.alignment import Alignment, Stretch
 from songs.hands import RIGHT
 from songs.score import Segment

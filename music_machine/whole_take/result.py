@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from music_machine.practice.review import BarTimes, Review
+from music_machine.judging.review import BarTimes, Review
 from music_machine.whole_take.expression import Unobserved
 from music_machine.whole_take.remarks import Remark
 

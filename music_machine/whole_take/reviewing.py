@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import Verdict
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Verdict
 from music_machine.whole_take.alignment import Alignment, Stretch, align
 from music_machine.whole_take.expression import Expression, Sounded, Unobserved
-from music_machine.whole_take.freedom import Freedom
 from music_machine.whole_take.pace import Lapse, Pace
+from music_machine.whole_take.rating import flagged_bars, issues_in
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.remarks import remarks_on
 from music_machine.whole_take.result import BarReport, Evidence, TempoReport, WholeReview
+from music_machine.whole_take.rubato import Freedom
 from music_machine.whole_take.verdicts import Judgement
-from music_machine.whole_take.weighing import flagged_bars, issues_in
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 

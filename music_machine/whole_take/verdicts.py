@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import median
 
-from music_machine.practice import review
-from music_machine.practice.ear import SETTLING_S
-from music_machine.practice.pairing import adorns, pair_wrong_notes
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import Verdict
+from music_machine.judging import review
+from music_machine.judging.align_chords import adorns, pair_wrong_notes
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Verdict
+from music_machine.judging.settling import SETTLING_S
 from music_machine.whole_take.alignment import Stretch
 from music_machine.whole_take.pace import Pace
 from music_machine.whole_take.recording import Struck

@@ -10,7 +10,7 @@ from fipple.remembering import open_school
 from learner import paths
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.coach.understanding import understand
-from music_machine.waiting import wait_until
+from music_machine.processes.waiting import wait_until
 from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json, read_journal
 from tests.support.model_server import ModelServer, Refuse, call, text

@@ -11,8 +11,8 @@ from PIL import Image
 
 from learner.board.work import read_board
 from manager.functions.catalogue import tool_schemas
-from music_machine.practice.passage import Passage
-from music_machine.waiting import wait_until
+from music_machine.judging.passage import Passage
+from music_machine.processes.waiting import wait_until
 from songs.hands import for_piano
 from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import soxr
 
+from music_machine.judging.passage import Passage
 from music_machine.listening.spectra import RATE as HEARD_RATE
-from music_machine.practice.passage import Passage
 from songs.library import Library
 from tests.support import listening
 from tests.support.acoustics import Acoustics

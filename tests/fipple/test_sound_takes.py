@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from fipple.calibrate.sound import delay_of_sweeps, delay_of_taps, sweep
+from music_machine.judging.passage import Passage
 from music_machine.listening.easy import easy_version
 from music_machine.listening.spectra import RATE
-from music_machine.practice.passage import Passage
 from music_machine.whole_take.recording import Struck, read_recording
 from songs.importing import read_song
 from songs.library import Library

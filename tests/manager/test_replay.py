@@ -15,8 +15,8 @@ from music_machine.events import PracticeStarted
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.judging import review
 from music_machine.live.playback import Playback, Player
-from music_machine.practice import review
 from songs.errors import BadInput
 from tests.support.command import FIPPLE, fipple, read_journal, replays_exactly
 from tests.support.seeded import run_seeded_workshop

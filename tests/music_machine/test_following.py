@@ -6,13 +6,13 @@ import pytest
 from music_machine import events as happened
 from music_machine.commands import SeatPartner, SetHapticMode, StartSession
 from music_machine.following import backing
+from music_machine.following.dtw import aligned
 from music_machine.following.follower import Follower
 from music_machine.following.orchestra import Orchestra
-from music_machine.following.tracing import trace_notes, trace_sound
-from music_machine.following.warping import aligned
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.link import VirtualMachine
 from music_machine.listening.sound_file import read_sound
+from music_machine.practice.tracing import trace_notes, trace_sound
 from music_machine.robot.performer import Performer, RobotSettings
 from songs.errors import BadInput
 from songs.other_part import other_part

@@ -9,7 +9,7 @@ from music_machine.instruments.keyboard_flute import KeyboardFlute, number_key_f
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
 from music_machine.instruments.midi_decoder import MidiDecoder
 from music_machine.instruments.take import read_take
-from music_machine.waiting import wait_until
+from music_machine.processes.waiting import wait_until
 from songs.flute import playable
 from tests.support.takes import Blown, write_midi
 

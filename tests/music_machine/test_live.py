@@ -15,9 +15,9 @@ from music_machine.events import Notice, PracticeEnded
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.live import client
-from music_machine.live.child import spawn
-from music_machine.live.restarts import Restarts
 from music_machine.live.wire import Devices
+from music_machine.processes.child import spawn
+from music_machine.processes.restarts import Restarts
 from tests.support.command import FIPPLE, read_journal
 from tests.support.probe import probe
 from tests.support.studio import RATE, live, running, sound_ports, wait_for

@@ -4,7 +4,7 @@ import pytest
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.mixer import Mixer
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn
-from music_machine.practice.passage import Click
+from music_machine.judging.passage import Click
 from music_machine.state import CHANNELS, Level
 from tests.support.takes import state_of, tune
 

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.whole_take.recording import Recording, Struck, read_recording
 from music_machine.whole_take.reviewing import review_take
 from songs.hands import for_piano
@@ -208,7 +208,7 @@ def test_it_says_when_it_cannot_judge(library):
 
 
 def test_a_score_too_long_to_search_whole_is_followed_all_the_same(monkeypatch):
-    monkeypatch.setattr("music_machine.whole_take.path._MOST_PLACES", 24)
+    monkeypatch.setattr("music_machine.whole_take.viterbi._MOST_PLACES", 24)
     review = review_take(PIECE, bars_played(PIECE, (1, 6), (5, 12), pause_s=1))
     assert (mistakes(review), remarks(review)) == ([], [("stumble", 6, 6)])
 

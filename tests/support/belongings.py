@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from songs.library import Library
 from tests.support.takes import clean, write_midi
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.reviewing import review_take
 from songs.hands import for_piano

@@ -12,7 +12,7 @@ import numpy as np
 
 from music_machine.following.follower import Follower
 from music_machine.following.partner import Partner
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from music_machine.whole_take.recording import read_recording
 from tests.support.corpora import MATCH, passage_of, piano_score, read_rows
 from tests.support.listening import BACH

@@ -19,13 +19,13 @@ from music_machine.audio.signals import Block, Captured
 from music_machine.commands import InterruptSession, StartSession
 from music_machine.events import PartnerStruck, PracticeEnded, PracticeStarted
 from music_machine.instruments.messages import NoteHeard
+from music_machine.judging.passage import Passage
 from music_machine.listening.listener import Listener
-from music_machine.listening.reading import Reading
+from music_machine.listening.meter import Reading
 from music_machine.listening.sound_file import read_sound
 from music_machine.listening.spectra import RATE
 from music_machine.listening.transcription import messages_in
 from music_machine.machine import Machine
-from music_machine.practice.passage import Passage
 from music_machine.state import arranged_for
 from music_machine.whole_take.recording import Struck, read_recording
 from songs.library import Library

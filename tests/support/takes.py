@@ -8,8 +8,8 @@ import mido
 from music_machine.commands import StartSession
 from music_machine.events import PracticeEnded, PracticeStarted
 from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.judging.review import HeldRest
 from music_machine.link import VirtualMachine
-from music_machine.practice.review import HeldRest
 from music_machine.state import MachineState
 from songs.formats.abc import read_tune, split_book
 

@@ -15,7 +15,7 @@ from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.link import LocalMachine
-from music_machine.listening.reading import known_after_s
+from music_machine.listening.meter import known_after_s
 from music_machine.live.wire import FromDevices, Overheard, SoundTheRoom
 from music_machine.machine import Machine
 from music_machine.state import MachineState

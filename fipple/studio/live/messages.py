@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter
 
 from fipple.studio.access import Form
 from music_machine.audio.signals import Block, Captured
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import Instrument, Partner
 
 SOUND_HEADER = struct.Struct("<IId")

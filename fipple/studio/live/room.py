@@ -38,7 +38,7 @@ from music_machine.audio.signals import Captured
 from music_machine.instruments.keyboard_flute import KeyboardFlute
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.midi_decoder import MidiDecoder
-from music_machine.live.ears import LiveEars
+from music_machine.live.note_listener import LiveEars
 from music_machine.machine import Machine
 from music_machine.state import MachineState
 from songs.errors import BadInput

@@ -9,7 +9,7 @@ from music_machine import events
 from music_machine.audio.cueing import Cueing
 from music_machine.following import backing
 from music_machine.following.orchestra import Orchestra
-from music_machine.practice.passage import Click, Written
+from music_machine.judging.passage import Click, Written
 from music_machine.state import Channel
 from songs.errors import BadInput
 

@@ -11,8 +11,8 @@ from music_machine import events
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.practice.passage import Passage, Written
-from music_machine.practice.provisional import provisional
+from music_machine.judging.passage import Passage, Written
+from music_machine.judging.provisional import provisional
 from music_machine.state import MachineState
 from songs.pitch import staff_step
 

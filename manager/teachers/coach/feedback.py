@@ -4,7 +4,7 @@ from collections import Counter
 
 from manager.report import CURES, kinds_of, name_bars
 from music_machine.instruments.keyboard_flute import number_key_for
-from music_machine.practice.review import Finding, Review, Verdict
+from music_machine.judging.review import Finding, Review, Verdict
 from music_machine.state import MachineState
 from songs.flute import describe_fingering
 from songs.pitch import class_name, pitch_name

@@ -6,7 +6,7 @@ from functools import partial
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, InterruptSession, ModifyTempo, PlayReference, StartSession
-from music_machine.practice.review import Review
+from music_machine.judging.review import Review
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.library import Entry, Library

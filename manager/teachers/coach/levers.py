@@ -12,7 +12,7 @@ from music_machine.commands import (
 )
 from music_machine.haptics.comfort import fingers_in_words
 from music_machine.haptics.settings import PRESETS
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from songs.score import Score, Segment
 
 TEMPO_STEP = 0.15

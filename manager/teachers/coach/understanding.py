@@ -7,7 +7,7 @@ from typing import cast
 
 from manager.teachers.coach.classifier import classify, vocabulary, wordings
 from manager.teachers.coach.exercises import Exercise, exercise_in, remark_in
-from music_machine.practice.passage import Hands
+from music_machine.judging.passage import Hands
 from music_machine.state import KEYBOARDS, Instrument, MachineState, Partner
 from songs.library import Library
 from songs.pitch import SEMITONES_OF_LETTER

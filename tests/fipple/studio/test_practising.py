@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from fipple.studio.live.messages import SOUND_HEADER
-from music_machine.waiting import wait_until
+from music_machine.processes.waiting import wait_until
 from tests.support.command import read_lines, replays_exactly
 from tests.support.listening import BACH, RATE, bach
 from tests.support.web import StudioProcess, User

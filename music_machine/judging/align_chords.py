@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from music_machine.practice.passage import Passage, Written
+from music_machine.judging.passage import Passage, Written
 
 ORNAMENT_REACH = 2
 _FURTHEST_WRONG_NOTE = 9

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
-from music_machine.practice.review import Verdict
+from music_machine.judging.review import Verdict
 from music_machine.whole_take.pace import Lapse
 from music_machine.whole_take.remarks import Remark
 from music_machine.whole_take.result import BarReport, Issue, TempoReport

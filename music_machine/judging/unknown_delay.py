@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from statistics import median
 from typing import Protocol
 
-from music_machine.practice.ear import Played
-from music_machine.practice.passage import Passage, Written
-from music_machine.practice.review import Finding
+from music_machine.judging.passage import Passage, Written
+from music_machine.judging.review import Finding
+from music_machine.judging.settling import Played
 
 LONGEST_DELAY_S = 0.5
 _OPENING_CHORDS, _LONGEST_OPENING_S = 10, 8.0

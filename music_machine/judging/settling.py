@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from music_machine.practice.passage import Written
+from music_machine.judging.passage import Written
 
 SETTLING_S = 0.08
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 from songs.score import DirectionKind
 
 _LONGEST_BARS = 4

@@ -11,10 +11,10 @@ from music_machine.audio.voices import HUSH_S
 from music_machine.events import Event, StateChanged
 from music_machine.instruments.messages import NoteHeard, NoteOff
 from music_machine.link import MachineLink
-from music_machine.listening.reading import READ_EVERY_S, Reading
-from music_machine.live.child import Sender, spawn
-from music_machine.live.restarts import Restarts
+from music_machine.listening.meter import READ_EVERY_S, Reading
 from music_machine.live.wire import FromDevices, Overheard, SoundTheRoom
+from music_machine.processes.child import Sender, spawn
+from music_machine.processes.restarts import Restarts
 from music_machine.state import MachineState
 
 _MOST_RESTARTS = 3

@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from music_machine.practice import review
-from music_machine.practice.ear import SETTLING_S, Played
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import Finding, Verdict
+from music_machine.judging import review
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Finding, Verdict
+from music_machine.judging.settling import SETTLING_S, Played
 
 _COST_OF_TRY = (1.0, 0.15, 0.35)
 _COST_OF_PLAYING_ON = 1.2

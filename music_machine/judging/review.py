@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from music_machine.practice.passage import Passage, Written
+from music_machine.judging.passage import Passage, Written
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 

@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from music_machine.practice.passage import Hands, Passage
+from music_machine.judging.passage import Hands, Passage
 from music_machine.whole_take.chords import Chords
-from music_machine.whole_take.path import Step, find_path
 from music_machine.whole_take.recording import Struck
+from music_machine.whole_take.viterbi import Step, find_path
 
 _GOOD_COST_PER_NOTE, _COST_OF_A_HAND_PER_NOTE = 0.75, 0.05
 _SHARE_FOR_ANOTHER_KEY = 0.4

@@ -9,11 +9,11 @@ from collections import deque
 from itertools import takewhile
 from statistics import median
 
-from music_machine.practice import review
-from music_machine.practice.alignment import Pairing, Slot, first_pairing, slots_for
-from music_machine.practice.ear import SETTLING_S, Played
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import ON_TIME_S, Finding, HeldRest
+from music_machine.judging import review
+from music_machine.judging.align_melody import Pairing, Slot, first_pairing, slots_for
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import ON_TIME_S, Finding, HeldRest
+from music_machine.judging.settling import SETTLING_S, Played
 
 _SHORTEST_JUDGED_REST_S = 0.2
 _LONGEST_JUDGED_REST_S = 2.0

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from music_machine.practice.ear import Played
-from music_machine.practice.passage import Written
-from music_machine.practice.review import ON_TIME_S, timing_verdict
+from music_machine.judging.passage import Written
+from music_machine.judging.review import ON_TIME_S, timing_verdict
+from music_machine.judging.settling import Played
 
 _REACH_S = 0.45
 _SLIP = 1.0

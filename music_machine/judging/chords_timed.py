@@ -6,11 +6,11 @@ from collections import deque
 from dataclasses import replace
 from itertools import takewhile
 
-from music_machine.practice import review
-from music_machine.practice.ear import Played
-from music_machine.practice.pairing import Sought, is_adornment, pair_up, pair_wrong_notes
-from music_machine.practice.passage import Passage
-from music_machine.practice.review import ON_TIME_S, Finding
+from music_machine.judging import review
+from music_machine.judging.align_chords import Sought, is_adornment, pair_up, pair_wrong_notes
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import ON_TIME_S, Finding
+from music_machine.judging.settling import Played
 
 _REACH_S = 0.45
 

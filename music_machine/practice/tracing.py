@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from music_machine.following.follower import Follower
 from music_machine.instruments.messages import NoteOn
+from music_machine.judging.heard_note_filter import Sieve
+from music_machine.judging.passage import Passage
 from music_machine.listening.spectra import PIANO, RATE, Floats
 from music_machine.listening.transcription import ear_for
-from music_machine.practice.passage import Passage
-from music_machine.practice.sieve import Sieve
 from music_machine.whole_take.recording import Struck
 from songs.winds import Wind
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from music_machine.practice.passage import Passage
+from music_machine.judging.passage import Passage
 
 _DUE_WITHIN_S, _NOTES_AROUND = 0.25, 16
 

@@ -1,0 +1,1 @@
+"""Starting, restarting and waiting for the child processes."""
