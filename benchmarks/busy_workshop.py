@@ -15,9 +15,9 @@ from fipple.finding import open_library
 from fipple.teachers import choose_teacher
 from fipple.voice_settings import read_voice_settings
 from fipple.wiring import open_room
-from manager.dialogue import Dialogue
+from manager.dialogue.dialogue import Dialogue
 from manager.teachers.coach.classifier import trained_model
-from manager.workshop import Lesson
+from manager.workshop.workshop import Lesson
 from music_machine import commands
 from tests.conftest import SHARED_DATA
 from tests.support.acoustics import at_level, joined, speech_clips

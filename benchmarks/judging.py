@@ -7,7 +7,7 @@ from statistics import median
 
 from tokenizers import Tokenizer
 
-from manager.report import describe
+from manager.context.take_report import describe
 from songs.arrange import arrange_for_flute
 from songs.importing import read_songs
 from songs.library import Library

@@ -15,8 +15,8 @@ from learner.board.work import work_through
 from learner.notebook import Notebook
 from learner.paths import has_song_in
 from learner.store.school import School
-from manager.briefing import MOST_TOKENS, briefing
-from manager.wording import estimate_tokens
+from manager.context.briefing import MOST_TOKENS, briefing
+from manager.context.tokens import estimate_tokens
 from songs.library import Library
 from tests.support.postgres import postgres_server
 from tests.support.pupils import board_in, played, row, workshop

@@ -17,10 +17,10 @@ from fipple.seating import Seat
 from fipple.teachers import choose_teacher
 from fipple.voice_settings import read_voice_settings
 from fipple.wiring import Options
-from manager import report
-from manager.news import Heard
+from manager.context import take_report
+from manager.context.news import Heard
+from manager.context.recording_report import summary_of
 from manager.teachers import interface
-from manager.whole_report import summary_of
 from music_machine.events import Event, PracticeEnded
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
@@ -211,7 +211,7 @@ def _review(review: judged.Review, rating: float | None, summary: str) -> Review
 
 def _reviews_in(events: Iterable[object]) -> Iterator[Review]:
     reviews = (event.review for event in events if isinstance(event, PracticeEnded))
-    return (_review(review, review.rating, report.describe(review)) for review in reviews)
+    return (_review(review, review.rating, take_report.describe(review)) for review in reviews)
 
 
 def _take_of(player: Callable[[tuple[Played, ...]], Iterable[Played]], state: MachineState) -> Take:

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from fipple import settings, terminal
-from manager.emulated import open_ended
 from manager.scorecard.baselines import WaitingTeacher
 from manager.script.candidates import Candidate, sample
 from manager.script.manuscript import Manuscript
 from manager.script.text import Entry, begins_with_keyword, parse_entries
 from manager.teachers.interface import Teacher, TeacherFailed
+from manager.workshop.virtual import open_ended
 from songs.errors import BadInput
 from songs.files import read_text
 from songs.library import Library

@@ -17,7 +17,7 @@ from songs.errors import BadInput
 if TYPE_CHECKING:
     from learner.store.learner import Learner
     from manager.journal.writing import Journal
-    from manager.workshop import Workshop
+    from manager.workshop.workshop import Workshop
     from music_machine.rig.calibration import BoardRecord
 
 _LOOK_EVERY_S = 1.0

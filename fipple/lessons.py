@@ -8,9 +8,9 @@ from fipple.learner_name import GUEST
 from fipple.remembering import notebook_for
 from fipple.teachers import token_budget
 from fipple.wiring import Options, Room, open_room
-from manager.dialogue import Dialogue
+from manager.dialogue.dialogue import Dialogue
 from manager.teachers.interface import Teacher
-from manager.workshop import Lesson
+from manager.workshop.workshop import Lesson
 from music_machine.state import MachineState
 from songs.library import Library
 

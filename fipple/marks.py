@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from manager.report import kinds_of
+from manager.context.take_report import kinds_of
 from music_machine.judging.review import Finding
 
 _MOST_AT_ONE_PLACE = 2

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fipple.finding import recordings_of
 from fipple.learner_files import saving_for
-from manager.whole_report import summary_of
+from manager.context.recording_report import summary_of
 from music_machine.judging.passage import Passage
 from music_machine.listening.sound_file import is_sound
 from music_machine.state import Instrument, MachineState, arranged_for

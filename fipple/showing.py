@@ -10,13 +10,13 @@ from fipple.learner_name import GUEST, checked_name
 from fipple.teachers import choose_teacher, token_budget
 from fipple.voice_settings import read_voice_settings, voice_for
 from fipple.wiring import Options, open_room
-from manager.dialogue import Dialogue
+from manager.dialogue.dialogue import Dialogue
 from manager.script.director import Director, Pace
 from manager.script.show import Show, rehearse
 from manager.script.text import Script, at_line
 from manager.simulated.slips import take_with
 from manager.voice.hearing.turns import Addressing
-from manager.workshop import Lesson
+from manager.workshop.workshop import Lesson
 from music_machine.instruments.take import SILENCE, Take
 from music_machine.state import MachineState
 from songs.errors import BadInput
@@ -87,7 +87,7 @@ def _on_stage(
 ) -> Options:
     from fipple.stage import display
     from fipple.stage.show_scene import ShowScene
-    from manager.voice.speaking.ahead import voice_ahead
+    from manager.voice.ahead import voice_ahead
 
     display.require_screen()
     show, voiced = director.show, {}

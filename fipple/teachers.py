@@ -5,12 +5,12 @@ from functools import partial
 from fipple import settings, terminal
 from fipple.consent import gate_for
 from fipple.finding import recordings_of
-from manager.history import DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET
 from manager.teachers.coach.coach import Coach
+from manager.teachers.fallback import Understudied
 from manager.teachers.gpt import GptTeacher
+from manager.teachers.history import DEFAULT_TOKEN_BUDGET, SMALLEST_TOKEN_BUDGET
 from manager.teachers.interface import Teacher
 from manager.teachers.server import EFFORTS, Server
-from manager.teachers.understudy import Understudied
 from songs.errors import BadInput
 from songs.library import Library
 

@@ -19,13 +19,13 @@ from fipple.sound_delay import read_round_trip_s
 from fipple.voice_settings import read_robot_settings, voice_for
 from fipple.wearers import notebook_of_wearer
 from learner.notebook import Notebook
-from manager.functions.desk import Desk
+from manager.dialogue.speech_output import Reader
+from manager.functions.dispatch import Desk
 from manager.journal.writing import Journal
 from manager.voice.live import LiveVoice
-from manager.voice.speaking.reader import Reader
 from manager.voice.speaking.speaker import Synthesised
 from manager.voice.wire import VoiceSettings
-from manager.workshop import Lesson, Wearer, Workshop
+from manager.workshop.workshop import Lesson, Wearer, Workshop
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.take import SILENCE, Take, read_take
 from music_machine.link import MachineLink, VirtualMachine

@@ -10,8 +10,8 @@ from fipple.finding import open_library
 from fipple.teachers import choose_teacher
 from fipple.voice_settings import read_voice_settings
 from fipple.wiring import Options, open_room
-from manager.dialogue import Dialogue
-from manager.workshop import Lesson
+from manager.dialogue.dialogue import Dialogue
+from manager.workshop.workshop import Lesson
 from music_machine.commands import InterruptSession
 from tests.support.model_server import ModelServer, Pause, call, text
 from tests.support.studio import RATE, wait_for

@@ -12,7 +12,7 @@ from fipple.lesson_files import lesson_settings
 from fipple.remembering import notebook_for
 from fipple.seating import Seat
 from fipple.wiring import Options, open_room
-from manager import report
+from manager.context import take_report
 from manager.functions.catalogue import checked, read_arguments
 from music_machine.commands import (
     FASTEST_TEMPO,
@@ -105,7 +105,7 @@ def run_practice(
     if as_json:
         print(json.dumps({"title": state.song.title, **review.to_json()}, ensure_ascii=False))
     else:
-        terminal.say(f"{state.song.title}: {review.rating} of 5. {report.describe(review)}")
+        terminal.say(f"{state.song.title}: {review.rating} of 5. {take_report.describe(review)}")
 
 
 def _prepared(state: MachineState, mode: str, tempo: float, bars: str | None) -> MachineState:

@@ -9,7 +9,7 @@ from fipple import outputs, terminal
 from fipple.finding import Choice, kept_in, open_library, read_or_find
 from fipple.learner_name import checked_name
 from fipple.reviewing import Reviewed, review_file
-from manager.whole_report import summary_of
+from manager.context.recording_report import summary_of
 from music_machine.listening.sound_file import is_sound
 from music_machine.state import Instrument
 from songs.library import Library

@@ -9,8 +9,8 @@ from fipple import settings
 from fipple.doctor.finding import Finding
 from fipple.teachers import read_server, token_budget
 from manager.functions.catalogue import tool_schemas
-from manager.history import SMALLEST_TOKEN_BUDGET
 from manager.teachers.connection import Connection, client_for
+from manager.teachers.history import SMALLEST_TOKEN_BUDGET
 from manager.teachers.interface import TeacherFailed
 from manager.teachers.server import Server
 

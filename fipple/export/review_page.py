@@ -5,8 +5,8 @@ from html import escape
 from fipple.export import charts
 from fipple.export.marked_score import legend, marked_score
 from fipple.export.page import page
-from manager.report import phrase_for
-from manager.whole_report import summary_of
+from manager.context.recording_report import summary_of
+from manager.context.take_report import phrase_for
 from music_machine.whole_take.recording import Recording
 from music_machine.whole_take.result import BarReport, WholeReview
 from songs.score import Score

@@ -15,9 +15,9 @@ from fipple.reviewing import review_file
 from fipple.wiring import Room
 from learner.board.work import read_board, work_through
 from learner.store.records import checking
+from manager.context.news import settings_in_words
 from manager.functions.catalogue import FUNCTIONS, Wait, checked, lean_schema, tool_schemas
 from manager.journal.writing import Line
-from manager.news import settings_in_words
 from music_machine.commands import Command, Outcome
 from music_machine.processes.waiting import wait_until
 from music_machine.state import Instrument

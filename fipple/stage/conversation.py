@@ -9,7 +9,7 @@ from fipple.stage import theme
 from fipple.stage.painter import Action, Painter, Target
 from fipple.stage.text_box import TextBox
 from manager.journal.writing import Line
-from manager.workshop import MAX_TURN_CHARACTERS
+from manager.workshop.workshop import MAX_TURN_CHARACTERS
 
 _MOST_ENTRIES = 200
 _LONGEST_BUBBLE = 700

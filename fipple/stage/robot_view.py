@@ -9,7 +9,7 @@ from fipple.stage.avatar import Avatar
 from fipple.stage.painter import Painter
 from manager.voice.hearing.turns import ADDRESSINGS, Addressing
 from manager.voice.live import LiveVoice
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 from music_machine.events import Event, PracticeEnded, StateChanged
 from music_machine.robot.face import Mood
 

@@ -21,7 +21,7 @@ from fipple.stage.robot_view import ROBOT_HEIGHT, RobotView
 from fipple.stage.wind_chart import draw_wind
 from manager.journal.writing import Line
 from manager.voice.live import LiveVoice
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
 from music_machine.events import Event
 from music_machine.live.client import LiveMachine

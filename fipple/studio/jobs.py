@@ -100,7 +100,7 @@ def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any
     from fipple.reviewing import review_file
     from learner.notebook import Notebook
     from learner.paths import has_song_in
-    from manager.whole_report import summary_of
+    from manager.context.recording_report import summary_of
 
     with _by_its_own_name(file):
         reviewed = review_file(song, file, account.instrument)

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from fipple import marks
 from learner.paths import PASS_MARK
 from learner.store.records import StoredTake
-from manager.report import cures_for, kinds_of, phrase_for
+from manager.context.take_report import cures_for, kinds_of, phrase_for
 from manager.teachers.coach.feedback import weakest_bars
 from music_machine.judging.review import Finding, HeldRest, Review, Verdict
 from songs.errors import BadInput

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from manager.comfort.meaning import Meaning, meaning_of
-from manager.news import Heard
+from manager.context.news import Heard
 from music_machine.commands import AdjustComfort, Ouch
 from music_machine.haptics.comfort import GENTLER, fingers_in_words
 from music_machine.state import MachineState

@@ -10,10 +10,10 @@ from learner.planning.plan import Pupil
 from learner.planning.planner import plan_for
 from learner.recollection import TAKES_CONSIDERED, next_in_plan
 from learner.store.records import checking
-from manager.briefing import briefing
+from manager.context.briefing import briefing
+from manager.context.news import comfort_in_words
 from manager.functions import catalogue
-from manager.news import comfort_in_words
-from manager.scribe import Scribe
+from manager.functions.take_recorder import Scribe
 from music_machine.commands import (
     Command,
     ModifyTempo,

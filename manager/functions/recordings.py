@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from learner.folders import folder_names
-from manager.whole_report import summary_of
+from manager.context.recording_report import summary_of
 from music_machine.judging.passage import Passage
 from music_machine.state import MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording

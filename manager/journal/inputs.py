@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from manager import actions, news
+from manager.context import news
+from manager.dialogue import actions
 from manager.functions.catalogue import FUNCTIONS
 from manager.teachers import interface
 from music_machine import commands, events

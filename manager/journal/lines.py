@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from manager import report
+from manager.context import take_report
 from manager.journal import inputs
 from music_machine import events
 from music_machine.events import Event
@@ -37,10 +37,10 @@ def line_of(event: Event) -> tuple[str, dict[str, Any]]:
         case events.PracticeStarted():
             return "practice_started", {"origin_s": round(event.origin_s, 6)}
         case events.Progress(review=review):
-            return "progress", {"report": report.describe(review), "bars_left": event.bars_left}
+            return "progress", {"report": take_report.describe(review), "bars_left": event.bars_left}
         case events.PracticeEnded(review=review):
             fields = {
-                "report": report.describe(review),
+                "report": take_report.describe(review),
                 "rating": review.rating,
                 "completed": review.completed,
             }

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from manager import actions
-from manager.dialogue import Dialogue, Input
+from manager.dialogue import actions
+from manager.dialogue.dialogue import Dialogue, Input
 from manager.functions.catalogue import ASKS_THE_LIBRARY
 from manager.journal import inputs
 from manager.journal.lines import line_of

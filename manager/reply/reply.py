@@ -9,8 +9,8 @@ from typing import Any
 
 import prompts
 from manager.functions import catalogue
-from manager.history import Message
 from manager.reply.parser import Part, ReplyParser
+from manager.teachers.history import Message
 from manager.teachers.interface import Call, Speech, Text, Thought
 from music_machine.commands import Command, Outcome
 from songs.errors import BadInput

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from manager.report import name_bars
+from manager.context.take_report import name_bars
 from manager.scorecard.turn import Turn
 from music_machine.state import MachineState
 

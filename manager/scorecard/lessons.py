@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from manager.emulated import Emulated
 from manager.journal.writing import Journal
 from manager.scorecard.trial import LEARNER
 from manager.simulated.learners import KINDS, SimulatedLearner
 from manager.teachers.interface import Teacher
+from manager.workshop.virtual import Emulated
 from music_machine.commands import StartSession
 from music_machine.events import Event, PracticeEnded
 from music_machine.link import VirtualMachine

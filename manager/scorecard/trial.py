@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 import prompts
-from manager.emulated import Emulated, open_ended
 from manager.journal.writing import Journal
 from manager.scorecard.checks import Check
 from manager.scorecard.situations import ORDERING_TITLES, Pause, Situation
@@ -13,6 +12,7 @@ from manager.scorecard.turn import Turn
 from manager.script.show import rehearse
 from manager.script.text import parse_script, write_headings
 from manager.teachers.interface import Piece, Request, StandIn, Teacher
+from manager.workshop.virtual import Emulated, open_ended
 from songs.library import Library
 
 LEARNER = "Sam"

@@ -5,14 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import prompts
-from manager.emulated import open_ended
-from manager.news import Heard
+from manager.context.news import Heard
+from manager.context.tokens import quoted
 from manager.script.recorded import entries_of
 from manager.script.show import Show
 from manager.script.text import REPLY_KEYWORDS, Entry
 from manager.teachers.coach.coach import Coach
 from manager.teachers.interface import Piece, Request, StandIn, Teacher, TeacherFailed
-from manager.wording import quoted
+from manager.workshop.virtual import open_ended
 from songs.library import Library
 
 FEWEST, MOST = 4, 16

@@ -9,18 +9,18 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.comfort.discomfort import is_discomfort
 from manager.comfort.meaning import meaning_of
-from manager.dialogue import Input
+from manager.context.news import Arrived, ByHand, Cued, Heard
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.dialogue import Input
 from manager.functions.catalogue import Wait
-from manager.news import Arrived, ByHand, Cued, Heard
 from manager.reply.reply import MOST_CALLS
 from manager.script.restoring import commands_between
 from manager.script.show import Beat, Show, Step
 from manager.simulated.slips import Slips
 from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, call_of
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 from music_machine.commands import Command, InterruptSession
 from music_machine.events import (
     PracticeEnded,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from manager.functions.catalogue import OPENS_A_SONG, STARTS_A_ROUTINE, LoadSightReading, Wait
-from manager.functions.desk import Desk
+from manager.functions.dispatch import Desk
 from manager.reply.phrases import SENTENCE_END
 from manager.script.text import NAME, REPLY_KEYWORDS, Entry, Script, at_line, read_call
 from manager.simulated.slips import OF_PITCH, Slip, Slips, read_slips

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from manager.report import name_bars
+from manager.context.take_report import name_bars
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
 from music_machine.judging.passage import Passage, Written

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import prompts
-from manager.history import Message
 from manager.teachers.call_stream import CallStream
 from manager.teachers.dialect import Dialect
 from manager.teachers.failures import CutOff
+from manager.teachers.history import Message
 from manager.teachers.interface import Piece, TeacherFailed, Text, Usage
 
 NO_REPLY = "The model's server sent no reply. Check that OPENAI_BASE_URL ends in /v1."

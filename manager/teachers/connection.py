@@ -7,10 +7,10 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from manager.history import Message
 from manager.teachers import chat_api
 from manager.teachers.dialect import Dialect, alternatives, first_guess
 from manager.teachers.failures import ENDLESS, Refused, explaining
+from manager.teachers.history import Message
 from manager.teachers.interface import Piece, ReplyWait, TeacherFailed
 from manager.teachers.responses_api import Responses
 from manager.teachers.server import Server

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import prompts
-from manager.history import Message
+from manager.teachers.history import Message
 from manager.teachers.interface import Call, Piece, TeacherFailed, Text
 from manager.teachers.names import Names, Writer
 from songs.errors import BadInput

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from manager.history import Message
-from manager.news import News
+from manager.context.news import News
+from manager.teachers.history import Message
 from music_machine.commands import Command
 from music_machine.state import MachineState
 

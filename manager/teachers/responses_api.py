@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from manager.history import Message
 from manager.teachers.chat_api import NO_REPLY, text_of
 from manager.teachers.dialect import Dialect
 from manager.teachers.failures import CutOff, Refused
+from manager.teachers.history import Message
 from manager.teachers.interface import Call, Piece, TeacherFailed, Text, Usage
 
 Item = dict[str, Any]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from manager.floor import Voice
+from manager.dialogue.floor import Voice
 from manager.voice.handover import hand_over
 from manager.voice.hearing.listener import Listener
 from manager.voice.hearing.recordings import MicrophoneFile
@@ -12,7 +12,7 @@ from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.hearing.turns import Output, Situation, Transcribe, Turn
 from manager.voice.live import LiveVoice
 from manager.voice.wire import VoiceSettings
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 from music_machine.audio.signals import Captured
 from music_machine.link import MachineLink, VirtualMachine
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
-from manager.news import Heard
+from manager.context.news import Heard
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import recordings
 from manager.voice.hearing.turns import Turn
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 
 
 def hand_over(

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.speech_output import Reader
 from manager.voice import wire
 from manager.voice.handover import hand_over
 from manager.voice.hearing.turns import Addressing, Turn
-from manager.voice.speaking.reader import Reader
 from manager.voice.speaking.speaker import Order, Speaker, Synthesise, Synthesised, Voiced, VoiceSpeed
 from manager.voice.wire import VoiceSettings
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 from music_machine.audio.signals import Captured, SoundDevices, SpeechScheduled
 from music_machine.events import Event, StateChanged
 from music_machine.instruments.messages import Pedal

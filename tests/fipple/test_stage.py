@@ -11,9 +11,9 @@ from fipple.stage.lesson_scene import LessonScene
 from fipple.stage.painter import Painter
 from fipple.stage.scene import Backstage
 from manager.functions.catalogue import LoadSong
-from manager.functions.desk import Desk
+from manager.functions.dispatch import Desk
 from manager.journal.writing import Journal
-from manager.workshop import Workshop
+from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
 from music_machine.display.engraving import engrave
 from music_machine.link import VirtualMachine

@@ -7,8 +7,8 @@ from alembic.migration import MigrationContext
 
 from learner.store.schema import metadata
 from learner.store.school import School
-from manager.briefing import MOST_TOKENS, briefing
-from manager.wording import estimate_tokens
+from manager.context.briefing import MOST_TOKENS, briefing
+from manager.context.tokens import estimate_tokens
 from songs.errors import BadInput
 from tests.support.pupils import played, workshop
 

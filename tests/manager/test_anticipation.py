@@ -1,10 +1,10 @@
 import pytest
 
 from manager.teachers.coach.coach import Coach
+from manager.teachers.fallback import Understudied
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Request, Text, Usage
 from manager.teachers.server import Server
-from manager.teachers.understudy import Understudied
 from tests.support.model_server import ModelServer, text
 from tests.support.studio import wait_for
 from tests.support.takes import state_of, tune

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from manager.actions import (
+from manager.context.news import Arrived, ByHand, Heard
+from manager.dialogue.actions import (
     Anticipate,
     Ask,
     CallFinished,
@@ -23,8 +24,7 @@ from manager.actions import (
     VoiceBegan,
     VoiceDismissed,
 )
-from manager.dialogue import Dialogue
-from manager.news import Arrived, ByHand, Heard
+from manager.dialogue.dialogue import Dialogue
 from manager.teachers.interface import Call, Text
 from music_machine.commands import InterruptSession, ModifyTempo, Outcome, PlayReference, StartSession
 from music_machine.events import StateChanged

@@ -7,9 +7,9 @@ from itertools import pairwise
 import pytest
 
 import prompts
-from manager.dialogue import MOST_FAULTY_REPLIES_RUNNING
+from manager.dialogue.dialogue import MOST_FAULTY_REPLIES_RUNNING
 from manager.functions.catalogue import FUNCTIONS, tool_schemas
-from manager.history import DEFAULT_TOKEN_BUDGET, request_tokens
+from manager.teachers.history import DEFAULT_TOKEN_BUDGET, request_tokens
 from songs.score import Segment
 from tests.support.lessons import Room
 from tests.support.model_events import Quirk

@@ -8,10 +8,10 @@ import pytest
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.coach.coach import Coach
 from manager.teachers.connection import Connection
+from manager.teachers.fallback import Understudied
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Call, Handover, ReplyWait, Request, TeacherFailed, Text
 from manager.teachers.server import Server
-from manager.teachers.understudy import Understudied
 from tests.support.model_rules import effort_in, refusal_of
 from tests.support.model_server import CLOSE, TOO_LONG, ModelServer, Pause, Refuse, call, text
 from tests.support.takes import state_of

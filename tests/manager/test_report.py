@@ -1,8 +1,8 @@
 import re
 from dataclasses import replace
 
-from manager.report import describe
-from manager.wording import estimate_tokens
+from manager.context.take_report import describe
+from manager.context.tokens import estimate_tokens
 from tests.support.takes import Blown, Run, clean, plant, state_of, tune
 
 

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from manager.actions import Draft, VoiceBegan
-from manager.emulated import Emulated
+from manager.context.news import Heard
+from manager.dialogue.actions import Draft, VoiceBegan
+from manager.dialogue.speech_output import Reader
 from manager.journal.reading import recording_of
-from manager.news import Heard
 from manager.replay.verify import verify
 from manager.script.director import Director
 from manager.script.opening import demos
@@ -19,7 +19,7 @@ from manager.simulated.slips import take_with
 from manager.teachers.coach.coach import Coach
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.server import Server
-from manager.voice.speaking.reader import Reader
+from manager.workshop.virtual import Emulated
 from music_machine.commands import InterruptSession, SetVolume
 from songs.errors import BadInput
 from songs.score import Segment

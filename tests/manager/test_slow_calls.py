@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from manager.actions import VoiceBegan
-from manager.dialogue import Dialogue
+from manager.dialogue.actions import VoiceBegan
+from manager.dialogue.dialogue import Dialogue
 from manager.functions.catalogue import CheckRecording, StartLesson, Wait
-from manager.functions.desk import Desk
+from manager.functions.dispatch import Desk
 from manager.journal.writing import Journal
 from manager.teachers.interface import call_of
-from manager.workshop import Lesson, Workshop
+from manager.workshop.workshop import Lesson, Workshop
 from music_machine.commands import FreeFingers, InterruptSession, ModifyTempo, StartSession
 from music_machine.events import Fed, PracticeStarted
 from music_machine.live.wire import Devices

@@ -8,7 +8,7 @@ import soundfile
 import soxr
 from scipy.signal import fftconvolve
 
-from manager.actions import VoiceBegan
+from manager.dialogue.actions import VoiceBegan
 from manager.voice.from_file import listener_that_waits_for
 from manager.voice.hearing.turns import Situation, Turn
 from music_machine.audio.mixer import Mixer

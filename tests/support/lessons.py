@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from manager.dialogue import Dialogue
-from manager.functions.desk import Desk
+from manager.dialogue.dialogue import Dialogue
+from manager.functions.dispatch import Desk
 from manager.journal.writing import Journal
 from manager.teachers.coach.coach import Coach
+from manager.teachers.fallback import Understudied
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.server import Server
-from manager.teachers.understudy import Understudied
-from manager.workshop import Lesson, Workshop
+from manager.workshop.workshop import Lesson, Workshop
 from music_machine.link import VirtualMachine
 from tests.support.takes import messages_of, state_of
 

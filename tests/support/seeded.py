@@ -7,16 +7,16 @@ voices come and go, and people change things by hand.
 import json
 import random
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
-from manager.emulated import Emulated
+from manager.context.news import Heard
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.speech_output import Reader
 from manager.functions.catalogue import LoadSong
 from manager.journal.writing import Journal
-from manager.news import Heard
 from manager.scorecard.baselines import RandomTeacher
 from manager.simulated.learners import KINDS, SimulatedLearner
 from manager.teachers.coach.coach import Coach
 from manager.teachers.interface import Call, Speech, Text, Usage
-from manager.voice.speaking.reader import Reader
+from manager.workshop.virtual import Emulated
 from music_machine import commands
 from music_machine.events import PracticeStarted
 from music_machine.instruments.messages import NoteOff, NoteOn

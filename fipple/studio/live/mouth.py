@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from fipple.studio.live.outbox import Outbox
-from manager.actions import Said, SpeechEnded
+from manager.dialogue.actions import Said, SpeechEnded
 from manager.script.show import sentences_of
 from manager.voice.speaking.clip import pause_after_s
 from manager.voice.speaking.speaker import Synthesised

@@ -26,12 +26,12 @@ from learner import sight_reading
 from learner.notebook import Notebook
 from learner.paths import has_song_in
 from learner.store.learner import Learner
-from manager.dialogue import Dialogue
+from manager.dialogue.dialogue import Dialogue
 from manager.functions.catalogue import Wait, checked
-from manager.functions.desk import Desk
+from manager.functions.dispatch import Desk
 from manager.functions.partners import backing_path, seat_for
 from manager.journal.writing import Journal
-from manager.workshop import Lesson, Wearer, Workshop
+from manager.workshop.workshop import Lesson, Wearer, Workshop
 from music_machine import commands, events
 from music_machine.audio import voices
 from music_machine.audio.signals import Captured

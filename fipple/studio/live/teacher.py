@@ -7,12 +7,12 @@ from fipple.consent import gate_for
 from fipple.finding import recordings_of
 from fipple.studio.studio import Studio
 from learner.store.learner import Learner
-from manager.history import request_tokens
 from manager.teachers.coach.coach import Coach
+from manager.teachers.fallback import Understudied
 from manager.teachers.gpt import GptTeacher
+from manager.teachers.history import request_tokens
 from manager.teachers.interface import Piece, Request, Speech, StandIn, Teacher, TeacherFailed, Usage
 from manager.teachers.server import Server
-from manager.teachers.understudy import Understudied
 from songs.errors import BadInput
 from songs.library import Library
 

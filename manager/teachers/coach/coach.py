@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterator
 
 from manager.comfort.meaning import meaning_of
+from manager.context.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
 from manager.functions.catalogue import LoadSong
 from manager.functions.recordings import Recordings
-from manager.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
 from manager.teachers.coach.classifier import trained_model
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.requests import WHO_I_AM, Requests

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from manager.report import CURES, kinds_of, name_bars
+from manager.context.take_report import CURES, kinds_of, name_bars
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.review import Finding, Review, Verdict
 from music_machine.state import MachineState

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from manager import report
+from manager.context import take_report
 from manager.functions.catalogue import SetInstrument
 from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.lesson import Lesson, how_to_play
-from manager.teachers.coach.remembering import Remembering
+from manager.teachers.coach.memory import Remembering
 from manager.teachers.coach.turn import Turn
 from manager.teachers.coach.understanding import Understanding
 from music_machine.commands import HideScore, SetVolume, ToggleVisual
@@ -301,7 +301,7 @@ class Requests:
         elif drill and review.mistakes:
             self._lesson.drill(turn, feedback.weakest_bars(review))
         else:
-            turn.say(report.describe(review))
+            turn.say(take_report.describe(review))
 
     def _suggest(self, turn: Turn, wish: str) -> None:
         entries = self._lesson.songs_after(turn)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from manager.functions.catalogue import LoadSong, SetInstrument, SetPartner, Wait
-from manager.functions.desk import is_acoustic
+from manager.functions.dispatch import is_acoustic
 from manager.functions.partners import seat_for
 from manager.teachers.interface import Piece, Speech, call_of
 from music_machine.commands import Command, OpenSong, Outcome

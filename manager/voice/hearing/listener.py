@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from manager.actions import VoiceBegan
+from manager.dialogue.actions import VoiceBegan
 from manager.voice.hearing.detector import FRAME, RATE, VoiceDetector
 from manager.voice.hearing.echo import EchoCanceller
 from manager.voice.hearing.turns import Frame, Output, Situation, Transcribe, TurnTaker

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.comfort.discomfort import is_discomfort
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import words
 from manager.voice.hearing.detector import FRAME_S
 from manager.voice.hearing.transcriber import Transcript

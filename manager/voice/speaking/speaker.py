@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
-from manager.actions import Said, SpeechEnded
+from manager.dialogue.actions import Said, SpeechEnded
+from manager.dialogue.speech_output import Reader
 from manager.reply.phrases import SENTENCE_END, phrases
 from manager.voice.speaking.batching import LONGEST_BATCH, next_batch
 from manager.voice.speaking.clip import Clip
-from manager.voice.speaking.reader import Reader
 from music_machine.audio.signals import Speak, SpeechScheduled, StopSpeaking
 from music_machine.audio.voices import Samples
 from music_machine.robot.face import Lips

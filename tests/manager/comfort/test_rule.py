@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
-from manager.news import Heard
+from manager.context.news import Heard
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from music_machine.commands import AdjustComfort, SetHapticMode, StartSession
 from tests.support.lessons import Room
 from tests.support.model_server import ModelServer, call, text

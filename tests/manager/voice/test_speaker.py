@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manager.actions import Said, SpeechEnded
+from manager.dialogue.actions import Said, SpeechEnded
+from manager.dialogue.speech_output import Reader
 from manager.reply.phrases import phrases
 from manager.voice.speaking.batching import next_batch
 from manager.voice.speaking.predictor import SynthesisTime
-from manager.voice.speaking.reader import Reader
 from manager.voice.speaking.speaker import Speaker, Synthesise, Synthesised, VoiceSpeed
 from music_machine.audio.signals import Speak, SpeechScheduled, StopSpeaking
 

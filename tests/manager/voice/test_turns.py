@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import words
 from manager.voice.hearing.detector import FRAME, FRAME_S
 from manager.voice.hearing.transcriber import Transcript

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from manager.report import describe
+from manager.context.take_report import describe
 from music_machine.commands import StartSession
 from music_machine.events import Judged, PracticeEnded
 from music_machine.haptics.gloves import Guide

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 import prompts
+from manager.context.tokens import estimate_tokens
 from manager.functions.catalogue import tool_schemas
-from manager.wording import estimate_tokens
 
 Message = dict[str, Any]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 
-from manager.functions.desk import Desk
+from manager.functions.dispatch import Desk
 from music_machine.commands import Command, InterruptSession, Outcome
 
 Answer = Callable[[Outcome], None]

@@ -12,16 +12,25 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 import prompts
-from manager import actions
-from manager.actions import Action, CallFinished, Draft, MusicStopped, Record, ReplyEnded, Said, SpeechEnded
-from manager.agenda import Agenda
-from manager.floor import Floor, Voice
+from manager.context.news import Arrived, ByHand, GlovesChanged, Heard, News, in_words
+from manager.context.recap import Recap
+from manager.dialogue import actions
+from manager.dialogue.actions import (
+    Action,
+    CallFinished,
+    Draft,
+    MusicStopped,
+    Record,
+    ReplyEnded,
+    Said,
+    SpeechEnded,
+)
+from manager.dialogue.agenda import Agenda
+from manager.dialogue.floor import Floor, Voice
 from manager.functions.catalogue import Wait
-from manager.history import DEFAULT_TOKEN_BUDGET, History
-from manager.news import Arrived, ByHand, GlovesChanged, Heard, News, in_words
-from manager.recap import Recap
 from manager.reply.phrases import SENTENCE_END
 from manager.reply.reply import Reply, Step
+from manager.teachers.history import DEFAULT_TOKEN_BUDGET, History
 from manager.teachers.interface import Call, Handover, Piece, Request, Speech, Text, Thought, Usage
 from music_machine.commands import Command, InterruptSession, Outcome
 from music_machine.events import Notice, PracticeStarted, Progress, ReferenceEnded, StateChanged

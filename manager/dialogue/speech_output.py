@@ -3,7 +3,7 @@
 import math
 from typing import Protocol
 
-from manager.actions import Said, SpeechEnded
+from manager.dialogue.actions import Said, SpeechEnded
 
 
 class Mouth(Protocol):

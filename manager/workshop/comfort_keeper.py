@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from manager.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.comfort.rule import ComfortRule
-from manager.dialogue import Input
-from manager.news import GlovesChanged, Heard
+from manager.context.news import GlovesChanged, Heard
+from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.dialogue import Input
 from music_machine.commands import AdjustComfort, Ouch, Outcome
 from music_machine.haptics.comfort import Comfort
 from music_machine.link import MachineLink

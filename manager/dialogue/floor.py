@@ -1,15 +1,7 @@
 """Whether the learner is speaking, and what is held back for as long as they are."""
 
-from manager.actions import (
-    Action,
-    Draft,
-    FreeGloves,
-    HoldSpeech,
-    Record,
-    VoiceBegan,
-    VoiceDismissed,
-)
-from manager.news import Heard
+from manager.context.news import Heard
+from manager.dialogue.actions import Action, Draft, FreeGloves, HoldSpeech, Record, VoiceBegan, VoiceDismissed
 
 Voice = VoiceBegan | Draft | VoiceDismissed
 

@@ -3,9 +3,9 @@
 from collections import deque
 
 import prompts
-from manager.briefing import briefing
-from manager.news import Arrived, Heard, News, settings_in_words
-from manager.wording import quoted
+from manager.context.briefing import briefing
+from manager.context.news import Arrived, Heard, News, settings_in_words
+from manager.context.tokens import quoted
 from music_machine.events import PracticeEnded
 from music_machine.state import MachineState
 

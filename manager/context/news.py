@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import prompts
 from learner.recollection import Recollection
-from manager import report
-from manager.briefing import briefing
-from manager.wording import quoted
+from manager.context import take_report
+from manager.context.briefing import briefing
+from manager.context.tokens import quoted
 from music_machine.commands import Command
 from music_machine.events import (
     Notice,
@@ -132,10 +132,10 @@ def in_words(news: News, learner: str, state: MachineState) -> str:
         case PracticeStarted():
             return prompts.message("practice_started")
         case Progress(review=review, bars_left=bars_left):
-            return prompts.message("progress", bars_left=bars_left, report=report.describe(review))
+            return prompts.message("progress", bars_left=bars_left, report=take_report.describe(review))
         case PracticeEnded(review=review):
             heading = "practice_ended" if review.completed else "practice_stopped"
-            return prompts.message(heading, report=report.describe(review))
+            return prompts.message(heading, report=take_report.describe(review))
         case ReferenceEnded(completed=completed):
             return prompts.message("reference_ended" if completed else "reference_stopped")
         case RoutineEnded():

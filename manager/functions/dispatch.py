@@ -6,6 +6,7 @@ from pathlib import Path
 
 from learner.notebook import Notebook
 from learner.paths import has_song_in
+from manager.context.tokens import quoted
 from manager.functions.catalogue import (
     NEEDS_MEMORY,
     CheckRecording,
@@ -21,8 +22,7 @@ from manager.functions.memory import Memory
 from manager.functions.partners import seat_for
 from manager.functions.recordings import Recordings
 from manager.functions.start_gate import StartGate
-from manager.scribe import Scribe
-from manager.wording import quoted
+from manager.functions.take_recorder import Scribe
 from music_machine.commands import Command, InterruptSession, OpenSong, Outcome, StartSession, UseTake
 from music_machine.instruments.take import Take
 from music_machine.link import MachineLink

@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from manager.dialogue import Dialogue
-from manager.functions.desk import Desk
+from manager.dialogue.dialogue import Dialogue
+from manager.functions.dispatch import Desk
 from manager.journal.writing import Journal, Line
 from manager.script.director import Director
 from manager.script.show import Show
 from manager.simulated.slips import take_with
 from manager.teachers.interface import Teacher
-from manager.workshop import Lesson, Workshop
+from manager.workshop.workshop import Lesson, Workshop
 from music_machine.instruments.take import SILENCE
 from music_machine.link import VirtualMachine
 from music_machine.state import MachineState

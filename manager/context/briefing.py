@@ -2,7 +2,7 @@
 
 import prompts
 from learner.recollection import Recollection
-from manager.wording import estimate_tokens, quoted
+from manager.context.tokens import estimate_tokens, quoted
 
 MOST_TOKENS = 700
 _TOKENS_FOR = {"instructions": 150, "goals": 40, "preferences": 40, "note": 45, "summary": 50, "title": 30}

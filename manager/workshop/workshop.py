@@ -11,18 +11,18 @@ from typing import Protocol
 
 from learner.notebook import Notebook
 from learner.recollection import Recollection
-from manager import actions
-from manager.actions import Action
-from manager.comfort.keeper import ComfortKeeper
 from manager.comfort.rule import ComfortRule
-from manager.dialogue import Dialogue, Input
-from manager.functions.call_queue import CallQueue
-from manager.functions.desk import Desk
+from manager.context.news import Arrived, ByHand, ComfortByHand, Heard
+from manager.dialogue import actions
+from manager.dialogue.actions import Action
+from manager.dialogue.dialogue import Dialogue, Input
+from manager.dialogue.speech_output import Mouth, Reader
+from manager.functions.dispatch import Desk
 from manager.journal import inputs as recorded
 from manager.journal.writing import Journal
-from manager.news import Arrived, ByHand, ComfortByHand, Heard
 from manager.teachers.interface import Piece, Request, Teacher
-from manager.voice.speaking.reader import Mouth, Reader
+from manager.workshop.call_queue import CallQueue
+from manager.workshop.comfort_keeper import ComfortKeeper
 from music_machine.commands import (
     AdjustComfort,
     Command,

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
-from manager.history import request_tokens
-from manager.news import Heard
+from manager.context.news import Heard
 from manager.teachers.failures import stalled
+from manager.teachers.history import request_tokens
 from manager.teachers.interface import (
     Handover,
     Piece,

@@ -2,7 +2,7 @@
 
 import math
 
-from manager.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
+from manager.context.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
 from music_machine.commands import Command
 from music_machine.events import PracticeEnded, Progress, ReferenceEnded, RoutineEnded
 from music_machine.state import Activity

@@ -1,6 +1,6 @@
 """A review of a whole take in a few plain sentences."""
 
-from manager.report import cures_for, name_bars
+from manager.context.take_report import cures_for, name_bars
 from music_machine.whole_take.result import Issue, TempoReport, WholeReview
 
 _MOST_REMARKS, _MOST_ISSUES, _MOST_BARS_NAMED = 5, 4, 12

@@ -1,0 +1,1 @@
+"""What a teacher is told, and how it is put into words."""

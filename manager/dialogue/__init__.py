@@ -1,0 +1,1 @@
+"""Whose turn it is, and what happens next. It does no I/O."""

@@ -1,0 +1,1 @@
+"""Runs the dialogue against a machine, a teacher and a journal."""
