@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fipple.finding import open_library
-from fipple.teachers import choose_teacher
-from fipple.voice_settings import read_voice_settings
-from fipple.wiring import open_room
+from fipple.home.songs import open_library
+from fipple.settings.voice import read_voice_settings
+from fipple.workshop.local import open_room
+from fipple.workshop.teachers import choose_teacher
 from manager.dialogue.dialogue import Dialogue
 from manager.teachers.coach.classifier import trained_model
 from manager.workshop.workshop import Lesson

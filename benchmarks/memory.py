@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from fipple.planning import Planning
+from fipple.home.plans import Planning
 from learner.board.work import work_through
 from learner.notebook import Notebook
 from learner.paths import has_song_in

@@ -25,7 +25,7 @@ from benchmarks.busy_workshop import (
     spread,
 )
 from benchmarks.timing_gloves import TimingGloves
-from fipple.wiring import Options
+from fipple.workshop.local import Options
 from music_machine import commands
 from music_machine.events import PracticeStarted
 from music_machine.judging.settling import SETTLING_S

@@ -12,9 +12,9 @@ from pathlib import Path
 import pygame
 
 from benchmarks.busy_workshop import busy_studio, delays_ms, spread
-from fipple import showing
-from fipple.finding import open_library
-from fipple.wiring import Options, Room
+from fipple.home.songs import open_library
+from fipple.workshop import show
+from fipple.workshop.local import Options, Room
 from manager.journal.reading import read_recording
 from manager.replay.verify import verify
 from manager.script.opening import demos
@@ -81,9 +81,7 @@ def cues():
         for text in demos().values():
             library = open_library()
             with contextlib.redirect_stdout(io.StringIO()):
-                showing.perform(
-                    showing.show_of(parse_script(text), None, library), library, Options(), "coach"
-                )
+                show.perform(show.show_of(parse_script(text), None, library), library, Options(), "coach")
     print(f"Key to first sound, ms: {spread(delays)}")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.voice.gaps import REPLIES
 from benchmarks.voice.hearing import instruments, word_error_rate
-from fipple import settings
+from fipple.settings import environment
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.hearing.turns import Situation
 from manager.voice.speaking.piper import DEFAULT_VOICE, PiperVoice
@@ -28,7 +28,7 @@ GAP_S = 3
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        transcriber = load_transcriber(settings.variable("FIPPLE_WHISPER"), Path(folder), print, print)
+        transcriber = load_transcriber(environment.variable("FIPPLE_WHISPER"), Path(folder), print, print)
         situation = Situation(titles=tuple(entry.title for entry in Library(Path(folder)).entries))
     speak, clips = acoustics.spoken_by(PiperVoice(DEFAULT_VOICE, print)), acoustics.speech_clips(SHARED_DATA)
     teacher = np.resize(joined(*(part for reply in REPLIES for part in (speak(reply), 0.3))), 600 * RATE)

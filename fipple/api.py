@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
-from fipple.finding import Choice, open_library, read_or_find
-from fipple.learner_name import checked_name
-from fipple.lessons import open_lesson
-from fipple.outputs import check_journal
-from fipple.reviewing import review_file
-from fipple.seating import Seat
-from fipple.teachers import choose_teacher
-from fipple.voice_settings import read_voice_settings
-from fipple.wiring import Options
+from fipple.home.learner_name import checked_name
+from fipple.home.outputs import check_journal
+from fipple.home.reviews import review_file
+from fipple.home.songs import Choice, open_library, read_or_find
+from fipple.settings.voice import read_voice_settings
+from fipple.workshop.assembly import open_lesson
+from fipple.workshop.local import Options
+from fipple.workshop.opening_state import Seat
+from fipple.workshop.teachers import choose_teacher
 from manager.context import take_report
 from manager.context.news import Heard
 from manager.context.recording_report import summary_of

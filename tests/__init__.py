@@ -1,3 +1,3 @@
-from fipple.settings import limit_maths_threads
+from fipple.settings.environment import limit_maths_threads
 
 limit_maths_threads()

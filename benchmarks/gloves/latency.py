@@ -14,8 +14,8 @@ from benchmarks.busy_workshop import (
     run_workshop,
     spread,
 )
-from fipple.rig_settings import Boards
-from fipple.wiring import Options
+from fipple.settings.rig import Boards
+from fipple.workshop.local import Options
 from music_machine import commands
 from music_machine.events import Notice
 from music_machine.judging.settling import SETTLING_S

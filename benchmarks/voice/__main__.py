@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.voice import answers, cutting_in, gaps, hearing
 from benchmarks.voice.rig import GREETING, Rig, ScriptedModel, with_fipple
-from fipple.finding import open_library
+from fipple.home.songs import open_library
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from tests.conftest import SHARED_DATA

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fipple.finding import open_library
-from fipple.teachers import choose_teacher
-from fipple.voice_settings import read_voice_settings
-from fipple.wiring import Options, open_room
+from fipple.home.songs import open_library
+from fipple.settings.voice import read_voice_settings
+from fipple.workshop.local import Options, open_room
+from fipple.workshop.teachers import choose_teacher
 from manager.dialogue.dialogue import Dialogue
 from manager.workshop.workshop import Lesson
 from music_machine.commands import InterruptSession

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fipple import garbage, settings, stopping, streams, terminal
-from fipple.cli import plans, playing, recordings
-from fipple.cli.groups import learners_app, script_app, songs_app
-from fipple.cli.options import (
+from fipple import terminal
+from fipple.cli.arguments import plans, recordings, workshop
+from fipple.cli.arguments.groups import learners_app, script_app, songs_app
+from fipple.cli.arguments.options import (
     BAD_INPUT,
     AcceptNoWatchdog,
     Candidate,
@@ -26,6 +26,8 @@ from fipple.cli.options import (
     Take,
     Teacher,
 )
+from fipple.process import garbage_collection, signals, streams
+from fipple.settings import environment
 from songs.errors import BadInput
 
 _DIFFERENT = 1
@@ -42,8 +44,8 @@ app.add_typer(learners_app, name="learners")
 app.add_typer(script_app, name="script")
 
 
-app.command()(playing.workshop)
-app.command()(playing.practice)
+app.command()(workshop.workshop)
+app.command()(workshop.practice)
 app.command()(plans.plan)
 app.command()(plans.board)
 app.command()(plans.mcp)
@@ -85,8 +87,8 @@ def replay(
 ) -> None:
     """Play a recorded workshop back, or perform a script."""
     from fipple.cli.replay import ForJournals, ForScripts, run_replay
-    from fipple.rig_settings import Boards
-    from fipple.wiring import Options
+    from fipple.settings.rig import Boards
+    from fipple.workshop.local import Options
 
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
     options = Options(headless, real_time, take, journal, midi, None, boards)
@@ -111,8 +113,8 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a teacher in set situations."""
-    from fipple import outputs
     from fipple.cli.evaluate import run_evaluate
+    from fipple.home import outputs
 
     if journals:
         outputs.check_folder(journals, at_home_in="journals")
@@ -182,9 +184,9 @@ def rig(
 
 def main() -> None:
     streams.prepare()
-    settings.limit_maths_threads()
-    garbage.spare_the_libraries()
-    stopping.end_when_asked()
+    environment.limit_maths_threads()
+    garbage_collection.spare_the_libraries()
+    signals.end_when_asked()
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments.insert(0, "workshop")

@@ -4,15 +4,16 @@ import sys
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from fipple import settings, terminal
+from fipple import terminal
 from fipple.calibrate.fitting import Fitter
 from fipple.calibrate.flute import FluteMeter
-from fipple.learner_files import saving_for
-from fipple.learner_name import checked_name
-from fipple.remembering import known_names, open_school
-from fipple.rig_settings import calibration_path, checked_ports
-from fipple.sound_delay import save_round_trip
-from fipple.wearers import notebook_of_wearer
+from fipple.home.learner_files import saving_for
+from fipple.home.learner_name import checked_name
+from fipple.home.learners import known_names, open_school
+from fipple.home.wearers import notebook_of_wearer
+from fipple.settings import environment
+from fipple.settings.rig import calibration_path, checked_ports
+from fipple.settings.sound_delay import save_round_trip
 from music_machine.haptics.comfort import FINGER_NAMES
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import BoardRecord, read_calibration, save_boards
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 def run_calibrate(learner: str | None, ports: tuple[str, ...], refit: bool, sound: bool, tap: bool) -> None:
     name = checked_name(learner)
-    settings.writable_home()
+    environment.writable_home()
     if sound or tap:
         if ports or refit:
             raise BadInput("--sound and --tap measure the sound alone. Fit the gloves in a run of their own.")
@@ -39,7 +40,7 @@ def _measure_sound(tap: bool) -> None:
     from fipple.calibrate.sound import CLICKS, CLICKS_TO_GET_READY, SWEEPS, RoundTrip
 
     try:
-        trip = RoundTrip(settings.variable("FIPPLE_MICROPHONE"))
+        trip = RoundTrip(environment.variable("FIPPLE_MICROPHONE"))
     except BadInput as problem:
         raise BadInput(
             "The sound delay cannot be measured without a sound output and a microphone. "

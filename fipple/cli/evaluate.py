@@ -8,8 +8,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fipple import outputs, terminal
-from fipple.teachers import model_or_coach, server_for
+from fipple import terminal
+from fipple.home import outputs
+from fipple.workshop.teachers import model_or_coach, server_for
 from manager.journal.writing import Journal
 from manager.scorecard.baselines import RandomTeacher, WaitingTeacher
 from manager.scorecard.costs import Costs, Metered

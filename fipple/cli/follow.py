@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from fipple import terminal
-from fipple.finding import Choice, open_library, read_or_find
+from fipple.home.songs import Choice, open_library, read_or_find
 from music_machine.judging.passage import Hands, Passage
 from music_machine.listening.sound_file import is_sound, read_sound
 from music_machine.listening.spectra import RATE

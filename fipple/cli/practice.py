@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fipple import terminal
-from fipple.finding import Choice, find_song, open_library
-from fipple.learner_name import checked_name
-from fipple.lesson_files import lesson_settings
-from fipple.remembering import notebook_for
-from fipple.seating import Seat
-from fipple.wiring import Options, open_room
+from fipple.home.learner_name import checked_name
+from fipple.home.learners import notebook_for
+from fipple.home.lesson_files import lesson_settings
+from fipple.home.songs import Choice, find_song, open_library
+from fipple.workshop.local import Options, open_room
+from fipple.workshop.opening_state import Seat
 from manager.context import take_report
 from manager.functions.catalogue import checked, read_arguments
 from music_machine.commands import (

@@ -7,11 +7,14 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from fipple import outputs, settings, showing, terminal
-from fipple.finding import open_library
-from fipple.learner_name import checked_name
-from fipple.voice_settings import read_voice_settings
-from fipple.wiring import Options, open_room
+from fipple import terminal
+from fipple.home import outputs
+from fipple.home.learner_name import checked_name
+from fipple.home.songs import open_library
+from fipple.settings import environment
+from fipple.settings.voice import read_voice_settings
+from fipple.workshop import show as showing
+from fipple.workshop.local import Options, open_room
 from manager.journal.reading import Recording, understanding
 from manager.replay.happenings import takes_in
 from manager.replay.reel import Reel
@@ -136,7 +139,7 @@ def _play(
 ) -> None:
     from fipple.stage.replay_scene import ReplayScene
 
-    settings.stay_offline()
+    environment.stay_offline()
     options = replace(
         options,
         journal=Path(os.devnull),

@@ -5,10 +5,11 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fipple import outputs, terminal
-from fipple.finding import Choice, kept_in, open_library, read_or_find
-from fipple.learner_name import checked_name
-from fipple.reviewing import Reviewed, review_file
+from fipple import terminal
+from fipple.home import outputs
+from fipple.home.learner_name import checked_name
+from fipple.home.reviews import Reviewed, review_file
+from fipple.home.songs import Choice, kept_in, open_library, read_or_find
 from manager.context.recording_report import summary_of
 from music_machine.listening.sound_file import is_sound
 from music_machine.state import Instrument
@@ -57,13 +58,13 @@ def run_review(
 
 
 def _known(name: str) -> "Learner | None":
-    from fipple.remembering import known_names, open_school
+    from fipple.home.learners import known_names, open_school
 
     return open_school().find(name) if known_names() else None
 
 
 def _keep(reviewed: Reviewed, name: str, known: "Learner | None", library: Library) -> None:
-    from fipple.remembering import enrolled
+    from fipple.home.learners import enrolled
     from learner.notebook import Notebook
     from learner.paths import has_song_in
 

@@ -10,7 +10,8 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fipple import outputs, terminal
+from fipple import terminal
+from fipple.home import outputs
 from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT
 from music_machine.rig.simulated.core import Servo
 from songs.errors import BadInput

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fipple import outputs, terminal
-from fipple.authoring import Authoring
-from fipple.finding import open_library
-from fipple.learner_name import checked_name
-from fipple.showing import learner_in, show_of
-from fipple.teachers import model_or_coach, server_for
+from fipple import terminal
+from fipple.cli.script_editor import Authoring
+from fipple.home import outputs
+from fipple.home.learner_name import checked_name
+from fipple.home.songs import open_library
+from fipple.workshop.show import learner_in, show_of
+from fipple.workshop.teachers import model_or_coach, server_for
 from manager.journal.reading import Recording
 from manager.replay.happenings import happenings
 from manager.script import opening

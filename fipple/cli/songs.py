@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fipple import terminal
-from fipple.finding import Choice, find_song, open_library
+from fipple.home.songs import Choice, find_song, open_library
 from music_machine.state import Instrument
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput

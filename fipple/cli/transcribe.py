@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from fipple import outputs, terminal
+from fipple import terminal
 from fipple.export import midi
+from fipple.home import outputs
 from music_machine.listening.easy import easy_version
 from music_machine.listening.exact import transcribe_exactly
 from music_machine.listening.transcription import candidates_of, likely

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from fipple import terminal
-from fipple.finding import Choice, find_song, library_of, open_library
-from fipple.learner_name import GUEST, checked_name, is_guest
-from fipple.lesson_files import lesson_settings
-from fipple.lessons import open_lesson
-from fipple.remembering import as_enrolled, known_names
-from fipple.seating import Seat
-from fipple.teachers import choose_teacher
-from fipple.voice_settings import read_voice_settings
-from fipple.wiring import Options, Room
+from fipple.home.learner_name import GUEST, checked_name, is_guest
+from fipple.home.learners import as_enrolled, known_names
+from fipple.home.lesson_files import lesson_settings
+from fipple.home.songs import Choice, find_song, library_of, open_library
+from fipple.settings.voice import read_voice_settings
+from fipple.workshop.assembly import open_lesson
+from fipple.workshop.local import Options, Room
+from fipple.workshop.opening_state import Seat
+from fipple.workshop.teachers import choose_teacher
 from manager.teachers.interface import Teacher
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import load_transcriber

@@ -7,9 +7,9 @@ from contextlib import closing
 import numpy as np
 from serial.tools import list_ports
 
-from fipple import settings
 from fipple.doctor.finding import Finding
-from fipple.rig_settings import calibration_path
+from fipple.settings import environment
+from fipple.settings.rig import calibration_path
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.devices import find_device
 from music_machine.audio.microphone import Microphone
@@ -44,7 +44,7 @@ def check_sound() -> Iterator[Finding]:
 
 
 def check_microphone() -> Iterator[Finding]:
-    name, blocks = settings.variable("FIPPLE_MICROPHONE"), list[Block]()
+    name, blocks = environment.variable("FIPPLE_MICROPHONE"), list[Block]()
     with closing(Microphone(SampleClock(0.0), name, blocks.append)):
         wait_until(
             lambda: sum(len(block.samples) / block.rate for block in blocks.copy()) > _LISTEN_S, _PATIENCE_S

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fipple.doctor.finding import Finding
-from fipple.finding import open_library
-from fipple.voice_settings import read_voice_settings
+from fipple.home.songs import open_library
+from fipple.settings.voice import read_voice_settings
 from manager.voice import hub
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber

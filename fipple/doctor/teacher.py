@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from fipple import settings
 from fipple.doctor.finding import Finding
-from fipple.teachers import read_server, token_budget
+from fipple.settings import environment
+from fipple.workshop.teachers import read_server, token_budget
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.connection import Connection, client_for
 from manager.teachers.history import SMALLEST_TOKEN_BUDGET
@@ -29,7 +29,7 @@ def check_teacher() -> Iterator[Finding]:
     yield _check_answer(server)
     server = replace(server, patience_s=min(server.patience_s, _LOOKS_UP_WITHIN_S))
     yield from _check_shutdown(server, "FIPPLE_MODEL")
-    if vision_model := settings.variable("FIPPLE_VISION_MODEL"):
+    if vision_model := environment.variable("FIPPLE_VISION_MODEL"):
         yield from _check_shutdown(replace(server, model=vision_model), "FIPPLE_VISION_MODEL")
     if not server.is_openai:
         yield from _check_ollama_context(server)

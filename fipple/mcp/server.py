@@ -10,14 +10,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import prompts
-from fipple import streams
-from fipple.consent import guarded
-from fipple.finding import open_library
-from fipple.learner_name import GUEST, checked_name
+from fipple.home.consent import guarded
+from fipple.home.learner_name import GUEST, checked_name
+from fipple.home.learners import notebook_for
+from fipple.home.songs import open_library
 from fipple.mcp.tools import Tools, definitions
-from fipple.remembering import notebook_for
-from fipple.seating import Seat
-from fipple.wiring import Options, open_room
+from fipple.process import streams
+from fipple.workshop.local import Options, open_room
+from fipple.workshop.opening_state import Seat
 
 
 def serve(learner: str | None, seat: Seat, options: Options) -> None:

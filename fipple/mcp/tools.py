@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import Field
 
 import prompts
-from fipple.finding import AS_IT_IS, read_or_find
-from fipple.learner_files import is_anothers
-from fipple.planning import Planning
-from fipple.reviewing import review_file
-from fipple.wiring import Room
+from fipple.home.learner_files import is_anothers
+from fipple.home.plans import Planning
+from fipple.home.reviews import review_file
+from fipple.home.songs import AS_IT_IS, read_or_find
+from fipple.workshop.local import Room
 from learner.board.work import read_board, work_through
 from learner.store.records import checking
 from manager.context.news import settings_in_words

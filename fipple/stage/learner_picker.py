@@ -5,7 +5,7 @@ from functools import partial
 
 from pygame import FRect
 
-from fipple.learner_name import GUEST, checked_name
+from fipple.home.learner_name import GUEST, checked_name
 from fipple.stage import theme
 from fipple.stage.painter import Painter
 from fipple.stage.text_box import TextBox

@@ -7,7 +7,7 @@ from fastapi import Depends, HTTPException, Request
 from pydantic import BaseModel, ConfigDict
 from starlette.requests import HTTPConnection
 
-from fipple.studio.studio import Studio
+from fipple.studio.services import Studio
 from learner.store.accounts import Account, Session
 
 COOKIE = "fipple_session"

@@ -17,7 +17,7 @@ from fipple.studio import jobs
 from fipple.studio.guard import Guard
 from fipple.studio.live import visit
 from fipple.studio.routes import devices, learning, people, recordings, signing_in, songs
-from fipple.studio.studio import Studio
+from fipple.studio.services import Studio
 from fipple.studio.workers import end_workers
 from songs.errors import BadInput
 

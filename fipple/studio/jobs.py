@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from fipple.finding import library_of, open_library, recordings_of
-from fipple.learner_files import saving_for
-from fipple.remembering import open_school
+from fipple.home.learner_files import saving_for
+from fipple.home.learners import open_school
+from fipple.home.songs import library_of, open_library, recordings_of
 from fipple.studio.sheet import sheet_of
 from learner.store.accounts import Account, Accounts
 from learner.store.learner import Learner
@@ -59,7 +59,7 @@ def import_songs(file: Path) -> dict[str, list[str]]:
 
 
 def keep_backing(file: Path, account: Account, song: Score) -> None:
-    from fipple.seating import aligned_backing, save_backing
+    from fipple.workshop.opening_state import aligned_backing, save_backing
 
     with _by_its_own_name(file):
         backing = aligned_backing(file, song, lambda _: None)
@@ -97,7 +97,7 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
 
 
 def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any]:
-    from fipple.reviewing import review_file
+    from fipple.home.reviews import review_file
     from learner.notebook import Notebook
     from learner.paths import has_song_in
     from manager.context.recording_report import summary_of

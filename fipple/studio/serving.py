@@ -14,12 +14,14 @@ from pathlib import Path
 import psutil
 import uvicorn
 
-from fipple import easy_versions, settings, terminal
-from fipple.remembering import open_school
+from fipple import terminal
+from fipple.home import easy_versions
+from fipple.home.learners import open_school
+from fipple.settings import environment
 from fipple.studio import passwords
 from fipple.studio.app import build_app
 from fipple.studio.certificate import AUTHORITY, certificate_for
-from fipple.studio.studio import Studio
+from fipple.studio.services import Studio
 from learner.store.accounts import Accounts
 from manager.teachers.coach.classifier import trained_model
 from songs.errors import BadInput
@@ -40,7 +42,7 @@ def serve(host: str, port: int, other_names: list[str], certificate: Path | None
     # Before anybody can share one on purpose.
     easy_versions.return_to_their_owners(studio.library)
     if not (local or certificate):
-        certificate = certificate_for(studio.host_names, settings.writable_home() / "certificate")
+        certificate = certificate_for(studio.host_names, environment.writable_home() / "certificate")
         studio.authority = certificate.with_name(AUTHORITY)
     config = uvicorn.Config(
         build_app(studio),

@@ -11,7 +11,7 @@ from pathlib import Path
 from fastapi import HTTPException, Request
 
 from fipple.studio.guard import too_large
-from fipple.studio.studio import Studio
+from fipple.studio.services import Studio
 from learner.store.accounts import Account
 from songs.errors import BadInput
 from songs.files import unreserved

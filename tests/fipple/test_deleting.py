@@ -9,15 +9,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from fipple import settings
 from fipple.cli.calibrate import _save as save_fitting
 from fipple.cli.review import run_review
-from fipple.finding import AS_IT_IS, recordings_of
-from fipple.forgetting import forget, leaving_nothing_if_deleted
-from fipple.learner_files import saving_for
-from fipple.planning import Planning
-from fipple.remembering import open_school
-from fipple.reviewing import review_file
+from fipple.home.deletion import forget, leaving_nothing_if_deleted
+from fipple.home.learner_files import saving_for
+from fipple.home.learners import open_school
+from fipple.home.plans import Planning
+from fipple.home.reviews import review_file
+from fipple.home.songs import AS_IT_IS, recordings_of
+from fipple.settings import environment as settings
 from fipple.studio import jobs
 from learner.folders import folder_name
 from learner.store.accounts import Account

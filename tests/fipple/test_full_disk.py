@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from fipple.remembering import open_school
+from fipple.home.learners import open_school
 from tests.support.command import FIPPLE, fipple, read_journal
 from tests.support.pupils import TUNE, played, workshop
 from tests.support.takes import clean, write_midi

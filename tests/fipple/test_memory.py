@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fipple import run_workshop
-from fipple.remembering import open_school
+from fipple.home.learners import open_school
 from learner import paths
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.coach.understanding import understand

@@ -10,9 +10,9 @@ from PIL import Image
 import fipple as api
 from fipple.doctor.models import check_voice
 from fipple.doctor.teacher import check_teacher
-from fipple.remembering import open_school
+from fipple.home.learners import open_school
+from fipple.settings.voice import read_voice_settings, voice_for
 from fipple.studio.speech import voiced
-from fipple.voice_settings import read_voice_settings, voice_for
 from songs.errors import BadInput
 from tests.support.command import fipple
 from tests.support.model_server import TOO_LONG, ModelServer, Refuse, call, text
@@ -74,7 +74,7 @@ def test_each_command_needs_consent_and_sends_no_name(mia, tmp_path, command, ag
 def test_the_speech_server_gets_no_name_and_nothing_without_consent(mia, need, library, monkeypatch):
     need("espeak-ng")
     monkeypatch.setattr("manager.voice.speaking.synthesiser.DEFAULT_VOICE", "system")
-    monkeypatch.setattr("fipple.voice_settings.DEFAULT_VOICE", "system")
+    monkeypatch.setattr("fipple.settings.voice.DEFAULT_VOICE", "system")
     with ModelServer() as server:
         monkeypatch.setenv("FIPPLE_VOICE", "openai")
         monkeypatch.setenv("FIPPLE_SPEECH_URL", server.url)

@@ -11,9 +11,9 @@ import pytest
 import soundfile
 
 import fipple as api
-from fipple import outputs
-from fipple.data_folder import STORES
-from fipple.remembering import open_school
+from fipple.home import outputs
+from fipple.home.learners import open_school
+from fipple.settings.data_folder import STORES
 from songs.errors import BadInput
 from songs.outputs import open_output, write_output
 from tests.support.command import FIPPLE, fipple, read_journal

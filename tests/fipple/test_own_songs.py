@@ -7,13 +7,14 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from fipple import own_songs, settings
 from fipple.cli.workshop import run_workshop
-from fipple.finding import AS_IT_IS, library_of, open_library
-from fipple.remembering import open_school
-from fipple.seating import Seat
+from fipple.home import own_songs
+from fipple.home.learners import open_school
+from fipple.home.songs import AS_IT_IS, library_of, open_library
+from fipple.settings import environment
 from fipple.studio.jobs import easy_version_of
-from fipple.wiring import Options
+from fipple.workshop.local import Options
+from fipple.workshop.opening_state import Seat
 from manager.functions.catalogue import checked
 from manager.functions.partners import backing_path
 from songs.files import write_whole
@@ -47,7 +48,7 @@ def test_only_its_owner_can_practise_review_and_plan_it_and_it_goes_with_them(so
     assert [stored_for(name) for name in ("Ann", "Bob", "Guest", None)] == [[TITLE], [], [], []]
     write_whole(backing_path(open_library(learner="Ann"), song), b"Gran at the piano")
     fipple("learners", "delete", "Ann", "--yes")
-    assert files_in(settings.home(), "own-songs", "songs") == []
+    assert files_in(environment.home(), "own-songs", "songs") == []
 
 
 @pytest.mark.parametrize("learner", ["Ann", "Bob"])
@@ -81,7 +82,7 @@ def test_a_guests_own_song_is_never_stored(take):
 
 
 def test_the_easy_versions_that_were_put_in_the_common_library_go_back_once(library, capsys):
-    home, typed = settings.home(), "Zoe\u0308"
+    home, typed = environment.home(), "Zoe\u0308"
     open_school().enrol(typed)
     hers = recording_of("ode to joy", home / "recordings" / released_folder(typed) / "take.mid")
     his = recording_of("twinkle", home / "recordings/bob/take.mid")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fipple as api
-from fipple import settings
+from fipple.settings import environment
 from manager.voice.hearing.recordings import keep
 from tests.support.command import fipple
 from tests.support.pupils import TUNE, played
@@ -74,7 +74,7 @@ def test_in_a_folder_with_other_things_only_fipples_part_is_closed(tmp_path):
     for name in ("letter.txt", "recordings/concert.wav"):
         (home / name).touch()
     (home / "journals" / "link.jsonl").symlink_to(home / "letter.txt")
-    settings.home()
+    environment.home()
     others = {".", "songs", "models", "letter.txt", "recordings/concert.wav", "journals/link.jsonl"}
     assert open_to_others(home) == others
 
@@ -82,7 +82,7 @@ def test_in_a_folder_with_other_things_only_fipples_part_is_closed(tmp_path):
 def test_a_folder_for_everybody_stays_so(tmp_path):
     (home := tmp_path / "home").mkdir()
     home.chmod(0o1777)
-    settings.writable_home()
+    environment.writable_home()
     assert (open_to_others(home), home.stat().st_mode & 0o7777) == ({"."}, 0o1777)
 
 
@@ -91,7 +91,7 @@ def test_another_accounts_folder_is_not_changed(tmp_path):
         pytest.skip("only root can give a folder away")
     (home := tmp_path / "home").mkdir()
     shutil.chown(home, 12345)
-    settings.writable_home()
+    environment.writable_home()
     assert open_to_others(home) == {"."}
 
 

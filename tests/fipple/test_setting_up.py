@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from fipple.calibrate.flute import breath_thresholds, input_delay_s, touch_thresholds
-from fipple.rig_settings import calibration_path
+from fipple.settings.rig import calibration_path
 from music_machine.rig import bench
 from music_machine.rig.calibration import Calibration, read_calibration
 from music_machine.rig.serial_link import ports

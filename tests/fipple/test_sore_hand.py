@@ -8,12 +8,12 @@ import time
 
 import pytest
 
-from fipple.finding import open_library
-from fipple.lessons import open_lesson
-from fipple.rig_settings import Boards
-from fipple.seating import Seat
-from fipple.teachers import choose_teacher
-from fipple.wiring import Options
+from fipple.home.songs import open_library
+from fipple.settings.rig import Boards
+from fipple.workshop.assembly import open_lesson
+from fipple.workshop.local import Options
+from fipple.workshop.opening_state import Seat
+from fipple.workshop.teachers import choose_teacher
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.live.playback import Playback, Player

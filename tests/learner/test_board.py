@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from fipple.planning import Planning
+from fipple.home.plans import Planning
 from learner.board import work
 from learner.board.work import read_board, work_through
 from songs.errors import BadInput

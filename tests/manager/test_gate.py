@@ -6,8 +6,8 @@ import unicodedata
 
 import pytest
 
-from fipple.consent import gate_for, guarded
-from fipple.remembering import open_school
+from fipple.home.consent import gate_for, guarded
+from fipple.home.learners import open_school
 from manager.teachers.gate import Barred
 from manager.teachers.interface import Call, Text
 from music_machine.commands import Outcome

@@ -8,7 +8,8 @@ from pathlib import Path
 import typer
 
 import fipple
-from fipple.cli import app, options
+from fipple.cli import app
+from fipple.cli.arguments import options
 from fipple.mcp.tools import definitions
 
 PINNED = Path(__file__).with_name("offered.txt")

@@ -7,7 +7,7 @@ import pytest
 
 import fipple
 from fipple.studio.app import build_app
-from fipple.studio.studio import Studio
+from fipple.studio.services import Studio
 from tests.promises.offered import PINNED, offered
 from tests.support.pupils import played
 from tests.support.takes import clean, write_midi

@@ -4,8 +4,8 @@ tests."""
 import shutil
 from pathlib import Path
 
-from fipple.lesson_files import lesson_settings
-from fipple.sound_delay import read_round_trip_s
+from fipple.home.lesson_files import lesson_settings
+from fipple.settings.sound_delay import read_round_trip_s
 from music_machine.following.backing import read_backing
 from songs.importing import read_song
 from songs.score import Segment

@@ -2,7 +2,7 @@ from typing import get_args
 
 import pytest
 
-from fipple.cli.options import Instrument
+from fipple.cli.arguments.options import Instrument
 from songs.arrange import arrange_for_flute
 from songs.library import Library
 from songs.other_part import other_part

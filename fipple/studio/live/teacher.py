@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fipple.consent import gate_for
-from fipple.finding import recordings_of
-from fipple.studio.studio import Studio
+from fipple.home.consent import gate_for
+from fipple.home.songs import recordings_of
+from fipple.studio.services import Studio
 from learner.store.learner import Learner
 from manager.teachers.coach.coach import Coach
 from manager.teachers.fallback import Understudied

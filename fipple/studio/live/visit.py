@@ -10,8 +10,8 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from fipple.studio.access import Shared, session_of
 from fipple.studio.live import messages
 from fipple.studio.live.outbox import Outbox
-from fipple.studio.live.room import Room
-from fipple.studio.studio import Studio
+from fipple.studio.live.workshop import Room
+from fipple.studio.services import Studio
 from learner.store.accounts import Session
 from songs.errors import BadInput
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field
 
 from fipple.calibrate import sound
-from fipple.finding import library_of
+from fipple.home.songs import library_of
 from fipple.studio import speech
 from fipple.studio.access import Form, Shared, SignedIn
 from fipple.studio.uploads import allow_body

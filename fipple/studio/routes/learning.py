@@ -6,11 +6,11 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
-from fipple.finding import library_of
-from fipple.planning import Planning
+from fipple.home.plans import Planning
+from fipple.home.songs import library_of
 from fipple.studio.access import Form, Shared, Visible
 from fipple.studio.review_view import stored_review_view
-from fipple.studio.studio import song_called
+from fipple.studio.services import song_called
 from learner import overview, paths
 from learner.drills import is_done
 from learner.recollection import day_of, recollect

@@ -6,12 +6,12 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
-from fipple.finding import library_of
-from fipple.forgetting import forget
-from fipple.learner_name import stored_name
+from fipple.home.deletion import forget
+from fipple.home.learner_name import stored_name
+from fipple.home.songs import library_of
 from fipple.studio import passwords
 from fipple.studio.access import Adult, Form, LookedAfter, Managed, Shared
-from fipple.studio.studio import song_called
+from fipple.studio.services import song_called
 from learner import overview
 from learner.store.records import Assignment, Words
 from music_machine.routines.definitions import LadderRules

@@ -7,11 +7,11 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from fipple.export import midi
-from fipple.finding import library_of, recordings_of
+from fipple.home.songs import library_of, recordings_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
 from fipple.studio.routes.songs import Text
-from fipple.studio.studio import song_called
+from fipple.studio.services import song_called
 from fipple.studio.uploads import LARGEST_SOUND, uploaded
 from music_machine.whole_take.recording import read_recording
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from fipple.learner_name import stored_name
+from fipple.home.learner_name import stored_name
 from fipple.studio import passwords
 from fipple.studio.access import COOKIE, Form, Shared, SignedIn, is_same, session_of
-from fipple.studio.studio import Studio
+from fipple.studio.services import Studio
 from learner.store.accounts import SESSION_S, Account
 from learner.store.school import key_of
 from music_machine.state import INSTRUMENTS, Instrument, label_of

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from fipple import own_songs
-from fipple.finding import library_of
-from fipple.learner_files import saving_for
+from fipple.home import own_songs
+from fipple.home.learner_files import saving_for
+from fipple.home.songs import library_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Whose
+from fipple.studio.services import song_called
 from fipple.studio.sheet import notes_of, sheet_of, stretch_of
-from fipple.studio.studio import song_called
 from fipple.studio.uploads import LARGEST_SCORE, LARGEST_SOUND, uploaded
 from music_machine.state import Instrument, arranged_for
 

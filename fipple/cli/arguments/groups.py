@@ -1,0 +1,198 @@
+"""The commands under fipple songs, script and learners."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from fipple.cli.arguments.options import BAD_INPUT, Instrument, Json, Level, Part, Song, Split, Teacher, Tune
+
+songs_app = typer.Typer(help="List, import and inspect songs.", rich_markup_mode=None)
+script_app = typer.Typer(help="Write, check and convert demo scripts.", rich_markup_mode=None)
+learners_app = typer.Typer(
+    help="See, change, move and delete what is known of learners.", rich_markup_mode=None
+)
+Name = Annotated[str, Argument(metavar="NAME")]
+
+
+@learners_app.command("list")
+def list_learners(as_json: Json = False) -> None:
+    """List them all."""
+    from fipple.cli import learners
+
+    learners.list_learners(as_json)
+
+
+@learners_app.command("show")
+def show_learner(name: Name, as_json: Json = False) -> None:
+    """Show a learner's profile, notes and skills."""
+    from fipple.cli import learners
+
+    learners.show(name, as_json)
+
+
+@learners_app.command("edit")
+def edit_learner(
+    name: Name,
+    level: Annotated[Level | None, Option()] = None,
+    goals: Annotated[str | None, Option(metavar="TEXT")] = None,
+    preferences: Annotated[str | None, Option(metavar="TEXT")] = None,
+    instructions: Annotated[str | None, Option(metavar="TEXT", help="The human teacher's.")] = None,
+    routine: Annotated[
+        Path | None, Option(metavar="FILE", help="Save a routine that is written in JSON.")
+    ] = None,
+    spare: Annotated[
+        str | None,
+        Option(
+            metavar="FINGERS",
+            help='All that the gloves leave alone: "left", "right index,right ring" or "none".',
+        ),
+    ] = None,
+    glove_strength: Annotated[
+        float | None, Option(metavar="PERCENT", help="The share of any mode's strength that is used.")
+    ] = None,
+) -> None:
+    """Change a profile, or add a learner."""
+    from fipple.cli import learners
+
+    given = {
+        "level": level and level.value,
+        "goals": goals,
+        "preferences": preferences,
+        "instructions": instructions,
+    }
+    changes = {field: text for field, text in given.items() if text is not None}
+    learners.edit(name, changes, routine, spare, glove_strength)
+
+
+@learners_app.command("export")
+def export_learner(
+    name: Name,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="By default, it is printed.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", hidden=True)] = False,
+) -> None:
+    """Write all that is stored about a learner as JSON."""
+    from fipple.cli import learners
+
+    learners.export(name, output)
+
+
+@learners_app.command("import")
+def import_learner(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="In place of the name in the file.")
+    ] = None,
+) -> None:
+    """Add a learner from an export."""
+    from fipple.cli import learners
+
+    learners.take_in(file, name)
+
+
+@learners_app.command("delete")
+def delete_learner(
+    name: Name, yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False
+) -> None:
+    """Delete a learner for good, with their journals, recordings and plans."""
+    from fipple.cli import learners
+
+    learners.delete(name, yes)
+
+
+@script_app.command("write")
+def write_script(
+    file: Annotated[Path, Argument(metavar="FILE", help="A new script, or one to go on with.")],
+    song: Annotated[
+        str | None, Option("--song", metavar="TITLE", help="The song that it opens with.")
+    ] = None,
+    learner: Annotated[str | None, Option(metavar="NAME", help="The learner's name.")] = None,
+    teacher: Teacher = None,
+    candidates: Annotated[int, Option(metavar="N", help="Replies to choose from, 4 to 16.")] = 4,
+) -> None:
+    """Build a script turn by turn, picking from a teacher's replies."""
+    from fipple.cli import script
+
+    script.write(file, song, learner, teacher, candidates)
+
+
+@script_app.command("check")
+def check_script(file: Annotated[Path, Argument(metavar="FILE")]) -> None:
+    """Run all of a script's calls on an emulated machine, and name the line of any error."""
+    from fipple.cli import script
+
+    script.check(file)
+
+
+@script_app.command("convert")
+def convert_to_script(
+    source: Annotated[Path, Argument(metavar="FILE", help="A journal, a research script, or a demo's name.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="SCRIPT", help="The new script.")],
+) -> None:
+    """Make a script that you can edit."""
+    from fipple.cli import script
+
+    script.convert(source, output)
+
+
+@script_app.command("demos")
+def list_demos() -> None:
+    """List the demos that come with Fipple."""
+    from fipple.cli import script
+
+    script.list_demos()
+
+
+@songs_app.command("list")
+def list_songs(as_json: Json = False) -> None:
+    """List the library, built-in tunes first."""
+    from fipple.cli import songs
+
+    songs.list_songs(as_json)
+
+
+@songs_app.command("import")
+def import_songs(
+    path: Annotated[
+        Path, Argument(metavar="PATH", help="A MusicXML, MIDI, ABC or song CSV file, or a folder.")
+    ],
+    tune: Tune = None,
+    part: Part = None,
+    split: Split = None,
+    as_json: Json = False,
+) -> None:
+    """Add songs to the library."""
+    from fipple.cli import songs
+    from fipple.home.songs import Choice
+
+    if not songs.import_songs(path, Choice(tune, part, split), as_json):
+        raise typer.Exit(BAD_INPUT)
+
+
+@songs_app.command("show")
+def show_song(
+    song: Song,
+    tune: Tune = None,
+    part: Part = None,
+    split: Split = None,
+    melody: Annotated[bool, Option("--melody", help="The tune alone.")] = False,
+    flute: Annotated[bool, Option("--flute", help="Its arrangement for the flute.")] = False,
+    instrument: Annotated[
+        Instrument | None, Option(metavar="NAME", help="Its arrangement for a wind instrument.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print a song's notes."""
+    from fipple.cli import songs
+    from fipple.home.songs import Choice
+
+    songs.show_song(
+        song,
+        Choice(tune, part, split),
+        melody,
+        instrument.value if instrument else "flute" if flute else None,
+        as_json,
+    )

@@ -1,0 +1,167 @@
+"""The commands in which somebody plays. Like the others, each imports its parts when it runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from fipple.cli.arguments.options import (
+    AcceptNoWatchdog,
+    Acoustic,
+    Backing,
+    HandsPlayed,
+    Headless,
+    JournalFile,
+    Json,
+    Keys,
+    Learner,
+    Listening,
+    Midi,
+    Part,
+    Partnered,
+    Played,
+    Ports,
+    RealTime,
+    ResearchBoards,
+    ResearchCalibration,
+    Song,
+    Split,
+    Take,
+    Teacher,
+    Tune,
+)
+
+if TYPE_CHECKING:
+    from fipple.workshop.opening_state import Seat
+
+
+def workshop(
+    learner: Learner = None,
+    song: Annotated[str | None, Option("--song", metavar="SONG", help="A title, or a file.")] = None,
+    teacher: Teacher = None,
+    instrument: Played = None,
+    hands: HandsPlayed = None,
+    keys: Keys = None,
+    acoustic: Acoustic = False,
+    partner: Partnered = None,
+    backing: Backing = None,
+    tune: Tune = None,
+    part: Part = None,
+    split: Split = None,
+    journal: JournalFile = None,
+    take: Take = None,
+    headless: Headless = False,
+    real_time: RealTime = False,
+    midi: Midi = "",
+    listen: Listening = None,
+    mic: Annotated[
+        Path | None, Option(metavar="FILE", help="A sound file that stands in for the microphone.")
+    ] = None,
+    keep_audio: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the sound of each turn here.")
+    ] = None,
+    port: Ports = None,
+    research_boards: ResearchBoards = None,
+    research_calibration: ResearchCalibration = None,
+    accept_no_watchdog: AcceptNoWatchdog = False,
+) -> None:
+    """Be taught a tune."""
+    from fipple.cli.workshop import run_workshop
+    from fipple.home import outputs
+    from fipple.home.songs import Choice
+    from fipple.settings.rig import Boards
+    from fipple.workshop.local import Options
+
+    outputs.check_journal(journal, song, take, mic, backing, "/dev/stdin")
+    if keep_audio:
+        outputs.check_folder(keep_audio)
+    boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
+    options = Options(headless, real_time, take, journal, midi, mic, boards)
+    seat = _seat(instrument, hands, keys, acoustic, partner, backing)
+    run_workshop(
+        learner,
+        song,
+        Choice(tune, part, split),
+        seat,
+        teacher,
+        listen.value if listen else None,
+        keep_audio,
+        options,
+    )
+
+
+def practice(
+    song: Song,
+    mode: Annotated[str | None, Option(help="force, hint, fixed_adaptive, free_adaptive or off.")] = None,
+    tempo: Annotated[float | None, Option(help="Times the written tempo, from 0.5 to 2.")] = None,
+    bars: Annotated[str | None, Option(metavar="3-6", help="The bars to play.")] = None,
+    routine: Annotated[
+        str | None, Option(metavar="NAME", help="echo, fading_help, vanishing_score, or a saved one.")
+    ] = None,
+    ladder: Annotated[
+        bool, Option("--ladder", help="Climb a speed ladder, from where it last stood.")
+    ] = False,
+    start_bpm: Annotated[float | None, Option(help="Ladder: the first tempo, in beats a minute.")] = None,
+    goal_bpm: Annotated[float | None, Option(help="Ladder: the last tempo.")] = None,
+    step_bpm: Annotated[float | None, Option(help="Ladder: the size of a step.")] = None,
+    pass_mark: Annotated[float | None, Option(help="Ladder: the score that passes, such as 0.85.")] = None,
+    timing_weight: Annotated[float | None, Option(help="Ladder: what an early or late note costs.")] = None,
+    extra_weight: Annotated[float | None, Option(help="Ladder: what an extra note costs.")] = None,
+    instrument: Played = None,
+    hands: HandsPlayed = None,
+    keys: Keys = None,
+    acoustic: Acoustic = False,
+    partner: Partnered = None,
+    backing: Backing = None,
+    tune: Tune = None,
+    part: Part = None,
+    split: Split = None,
+    take: Take = None,
+    headless: Headless = False,
+    real_time: RealTime = False,
+    journal: JournalFile = None,
+    midi: Midi = "",
+    as_json: Json = False,
+    learner: Learner = None,
+    port: Ports = None,
+    research_boards: ResearchBoards = None,
+    research_calibration: ResearchCalibration = None,
+    accept_no_watchdog: AcceptNoWatchdog = False,
+) -> None:
+    """Play one practice session, with no teacher."""
+    from fipple.cli.practice import Exercise, run_practice
+    from fipple.home import outputs
+    from fipple.home.songs import Choice
+    from fipple.settings.rig import Boards
+    from fipple.workshop.local import Options
+
+    outputs.check_journal(journal, song, take, backing, routine)
+    boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
+    seat = _seat(instrument, hands, keys, acoustic, partner, backing)
+    rungs = {"start_bpm": start_bpm, "goal_bpm": goal_bpm, "step_bpm": step_bpm, "pass_mark": pass_mark}
+    rules = rungs | {"timing_weight": timing_weight, "extra_weight": extra_weight}
+    given = {name: value for name, value in rules.items() if value is not None}
+    run_practice(
+        song,
+        Choice(tune, part, split),
+        seat,
+        Exercise(mode, tempo, bars, routine, given if ladder or given else None),
+        learner,
+        Options(headless, real_time, take, journal, midi, None, boards),
+        as_json,
+    )
+
+
+def _seat(
+    instrument: Played, hands: HandsPlayed, keys: Keys, acoustic: bool, partner: Partnered, backing: Backing
+) -> "Seat":
+    from fipple.workshop.opening_state import Seat
+
+    return Seat(
+        instrument.value if instrument else None,
+        hands.value if hands else None,
+        keys,
+        acoustic,
+        partner.value if partner else None,
+        backing,
+    )

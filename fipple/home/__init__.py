@@ -1,0 +1,1 @@
+"""What lies in the data folder: songs, learners, recordings and plans."""

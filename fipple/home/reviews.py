@@ -1,0 +1,76 @@
+"""Reviews a take that is in a file, and keeps it for a learner."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fipple.home.learner_files import saving_for
+from fipple.home.songs import recordings_of
+from manager.context.recording_report import summary_of
+from music_machine.judging.passage import Passage
+from music_machine.listening.sound_file import is_sound
+from music_machine.state import Instrument, MachineState, arranged_for
+from music_machine.whole_take.recording import Recording, read_recording
+from music_machine.whole_take.result import WholeReview
+from music_machine.whole_take.reviewing import review_take
+from songs.score import Score
+
+if TYPE_CHECKING:
+    from learner.notebook import Notebook
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    take: Path
+    score: Score
+    instrument: Instrument
+    recording: Recording
+    review: WholeReview
+
+    def to_json(self) -> dict[str, Any]:
+        return {"title": self.score.title, **self.review.to_json(), "summary": summary_of(self.review)}
+
+    def keep(self, name: str, notebook: "Notebook") -> tuple[Path, str | None]:
+        """Its file and, if it could be judged, its identity in the store."""
+        from fipple.export import midi as notation
+
+        midi = (
+            notation.recording_as_midi(self.recording, notation.PIANO_PROGRAM)
+            if is_sound(self.take)
+            else None
+        )
+        with saving_for(notebook.learner):
+            kept = recordings_of(name).keep(self.take, midi)
+            data = kept.read_bytes()
+        if self.review.evidence == "enough":
+            state, pace = (
+                MachineState(self.score, self.score.whole, instrument=self.instrument),
+                self.review.tempo,
+            )
+            tempo = round(pace.beats_per_minute / state.beats_per_minute, 2) if pace else 1.0
+            identity = hashlib.sha256(self.score.title.encode() + data).hexdigest()[:16]
+            identity = f"{notebook.learner.id}-{identity}"
+            notebook.add_take(self.review, replace(state, tempo_multiplier=tempo), identity)
+            return kept, identity
+        return kept, None
+
+
+def review_file(
+    written: Score,
+    take: Path,
+    instrument: Instrument | None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Reviewed:
+    if is_sound(take):
+        from music_machine.listening.takes import hear_take
+
+        heard = hear_take(take, written, instrument, progress)
+        score, recording, review = heard.score, heard.recording, heard.review()
+    else:
+        score, recording = arranged_for(instrument or "piano", written), read_recording(take)
+        review = review_take(Passage(score, score.whole, 1.0), recording)
+    return Reviewed(
+        take, score, instrument or ("piano" if score.parts[0].staves > 1 else "flute"), recording, review
+    )

@@ -1,0 +1,209 @@
+"""A learner's own machine, manager and journal, as on the stage, joined to their browser."""
+
+import threading
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from fipple.home.deletion import leaving_nothing_if_deleted
+from fipple.home.learners import plans_of
+from fipple.home.songs import library_of, recordings_of
+from fipple.settings import environment
+from fipple.settings.voice import voice_for
+from fipple.studio import speech
+from fipple.studio.live import messages
+from fipple.studio.live.machine import BrowserMachine
+from fipple.studio.live.outbox import Outbox
+from fipple.studio.live.sound import BrowserSound
+from fipple.studio.live.speech import BrowserMouth
+from fipple.studio.live.teacher import teacher_for
+from fipple.studio.live.view import View
+from fipple.studio.services import Studio, song_called
+from fipple.studio.sheet import sheet_of, stretch_of
+from fipple.workshop.local import new_journal_path
+from fipple.workshop.opening_state import Seat
+from learner import sight_reading
+from learner.notebook import Notebook
+from learner.paths import has_song_in
+from learner.store.learner import Learner
+from manager.dialogue.dialogue import Dialogue
+from manager.functions.catalogue import Wait, checked
+from manager.functions.dispatch import Desk
+from manager.functions.partners import backing_path, seat_for
+from manager.journal.writing import Journal
+from manager.workshop.workshop import Lesson, Wearer, Workshop
+from music_machine import commands, events
+from music_machine.audio import voices
+from music_machine.audio.signals import Captured
+from music_machine.instruments.keyboard_flute import KeyboardFlute
+from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.midi_decoder import MidiDecoder
+from music_machine.live.note_listener import LiveEars
+from music_machine.machine import Machine
+from music_machine.state import MachineState
+from songs.errors import BadInput
+from songs.library import Library
+
+_HUSH_RATE = 48_000
+
+
+class Room:
+    """Opening and closing take a moment, so they are for a thread. `receive` never waits."""
+
+    def __init__(self, hello: messages.Hello, learner: Learner, studio: Studio, outbox: Outbox) -> None:
+        self._studio, self._outbox, self._library = studio, outbox, library_of(learner.name, studio.library)
+        notebook = Notebook(learner, has_song_in(self._library))
+        state = _opening_state(hello, self._library, notebook)
+        self._machine = machine = BrowserMachine(state, hello.delay_s)
+        self._sound, view = BrowserSound(outbox), View(outbox, state)
+        self._midi, self._flute = MidiDecoder(), KeyboardFlute()
+        self._width, self._engraved = hello.width, tuple[object, ...]()
+        self._engraving: Future[str] | None = None
+        self._told_level: object = None
+        machine.wake_at = lambda at_s: outbox.send("wake", at_s=at_s)
+        machine.sound_the_room = lambda: outbox.sound(
+            "room", machine.now_s() + 0.1, voices.hush(_HUSH_RATE), _HUSH_RATE
+        )
+        for listener in (view.follow, self._sound.follow, self._follow):
+            machine.listen(listener)
+            listener(events.StateChanged(0.0, state))
+        lesson = None
+        if hello.teacher:
+            dialogue = Dialogue(learner.name, state, studio.token_budget)
+            lesson = Lesson(
+                teacher_for(learner, self._library, studio),
+                dialogue,
+                bool(hello.song),
+                notebook.recollect(state.instrument),
+            )
+        journal = Journal(new_journal_path(), environment.variable("OPENAI_API_KEY"))
+        journal.watch(view.hear_journal)
+        self._leaving = ExitStack()
+        self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
+        desk = Desk(machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name))
+        self._workshop = Workshop(
+            machine, desk, journal, lesson, learner.name, Wearer(notebook, has_gloves=False)
+        )
+        voice = voice_for(studio.voice, learner.name)
+        self._workshop.mouth = self._mouth = BrowserMouth(
+            outbox, lambda text: studio.talker.submit(speech.voiced, text, voice)
+        )
+        self._mouth.aloud = hello.aloud and bool(voice.voice)
+        self._ears = (
+            LiveEars(machine, environment.home() / "listening.log", self._workshop.notice)
+            if hello.microphone
+            else None
+        )
+        self._manager = threading.Thread(target=self._workshop.run, daemon=True, name="manager")
+        outbox.send("ready", has_voice=bool(voice.voice))
+        self._manager.start()
+
+    def receive(self, message: messages.Message | Captured) -> None:
+        if isinstance(message, Captured):
+            self._machine.capture(message)
+            return
+        for played in self._playing_in(message):
+            self._machine.hear(played)
+        self._tick(message.t)
+        match message:
+            case messages.Call():
+                self._call(message)
+            case messages.Say(text=text):
+                self._workshop.say(text)
+            case messages.Resize(width=width):
+                self._width = width
+                self._engrave(self._machine.state)
+            case messages.Aloud(aloud=aloud):
+                self._mouth.aloud = aloud and bool(self._studio.voice.voice)
+
+    def close(self) -> None:
+        """A take that is under way is ended and saved."""
+        if self._ears:
+            self._ears.close()
+        self._workshop.stop()
+        self._manager.join()
+        self._workshop.close()
+        self._leaving.close()
+
+    def _playing_in(self, message: messages.Message) -> list[NoteOn | NoteOff]:
+        match message:
+            case messages.Midi():
+                played = [*self._midi.decode(message.data, message.t)]
+            case messages.Key():
+                played = [
+                    *(self._flute.press if message.down else self._flute.release)(message.key, message.t)
+                ]
+            case messages.LetGo():
+                played = [*self._midi.release_all(message.t), *self._flute.release_all(message.t)]
+            case _:
+                return []
+        return [each for each in played if isinstance(each, NoteOn | NoteOff)]
+
+    def _tick(self, now_s: float) -> None:
+        reading = self._ears.reading if self._ears else None
+        self._machine.tick(now_s, reading.at_s if reading else None)
+        self._sound.keep_ahead_of(now_s)
+        if self._ears and reading and reading is not self._told_level:
+            self._told_level = reading
+            self._outbox.send("level", **vars(reading), ready=self._ears.ready)
+
+    def _call(self, call: messages.Call) -> None:
+        try:
+            if not isinstance(command := checked(call.name, call.arguments), Wait):
+                self._workshop.do_by_hand(command)
+        except BadInput as problem:
+            self._outbox.send("notice", text=str(problem))
+
+    def _follow(self, event: events.Event) -> None:
+        if isinstance(event, events.StateChanged):
+            self._engrave(event.state)
+
+    def _engrave(self, state: MachineState) -> None:
+        wanted = state.song, stretch_of(state.song, state.segment.first_bar), self._width
+        if self._engraved[:1] and self._engraved[0] is state.song and self._engraved[1:] == wanted[1:]:
+            return
+        if self._engraving:
+            self._engraving.cancel()
+        if not self._engraved or self._engraved[0] is not state.song:
+            threading.Thread(target=self._look_for_backing, args=(state.song.title,), daemon=True).start()
+        self._engraved, self._engraving = wanted, self._studio.engraver.submit(sheet_of, *wanted)
+        self._engraving.add_done_callback(self._show_sheet)
+
+    def _show_sheet(self, made: Future[str]) -> None:
+        if made is self._engraving and not made.cancelled():
+            if made.exception():
+                self._outbox.send("notice", text="The score could not be drawn. Reload the page.")
+            else:
+                self._outbox.put(made.result())
+
+    def _look_for_backing(self, title: str) -> None:
+        with suppress(BadInput):
+            self._outbox.send(
+                "backing", exists=backing_path(self._library, self._library.find(title)).exists()
+            )
+
+
+def _opening_state(hello: messages.Hello, library: Library, notebook: Notebook) -> MachineState:
+    """Settings that no longer fit the song are left out."""
+    song = library.entries[0].load()
+    if hello.song == sight_reading.TITLE and not notebook.has_song(hello.song):
+        song = library.borrow(
+            sight_reading.phrase_for(notebook.learner, Seat(hello.instrument).state_with(song))
+        )
+    elif hello.song:
+        song = song_called(hello.song, library)
+    state = Seat(hello.instrument, acoustic=hello.microphone).state_with(song)
+    state = replace(state, presets=notebook.presets(), calibrated=hello.measured)
+    machine = Machine(state.with_comfort(notebook.comfort()))
+    wanted: list[commands.MachineCommand] = [
+        commands.SetHapticMode(mode=hello.mode),
+        commands.ModifyTempo(tempo_multiplier=hello.tempo),
+        commands.SelectHands(hands=hello.hands),
+    ]
+    if hello.bars:
+        wanted.append(commands.SelectSegment(begin=hello.bars[0], end=hello.bars[1]))
+    with suppress(BadInput):
+        wanted.append(seat_for(hello.partner, state, library))
+    for command in wanted:
+        machine.perform(command, 0.0)
+    return machine.state

@@ -1,0 +1,54 @@
+"""What the studio's routes and rooms share."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fipple.home.learners import open_school
+from fipple.home.songs import open_library
+from fipple.settings import environment
+from fipple.settings.voice import read_voice_settings
+from fipple.studio.passwords import Guesses
+from fipple.studio.workers import Worker
+from fipple.workshop.teachers import read_server, token_budget
+from learner.paths import lesson_called
+from learner.store.accounts import Accounts
+from songs.library import Library
+from songs.score import Score
+
+if TYPE_CHECKING:
+    from fipple.studio.live.visit import Visit
+
+
+class Studio:
+    def __init__(self, host_names: frozenset[str], setup_code: str = "") -> None:
+        self.host_names = host_names
+        self.setup_code = setup_code
+        self.authority: Path | None = None
+        self.server, self.token_budget = read_server(), token_budget()
+        self.daily_tokens = environment.number("FIPPLE_DAILY_TOKENS", 500_000, 0, 1e12)
+        self.library = open_library()
+        self.voice = read_voice_settings("push", None, self.library)
+        self.accounts = Accounts(open_school())
+        self.enrolling = threading.Lock()
+        self.guesses = Guesses()
+        self.engraver, self.file_reader, self.transcriber, self.talker = (
+            Worker(),
+            Worker(),
+            Worker(),
+            Worker(),
+        )
+        self.uploading: set[str] = set()
+        self.visits: dict[str, Visit] = {}
+
+    def turn_out_the_signed_out(self) -> None:
+        visits = [*self.visits.values()]
+        valid = self.accounts.still_valid([visit.session.token_hash for visit in visits]) if visits else set()
+        for visit in visits:
+            if visit.session.token_hash not in valid:
+                visit.end("You have been signed out.")
+
+
+def song_called(title: str, library: Library) -> Score:
+    """Never a file."""
+    return library.borrow(lesson.song()) if (lesson := lesson_called(title)) else library.find(title)

@@ -1,0 +1,103 @@
+"""Puts a script on: in a window with an actor, in a window by itself, or headless."""
+
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+
+from fipple import terminal
+from fipple.home.learner_name import GUEST, checked_name
+from fipple.settings.voice import read_voice_settings, voice_for
+from fipple.workshop.local import Options, open_room
+from fipple.workshop.teachers import choose_teacher, token_budget
+from manager.dialogue.dialogue import Dialogue
+from manager.script.director import Director, Pace
+from manager.script.show import Show, rehearse
+from manager.script.text import Script, at_line
+from manager.simulated.slips import take_with
+from manager.voice.hearing.turns import Addressing
+from manager.workshop.workshop import Lesson
+from music_machine.instruments.take import SILENCE, Take
+from music_machine.state import MachineState
+from songs.errors import BadInput
+from songs.library import Library
+
+_BEFORE_A_LINE_S = 0.9
+_CHARACTERS_PER_S = 20.0
+_CURTAIN_S = 3.0
+
+
+def learner_in(script: Script) -> str:
+    try:
+        return checked_name(script.heading("name") or None, "A script") or GUEST
+    except BadInput as problem:
+        raise at_line(script.headings["name"].line, problem) from problem
+
+
+def show_of(script: Script, learner: str | None, library: Library) -> Show:
+    show = rehearse(script, learner or learner_in(script), library)
+    if not any(beat.steps for beat in show.beats):
+        raise BadInput("The teacher does nothing in it. Add a line such as: teacher: Hello!")
+    for warning in script.warnings:
+        terminal.say(warning, aside=True)
+    return show
+
+
+def perform(
+    show: Show,
+    library: Library,
+    options: Options,
+    teacher_kind: str | None = None,
+    listen: Addressing | None = None,
+    unattended: bool = False,
+    then_live: bool = False,
+) -> None:
+    pace: Pace | None = (lambda _: 0.0) if options.headless else _reading_time_s if unattended else None
+    live = choose_teacher(teacher_kind, show.learner, library, show.written_for)
+    director = Director(show, live, pace, then_live=then_live)
+    state = show.beats[0].state
+    lesson = Lesson(director, Dialogue(show.learner, state, token_budget()), show.song_chosen)
+    if not options.headless:
+        options = _on_stage(options, director, library, listen or ("off" if unattended else None), unattended)
+    transcript = terminal.Transcript(show.learner)
+    with open_room(options, state, library, lesson, show.learner) as room:
+        director.take_charge(room.workshop, room.machine)
+        if pace and options.take is None and (unattended or not options.boards.named):
+            room.workshop.desk.player = partial(_simulated_take, director, unattended)
+        room.journal.watch(transcript.show)
+        if room.stage:
+            threading.Thread(target=director.warm_up, daemon=True, name="warm up").start()
+            room.show(
+                lambda: (
+                    unattended and not then_live and room.machine.now_s() > director.finished_s + _CURTAIN_S
+                )
+            )
+        else:
+            room.workshop.run_script(sys.stdin if then_live and sys.stdin else ())
+    transcript.sum_up()
+
+
+def _simulated_take(director: Director, unattended: bool, state: MachineState) -> Take | None:
+    """Headless, a take of which the script says nothing hears silence, as in any workshop."""
+    return take_with(director.plays or (), state) if unattended or director.plays is not None else SILENCE
+
+
+def _on_stage(
+    options: Options, director: Director, library: Library, listen: Addressing | None, unattended: bool
+) -> Options:
+    from fipple.stage import display
+    from fipple.stage.show_scene import ShowScene
+    from manager.voice.ahead import voice_ahead
+
+    display.require_screen()
+    show, voiced = director.show, {}
+    voice = voice_for(read_voice_settings(listen, None, library), show.learner, show.written_for)
+    if voice.voice:
+        tell = partial(terminal.say, aside=True)
+        voiced = voice_ahead(director.show.sentences, voice, terminal.Progress().show, tell)
+    scene = partial(ShowScene, director, voice.pedal_controller, not unattended)
+    return replace(options, voice=voice, voiced_ahead=voiced, scene=scene)
+
+
+def _reading_time_s(words: str) -> float:
+    return _BEFORE_A_LINE_S + len(words) / _CHARACTERS_PER_S
