@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from fipple.home.learner_name import checked_name
-from fipple.home.outputs import check_journal
 from fipple.home.reviews import review_file
 from fipple.home.songs import Choice, open_library, read_or_find
+from fipple.settings.outputs import check_journal
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.assembly import open_lesson
 from fipple.workshop.local import Options

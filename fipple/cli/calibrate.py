@@ -9,8 +9,7 @@ from fipple.calibrate.fitting import Fitter
 from fipple.calibrate.flute import FluteMeter
 from fipple.home.learner_files import saving_for
 from fipple.home.learner_name import checked_name
-from fipple.home.learners import known_names, open_school
-from fipple.home.wearers import notebook_of_wearer
+from fipple.home.learners import known_names, notebook_of_wearer, open_school
 from fipple.settings import environment
 from fipple.settings.rig import calibration_path, checked_ports
 from fipple.settings.sound_delay import save_round_trip

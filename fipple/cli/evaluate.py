@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from fipple import terminal
-from fipple.home import outputs
-from fipple.workshop.teachers import model_or_coach, server_for
+from fipple.home.consent import server_for
+from fipple.settings import outputs
+from fipple.workshop.teachers import model_or_coach
 from manager.journal.writing import Journal
 from manager.scorecard.baselines import RandomTeacher, WaitingTeacher
 from manager.scorecard.costs import Costs, Metered

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fipple import terminal
-from fipple.home import outputs
 from fipple.home.deletion import forget, forget_files, has_files
 from fipple.home.learner_name import stored_name
 from fipple.home.learners import notebook_for, open_school, school_to_read
 from fipple.home.songs import open_library
+from fipple.settings import outputs
 from learner import routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking

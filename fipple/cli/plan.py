@@ -7,11 +7,11 @@ import webbrowser
 from pathlib import Path
 
 from fipple import terminal
-from fipple.home import outputs
 from fipple.home.learner_name import checked_name
 from fipple.home.learners import enrolled
 from fipple.home.plans import PICTURES, Planning
 from fipple.home.songs import Choice, open_library, read_or_find
+from fipple.settings import outputs
 from learner.board.work import READING, misgivings, read_board, work_through
 from learner.planning.files import LESSON_FILES
 from learner.planning.plan import slug

@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from fipple import terminal
-from fipple.home import outputs
 from fipple.home.learner_name import checked_name
 from fipple.home.songs import open_library
-from fipple.settings import environment
+from fipple.settings import environment, outputs
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop import show as showing
 from fipple.workshop.local import Options, open_room
+from fipple.workshop.show import perform, show_of
 from manager.journal.reading import Recording, understanding
 from manager.replay.happenings import takes_in
 from manager.replay.reel import Reel
@@ -57,9 +56,9 @@ def run_replay(
         opened = open_replayable(path, library)
         if not isinstance(opened, Recording):
             _refuse(asdict(journals), "journals, and this is a script")
-            show = showing.show_of(opened, learner, library)
+            show = show_of(opened, learner, library)
     if not isinstance(opened, Recording):
-        showing.perform(
+        perform(
             show, library, options, scripts.teacher, scripts.listen, scripts.unattended, scripts.then_live
         )
         return True

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import terminal
-from fipple.home import outputs
 from fipple.home.learner_name import checked_name
 from fipple.home.reviews import Reviewed, review_file
 from fipple.home.songs import Choice, kept_in, open_library, read_or_find
+from fipple.settings import outputs
 from manager.context.recording_report import summary_of
 from music_machine.listening.sound_file import is_sound
 from music_machine.state import Instrument

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import terminal
-from fipple.home import outputs
+from fipple.settings import outputs
 from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT
 from music_machine.rig.simulated.core import Servo
 from songs.errors import BadInput

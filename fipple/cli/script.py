@@ -5,11 +5,12 @@ from pathlib import Path
 
 from fipple import terminal
 from fipple.cli.script_editor import Authoring
-from fipple.home import outputs
+from fipple.home.consent import server_for
 from fipple.home.learner_name import checked_name
 from fipple.home.songs import open_library
+from fipple.settings import outputs
 from fipple.workshop.show import learner_in, show_of
-from fipple.workshop.teachers import model_or_coach, server_for
+from fipple.workshop.teachers import model_or_coach
 from manager.journal.reading import Recording
 from manager.replay.happenings import happenings
 from manager.script import opening

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from fipple import terminal
 from fipple.export import midi
-from fipple.home import outputs
+from fipple.settings import outputs
 from music_machine.listening.easy import easy_version
 from music_machine.listening.exact import transcribe_exactly
 from music_machine.listening.transcription import candidates_of, likely
 from songs.errors import BadInput
 from songs.files import naming
+from songs.notation.musicxml import tune_as_musicxml
 from songs.outputs import is_stream, write_output
 
 
@@ -33,7 +34,7 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
             tune = easy_version(recording.notes, output.stem, piano)
         written = {output: midi.tune_as_midi(tune)}
         if score_path:
-            written[score_path] = midi.tune_as_musicxml(tune)
+            written[score_path] = tune_as_musicxml(tune)
         count, what = len(tune.notes), f" in {tune.bars[0].meter}, {tune.whole}"
     else:
         program = midi.PIANO_PROGRAM if piano else midi.FLUTE_PROGRAM

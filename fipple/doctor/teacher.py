@@ -7,7 +7,7 @@ from typing import Any
 
 from fipple.doctor.finding import Finding
 from fipple.settings import environment
-from fipple.workshop.teachers import read_server, token_budget
+from fipple.settings.model import read_server, token_budget
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.connection import Connection, client_for
 from manager.teachers.history import SMALLEST_TOKEN_BUDGET

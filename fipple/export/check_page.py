@@ -6,7 +6,7 @@ from pathlib import Path
 from fipple import terminal
 from fipple.export.marked_score import marked_score
 from fipple.export.page import page
-from fipple.home import outputs
+from fipple.settings import outputs
 from learner.board.work import CHECK_NOTE, READING
 from learner.planning.files import as_text
 from manager.score_reading.reading import Reading, as_data_url

@@ -1,12 +1,18 @@
 """Ties the gate to the store of learners."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from fipple import terminal
 from fipple.home.learner_name import is_guest
 from fipple.home.learners import open_school
+from fipple.settings.model import read_server
 from manager.teachers.gate import Barred, Gate, with_texts_changed
+from manager.teachers.server import Server
+from manager.voice.wire import VoiceSettings
 from music_machine.commands import InterruptSession, Outcome
+from songs.errors import BadInput
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
@@ -38,3 +44,27 @@ def guarded(call: ToolCall, learner: str) -> ToolCall:
 
 def _find(name: str) -> "Learner | None":
     return open_school().find(name)
+
+
+def voice_for(voice: VoiceSettings, *learners: str | None) -> VoiceSettings:
+    """What is said to these learners passes their gate on its way to a speech server."""
+    if not voice.endpoint:
+        return voice
+    gate = gate_for(*voice.endpoint.gate.learners, *learners)
+    return replace(voice, endpoint=replace(voice.endpoint, gate=gate))
+
+
+def server_for(kind: str | None, *learners: str | None) -> Server | None:
+    """None if the coach is to teach."""
+    server = None if kind == "coach" else read_server(gate_for(*learners))
+    if kind == "gpt" and not server:
+        raise BadInput(
+            "The GPT teacher has no server. Set OPENAI_API_KEY or OPENAI_BASE_URL, or use the coach."
+        )
+    if server and (child := server.gate.lacks_consent()):
+        terminal.say(
+            f"{child} is a child, so the coach teaches until an adult agrees to a model in the studio.",
+            aside=True,
+        )
+        return None
+    return server

@@ -5,12 +5,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fipple.home.learner_name import GUEST
 from fipple.settings import environment
 from learner.folders import folder_names
 from songs.errors import BadInput
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
+    from manager.functions.recordings import Recordings
 
 OWN_SONGS = "own-songs"
 _KINDS = ("recordings", "plans", OWN_SONGS)
@@ -55,3 +57,9 @@ def saving_for(learner: "Learner | None") -> Iterator[None]:
     with locked():
         learner.profile()
         yield
+
+
+def recordings_of(learner: str | None) -> "Recordings":
+    from manager.functions.recordings import Recordings
+
+    return Recordings(environment.home() / "recordings", learner or GUEST)

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from fipple import terminal
+from fipple.home.learner_files import recordings_of
 from fipple.home.learner_name import is_guest
-from fipple.home.songs import recordings_of
 from fipple.settings import environment
 from fipple.settings.data_folder import DATABASE, DATABASE_ENDINGS
 from learner.notebook import Notebook
@@ -103,3 +103,9 @@ def tell_of_unsaved(notebook: Notebook | None, journal: "Journal") -> None:
 
 def plans_of(name: str | None) -> Path:
     return environment.home() / "plans" / recordings_of(name).folder.name
+
+
+def notebook_of_wearer(name: str) -> Notebook:
+    """A database that cannot be read is an error here: it may hold a hand that must not be moved."""
+    stored = environment.variable("FIPPLE_DATABASE") or (environment.home() / DATABASE).exists()
+    return Notebook(open_school().find(name) if stored and not is_guest(name) else None, lambda _: False)

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import terminal
-from fipple.home import outputs
 from fipple.home.learner_files import saving_for
 from fipple.home.learners import plans_of
 from fipple.home.songs import kept_in
-from fipple.settings import environment
+from fipple.settings import environment, outputs
 from learner.planning.files import write_plan
 from learner.planning.plan import Plan, Pupil
 from learner.planning.planner import likely_instrument, plan_for
@@ -70,7 +69,8 @@ def _read_picture(file: Path, folder: Path, learner: str | None) -> tuple[Score,
     """The score and the doubts about it.
     A reading that is in the folder already is used, with its corrections."""
     from fipple.export.check_page import check_places, write_checks
-    from fipple.workshop.teachers import read_server
+    from fipple.home.consent import gate_for
+    from fipple.settings.model import read_server
     from learner.board.work import READING
     from manager.score_reading.pages import pages_of
     from manager.score_reading.reading import checked, read_pages
@@ -86,7 +86,7 @@ def _read_picture(file: Path, folder: Path, learner: str | None) -> tuple[Score,
                     f"{kept} was not read from this picture. Move it away, or choose another folder."
                 )
             reading = checked(text, file.stem)
-        elif server := read_server(learner):
+        elif server := read_server(gate_for(learner)):
             model = environment.variable("FIPPLE_VISION_MODEL") or server.model
             server = replace(server, model=model, patience_s=max(server.patience_s, _READING_TAKES_S))
             reading = read_pages(pages, server, file.stem)

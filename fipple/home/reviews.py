@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fipple.home.learner_files import saving_for
-from fipple.home.songs import recordings_of
+from fipple.home.learner_files import recordings_of, saving_for
 from manager.context.recording_report import summary_of
 from music_machine.judging.passage import Passage
 from music_machine.listening.sound_file import is_sound
@@ -34,13 +33,9 @@ class Reviewed:
 
     def keep(self, name: str, notebook: "Notebook") -> tuple[Path, str | None]:
         """Its file and, if it could be judged, its identity in the store."""
-        from fipple.export import midi as notation
+        from fipple.export.midi import PIANO_PROGRAM, recording_as_midi
 
-        midi = (
-            notation.recording_as_midi(self.recording, notation.PIANO_PROGRAM)
-            if is_sound(self.take)
-            else None
-        )
+        midi = recording_as_midi(self.recording, PIANO_PROGRAM) if is_sound(self.take) else None
         with saving_for(notebook.learner):
             kept = recordings_of(name).keep(self.take, midi)
             data = kept.read_bytes()

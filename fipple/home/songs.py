@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fipple import terminal
 from fipple.home import easy_versions
 from fipple.home.learner_files import OWN_SONGS
-from fipple.home.learner_name import GUEST, is_guest
+from fipple.home.learner_name import is_guest
 from fipple.settings import environment
 from learner.folders import folder_name
 from learner.paths import lesson_called
@@ -21,7 +21,7 @@ from songs.pitch import read_pitch
 from songs.score import Score
 
 if TYPE_CHECKING:
-    from manager.functions.recordings import Recordings
+    pass
 
 _OTHER_SCORE_SUFFIXES = (".mscz", ".pdf", ".md")
 
@@ -47,12 +47,6 @@ class Choice:
 
 
 AS_IT_IS = Choice()
-
-
-def recordings_of(learner: str | None) -> "Recordings":
-    from manager.functions.recordings import Recordings
-
-    return Recordings(environment.home() / "recordings", learner or GUEST)
 
 
 def open_library(checked: bool = True, learner: str | None = None) -> Library:

@@ -3,10 +3,8 @@
 import re
 import tempfile
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
-from fipple.home.consent import gate_for
 from fipple.settings import environment
 from manager.teachers.server import OPENAI_URL
 from manager.voice.hearing.turns import ADDRESSINGS, Addressing, Situation
@@ -47,14 +45,6 @@ def read_voice_settings(
         pedal_controller=environment.whole_number("FIPPLE_PEDAL", PEDAL_CONTROLLERS) or PEDAL_CONTROLLERS[0],
         kept_audio=kept_audio and _writable(kept_audio),
     )
-
-
-def voice_for(voice: VoiceSettings, *learners: str | None) -> VoiceSettings:
-    """What is said to these learners passes their gate on its way to a speech server."""
-    if not voice.endpoint:
-        return voice
-    gate = gate_for(*voice.endpoint.gate.learners, *learners)
-    return replace(voice, endpoint=replace(voice.endpoint, gate=gate))
 
 
 def read_robot_settings() -> RobotSettings | None:

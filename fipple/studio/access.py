@@ -1,24 +1,15 @@
 """Who is asking, and whose things they may reach."""
 
 from hmac import compare_digest
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
-from pydantic import BaseModel, ConfigDict
 from starlette.requests import HTTPConnection
 
 from fipple.studio.services import Studio
 from learner.store.accounts import Account, Session
 
 COOKIE = "fipple_session"
-
-
-class Form(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=2000)
-
-    def changes(self) -> dict[str, Any]:
-        """A page sends only the fields that its user changed, so an old one undoes nobody's work."""
-        return self.model_dump(exclude_none=True)
 
 
 async def studio_of(connection: HTTPConnection) -> Studio:

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from fipple.home.learner_files import saving_for
+from fipple.home.learner_files import recordings_of, saving_for
 from fipple.home.learners import open_school
-from fipple.home.songs import library_of, open_library, recordings_of
+from fipple.home.songs import library_of, open_library
 from fipple.studio.sheet import sheet_of
 from learner.store.accounts import Account, Accounts
 from learner.store.learner import Learner
@@ -72,7 +72,7 @@ def keep_backing(file: Path, account: Account, song: Score) -> None:
 
 def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str, Any]:
     """With a song, it is also reviewed."""
-    from fipple.export import midi as notation
+    from fipple.export.midi import FLUTE_PROGRAM, PIANO_PROGRAM, recording_as_midi
     from music_machine.listening.sound_file import is_sound, read_sound
     from music_machine.listening.transcription import candidates_of, likely
     from music_machine.whole_take.recording import read_recording
@@ -89,9 +89,7 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
         recording = likely(candidates_of(file, piano)) if sound else read_recording(file)
         if not recording.notes:
             raise BadInput("No notes were heard in it. Check the recording, and your instrument.")
-        midi = notation.recording_as_midi(
-            recording, notation.PIANO_PROGRAM if piano else notation.FLUTE_PROGRAM
-        )
+        midi = recording_as_midi(recording, PIANO_PROGRAM if piano else FLUTE_PROGRAM)
         with saving_for(learner):
             return {"name": recordings_of(account.name).keep(file, midi if sound else None).stem}
 

@@ -2,22 +2,19 @@
 
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fipple.home.learners import open_school
 from fipple.home.songs import open_library
 from fipple.settings import environment
+from fipple.settings.model import read_server, token_budget
 from fipple.settings.voice import read_voice_settings
 from fipple.studio.passwords import Guesses
+from fipple.studio.visit import Visit
 from fipple.studio.workers import Worker
-from fipple.workshop.teachers import read_server, token_budget
 from learner.paths import lesson_called
 from learner.store.accounts import Accounts
 from songs.library import Library
 from songs.score import Score
-
-if TYPE_CHECKING:
-    from fipple.studio.live.visit import Visit
 
 
 class Studio:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from fipple.home.learner_name import GUEST
 from fipple.home.learners import notebook_for
+from fipple.settings.model import token_budget
 from fipple.workshop.local import Options, Room, open_room
-from fipple.workshop.teachers import token_budget
 from manager.dialogue.dialogue import Dialogue
 from manager.teachers.interface import Teacher
 from manager.workshop.workshop import Lesson

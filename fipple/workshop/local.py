@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fipple import terminal
-from fipple.home import outputs
+from fipple.home.consent import voice_for
 from fipple.home.deletion import ending_if_deleted, leaving_nothing_if_deleted
-from fipple.home.learners import plans_of, tell_of_unsaved
-from fipple.home.songs import recordings_of
-from fipple.home.wearers import notebook_of_wearer
-from fipple.settings import environment
+from fipple.home.learner_files import recordings_of
+from fipple.home.learners import notebook_of_wearer, plans_of, tell_of_unsaved
+from fipple.settings import environment, outputs
 from fipple.settings.rig import Boards, read_rig_settings
 from fipple.settings.sound_delay import read_round_trip_s
-from fipple.settings.voice import read_robot_settings, voice_for
+from fipple.settings.voice import read_robot_settings
 from learner.notebook import Notebook
 from manager.dialogue.speech_output import Reader
 from manager.functions.dispatch import Desk

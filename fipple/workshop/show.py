@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from fipple import terminal
+from fipple.home.consent import voice_for
 from fipple.home.learner_name import GUEST, checked_name
-from fipple.settings.voice import read_voice_settings, voice_for
+from fipple.settings.model import token_budget
+from fipple.settings.voice import read_voice_settings
 from fipple.workshop.local import Options, open_room
-from fipple.workshop.teachers import choose_teacher, token_budget
+from fipple.workshop.teachers import choose_teacher
 from manager.dialogue.dialogue import Dialogue
 from manager.script.director import Director, Pace
 from manager.script.show import Show, rehearse

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from manager.journal.lines import line_of
+from manager.teachers.server import SHORTEST_REAL_KEY
 from music_machine.events import Event
 from songs.files import flush_to_disk
 from songs.outputs import Tell, open_output
 
 FORMAT_VERSION = 1
-SHORTEST_REAL_KEY = 8
 _SYNC_EVERY_S = 0.5
 
 Line = dict[str, Any]

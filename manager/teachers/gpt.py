@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from manager.context.tokens import estimate_tokens
 from manager.functions.catalogue import tool_schemas
-from manager.journal.writing import SHORTEST_REAL_KEY
 from manager.teachers.connection import Connection
 from manager.teachers.failures import ENDLESS
 from manager.teachers.history import request_tokens
 from manager.teachers.interface import Call, Piece, Request, TeacherFailed, Text, Usage
-from manager.teachers.server import Server
+from manager.teachers.server import SHORTEST_REAL_KEY, Server
 
 MAX_REPLY_CHARACTERS = 8000
 

@@ -29,3 +29,6 @@ class Server:
     @property
     def is_openai(self) -> bool:
         return self.url == OPENAI_URL
+
+
+SHORTEST_REAL_KEY = 8

@@ -11,10 +11,10 @@ from itertools import accumulate
 
 from music_machine.judging import review
 from music_machine.judging.align_chords import is_adornment, pair_wrong_notes
+from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import ON_TIME_S, Finding
 from music_machine.judging.settling import Played
-from music_machine.practice.pacing import CLOSING_PAUSE_S
 
 _LONGEST_SPREAD_S, _TOGETHER_S = 0.6, 0.08
 _COST_OF_TRY, _COST_WITHIN_A_TRY = 0.7, 0.1

@@ -7,8 +7,8 @@ is still told so.
 import math
 from collections.abc import Callable, Sequence
 from statistics import median
-from typing import Protocol
 
+from music_machine.judging.judge import Judge
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Finding
 from music_machine.judging.settling import Played
@@ -16,16 +16,6 @@ from music_machine.judging.settling import Played
 LONGEST_DELAY_S = 0.5
 _OPENING_CHORDS, _LONGEST_OPENING_S = 10, 8.0
 _SCATTER_S, _STEP_S = 0.05, 0.01
-
-
-class Judge(Protocol):
-    @property
-    def position(self) -> int: ...
-    @property
-    def deadline_s(self) -> float: ...
-    def note_began(self, played: Played) -> None: ...
-    def advance(self, now_s: float) -> list[Finding]: ...
-    def finish(self, now_s: float, completed: bool) -> list[Finding]: ...
 
 
 class PatientJudge:

@@ -5,13 +5,11 @@ from typing import Protocol
 
 from music_machine.haptics.cues import FixedCues, FreeCues
 from music_machine.haptics.policy import Policy
+from music_machine.judging.judge import CLOSING_PAUSE_S, Judge
 from music_machine.judging.melody_waiting import FreeJudge
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding
 from music_machine.judging.settling import Ear, Played
-from music_machine.judging.unknown_delay import Judge
-
-CLOSING_PAUSE_S = 0.4
 
 
 class Pacing(Protocol):

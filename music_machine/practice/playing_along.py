@@ -5,10 +5,10 @@ import math
 from music_machine.following.follower import Follower, Step
 from music_machine.following.partner import Partner
 from music_machine.judging import review
+from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Finding
 from music_machine.judging.settling import SETTLING_S, Played
-from music_machine.practice.pacing import CLOSING_PAUSE_S
 
 _HINDSIGHT_IN_CHORDS, _HINDSIGHT_IN_A_TUNE = 8, 4
 _ARRIVED_AFTER_NOTES = 3

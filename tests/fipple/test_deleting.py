@@ -12,12 +12,12 @@ import pytest
 from fipple.cli.calibrate import _save as save_fitting
 from fipple.cli.review import run_review
 from fipple.home.deletion import forget, leaving_nothing_if_deleted
-from fipple.home.learner_files import saving_for
+from fipple.home.learner_files import recordings_of, saving_for
 from fipple.home.learners import open_school
 from fipple.home.plans import Planning
 from fipple.home.reviews import review_file
-from fipple.home.songs import AS_IT_IS, recordings_of
-from fipple.settings import environment as settings
+from fipple.home.songs import AS_IT_IS
+from fipple.settings.environment import writable_home
 from fipple.studio import jobs
 from learner.folders import folder_name
 from learner.store.accounts import Account
@@ -35,7 +35,7 @@ KINDS = ("recordings", "plans", "own-songs")
 
 @pytest.fixture
 def home():
-    return settings.writable_home()
+    return writable_home()
 
 
 @pytest.fixture

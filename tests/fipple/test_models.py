@@ -10,8 +10,9 @@ from PIL import Image
 import fipple as api
 from fipple.doctor.models import check_voice
 from fipple.doctor.teacher import check_teacher
+from fipple.home.consent import voice_for
 from fipple.home.learners import open_school
-from fipple.settings.voice import read_voice_settings, voice_for
+from fipple.settings.voice import read_voice_settings
 from fipple.studio.speech import voiced
 from songs.errors import BadInput
 from tests.support.command import fipple

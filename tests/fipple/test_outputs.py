@@ -11,8 +11,8 @@ import pytest
 import soundfile
 
 import fipple as api
-from fipple.home import outputs
 from fipple.home.learners import open_school
+from fipple.settings import outputs
 from fipple.settings.data_folder import STORES
 from songs.errors import BadInput
 from songs.outputs import open_output, write_output

@@ -65,8 +65,8 @@ def mcp(
     journal: JournalFile = None,
 ) -> None:
     """Serve one learner's songs, reviews, plans and machine to an assistant, over MCP."""
-    from fipple.home import outputs
     from fipple.mcp.server import serve
+    from fipple.settings import outputs
     from fipple.workshop.local import Options
     from fipple.workshop.opening_state import Seat
 

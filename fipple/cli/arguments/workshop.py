@@ -67,8 +67,8 @@ def workshop(
 ) -> None:
     """Be taught a tune."""
     from fipple.cli.workshop import run_workshop
-    from fipple.home import outputs
     from fipple.home.songs import Choice
+    from fipple.settings import outputs
     from fipple.settings.rig import Boards
     from fipple.workshop.local import Options
 
@@ -130,8 +130,8 @@ def practice(
 ) -> None:
     """Play one practice session, with no teacher."""
     from fipple.cli.practice import Exercise, run_practice
-    from fipple.home import outputs
     from fipple.home.songs import Choice
+    from fipple.settings import outputs
     from fipple.settings.rig import Boards
     from fipple.workshop.local import Options
 

@@ -4,7 +4,7 @@ Only the orchestra is made here, a little ahead of its time."""
 import threading
 from collections.abc import Iterable
 
-from fipple.studio.live.outbox import Outbox
+from fipple.studio.outbox import Outbox
 from music_machine import events
 from music_machine.audio.cueing import Cueing
 from music_machine.following import backing

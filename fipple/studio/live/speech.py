@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from fipple.studio.live.outbox import Outbox
+from fipple.studio.outbox import Outbox
 from manager.dialogue.actions import Said, SpeechEnded
 from manager.script.show import sentences_of
 from manager.voice.speaking.clip import pause_after_s

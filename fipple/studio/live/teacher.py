@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fipple.home.consent import gate_for
-from fipple.home.songs import recordings_of
+from fipple.home.learner_files import recordings_of
 from fipple.studio.services import Studio
 from learner.store.learner import Learner
 from manager.teachers.coach.coach import Coach

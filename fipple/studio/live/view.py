@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
-from fipple.studio.live.outbox import Outbox
+from fipple.studio.outbox import Outbox
 from fipple.studio.review_view import marks_of, review_view
 from fipple.studio.sheet import letter_of
 from manager.journal.writing import Line

@@ -5,19 +5,19 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+from fipple.home.consent import voice_for
 from fipple.home.deletion import leaving_nothing_if_deleted
+from fipple.home.learner_files import recordings_of
 from fipple.home.learners import plans_of
-from fipple.home.songs import library_of, recordings_of
+from fipple.home.songs import library_of
 from fipple.settings import environment
-from fipple.settings.voice import voice_for
-from fipple.studio import speech
-from fipple.studio.live import messages
+from fipple.studio import messages, speech
 from fipple.studio.live.machine import BrowserMachine
-from fipple.studio.live.outbox import Outbox
 from fipple.studio.live.sound import BrowserSound
 from fipple.studio.live.speech import BrowserMouth
 from fipple.studio.live.teacher import teacher_for
 from fipple.studio.live.view import View
+from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import sheet_of, stretch_of
 from fipple.workshop.local import new_journal_path

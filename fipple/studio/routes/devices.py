@@ -11,7 +11,8 @@ from pydantic import Field
 from fipple.calibrate import sound
 from fipple.home.songs import library_of
 from fipple.studio import speech
-from fipple.studio.access import Form, Shared, SignedIn
+from fipple.studio.access import Shared, SignedIn
+from fipple.studio.forms import Form
 from fipple.studio.uploads import allow_body
 from music_machine.audio.echo_path import RATE
 from music_machine.audio.voices import Samples

@@ -8,7 +8,8 @@ from fastapi import APIRouter, HTTPException
 
 from fipple.home.plans import Planning
 from fipple.home.songs import library_of
-from fipple.studio.access import Form, Shared, Visible
+from fipple.studio.access import Shared, Visible
+from fipple.studio.forms import Form
 from fipple.studio.review_view import stored_review_view
 from fipple.studio.services import song_called
 from learner import overview, paths

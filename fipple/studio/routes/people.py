@@ -10,7 +10,8 @@ from fipple.home.deletion import forget
 from fipple.home.learner_name import stored_name
 from fipple.home.songs import library_of
 from fipple.studio import passwords
-from fipple.studio.access import Adult, Form, LookedAfter, Managed, Shared
+from fipple.studio.access import Adult, LookedAfter, Managed, Shared
+from fipple.studio.forms import Form
 from fipple.studio.services import song_called
 from learner import overview
 from learner.store.records import Assignment, Words

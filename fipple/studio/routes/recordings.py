@@ -7,7 +7,8 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from fipple.export import midi
-from fipple.home.songs import library_of, recordings_of
+from fipple.home.learner_files import recordings_of
+from fipple.home.songs import library_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
 from fipple.studio.routes.songs import Text

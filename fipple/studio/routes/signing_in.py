@@ -6,7 +6,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from fipple.home.learner_name import stored_name
 from fipple.studio import passwords
-from fipple.studio.access import COOKIE, Form, Shared, SignedIn, is_same, session_of
+from fipple.studio.access import COOKIE, Shared, SignedIn, is_same, session_of
+from fipple.studio.forms import Form
 from fipple.studio.services import Studio
 from learner.store.accounts import SESSION_S, Account
 from learner.store.school import key_of

@@ -6,10 +6,10 @@ import time
 from contextlib import ExitStack, suppress
 from functools import partial
 
+from music_machine.rig.board import Host
 from music_machine.rig.research import protocol
 from music_machine.rig.research.files import ResearchRig
 from music_machine.rig.research.research_board import ResearchBoard
-from music_machine.rig.rig import Rig
 from songs.errors import BadInput
 
 _MOST_CONNECTIONS = 8
@@ -34,7 +34,7 @@ def listen_on(address: str) -> tuple[socket.socket, socket.socket]:
 
 
 class ResearchServer:
-    def __init__(self, address: str, calibration: ResearchRig, rig: Rig) -> None:
+    def __init__(self, address: str, calibration: ResearchRig, rig: Host) -> None:
         self._calibration = calibration
         self._rig = rig
         self._stream, self._datagrams = listen_on(address)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from fipple.studio.live.messages import SOUND_HEADER
+from fipple.studio.messages import SOUND_HEADER
 from music_machine.processes.waiting import wait_until
 from tests.support.command import read_lines, replays_exactly
 from tests.support.listening import BACH, RATE, bach

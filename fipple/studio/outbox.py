@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from fipple.studio.live.messages import SOUND_HEADER
+from fipple.studio.messages import SOUND_HEADER
 from music_machine.audio.voices import Samples
 
 _CHANNELS = ("speech", "reference", "room")

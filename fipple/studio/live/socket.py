@@ -1,38 +1,23 @@
 """One socket, from its first message to the saving of its last take."""
 
 import asyncio
-import threading
 import time
 from contextlib import suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
+from fipple.studio import messages
 from fipple.studio.access import Shared, session_of
-from fipple.studio.live import messages
-from fipple.studio.live.outbox import Outbox
 from fipple.studio.live.workshop import Room
+from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio
-from learner.store.accounts import Session
+from fipple.studio.visit import Visit
 from songs.errors import BadInput
 
 router = APIRouter()
 MOST_VISITS, MOST_MICROPHONES = 60, 8
 _HELLO_WITHIN_S, _SILENT_FOR_S = 10, 90
 _MESSAGES_A_SECOND, _BURST = 400, 5000
-
-
-class Visit:
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self.outbox = Outbox()
-        self.microphone = self.ended = False
-        self.over, self.saved = asyncio.Event(), threading.Event()
-
-    def end(self, reason: str) -> None:
-        """From any thread. The page does not come back by itself after this."""
-        self.ended = True
-        self.outbox.send("closed", text=reason)
-        self.outbox.put(None)
 
 
 @router.websocket("/practice")

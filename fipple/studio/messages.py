@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, TypeAdapter
 
-from fipple.studio.access import Form
+from fipple.studio.forms import Form
 from music_machine.audio.signals import Block, Captured
 from music_machine.judging.passage import Hands
 from music_machine.state import Instrument, Partner
