@@ -13,11 +13,11 @@ import numpy as np
 
 from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop.local import open_room
+from fipple.workshop.local import open_local
 from fipple.workshop.teachers import choose_teacher
 from manager.dialogue.dialogue import Dialogue
 from manager.teachers.coach.classifier import trained_model
-from manager.workshop.workshop import Lesson
+from manager.workshop.workshop import Teaching
 from music_machine import commands
 from tests.conftest import SHARED_DATA
 from tests.support.acoustics import at_level, joined, speech_clips
@@ -91,8 +91,8 @@ def run_workshop(options, with_voice, drive, each_frame=lambda room: None):
         # Talk that does not name the teacher is transcribed, and leaves the take and the gloves alone.
         os.environ["FIPPLE_SPEECH_FREES_GLOVES"] = "no"
         options = replace(options, voice=read_voice_settings("name", None, library))
-    lesson = Lesson(teacher, Dialogue("Ann", state), True)
-    with open_room(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
+    lesson = Teaching(teacher, Dialogue("Ann", state), True)
+    with open_local(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
         driving = pool.submit(drive, room)
         room.show(lambda: each_frame(room) or driving.done())
     return driving.result()

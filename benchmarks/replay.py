@@ -14,7 +14,7 @@ import pygame
 from benchmarks.busy_workshop import busy_studio, delays_ms, spread
 from fipple.home.songs import open_library
 from fipple.workshop import show
-from fipple.workshop.local import Options, Room
+from fipple.workshop.local import LocalWorkshop, Options
 from manager.journal.reading import read_recording
 from manager.replay.verify import verify
 from manager.script.opening import demos
@@ -69,7 +69,7 @@ def press_each_cue(room, recorder):
 
 
 def cues():
-    delays, show_room = [], Room.show
+    delays, show_room = [], LocalWorkshop.show
     with busy_studio(aloud=False), probe() as recorder, ThreadPoolExecutor() as pool:
 
         def driven(room, _until):
@@ -77,7 +77,7 @@ def cues():
             show_room(room, driving.done)
             delays.extend(driving.result())
 
-        Room.show = driven
+        LocalWorkshop.show = driven
         for text in demos().values():
             library = open_library()
             with contextlib.redirect_stdout(io.StringIO()):

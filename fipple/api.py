@@ -10,12 +10,12 @@ from typing import Literal
 
 from fipple.home.learner_name import checked_name
 from fipple.home.reviews import review_file
-from fipple.home.songs import Choice, open_library, read_or_find
+from fipple.home.songs import PartChoice, open_library, read_or_find
 from fipple.settings.outputs import check_journal
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.assembly import open_lesson
 from fipple.workshop.local import Options
-from fipple.workshop.opening_state import Seat
+from fipple.workshop.opening_state import PlayerSetup
 from fipple.workshop.teachers import choose_teacher
 from manager.context import take_report
 from manager.context.news import Heard
@@ -99,7 +99,7 @@ class Workshop:
 
 def load_song(song: Place, *, tune: int | None = None) -> Song:
     """A title in the library, or a file."""
-    score = read_or_find(os.fspath(song), open_library(checked=False), Choice(tune))
+    score = read_or_find(os.fspath(song), open_library(checked=False), PartChoice(tune))
     notes = tuple(
         Note(
             id=n.id,
@@ -135,7 +135,7 @@ def run_workshop(
     """With a window, call it from the main thread. It returns when that is closed."""
     name = checked_name(learner, "learner")
     library = open_library(checked=False, learner=name)
-    state = Seat(_instrument(instrument)).state_with(library.borrow(_score_of(song)))
+    state = PlayerSetup(_instrument(instrument)).state_with(library.borrow(_score_of(song)))
     voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)
     check_journal(options.journal, None if isinstance(song, Song) else song)

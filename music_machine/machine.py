@@ -23,7 +23,7 @@ from music_machine.haptics.comfort import GENTLER, fingers_in_words
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.judging.heard_note_filter import Sieve
+from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import STAVES_OF, Hands, Passage
 from music_machine.judging.review import Review
 from music_machine.practice.session import Session
@@ -60,7 +60,7 @@ class Machine:
         self._lead_s = _LEAD_S + output_delay_s
         self._ahead_s = _ONE_BLOCK_S + output_delay_s
         self._session: Session | None = None
-        self._sieve = Sieve(state.wind)
+        self._note_filter = HeardNoteFilter(state.wind)
         self._leader: Leader | None = None
         self._before_routine: dict[str, Any] = {}
         self._reference_ends_s = math.inf
@@ -88,7 +88,7 @@ class Machine:
         if self._session and self.take is None:
             self._from_session(self._session.hear(message))
         elif not (isinstance(message, NoteHeard) and self.state.activity != "idle"):
-            self._events += filter(None, [self._sieve.pass_on(message)])
+            self._events += filter(None, [self._note_filter.pass_on(message)])
         return self._drain()
 
     def perform(self, command: MachineCommand, now_s: float) -> tuple[Outcome, list[Event]]:
@@ -114,7 +114,7 @@ class Machine:
                 seat = {"instrument": command.instrument, "keyboard": command.keyboard, "hands": "both"}
                 acoustic = command.acoustic or is_always_acoustic(command.instrument)
                 self._change_music(now_s, song=song, segment=song.whole, acoustic=acoustic, **seat, **_ALONE)
-                self._sieve = Sieve(self.state.wind)
+                self._note_filter = HeardNoteFilter(self.state.wind)
                 return f"{self._selection()}.{self.out_of_reach()}"
             case commands.RunRoutine(routine=routine):
                 self._stop(now_s)
@@ -274,7 +274,7 @@ class Machine:
     def _begin_practice(self, now_s: float) -> str:
         passage = self._playable_passage()
         self._session = Session(
-            self.state, passage, now_s + self._first_sound_in_s, self.take, self._ahead_s, self._sieve
+            self.state, passage, now_s + self._first_sound_in_s, self.take, self._ahead_s, self._note_filter
         )
         self._session.free_fingers(self._fingers_free, now_s)
         self._change(now_s, activity="practice")

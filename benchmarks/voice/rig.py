@@ -8,10 +8,10 @@ import numpy as np
 
 from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop.local import Options, open_room
+from fipple.workshop.local import Options, open_local
 from fipple.workshop.teachers import choose_teacher
 from manager.dialogue.dialogue import Dialogue
-from manager.workshop.workshop import Lesson
+from manager.workshop.workshop import Teaching
 from music_machine.commands import InterruptSession
 from tests.support.model_server import ModelServer, Pause, call, text
 from tests.support.studio import RATE, wait_for
@@ -84,7 +84,7 @@ def with_fipple(rig, drive):
     teacher = choose_teacher("gpt", "Ann", library)
     teacher.warm_up()
     options = Options(voice=read_voice_settings(None, None, library))
-    lesson = Lesson(teacher, Dialogue("Ann", state), True)
+    lesson = Teaching(teacher, Dialogue("Ann", state), True)
 
     def when_ready():
         wait_for(rig.room.connect)
@@ -92,7 +92,7 @@ def with_fipple(rig, drive):
         rig.settle()
         return drive()
 
-    with open_room(options, state, library, lesson, "Ann") as rig.fipple, ThreadPoolExecutor() as pool:
+    with open_local(options, state, library, lesson, "Ann") as rig.fipple, ThreadPoolExecutor() as pool:
         rig.fipple.journal.watch(rig.journal.append)
         driving = pool.submit(when_ready)
         rig.fipple.show(driving.done)

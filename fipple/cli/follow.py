@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from fipple import terminal
-from fipple.home.songs import Choice, open_library, read_or_find
+from fipple.home.songs import PartChoice, open_library, read_or_find
 from music_machine.judging.passage import Hands, Passage
 from music_machine.listening.sound_file import is_sound, read_sound
 from music_machine.listening.spectra import RATE
@@ -23,7 +23,12 @@ _ENOUGH_TO_TELL_S = 20
 
 
 def run_follow(
-    song: str, take: Path, choice: Choice, instrument: Instrument | None, hands: Hands | None, as_json: bool
+    song: str,
+    take: Path,
+    choice: PartChoice,
+    instrument: Instrument | None,
+    hands: Hands | None,
+    as_json: bool,
 ) -> None:
     written = read_or_find(song, open_library(checked=False), choice)
     score, wind = arranged_for(instrument or "piano", written), WINDS.get(instrument or "")

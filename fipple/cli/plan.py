@@ -10,7 +10,7 @@ from fipple import terminal
 from fipple.home.learner_name import checked_name
 from fipple.home.learners import enrolled
 from fipple.home.plans import PICTURES, Planning
-from fipple.home.songs import Choice, open_library, read_or_find
+from fipple.home.songs import PartChoice, open_library, read_or_find
 from fipple.settings import outputs
 from learner.board.work import READING, misgivings, read_board, work_through
 from learner.planning.files import LESSON_FILES
@@ -41,7 +41,7 @@ def check_lesson_folder(folder: Path, song: str) -> None:
         outputs.refuse_inputs(lesson, song)
 
 
-def run_plan(song: str, folder: Path | None, choice: Choice, planning: Planning, as_json: bool) -> None:
+def run_plan(song: str, folder: Path | None, choice: PartChoice, planning: Planning, as_json: bool) -> None:
     library, confirmed = open_library(learner=planning.learner.name if planning.learner else None), True
     if (file := Path(song)).suffix.lower() in PICTURES:
         folder = folder or planning.home / slug(file.stem)

@@ -9,9 +9,9 @@ from fipple import terminal
 from fipple.home.learner_name import checked_name
 from fipple.home.learners import notebook_for
 from fipple.home.lesson_files import lesson_settings
-from fipple.home.songs import Choice, find_song, open_library
-from fipple.workshop.local import Options, open_room
-from fipple.workshop.opening_state import Seat
+from fipple.home.songs import PartChoice, find_song, open_library
+from fipple.workshop.local import Options, open_local
+from fipple.workshop.opening_state import PlayerSetup
 from manager.context import take_report
 from manager.functions.catalogue import checked, read_arguments
 from music_machine.commands import (
@@ -58,8 +58,8 @@ class Exercise:
 
 def run_practice(
     song: str,
-    choice: Choice,
-    seat: Seat,
+    choice: PartChoice,
+    seat: PlayerSetup,
     exercise: Exercise,
     learner: str | None,
     options: Options,
@@ -77,7 +77,7 @@ def run_practice(
     for remark in filter(None, (lesson.teach, _UNCONFIRMED * (not lesson.confirmed))):
         terminal.say(remark, aside=True)
     endings: list[PracticeEnded] = []
-    with open_room(options, state, library, None, name or "", notebook) as room:
+    with open_local(options, state, library, None, name or "", notebook) as room:
         machine = room.machine
         machine.listen(lambda event: endings.append(event) if isinstance(event, PracticeEnded) else None)
         for command in start:

@@ -12,9 +12,9 @@ from fipple.home.learner_name import checked_name
 from fipple.home.songs import open_library
 from fipple.settings import environment, outputs
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop.local import Options, open_room
+from fipple.workshop.local import Options, open_local
 from fipple.workshop.show import perform, show_of
-from manager.journal.reading import Recording, understanding
+from manager.journal.reading import RecordedJournal, understanding
 from manager.replay.happenings import takes_in
 from manager.replay.reel import Reel
 from manager.replay.verify import verify
@@ -54,10 +54,10 @@ def run_replay(
     learner = checked_name(learner)
     with naming(path):
         opened = open_replayable(path, library)
-        if not isinstance(opened, Recording):
+        if not isinstance(opened, RecordedJournal):
             _refuse(asdict(journals), "journals, and this is a script")
             show = show_of(opened, learner, library)
-    if not isinstance(opened, Recording):
+    if not isinstance(opened, RecordedJournal):
         perform(
             show, library, options, scripts.teacher, scripts.listen, scripts.unattended, scripts.then_live
         )
@@ -86,7 +86,7 @@ def _refuse(flags: dict[str, object], meant_for: str) -> None:
         raise BadInput(f"--{given[0].replace('_', '-')} is for {meant_for}. Leave it out.")
 
 
-def _verify(recording: Recording, journal_path: Path | None, as_json: bool) -> bool:
+def _verify(recording: RecordedJournal, journal_path: Path | None, as_json: bool) -> bool:
     journal = outputs.open_journal(journal_path or Path(os.devnull))
     try:
         comparison = verify(recording, journal.copy) if journal_path else verify(recording)
@@ -105,7 +105,7 @@ def _verify(recording: Recording, journal_path: Path | None, as_json: bool) -> b
     return not differences
 
 
-def _export(recording: Recording, source: Path, folder: Path, aside: bool) -> None:
+def _export(recording: RecordedJournal, source: Path, folder: Path, aside: bool) -> None:
     from fipple.export.takes import as_csv, as_midi
     from fipple.export.transcript import transcript
 
@@ -134,7 +134,7 @@ def _export(recording: Recording, source: Path, folder: Path, aside: bool) -> No
 
 
 def _play(
-    recording: Recording, reel: Reel, library: Library, options: Options, wearer: str, with_gloves: bool
+    recording: RecordedJournal, reel: Reel, library: Library, options: Options, wearer: str, with_gloves: bool
 ) -> None:
     from fipple.stage.replay_scene import ReplayScene
 
@@ -147,5 +147,5 @@ def _play(
         scene=partial(ReplayScene, reel, with_gloves),
         instruments=False,
     )
-    with open_room(options, recording.state, library, learner=wearer) as room:
+    with open_local(options, recording.state, library, learner=wearer) as room:
         room.show()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fipple import terminal
 from fipple.home.learner_name import checked_name
 from fipple.home.reviews import Reviewed, review_file
-from fipple.home.songs import Choice, kept_in, open_library, read_or_find
+from fipple.home.songs import PartChoice, kept_in, open_library, read_or_find
 from fipple.settings import outputs
 from manager.context.recording_report import summary_of
 from music_machine.listening.sound_file import is_sound
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def run_review(
     song: str,
     take: Path,
-    choice: Choice,
+    choice: PartChoice,
     instrument: Instrument | None,
     learner: str | None,
     html: Path | None,

@@ -11,7 +11,7 @@ from fipple.home.songs import open_library
 from fipple.settings import outputs
 from fipple.workshop.show import learner_in, show_of
 from fipple.workshop.teachers import model_or_coach
-from manager.journal.reading import Recording
+from manager.journal.reading import RecordedJournal
 from manager.replay.happenings import happenings
 from manager.script import opening
 from manager.script.candidates import FEWEST, MOST
@@ -58,7 +58,7 @@ def check(path: Path) -> None:
     library = open_library()
     with naming(path):
         script = opening.open_replayable(path, library)
-        if isinstance(script, Recording):
+        if isinstance(script, RecordedJournal):
             raise BadInput("It is a journal. Check it with: fipple replay --headless.")
         show = show_of(script, None, library)
     terminal.say(f"{path} is ready. Cues: {len(show.beats)}. The teacher's sentences: {len(show.sentences)}.")
@@ -69,9 +69,9 @@ def convert(source: Path, target: Path) -> None:
     library = open_library()
     with naming(source):
         opened = opening.open_replayable(source, library)
-        if isinstance(opened, Recording):
+        if isinstance(opened, RecordedJournal):
             _keep_songs_of(opened, library)
-        script = script_of(opened) if isinstance(opened, Recording) else opened
+        script = script_of(opened) if isinstance(opened, RecordedJournal) else opened
         show = show_of(script, None, library)
     headings = {"title": target.stem, "made": f"Converted from {source.name}."} | _headings_of(script)
     Manuscript(target, show.learner, library).save_as_new(
@@ -87,7 +87,7 @@ def list_demos() -> None:
         terminal.say(f"    {script.heading('made')}")
 
 
-def _keep_songs_of(recording: Recording, library: Library) -> None:
+def _keep_songs_of(recording: RecordedJournal, library: Library) -> None:
     """A script names its songs, so one that the workshop took from a file must join the library."""
     songs = (event.state.song for _, event in happenings(recording) if isinstance(event, StateChanged))
     for title, song in {song.title: song for song in songs}.items():

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fipple import terminal
-from fipple.home.songs import Choice, find_song, open_library
+from fipple.home.songs import PartChoice, find_song, open_library
 from music_machine.state import Instrument
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
@@ -31,13 +31,13 @@ def list_songs(as_json: bool) -> None:
         terminal.say(f"{entry.grade:>5}  {entry.bars:>4}  {entry.title}{f'  ({details})' if details else ''}")
 
 
-def import_songs(path: Path, choice: Choice, as_json: bool) -> bool:
+def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
     """Returns whether everything was imported. One bad file does not stop the rest."""
     library = open_library()
     imported, problems = [], []
-    if choice != Choice() and path.is_dir():
+    if choice != PartChoice() and path.is_dir():
         raise BadInput("--tune, --part and --split are for one file. Name a file, or leave them out.")
-    for song in read_songs(path) if choice == Choice() else [choice.read(path)]:
+    for song in read_songs(path) if choice == PartChoice() else [choice.read(path)]:
         if isinstance(song, BadInput):
             problems.append(str(song))
             terminal.say(str(song), aside=True)
@@ -57,7 +57,9 @@ def import_songs(path: Path, choice: Choice, as_json: bool) -> bool:
     return not problems
 
 
-def show_song(song: str, choice: Choice, melody: bool, instrument: Instrument | None, as_json: bool) -> None:
+def show_song(
+    song: str, choice: PartChoice, melody: bool, instrument: Instrument | None, as_json: bool
+) -> None:
     score = find_song(song, open_library(), choice)
     arrangement = arrange_for_flute(score, WINDS[instrument]) if instrument in WINDS else None
     score = arrangement.score if arrangement else melody_of(score) if melody else score

@@ -9,11 +9,11 @@ from fipple import terminal
 from fipple.home.learner_name import GUEST, checked_name, is_guest
 from fipple.home.learners import as_enrolled, known_names
 from fipple.home.lesson_files import lesson_settings
-from fipple.home.songs import Choice, find_song, library_of, open_library
+from fipple.home.songs import PartChoice, find_song, library_of, open_library
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.assembly import open_lesson
-from fipple.workshop.local import Options, Room
-from fipple.workshop.opening_state import Seat
+from fipple.workshop.local import LocalWorkshop, Options
+from fipple.workshop.opening_state import PlayerSetup
 from fipple.workshop.teachers import choose_teacher
 from manager.teachers.interface import Teacher
 from manager.voice.hearing.recordings import MicrophoneFile
@@ -27,8 +27,8 @@ from songs.errors import BadInput
 def run_workshop(
     learner: str | None,
     song: str | None,
-    choice: Choice,
-    seat: Seat,
+    choice: PartChoice,
+    seat: PlayerSetup,
     teacher_kind: str | None,
     listen: Addressing | None,
     kept_audio: Path | None,
@@ -47,7 +47,13 @@ def run_workshop(
         teacher, transcript = choose_teacher(teacher_kind, name, library), terminal.Transcript(name or GUEST)
         options = options if options.headless else replace(options, learners=known_names())
         with open_lesson(
-            name, teacher, state, library, options, song_chosen=song is not None, seat_chosen=seat != Seat()
+            name,
+            teacher,
+            state,
+            library,
+            options,
+            song_chosen=song is not None,
+            seat_chosen=seat != PlayerSetup(),
         ) as room:
             room.journal.watch(transcript.show)
             _teach(room, teacher, microphone, options)
@@ -67,7 +73,9 @@ def run_workshop(
         state, options = replace(state, levels=room.machine.state.levels), replace(options, mic=None)
 
 
-def _teach(room: Room, teacher: Teacher, microphone: MicrophoneFile | None, options: Options) -> None:
+def _teach(
+    room: LocalWorkshop, teacher: Teacher, microphone: MicrophoneFile | None, options: Options
+) -> None:
     if room.stage:
         threading.Thread(target=teacher.warm_up, daemon=True, name="warm up").start()
         if microphone:
@@ -79,7 +87,7 @@ def _teach(room: Room, teacher: Teacher, microphone: MicrophoneFile | None, opti
         room.workshop.run_script(sys.stdin or ())
 
 
-def _start_feeding(microphone: MicrophoneFile, room: Room) -> threading.Thread:
+def _start_feeding(microphone: MicrophoneFile, room: LocalWorkshop) -> threading.Thread:
     from manager.voice.from_file import hear_in_real_time
 
     arguments = (microphone, room.voice, room.machine)
@@ -88,7 +96,7 @@ def _start_feeding(microphone: MicrophoneFile, room: Room) -> threading.Thread:
     return feeder
 
 
-def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: Room) -> None:
+def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: LocalWorkshop) -> None:
     from manager.voice.from_file import hear_on_virtual_clock
 
     workshop = room.workshop

@@ -4,14 +4,14 @@ from html import escape
 
 from fipple.export.marked_score import legend, marked_score
 from fipple.export.page import page
-from manager.journal.reading import Recording
+from manager.journal.reading import RecordedJournal
 from manager.journal.writing import Line
 from manager.replay.happenings import RecordedTake
 from manager.script.text import write_call
 from songs.score import Segment
 
 
-def transcript(recording: Recording, takes: list[RecordedTake]) -> str:
+def transcript(recording: RecordedJournal, takes: list[RecordedTake]) -> str:
     header = recording.header
     about = f"{str(header.get('started')).replace('T', ' ')} · Teacher: {header.get('teacher') or 'none'}"
     rows = [f'<p class="about">{escape(about)}</p>', f'<p class="legend">{legend()}</p>' * bool(takes)]

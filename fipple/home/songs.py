@@ -27,7 +27,7 @@ _OTHER_SCORE_SUFFIXES = (".mscz", ".pdf", ".md")
 
 
 @dataclass(frozen=True)
-class Choice:
+class PartChoice:
     """What to take from a file, where Fipple's own guess is not wanted."""
 
     tune: int | None = None
@@ -46,7 +46,7 @@ class Choice:
         return split_at(score, pitch)
 
 
-AS_IT_IS = Choice()
+AS_IT_IS = PartChoice()
 
 
 def open_library(checked: bool = True, learner: str | None = None) -> Library:
@@ -71,7 +71,7 @@ def _own_songs_of(learner: str | None) -> Path | None:
     return environment.home() / OWN_SONGS / folder_name(learner)
 
 
-def find_song(song: str, library: Library, choice: Choice = AS_IT_IS, keep: bool = False) -> Score:
+def find_song(song: str, library: Library, choice: PartChoice = AS_IT_IS, keep: bool = False) -> Score:
     """A song from a file joins the library, for this run or for good, so that the teacher can come back to
     it."""
     score = read_or_find(song, library, choice)
@@ -87,7 +87,7 @@ def kept_in(library: Library, score: Score) -> Score:
     return library.add_own(score) if library.is_own(score.title) else library.add(score)
 
 
-def read_or_find(song: str, library: Library, choice: Choice) -> Score:
+def read_or_find(song: str, library: Library, choice: PartChoice) -> Score:
     if path := file_meant(song, library):
         score = choice.read(path)
         for warning in score.warnings:

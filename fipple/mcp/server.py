@@ -16,16 +16,16 @@ from fipple.home.learners import notebook_for
 from fipple.home.songs import open_library
 from fipple.mcp.tools import Tools, definitions
 from fipple.process import streams
-from fipple.workshop.local import Options, open_room
-from fipple.workshop.opening_state import Seat
+from fipple.workshop.local import Options, open_local
+from fipple.workshop.opening_state import PlayerSetup
 
 
-def serve(learner: str | None, seat: Seat, options: Options) -> None:
+def serve(learner: str | None, seat: PlayerSetup, options: Options) -> None:
     name = checked_name(learner) or GUEST
     library = open_library(learner=name)
     notebook = notebook_for(name, library)
     state = replace(seat.state_with(library.entries[0].load()), presets=notebook.presets())
-    with open_room(options, state, library, None, name, notebook) as room:
+    with open_local(options, state, library, None, name, notebook) as room:
         tools = Tools(room, library, name)
         room.journal.watch(tools.hear_journal)
         if room.stage:

@@ -12,7 +12,7 @@ from fipple.home.learner_files import is_anothers
 from fipple.home.plans import Planning
 from fipple.home.reviews import review_file
 from fipple.home.songs import AS_IT_IS, read_or_find
-from fipple.workshop.local import Room
+from fipple.workshop.local import LocalWorkshop
 from learner.board.work import read_board, work_through
 from learner.store.records import checking
 from manager.context.news import settings_in_words
@@ -73,7 +73,7 @@ def definitions() -> list[dict[str, Any]]:
 
 @dataclass
 class Tools:
-    room: Room
+    room: LocalWorkshop
     library: Library
     learner: str
     _news: list[str] = field(default_factory=list)

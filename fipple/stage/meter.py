@@ -4,13 +4,13 @@ from pygame import FRect
 
 from fipple.stage import theme
 from fipple.stage.painter import Painter
-from music_machine.listening.meter import Reading
+from music_machine.listening.meter import MeterReading
 
 _SHOWN_DB, _TOO_QUIET_DB = 70, -55
 _IN_TUNE_CENTS = 15
 
 
-def draw_level(painter: Painter, area: FRect, reading: Reading | None) -> None:
+def draw_level(painter: Painter, area: FRect, reading: MeterReading | None) -> None:
     label = "No sound yet" if reading is None else "Too loud" if reading.clipped else "Level"
     painter.text(label, area.midleft, 13, theme.QUIET)
     track = FRect(area.left + (start := 60 if reading else 90), area.centery - 4, area.width - start, 8)
@@ -22,7 +22,7 @@ def draw_level(painter: Painter, area: FRect, reading: Reading | None) -> None:
         painter.box(FRect(track.left, track.top, track.width * share, track.height), colour, radius=4)
 
 
-def draw_tuner(painter: Painter, area: FRect, reading: Reading | None) -> None:
+def draw_tuner(painter: Painter, area: FRect, reading: MeterReading | None) -> None:
     track = FRect(area.left, area.top + 8, area.width, 6)
     painter.box(track, theme.RAISED, radius=3)
     painter.box(FRect(track.centerx - 1, track.top - 5, 2, 16), theme.QUIET)

@@ -25,7 +25,7 @@ from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
 from music_machine.events import Event
 from music_machine.live.client import LiveMachine
-from music_machine.live.note_listener import LiveEars
+from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.live.wire import Pose, ResumeGloves
 from songs.flute import Fingering
 from songs.library import Library
@@ -46,7 +46,7 @@ class Backstage:
     learner: str
     teacher: str | None
     voice: LiveVoice | None = None
-    ears: LiveEars | None = None
+    note_listener: NoteListenerProcess | None = None
     routines: tuple[str, ...] = ()
     learners: tuple[str, ...] | None = None
     """Those who can be handed over to, where that is possible."""
@@ -61,7 +61,7 @@ class Scene(ABC):
         self._workshop = backstage.workshop
         self._learner = backstage.learner
         self._voice = backstage.voice
-        self._ears = backstage.ears
+        self._note_listener = backstage.note_listener
         self._robot = RobotView(backstage.voice, backstage.workshop) if backstage.voice else None
         self.next_learner: str | None = None
         self._chart = Chart()
@@ -173,7 +173,7 @@ class Scene(ABC):
         painter, state, reading = (
             self.painter,
             self.performance.state,
-            self._ears.reading if self._ears else None,
+            self._note_listener.reading if self._note_listener else None,
         )
         if not state.wind:
             draw_keyboard(painter, area, self.performance, shown_s)

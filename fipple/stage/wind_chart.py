@@ -6,7 +6,7 @@ from fipple.stage import theme
 from fipple.stage.meter import draw_level, draw_tuner
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
-from music_machine.listening.meter import Reading
+from music_machine.listening.meter import MeterReading
 from songs.notation.mei import colour_of
 from songs.pitch import class_name, pitch_name
 from songs.winds import Wind
@@ -15,7 +15,12 @@ _HOLE_SPACING, _HAND_GAP, _HOLE = 46, 22, 15
 
 
 def draw_wind(
-    painter: Painter, area: FRect, wind: Wind, performance: Performance, reading: Reading | None, now_s: float
+    painter: Painter,
+    area: FRect,
+    wind: Wind,
+    performance: Performance,
+    reading: MeterReading | None,
+    now_s: float,
 ) -> None:
     painter.box(area, theme.PANEL, radius=14)
     pitch = None if performance.state.score_hidden else performance.expected(now_s).pitch

@@ -7,7 +7,7 @@ from fastapi import Depends, HTTPException, Request
 from starlette.requests import HTTPConnection
 
 from fipple.studio.services import Studio
-from learner.store.accounts import Account, Session
+from learner.store.accounts import Account, Login
 
 COOKIE = "fipple_session"
 
@@ -20,11 +20,11 @@ async def studio_of(connection: HTTPConnection) -> Studio:
 Shared = Annotated[Studio, Depends(studio_of)]
 
 
-def session_of(connection: HTTPConnection, studio: Shared) -> Session | None:
+def session_of(connection: HTTPConnection, studio: Shared) -> Login | None:
     return studio.accounts.session(token) if (token := connection.cookies.get(COOKIE)) else None
 
 
-def _signed_in(request: Request, studio: Shared) -> Session:
+def _signed_in(request: Request, studio: Shared) -> Login:
     if not (session := session_of(request, studio)):
         raise HTTPException(401, "You are signed out. Sign in again.")
     if request.method != "GET" and not is_same(request.headers.get("x-csrf-token", ""), session.csrf):
@@ -36,7 +36,7 @@ def is_same(given: str, secret: str) -> bool:
     return compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-SignedIn = Annotated[Session, Depends(_signed_in)]
+SignedIn = Annotated[Login, Depends(_signed_in)]
 
 
 def _adult(session: SignedIn) -> Account:

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 from fipple import marks
 from fipple.studio import jobs
 from fipple.studio.guard import Guard
+from fipple.studio.live import socket
 from fipple.studio.routes import devices, learning, people, recordings, signing_in, songs
 from fipple.studio.services import Studio
 from fipple.studio.workers import end_workers

@@ -4,11 +4,11 @@ import asyncio
 import threading
 
 from fipple.studio.outbox import Outbox
-from learner.store.accounts import Session
+from learner.store.accounts import Login
 
 
 class Visit:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Login) -> None:
         self.session = session
         self.outbox = Outbox()
         self.microphone = self.ended = False

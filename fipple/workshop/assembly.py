@@ -7,10 +7,10 @@ from dataclasses import replace
 from fipple.home.learner_name import GUEST
 from fipple.home.learners import notebook_for
 from fipple.settings.model import token_budget
-from fipple.workshop.local import Options, Room, open_room
+from fipple.workshop.local import LocalWorkshop, Options, open_local
 from manager.dialogue.dialogue import Dialogue
 from manager.teachers.interface import Teacher
-from manager.workshop.workshop import Lesson
+from manager.workshop.workshop import Teaching
 from music_machine.state import MachineState
 from songs.library import Library
 
@@ -25,7 +25,7 @@ def open_lesson(
     *,
     song_chosen: bool,
     seat_chosen: bool,
-) -> Iterator[Room]:
+) -> Iterator[LocalWorkshop]:
     name, notebook = name or GUEST, notebook_for(name, library)
     state = replace(state, presets=notebook.presets())
     known = (
@@ -33,6 +33,6 @@ def open_lesson(
         if notebook.in_use
         else None
     )
-    lesson = Lesson(teacher, Dialogue(name, state, token_budget()), song_chosen, known)
-    with open_room(options, state, library, lesson, name, notebook) as room:
+    lesson = Teaching(teacher, Dialogue(name, state, token_budget()), song_chosen, known)
+    with open_local(options, state, library, lesson, name, notebook) as room:
         yield room

@@ -20,19 +20,19 @@ from fipple.settings.rig import Boards, read_rig_settings
 from fipple.settings.sound_delay import read_round_trip_s
 from fipple.settings.voice import read_robot_settings
 from learner.notebook import Notebook
-from manager.dialogue.speech_output import Reader
-from manager.functions.dispatch import Desk
+from manager.dialogue.speech_output import TextOnlySpeech
+from manager.functions.dispatch import Dispatcher
 from manager.journal.writing import Journal
 from manager.voice.live import LiveVoice
 from manager.voice.speaking.speaker import Synthesised
 from manager.voice.wire import VoiceSettings
-from manager.workshop.workshop import Lesson, Wearer, Workshop
+from manager.workshop.workshop import Teaching, Wearer, Workshop
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.take import SILENCE, Take, read_take
 from music_machine.link import MachineLink, VirtualMachine
 from music_machine.listening.sound_file import is_sound
 from music_machine.live.client import LiveMachine
-from music_machine.live.note_listener import LiveEars
+from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.live.wire import Devices
 from music_machine.processes.priority import STAGE_NICENESS, yield_to_the_music
 from music_machine.processes.waiting import wait_until
@@ -70,7 +70,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Room:
+class LocalWorkshop:
     machine: MachineLink
     workshop: Workshop
     journal: Journal
@@ -92,14 +92,14 @@ class Room:
 
 
 @contextmanager
-def open_room(
+def open_local(
     options: Options,
     state: MachineState,
     library: Library,
-    lesson: Lesson | None = None,
+    lesson: Teaching | None = None,
     learner: str = "",
     notebook: Notebook | None = None,
-) -> Iterator[Room]:
+) -> Iterator[LocalWorkshop]:
     """Without a notebook, nothing is remembered but the wearer's comfort, which holds in every room."""
     wearer = Wearer(notebook or notebook_of_wearer(learner))
     if options.voice:
@@ -121,7 +121,7 @@ def open_room(
             machine.close()
             raise
         journal.watch(terminal.show_notices)
-        desk = Desk(machine, library, recordings_of(learner), notebook, plans_of(learner))
+        desk = Dispatcher(machine, library, recordings_of(learner), notebook, plans_of(learner))
         workshop = Workshop(machine, desk, journal, lesson, learner, wearer)
         remembered = notebook.learner if notebook and not notebook.of_a_guest else None
         if remembered:
@@ -137,7 +137,7 @@ def open_room(
         voice = stage = ears = None
         if isinstance(machine, LiveMachine):
             if options.voice:
-                reader = Reader() if options.headless else Reader(_READING_CHARACTERS_PER_S)
+                reader = TextOnlySpeech() if options.headless else TextOnlySpeech(_READING_CHARACTERS_PER_S)
                 progress = terminal.Progress().show
                 voice = LiveVoice(
                     voice_for(options.voice, learner),
@@ -150,7 +150,7 @@ def open_room(
                 )
                 leaving.callback(voice.close)
             if _hears_playing(options):
-                ears = LiveEars(machine, environment.home() / "listening.log", workshop.notice)
+                ears = NoteListenerProcess(machine, environment.home() / "listening.log", workshop.notice)
                 leaving.callback(ears.close)
             if not options.headless:
                 routines = (
@@ -168,7 +168,7 @@ def open_room(
                 _wait_for_boards(machine, options.headless)
             if ears and state.acoustic and not lesson:
                 wait_until(lambda: ears.ready or ears.deaf, _EARS_READY_WITHIN_S)
-        yield Room(machine, workshop, journal, voice, stage)
+        yield LocalWorkshop(machine, workshop, journal, voice, stage)
 
 
 def _hears_playing(options: Options) -> bool:

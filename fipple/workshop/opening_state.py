@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Seat:
+class PlayerSetup:
     instrument: Instrument | None = None
     hands: Hands | None = None
     keys: str | None = None
@@ -39,7 +39,7 @@ class Seat:
     partner: Partner | None = None
     backing: Path | None = None
 
-    def for_lesson(self, lesson: LessonSettings) -> "Seat":
+    def for_lesson(self, lesson: LessonSettings) -> "PlayerSetup":
         """What the command line says wins."""
         instrument = self.instrument or lesson.instrument
         hands = lesson.hands if instrument == "piano" and lesson.hands != "both" else None

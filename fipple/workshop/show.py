@@ -10,7 +10,7 @@ from fipple.home.consent import voice_for
 from fipple.home.learner_name import GUEST, checked_name
 from fipple.settings.model import token_budget
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop.local import Options, open_room
+from fipple.workshop.local import Options, open_local
 from fipple.workshop.teachers import choose_teacher
 from manager.dialogue.dialogue import Dialogue
 from manager.script.director import Director, Pace
@@ -18,7 +18,7 @@ from manager.script.show import Show, rehearse
 from manager.script.text import Script, at_line
 from manager.simulated.slips import take_with
 from manager.voice.hearing.turns import Addressing
-from manager.workshop.workshop import Lesson
+from manager.workshop.workshop import Teaching
 from music_machine.instruments.take import SILENCE, Take
 from music_machine.state import MachineState
 from songs.errors import BadInput
@@ -58,11 +58,11 @@ def perform(
     live = choose_teacher(teacher_kind, show.learner, library, show.written_for)
     director = Director(show, live, pace, then_live=then_live)
     state = show.beats[0].state
-    lesson = Lesson(director, Dialogue(show.learner, state, token_budget()), show.song_chosen)
+    lesson = Teaching(director, Dialogue(show.learner, state, token_budget()), show.song_chosen)
     if not options.headless:
         options = _on_stage(options, director, library, listen or ("off" if unattended else None), unattended)
     transcript = terminal.Transcript(show.learner)
-    with open_room(options, state, library, lesson, show.learner) as room:
+    with open_local(options, state, library, lesson, show.learner) as room:
         director.take_charge(room.workshop, room.machine)
         if pace and options.take is None and (unattended or not options.boards.named):
             room.workshop.desk.player = partial(_simulated_take, director, unattended)

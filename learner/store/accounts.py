@@ -29,7 +29,7 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Session:
+class Login:
     account: Account
     token_hash: str
     csrf: str
@@ -123,14 +123,14 @@ class Accounts:
             connection.execute(insert(sessions), row | {"expires_at": time.time() + SESSION_S})
         return token
 
-    def session(self, token: str) -> Session | None:
+    def session(self, token: str) -> Login | None:
         query = _ACCOUNTS.add_columns(sessions.c.csrf).join(sessions, sessions.c.learner_id == learners.c.id)
         query = query.where(sessions.c.token_hash == _hashed(token), sessions.c.expires_at > time.time())
         with self._database.reading() as connection:
             row: Any = connection.execute(query).first()
-        return Session(Account(*row[:-1]), _hashed(token), row[-1]) if row else None
+        return Login(Account(*row[:-1]), _hashed(token), row[-1]) if row else None
 
-    def end_session(self, session: Session) -> None:
+    def end_session(self, session: Login) -> None:
         with self._database.writing() as connection:
             connection.execute(delete(sessions).where(sessions.c.token_hash == session.token_hash))
 

@@ -6,7 +6,7 @@ from typing import Protocol
 from manager.dialogue.actions import Said, SpeechEnded
 
 
-class Mouth(Protocol):
+class SpeechOutput(Protocol):
     """Carries out `Say`, `HoldSpeech` and `CutOff`. `advance` gives their answers."""
 
     @property
@@ -17,7 +17,7 @@ class Mouth(Protocol):
     def advance(self, now_s: float) -> list[Said | SpeechEnded]: ...
 
 
-class Reader:
+class TextOnlySpeech:
     def __init__(self, characters_per_s: float = math.inf) -> None:
         self.deadline_s = math.inf
         self._characters_per_s = characters_per_s

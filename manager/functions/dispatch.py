@@ -22,7 +22,7 @@ from manager.functions.memory import Memory
 from manager.functions.partners import seat_for
 from manager.functions.recordings import Recordings
 from manager.functions.start_gate import StartGate
-from manager.functions.take_recorder import Scribe
+from manager.functions.take_recorder import TakeRecorder
 from music_machine.commands import Command, InterruptSession, OpenSong, Outcome, StartSession, UseTake
 from music_machine.instruments.take import Take
 from music_machine.link import MachineLink
@@ -46,7 +46,7 @@ def is_acoustic(command: SetInstrument, state: MachineState) -> bool:
     return same and state.acoustic if command.acoustic is None else command.acoustic
 
 
-class Desk:
+class Dispatcher:
     """`player` stands in for the learner: it gives a take for each session, or None to leave things be."""
 
     def __init__(
@@ -59,7 +59,7 @@ class Desk:
     ) -> None:
         notebook = notebook or Notebook(None, has_song_in(library))
         self._machine = StartGate(machine)
-        self.memory = Memory(notebook, Scribe(notebook, machine), self._machine, library, plans)
+        self.memory = Memory(notebook, TakeRecorder(notebook, machine), self._machine, library, plans)
         self._recordings = recordings
         self.player: Callable[[MachineState], Take | None] = lambda _: None
         self._library = library

@@ -13,7 +13,7 @@ from learner.store.records import checking
 from manager.context.briefing import briefing
 from manager.context.news import comfort_in_words
 from manager.functions import catalogue
-from manager.functions.take_recorder import Scribe
+from manager.functions.take_recorder import TakeRecorder
 from music_machine.commands import (
     Command,
     ModifyTempo,
@@ -38,7 +38,12 @@ _FIRST_RUNG = 0.6
 
 class Memory:
     def __init__(
-        self, notebook: Notebook, scribe: Scribe, machine: MachineLink, library: Library, plans: Path | None
+        self,
+        notebook: Notebook,
+        scribe: TakeRecorder,
+        machine: MachineLink,
+        library: Library,
+        plans: Path | None,
     ) -> None:
         self.notebook = notebook
         self.scribe = scribe

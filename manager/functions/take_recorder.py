@@ -19,7 +19,7 @@ _NOTED = (
 )
 
 
-class Scribe:
+class TakeRecorder:
     """Beside a live machine it has its own thread, so that a slow database holds nobody up."""
 
     def __init__(self, notebook: Notebook, machine: MachineLink) -> None:

@@ -19,7 +19,7 @@ _FAULTS_OF_FORM = (ValueError, LookupError, TypeError, AttributeError, Arithmeti
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordedJournal:
     lines: list[tuple[int, Line]]
     """Each with its number in the file."""
     state: MachineState
@@ -35,7 +35,7 @@ class Recording:
         return str(self.header.get("learner") or "Learner")
 
 
-def read_recording(path: Path) -> Recording:
+def read_recording(path: Path) -> RecordedJournal:
     """Call it inside `naming`."""
     return recording_of(read_whole_lines(path))
 
@@ -52,7 +52,7 @@ def is_journal(text: str) -> bool:
     return '"event"' in text.lstrip().partition("\n")[0] and text.lstrip().startswith("{")
 
 
-def recording_of(text: str) -> Recording:
+def recording_of(text: str) -> RecordedJournal:
     if not is_journal(text):
         raise BadInput("It is not a journal. Give a file that a workshop wrote.")
     rows = [(number, row) for number, row in enumerate(text.split("\n"), 1) if row.strip()]
@@ -69,7 +69,7 @@ def recording_of(text: str) -> Recording:
     with understanding(number):
         if header["version"] > FORMAT_VERSION:
             raise BadInput("It was written by a newer Fipple. Upgrade to open it.")
-        return Recording(lines, inputs.state_from_json(header["state"]), cut_short)
+        return RecordedJournal(lines, inputs.state_from_json(header["state"]), cut_short)
 
 
 @contextmanager

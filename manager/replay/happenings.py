@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, TypeAdapter
 
 from manager.journal import inputs
-from manager.journal.reading import Recording, understanding
+from manager.journal.reading import RecordedJournal, understanding
 from manager.journal.writing import Line
 from music_machine import events
 from music_machine.events import Event
@@ -56,7 +56,7 @@ class RecordedTake:
     """None where the journal breaks off first."""
 
 
-def happenings(recording: Recording) -> Iterator[tuple[Line, Event | None]]:
+def happenings(recording: RecordedJournal) -> Iterator[tuple[Line, Event | None]]:
     reader = _Reader(recording.state)
     for number, line in recording.lines:
         with understanding(number):
@@ -64,7 +64,7 @@ def happenings(recording: Recording) -> Iterator[tuple[Line, Event | None]]:
         yield line, event
 
 
-def takes_in(recording: Recording) -> list[RecordedTake]:
+def takes_in(recording: RecordedJournal) -> list[RecordedTake]:
     takes: list[RecordedTake] = []
     state, current = recording.state, None
     for line, event in happenings(recording):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from manager.journal.reading import Recording
+from manager.journal.reading import RecordedJournal
 from manager.journal.writing import Line
 from manager.replay.happenings import happenings
 from music_machine import events
@@ -29,7 +29,7 @@ class Frame:
 
 
 class Reel:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: RecordedJournal) -> None:
         self.state = recording.state
         self.learner, self.teacher = recording.learner, str(recording.header.get("teacher") or "")
         self.frames: list[Frame] = []

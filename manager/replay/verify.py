@@ -13,7 +13,7 @@ from manager.dialogue.dialogue import Dialogue, Input
 from manager.functions.catalogue import ASKS_THE_LIBRARY
 from manager.journal import inputs
 from manager.journal.lines import line_of
-from manager.journal.reading import Recording, understanding
+from manager.journal.reading import RecordedJournal, understanding
 from manager.journal.writing import Line
 from music_machine import events
 from music_machine.commands import MachineCommand, Outcome
@@ -57,7 +57,7 @@ class _OutOfStep(Exception):
     pass
 
 
-def verify(recording: Recording, emit: Callable[[Line], None] = lambda _: None) -> Comparison:
+def verify(recording: RecordedJournal, emit: Callable[[Line], None] = lambda _: None) -> Comparison:
     """`emit` gets the journal that the second run writes."""
     rerun = _Rerun(recording)
     differences = []
@@ -75,7 +75,7 @@ def verify(recording: Recording, emit: Callable[[Line], None] = lambda _: None) 
 
 
 class _Rerun:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: RecordedJournal) -> None:
         self.results = 0
         self._state = recording.state
         self._last_s = 0.0

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from manager.teachers.interface import Piece, Request, StandIn, Teacher, Usage
+from manager.teachers.interface import Piece, Request, Teacher, TeacherWrapper, Usage
 
 
 @dataclass
@@ -16,7 +16,7 @@ class Costs:
     tokens_estimated: bool = False
 
 
-class Metered(StandIn):
+class Metered(TeacherWrapper):
     def __init__(self, teacher: Teacher, costs: Costs) -> None:
         super().__init__(teacher)
         self._costs = costs

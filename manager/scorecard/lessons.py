@@ -6,7 +6,7 @@ from manager.journal.writing import Journal
 from manager.scorecard.trial import LEARNER
 from manager.simulated.learners import KINDS, SimulatedLearner
 from manager.teachers.interface import Teacher
-from manager.workshop.virtual import Emulated
+from manager.workshop.virtual import VirtualWorkshop
 from music_machine.commands import StartSession
 from music_machine.events import Event, PracticeEnded
 from music_machine.link import VirtualMachine
@@ -33,7 +33,7 @@ def run_lesson(
     song = library.find(KINDS[kind].song)
     state, learner = MachineState(song, song.whole), SimulatedLearner(KINDS[kind], seed)
     before = _unaided_accuracy(learner, state)
-    with Emulated(teacher, LEARNER, state, library, journal) as room:
+    with VirtualWorkshop(teacher, LEARNER, state, library, journal) as room:
         room.workshop.desk.player = learner.play
         heard = takes = 0
         for _ in range(_MOST_TURNS):
@@ -48,11 +48,11 @@ def run_lesson(
     return SimulatedLesson(kind, takes, before, _unaided_accuracy(learner, state))
 
 
-def _takes_in(room: Emulated) -> int:
+def _takes_in(room: VirtualWorkshop) -> int:
     return sum(line["event"] == "practice_ended" for line in room.lines)
 
 
-def _run_music(room: Emulated) -> bool:
+def _run_music(room: VirtualWorkshop) -> bool:
     """To the end of what is playing. False if nothing is."""
     activity = room.machine.state.activity
     while room.machine.state.activity == activity and room.machine.step():

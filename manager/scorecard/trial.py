@@ -11,8 +11,8 @@ from manager.scorecard.situations import ORDERING_TITLES, Pause, Situation
 from manager.scorecard.turn import Turn
 from manager.script.show import rehearse
 from manager.script.text import parse_script, write_headings
-from manager.teachers.interface import Piece, Request, StandIn, Teacher
-from manager.workshop.virtual import Emulated, open_ended
+from manager.teachers.interface import Piece, Request, Teacher, TeacherWrapper
+from manager.workshop.virtual import VirtualWorkshop, open_ended
 from songs.library import Library
 
 LEARNER = "Sam"
@@ -52,7 +52,7 @@ class _WentOn(Exception):
     pass
 
 
-class _CalledToOrder(StandIn):
+class _CalledToOrder(TeacherWrapper):
     """A lesson lets a teacher flounder for twelve replies. Here the verdict is clear after two."""
 
     _fruitless = 0
@@ -72,7 +72,7 @@ def _checked(turn: Turn, check: Check) -> str:
     return "never ended its turn" if turn.gave_up else check(turn)
 
 
-def _next_turn(room: Emulated, event: str | Pause) -> Turn:
+def _next_turn(room: VirtualWorkshop, event: str | Pause) -> Turn:
     before, seen = room.machine.state, len(room.lines)
     if event is Pause.MINUTE:
         room.machine.run_until(room.machine.now_s() + _LONG_SILENCE_S)

@@ -11,7 +11,7 @@ from manager.script.recorded import entries_of
 from manager.script.show import Show
 from manager.script.text import REPLY_KEYWORDS, Entry
 from manager.teachers.coach.coach import Coach
-from manager.teachers.interface import Piece, Request, StandIn, Teacher, TeacherFailed
+from manager.teachers.interface import Piece, Request, Teacher, TeacherFailed, TeacherWrapper
 from manager.workshop.virtual import open_ended
 from songs.library import Library
 
@@ -69,7 +69,7 @@ def sample(
     return [result for result in found if not isinstance(result, TeacherFailed)]
 
 
-class _Advised(StandIn):
+class _Advised(TeacherWrapper):
     """The advice is added to each request on its way out, so no history ever holds it."""
 
     def __init__(self, teacher: Teacher, advice: str) -> None:

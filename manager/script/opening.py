@@ -3,7 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
-from manager.journal.reading import Recording, is_journal, read_whole_lines, recording_of
+from manager.journal.reading import RecordedJournal, is_journal, read_whole_lines, recording_of
 from manager.script.research import parse_research_script
 from manager.script.text import Script, parse_script
 from songs.errors import BadInput
@@ -17,7 +17,7 @@ def demos() -> dict[str, str]:
     return {file.name.removesuffix(".txt"): file.read_text(encoding="utf-8") for file in found}
 
 
-def open_replayable(path: Path, library: Library) -> Script | Recording:
+def open_replayable(path: Path, library: Library) -> Script | RecordedJournal:
     """Call it inside `naming`. The content decides, whatever the file is called."""
     if not path.exists() and path.name == str(path) and not path.suffix:
         if path.name not in demos():

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from manager.functions.catalogue import CHANGES_NOTHING, checked
-from manager.journal.reading import Recording, understanding
+from manager.journal.reading import RecordedJournal, understanding
 from manager.journal.writing import Line
 from manager.script.show import with_placeholder
 from manager.script.text import MAX_LINE_CHARACTERS, Entry, Script, one_line, write_call
@@ -14,7 +14,7 @@ from music_machine.state import KEYBOARDS
 _LONGEST_JOINED = 300
 
 
-def script_of(recording: Recording) -> Script:
+def script_of(recording: RecordedJournal) -> Script:
     entries = entries_of(recording.lines, recording.learner, "recorded")
     teachers = (line.get("teacher") for _, line in recording.lines if line["event"] in ("journal", "teacher"))
     names = "; ".join(map(str, dict.fromkeys(filter(None, teachers))))

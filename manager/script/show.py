@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from manager.functions.catalogue import OPENS_A_SONG, STARTS_A_ROUTINE, LoadSightReading, Wait
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from manager.reply.phrases import SENTENCE_END
 from manager.script.text import NAME, REPLY_KEYWORDS, Entry, Script, at_line, read_call
 from manager.simulated.slips import OF_PITCH, Slip, Slips, read_slips
@@ -108,7 +108,7 @@ class _Rehearsal:
     def __init__(self, state: MachineState, library: Library, learner: str, foreign: bool) -> None:
         self.beats = [Beat("key", state)]
         self._machine = VirtualMachine(state, SILENCE)
-        self._desk = Desk(self._machine, library)
+        self._desk = Dispatcher(self._machine, library)
         self._learner = learner
         self._foreign = foreign
         self._hints: list[Entry] = []

@@ -27,10 +27,10 @@ _TRY_AGAIN_AFTER_S = 90.0
 _MOST_TURNS_SAT_OUT = 8
 
 
-class Understudied:
-    def __init__(self, lead: Teacher, understudy: Teacher, patience_s: float) -> None:
+class WithFallback:
+    def __init__(self, lead: Teacher, fallback: Teacher, patience_s: float) -> None:
         self._lead = lead
-        self._understudy = understudy
+        self._fallback = fallback
         self._patience_s = patience_s
         self._failed_at_s: float | None = None
         self._slow_failures = 0
@@ -40,7 +40,7 @@ class Understudied:
 
     @property
     def label(self) -> str:
-        return (self._lead if self._failed_at_s is None else self._understudy).label
+        return (self._lead if self._failed_at_s is None else self._fallback).label
 
     def warm_up(self) -> None:
         self._lead.warm_up()
@@ -51,7 +51,7 @@ class Understudied:
         self._early = _Stream(self._lead, request) if self._failed_at_s is None else None
 
     def overhear(self, request: Request, speech: str) -> None:
-        self._understudy.overhear(request, speech)
+        self._fallback.overhear(request, speech)
 
     def reply(self, request: Request) -> Iterator[Piece]:
         if self._worth_trying(request):
@@ -70,7 +70,7 @@ class Understudied:
             else:
                 self._slow_failures = 0
                 return
-        yield from self._understudy.reply(request)
+        yield from self._fallback.reply(request)
 
     def _worth_trying(self, request: Request) -> bool:
         """A quick failure costs nothing to retry. After a stall, the learner gets quick answers first."""
@@ -89,7 +89,7 @@ class Understudied:
         self._turns_to_sit_out = min(2**self._slow_failures, _MOST_TURNS_SAT_OUT) if slow else 0
         self._slow_failures += slow
         if first:
-            yield Handover(self._understudy.label, reason)
+            yield Handover(self._fallback.label, reason)
             yield Speech(_TAKING_OVER)
 
     def _watched(self, request: Request) -> Iterator[Piece]:

@@ -26,7 +26,7 @@ class GptTeacher:
         self.connection.connect()
 
     def anticipate(self, request: Request) -> None:
-        """`Understudied` begins the stream early."""
+        """`WithFallback` begins the stream early."""
 
     def overhear(self, request: Request, speech: str) -> None:
         """Each request brings the whole history."""

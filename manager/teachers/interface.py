@@ -100,7 +100,7 @@ class Teacher(Protocol):
     def reply(self, request: Request) -> Iterator[Piece]: ...
 
 
-class StandIn:
+class TeacherWrapper:
     """Passes everything on to a teacher, for a subclass that steps in at `reply`."""
 
     def __init__(self, teacher: Teacher) -> None:

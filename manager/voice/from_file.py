@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from manager.dialogue.floor import Voice
 from manager.voice.handover import hand_over
-from manager.voice.hearing.listener import Listener
+from manager.voice.hearing.listener import SpeechListener
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.hearing.turns import Output, Situation, Transcribe, Turn
@@ -22,7 +22,7 @@ _TAIL_S = 0.5
 
 def listener_that_waits_for(
     transcriber: Transcriber, situation: Situation, report: Callable[[Voice | Turn], None]
-) -> Listener:
+) -> SpeechListener:
     def route(output: Output) -> None:
         if isinstance(output, Transcribe):
             transcript = transcriber.transcribe(output.speech, output.prompt)
@@ -31,7 +31,7 @@ def listener_that_waits_for(
         else:
             report(output)
 
-    listener = Listener(situation, route)
+    listener = SpeechListener(situation, route)
     return listener
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
-from manager.dialogue.speech_output import Reader
+from manager.dialogue.speech_output import TextOnlySpeech
 from manager.voice import wire
 from manager.voice.handover import hand_over
 from manager.voice.hearing.turns import Addressing, Turn
@@ -36,7 +36,7 @@ class LiveVoice:
         settings: VoiceSettings,
         machine: LiveMachine,
         workshop: Workshop,
-        reader: Reader,
+        reader: TextOnlySpeech,
         show_progress: Callable[[str, float], None],
         from_file: bool = False,
         voiced_ahead: dict[str, Synthesised] | None = None,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 from manager.voice.heap import give_back_free_memory
-from manager.voice.hearing.listener import Listener
+from manager.voice.hearing.listener import SpeechListener
 from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
 from manager.voice.hearing.turns import Output, Situation, Transcribe
 from manager.voice.speaking.predictor import SynthesisTime
@@ -28,7 +28,7 @@ class Worker:
         self._to_voice: SimpleQueue[Synthesise] = SimpleQueue()
         self._to_learner: SimpleQueue[tuple[str, int, float]] = SimpleQueue()
         self._times = SynthesisTime(setup.settings.home / "synthesis-times.json")
-        self._listener: Listener | None = None
+        self._listener: SpeechListener | None = None
         self._start(self._load, setup)
 
     def receive(self, message: object) -> None:
@@ -47,7 +47,7 @@ class Worker:
             )
         if setup.hears:
             # It learns the room's echo from the greeting, while Whisper is still loading.
-            self._listener = Listener(settings.situation, self._route, deaf=True)
+            self._listener = SpeechListener(settings.situation, self._route, deaf=True)
             self._start(self._listen, self._listener)
             loaded = threading.Event()
             self._start(self._transcribe, self._listener, loaded)
@@ -68,7 +68,7 @@ class Worker:
             if self._to_voice.empty():
                 give_back_free_memory()
 
-    def _listen(self, listener: Listener) -> None:
+    def _listen(self, listener: SpeechListener) -> None:
         ask_for_prompt_turns()
         level_sent_s = 0.0
         while True:
@@ -92,7 +92,7 @@ class Worker:
         else:
             self._send(output)
 
-    def _transcribe(self, listener: Listener, loaded: threading.Event) -> None:
+    def _transcribe(self, listener: SpeechListener, loaded: threading.Event) -> None:
         yield_to_the_music(INFERENCE_NICENESS)
         transcriber = self._load_transcriber()
         listener.deaf = transcriber is None

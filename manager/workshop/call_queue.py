@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from music_machine.commands import Command, InterruptSession, Outcome
 
 Answer = Callable[[Outcome], None]
@@ -17,7 +17,7 @@ class CallQueue:
     Without `post`, as on the virtual clock where nobody waits, a call is carried out on the spot.
     """
 
-    def __init__(self, desk: Desk, post: Callable[[Callable[[float], None]], None] | None) -> None:
+    def __init__(self, desk: Dispatcher, post: Callable[[Callable[[float], None]], None] | None) -> None:
         self._desk = desk
         self._post = post
         self._unanswered = 0

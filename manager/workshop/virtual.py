@@ -4,20 +4,20 @@ import os
 from pathlib import Path
 
 from manager.dialogue.dialogue import Dialogue
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from manager.journal.writing import Journal, Line
 from manager.script.director import Director
 from manager.script.show import Show
 from manager.simulated.slips import take_with
 from manager.teachers.interface import Teacher
-from manager.workshop.workshop import Lesson, Workshop
+from manager.workshop.workshop import Teaching, Workshop
 from music_machine.instruments.take import SILENCE
 from music_machine.link import VirtualMachine
 from music_machine.state import MachineState
 from songs.library import Library
 
 
-class Emulated:
+class VirtualWorkshop:
     def __init__(
         self,
         teacher: Teacher,
@@ -31,10 +31,10 @@ class Emulated:
         self.lines: list[Line] = []
         self.journal = journal or Journal(Path(os.devnull))
         self.journal.watch(self.lines.append)
-        lesson = Lesson(teacher, Dialogue(learner, state), song_chosen)
-        self.workshop = Workshop(self.machine, Desk(self.machine, library), self.journal, lesson)
+        lesson = Teaching(teacher, Dialogue(learner, state), song_chosen)
+        self.workshop = Workshop(self.machine, Dispatcher(self.machine, library), self.journal, lesson)
 
-    def __enter__(self) -> "Emulated":
+    def __enter__(self) -> "VirtualWorkshop":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -53,6 +53,8 @@ class Emulated:
 
 def open_ended(
     show: Show, teacher: Teacher, library: Library, journal: Journal | None = None
-) -> tuple[Emulated, Director]:
+) -> tuple[VirtualWorkshop, Director]:
     director = Director(show, teacher, pace=lambda _: 0.0, open_ended=True)
-    return Emulated(director, show.learner, show.beats[0].state, library, journal, show.song_chosen), director
+    return VirtualWorkshop(
+        director, show.learner, show.beats[0].state, library, journal, show.song_chosen
+    ), director

@@ -16,8 +16,8 @@ from manager.context.news import Arrived, ByHand, ComfortByHand, Heard
 from manager.dialogue import actions
 from manager.dialogue.actions import Action
 from manager.dialogue.dialogue import Dialogue, Input
-from manager.dialogue.speech_output import Mouth, Reader
-from manager.functions.dispatch import Desk
+from manager.dialogue.speech_output import SpeechOutput, TextOnlySpeech
+from manager.functions.dispatch import Dispatcher
 from manager.journal import inputs as recorded
 from manager.journal.writing import Journal
 from manager.teachers.interface import Piece, Request, Teacher
@@ -41,7 +41,7 @@ _LONGEST_SLEEP_S = 0.25
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Teaching:
     """Without one, the machine is run by hand alone."""
 
     teacher: Teacher
@@ -58,7 +58,7 @@ class Wearer:
     calls_the_teacher: str = "Fipple"
 
 
-class Usher(Protocol):
+class InputFilter(Protocol):
     """Stands at the dialogue's door during a scripted show."""
 
     def admit(self, item: Input) -> list[Input]: ...
@@ -88,14 +88,14 @@ class Workshop:
     def __init__(
         self,
         machine: MachineLink,
-        desk: Desk,
+        desk: Dispatcher,
         journal: Journal,
-        lesson: Lesson | None,
+        lesson: Teaching | None,
         learner: str = "",
         wearer: Wearer | None = None,
     ) -> None:
-        self.mouth: Mouth = Reader()
-        self.usher: Usher | None = None
+        self.mouth: SpeechOutput = TextOnlySpeech()
+        self.usher: InputFilter | None = None
         self.desk = desk
         self._machine = machine
         self._journal = journal
@@ -225,7 +225,7 @@ class Workshop:
             if not inputs:
                 return
 
-    def _converse(self, inputs: list[Input], lesson: Lesson) -> None:
+    def _converse(self, inputs: list[Input], lesson: Teaching) -> None:
         if self._calls.busy and any(isinstance(item, Heard | actions.Draft) for item in inputs):
             # The dialogue knows nothing of a start by hand that is still on its way.
             self.desk.carry_out(InterruptSession())

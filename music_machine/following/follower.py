@@ -39,7 +39,7 @@ class Step:
         self.place, self.role, self.jumped = place, role, jumped
 
 
-class Account(NamedTuple):
+class Hypothesis(NamedTuple):
     cost: float
     place: int
     """-1 before the first note."""
@@ -57,10 +57,10 @@ class Follower:
     def __init__(self, passage: Passage) -> None:
         self.places = Places(passage)
         self._passage = passage
-        self._accounts = [Account(0.0, -1, 0, 0, -math.inf, 1.0, 0, None)]
+        self._accounts = [Hypothesis(0.0, -1, 0, 0, -math.inf, 1.0, 0, None)]
 
     @property
-    def best(self) -> Account:
+    def best(self) -> Hypothesis:
         return self._accounts[0]
 
     @property
@@ -91,28 +91,28 @@ class Follower:
         paused = self._paused(best, at_s)
         options += self._jumps(best, pitch, at_s, paused, troubled=paused or least - best.cost > _TROUBLE)
         options.sort(key=attrgetter("cost"))
-        kept: dict[tuple[int, int, int], Account] = {}
+        kept: dict[tuple[int, int, int], Hypothesis] = {}
         for option in options:
             if option.cost > options[0].cost + _PLAUSIBLE_WITHIN or len(kept) >= _MOST_ACCOUNTS:
                 break
             kept.setdefault((option.place, option.struck, option.owed), option)
         self._accounts = list(kept.values())
 
-    def _paused(self, account: Account, at_s: float) -> bool:
+    def _paused(self, account: Hypothesis, at_s: float) -> bool:
         written_s, place = self.places.written_s, account.place
         if not account.last or place < 0:
             return True
         due_s = account.pace * (written_s[place + 1] - written_s[place]) if place + 1 < len(written_s) else 0
         return at_s - account.last.at_s > max(_PAUSE_S, _PAUSE_TIMES * due_s)
 
-    def _readings(self, account: Account, pitch: int, at_s: float) -> Iterator[Account]:
+    def _readings(self, account: Hypothesis, pitch: int, at_s: float) -> Iterator[Hypothesis]:
         places, bit = self.places, 1 << pitch
         cost, place, struck, owed, began_s, pace, in_time, last = account
         since_s = abs(at_s - began_s)
 
-        def staying(price: float, role: Role, struck: int, owed: int, where: int = place) -> Account:
+        def staying(price: float, role: Role, struck: int, owed: int, where: int = place) -> Hypothesis:
             step = Step(last, at_s, pitch, where, role)
-            return Account(cost + price, place, struck, owed, began_s, pace, in_time, step)
+            return Hypothesis(cost + price, place, struck, owed, began_s, pace, in_time, step)
 
         if place < 0:
             yield staying(_EXTRA, "extra", 0, 0)
@@ -157,8 +157,8 @@ class Follower:
             unstruck = wanted
 
     def _moved(
-        self, account: Account, place: int, cost: float, owed: int, struck: int, step: Step
-    ) -> Account:
+        self, account: Hypothesis, place: int, cost: float, owed: int, struck: int, step: Step
+    ) -> Hypothesis:
         pace, in_time = account.pace, account.steps_in_time
         if account.place >= 0:
             written_s = self.places.written_s[place] - self.places.written_s[account.place]
@@ -173,9 +173,11 @@ class Follower:
                 min(reach, max(-reach, slowing)) * max(_PACE_FOLLOWS, 1 / (in_time + 1.2)) * loose
             )
             pace, in_time = min(8.0, max(0.15, pace)), in_time + 1
-        return Account(cost, place, struck, owed, step.at_s, pace, in_time, step)
+        return Hypothesis(cost, place, struck, owed, step.at_s, pace, in_time, step)
 
-    def _jumps(self, origin: Account, pitch: int, at_s: float, paused: bool, troubled: bool) -> list[Account]:
+    def _jumps(
+        self, origin: Hypothesis, pitch: int, at_s: float, paused: bool, troubled: bool
+    ) -> list[Hypothesis]:
         """A player who stumbles goes back a little. One who leaps, leaps to a bar line, and not far."""
         holding, here = self.places.holding.get(pitch, []), max(0, origin.place)
         middle = bisect_left(holding, here)
@@ -190,6 +192,8 @@ class Follower:
                 cost += _FAR * math.log1p(abs(place - here) / 4) * bool(place)
                 step = Step(origin.last, at_s, pitch, place, "right", jumped=True)
                 jumps.append(
-                    Account(cost, place, 1 << pitch, 0, at_s, origin.pace, min(origin.steps_in_time, 3), step)
+                    Hypothesis(
+                        cost, place, 1 << pitch, 0, at_s, origin.pace, min(origin.steps_in_time, 3), step
+                    )
                 )
         return jumps

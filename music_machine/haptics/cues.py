@@ -6,27 +6,27 @@ from bisect import bisect_right
 from music_machine.haptics.policy import NUDGE_S, Policy
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import ON_TIME_S
-from music_machine.judging.settling import SETTLING_S, Ear, Played
+from music_machine.judging.settling import SETTLING_S, NoteSettler, PlayedNote
 
 _FURTHEST_AHEAD_S = 0.45
 _LONGEST_FREE_PUSH_S = 4.0
 
 
 class FixedCues:
-    def __init__(self, passage: Passage, policy: Policy, ear: Ear) -> None:
+    def __init__(self, passage: Passage, policy: Policy, settler: NoteSettler) -> None:
         self._notes = passage.notes
         self._onsets_s = [note.onset_s for note in passage.notes]
         self._policy = policy
-        self._ear = ear
+        self._settler = settler
         self._next_due = 0
         self._next_overdue = 0
-        self._found: dict[int, Played] = {}
+        self._found: dict[int, PlayedNote] = {}
 
     @property
     def deadline_s(self) -> float:
         return min(self._due_s(), self._overdue_s())
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         index = self._note_answered_by(played)
         if index is not None:
             self._found[index] = played
@@ -35,7 +35,7 @@ class FixedCues:
         elif (target := self._target(played.onset_s)) and target.pitch % 12 == played.pitch % 12:
             self._policy.note_found(played.onset_s)
 
-    def note_settled(self, played: Played, now_s: float) -> None:
+    def note_settled(self, played: PlayedNote, now_s: float) -> None:
         if played.resumes or played in self._found.values():
             return
         if target := self._target(played.onset_s):
@@ -47,7 +47,7 @@ class FixedCues:
             note = self._notes[self._next_overdue]
             if not self._was_played(self._next_overdue):
                 until_s = max(note.end_s, now_s + NUDGE_S)
-                sounding = self._ear.sounding_pitch
+                sounding = self._settler.sounding_pitch
                 # A repeated note that was only held has no wrong finger, so all of them remind the learner.
                 sounding = None if sounding == note.pitch else sounding
                 self._policy.cue("unplayed_notes", note.pitch, now_s, until_s, sounding)
@@ -71,7 +71,7 @@ class FixedCues:
             SETTLING_S / 2, 0.4 * self._notes[index].length_s
         )
 
-    def _note_answered_by(self, played: Played) -> int | None:
+    def _note_answered_by(self, played: PlayedNote) -> int | None:
         last = bisect_right(self._onsets_s, played.onset_s + _FURTHEST_AHEAD_S)
         first = max(0, bisect_right(self._onsets_s, played.onset_s - _FURTHEST_AHEAD_S) - 1)
         current = bisect_right(self._onsets_s, played.onset_s) - 1
@@ -86,7 +86,7 @@ class FixedCues:
         ]
         return min(candidates, key=lambda index: abs(self._onsets_s[index] - played.onset_s), default=None)
 
-    def _reachable(self, index: int, current: int, played: Played) -> bool:
+    def _reachable(self, index: int, current: int, played: PlayedNote) -> bool:
         nearest = self._onsets_s[index] - played.onset_s < played.onset_s - self._onsets_s[current]
         return self._was_played(index - 1) or (index == current + 1 and nearest)
 
@@ -104,10 +104,10 @@ class FixedCues:
 class FreeCues:
     """The expected note falls due when the one before it is let go, or has lasted its written length."""
 
-    def __init__(self, passage: Passage, policy: Policy, ear: Ear) -> None:
+    def __init__(self, passage: Passage, policy: Policy, settler: NoteSettler) -> None:
         self._notes = passage.notes
         self._policy = policy
-        self._ear = ear
+        self._settler = settler
         self._expected: Written | None = passage.notes[0]
         self._due_s = 0.0
         self._overdue_s = math.inf
@@ -122,13 +122,13 @@ class FreeCues:
         self._due_s = now_s + self._notes[index - 1].length_s
         self._overdue_s = math.inf
 
-    def wrong_note(self, played: Played, now_s: float) -> None:
+    def wrong_note(self, played: PlayedNote, now_s: float) -> None:
         if self._expected:
             until_s = now_s + _LONGEST_FREE_PUSH_S
             self._policy.cue("wrong_notes", self._expected.pitch, now_s, until_s, played.pitch)
 
     def advance(self, now_s: float) -> None:
-        sounding = self._ear.sounding_pitch
+        sounding = self._settler.sounding_pitch
         until_s = now_s + _LONGEST_FREE_PUSH_S
         if self._due_s <= now_s or (self._due_s < math.inf and sounding is None):
             self._due_s, self._overdue_s = math.inf, now_s + self._policy.haptics.tolerance_s

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from music_machine.judging.passage import Written
 from music_machine.judging.review import ON_TIME_S, timing_verdict
-from music_machine.judging.settling import Played
+from music_machine.judging.settling import PlayedNote
 
 _REACH_S = 0.45
 _SLIP = 1.0
@@ -54,7 +54,7 @@ def slots_for(notes: Sequence[Written]) -> list[Slot]:
 
 
 def first_pairing(
-    slots: Sequence[Slot], played: Sequence[Played], now_s: float, lag_s: float
+    slots: Sequence[Slot], played: Sequence[PlayedNote], now_s: float, lag_s: float
 ) -> Pairing | None:
     """What answers the first slot, in the best alignment of all of them.
 
@@ -82,7 +82,7 @@ def first_pairing(
     return best[1]
 
 
-def _answers(slot: Slot, played: Sequence[Played], first: int, lag_s: float) -> list[tuple[int, float]]:
+def _answers(slot: Slot, played: Sequence[PlayedNote], first: int, lag_s: float) -> list[tuple[int, float]]:
     """How played notes from `first` on could answer the slot: the last one used, and the cost."""
     attempt, note = played[first], slot.note
     if not slot.earliest_s <= attempt.onset_s <= slot.latest_s:
@@ -116,7 +116,7 @@ def _cost_of_timing(slot: Slot, onset_s: float, lag_s: float) -> float:
     return distance + _OFF_TIME * (timing_verdict(offset_s) != "on_time")
 
 
-def _cost_unpaired(note: Played) -> float:
+def _cost_unpaired(note: PlayedNote) -> float:
     return _SLIP if note.settled and not note.resumes else 0.0
 
 

@@ -10,19 +10,19 @@ from music_machine.judging import review
 from music_machine.judging.align_chords import Sought, is_adornment, pair_up, pair_wrong_notes
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import ON_TIME_S, Finding
-from music_machine.judging.settling import Played
+from music_machine.judging.settling import PlayedNote
 
 _REACH_S = 0.45
 
 
-class TimedChords:
+class TimedChordJudge:
     def __init__(self, passage: Passage) -> None:
         self.position = 0
         self._passage = passage
         self._chords = deque(passage.chords)
-        self._unexplained: list[Played] = []
+        self._unexplained: list[PlayedNote] = []
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         insort(self._unexplained, played, key=lambda note: note.onset_s)
 
     @property

@@ -14,7 +14,7 @@ from music_machine.judging.align_chords import is_adornment, pair_wrong_notes
 from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import ON_TIME_S, Finding
-from music_machine.judging.settling import Played
+from music_machine.judging.settling import PlayedNote
 
 _LONGEST_SPREAD_S, _TOGETHER_S = 0.6, 0.08
 _COST_OF_TRY, _COST_WITHIN_A_TRY = 0.7, 0.1
@@ -24,7 +24,7 @@ _LONGEST_SKIP, _LONGEST_SKIP_WHEN_LOST, _KEYS_OF_THE_LOST = 4, 32, 8
 _PLAUSIBLE_WITHIN, _PLAUSIBLE_IN_TROUBLE, _MOST_READINGS = 1.7, 4.0, 24
 _MOST_TRIES_KEPT = 32
 
-Keys = tuple[Played, ...]
+Keys = tuple[PlayedNote, ...]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _Reading:
     """Those of the chords before it that have no verdicts yet."""
 
 
-class AwaitedChords:
+class WaitingChordJudge:
     deadline_s = math.inf
 
     def __init__(self, passage: Passage, playing_ends_s: float) -> None:
@@ -56,7 +56,7 @@ class AwaitedChords:
     def over_s(self) -> float:
         return self._ends_s + CLOSING_PAUSE_S
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         passage, best = self._passage, self._readings[0]
         if best.chord == len(passage.chords):
             return
@@ -75,7 +75,7 @@ class AwaitedChords:
                 played.onset_s + max(note.end_s for note in passage.all_parts) - passage.notes[-1].onset_s
             )
 
-    def note_settled(self, played: Played, now_s: float) -> None:
+    def note_settled(self, played: PlayedNote, now_s: float) -> None:
         """It has counted since it began."""
 
     def advance(self, now_s: float) -> list[Finding]:
@@ -96,7 +96,7 @@ class AwaitedChords:
         unplayed: list[Keys] = [() for _ in range((count - self._judged - len(begun)) * completed)]
         return [finding for keys in begun + unplayed for finding in self._judge(keys)]
 
-    def _continuations(self, reading: _Reading, key: Played) -> Iterator[_Reading]:
+    def _continuations(self, reading: _Reading, key: PlayedNote) -> Iterator[_Reading]:
         if key.pitch in self._pitches[reading.chord]:
             yield self._with(reading, key)
         elif self._is_allowed(key.pitch, reading.chord):
@@ -121,7 +121,7 @@ class AwaitedChords:
                 unjudged = (*reading.unjudged, reading.keys, *[()] * skipped)
                 yield self._with(_Reading(reading.chord + 1 + skipped, cost, (), unjudged), key)
 
-    def _with(self, reading: _Reading, key: Played) -> _Reading:
+    def _with(self, reading: _Reading, key: PlayedNote) -> _Reading:
         keys, wanted = (*reading.keys, key), self._pitches[reading.chord]
         down = {
             each.pitch for each in keys if max(each.end_s, each.onset_s + _LONGEST_SPREAD_S) >= key.onset_s

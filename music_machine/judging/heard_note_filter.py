@@ -13,7 +13,7 @@ _SAME_STROKE_S, _OWN_NOTE_WITHIN_S = 0.15, 0.35
 _NEAR_ENOUGH_SEMITONES, _TUNING_FOLLOWS, _MOST_MISTUNED = 0.68, 0.2, 0.45
 
 
-class Sieve:
+class HeardNoteFilter:
     """`wind` is None for the piano. Notes from MIDI pass as they are."""
 
     def __init__(self, wind: Wind | None) -> None:

@@ -13,23 +13,23 @@ from music_machine.judging import review
 from music_machine.judging.align_melody import Pairing, Slot, first_pairing, slots_for
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import ON_TIME_S, Finding, HeldRest
-from music_machine.judging.settling import SETTLING_S, Played
+from music_machine.judging.settling import SETTLING_S, PlayedNote
 
 _SHORTEST_JUDGED_REST_S = 0.2
 _LONGEST_JUDGED_REST_S = 2.0
 
 
-class FixedJudge:
+class TimedMelodyJudge:
     def __init__(self, passage: Passage) -> None:
         self._passage = passage
         self._slots = deque(slots_for(passage.notes))
-        self._unexplained: list[Played] = []
+        self._unexplained: list[PlayedNote] = []
         self._in_doubt = False
         self._recent_offsets_s = deque([0.0, 0.0], maxlen=3)
         self._last_judged_end_s = 0.0
         self._last_answer_pitch: int | None = None
         self._strayed = False
-        self._rest: tuple[HeldRest, Played, float] | None = None
+        self._rest: tuple[HeldRest, PlayedNote, float] | None = None
 
     @property
     def position(self) -> int:
@@ -40,7 +40,7 @@ class FixedJudge:
     def deadline_s(self) -> float:
         return min(self._decision_s(), self._rest[0].end_s if self._rest else math.inf)
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         self._unexplained.append(played)
 
     def advance(self, now_s: float) -> list[Finding]:
@@ -120,14 +120,14 @@ class FixedJudge:
                 findings.append(self._extra(note))
         return findings
 
-    def _extra(self, note: Played) -> Finding:
+    def _extra(self, note: PlayedNote) -> Finding:
         passage = self._passage
         nearby = passage.notes[max(0, self.position - 4) : self.position + 1]
         in_rest = not any(n.onset_s - SETTLING_S <= note.onset_s < n.end_s - SETTLING_S / 2 for n in nearby)
         bar, quarters = passage.bar_at(note.onset_s), passage.quarters_at(note.onset_s)
         return review.extra(bar, quarters, note.pitch, note.onset_s, in_rest)
 
-    def _watch_rest_after(self, slot: Slot, played: Played) -> None:
+    def _watch_rest_after(self, slot: Slot, played: PlayedNote) -> None:
         passage, start_s = self._passage, slot.note.end_s
         end_s = self._slots[0].note.onset_s if self._slots else passage.length_s
         if end_s - start_s >= _SHORTEST_JUDGED_REST_S:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from music_machine.judging import review
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, Verdict
-from music_machine.judging.settling import SETTLING_S, Played
+from music_machine.judging.settling import SETTLING_S, PlayedNote
 
 _COST_OF_TRY = (1.0, 0.15, 0.35)
 _COST_OF_PLAYING_ON = 1.2
@@ -28,16 +28,16 @@ class _Reading:
     position: int = 0
     cost: float = 0.0
     verdicts: tuple[Verdict, ...] = ()
-    first_try: Played | None = None
+    first_try: PlayedNote | None = None
     tries: int = 0
 
 
-class FreeJudge:
+class WaitingMelodyJudge:
     def __init__(self, passage: Passage) -> None:
         self._notes = passage.notes
         self._readings = [_Reading()]
-        self._brief: list[Played] = []
-        self._latest: Played | None = None
+        self._brief: list[PlayedNote] = []
+        self._latest: PlayedNote | None = None
 
     @property
     def position(self) -> int:
@@ -52,10 +52,10 @@ class FreeJudge:
     def deadline_s(self) -> float:
         return max(note.end_s for note in self._brief) + SETTLING_S if self._brief else math.inf
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         self._brief.append(played)
 
-    def note_settled(self, played: Played) -> bool:
+    def note_settled(self, played: PlayedNote) -> bool:
         """Returns whether it counted as an attempt."""
         index = self._brief.index(played)
         before, self._brief = self._brief[:index], self._brief[index + 1 :]
@@ -92,14 +92,14 @@ class FreeJudge:
         remaining = len(self._notes) - best.position
         return list(self._passed_over(best, remaining if gave_up else int(best.first_try is not None)))
 
-    def _read_brief(self, brief: list[Played], next_onset_s: float) -> None:
+    def _read_brief(self, brief: list[PlayedNote], next_onset_s: float) -> None:
         """Notes too brief to settle are passing notes, unless they are the tune played fast or detached."""
         for note, after_s in zip(brief, [*(n.onset_s for n in brief[1:]), next_onset_s], strict=False):
             coming = self._notes[self.position : self.position + _LONGEST_SKIP]
             meant = after_s - note.onset_s >= min([SETTLING_S, *(0.2 * n.length_s for n in coming)])
             self._read(note, doubt=0.0 if meant else 2 * _COST_OF_PASSING)
 
-    def _read(self, played: Played, doubt: float = 0.0) -> None:
+    def _read(self, played: PlayedNote, doubt: float = 0.0) -> None:
         was_lost = self._readings[0].tries > 1
         self._latest = played
         cheapest: dict[tuple[int, bool], _Reading] = {}
@@ -116,7 +116,7 @@ class FreeJudge:
         margin = _PLAUSIBLE_IN_TROUBLE if best.tries or was_lost else _PLAUSIBLE_WITHIN
         self._readings = [reading for reading in cheapest.values() if reading.cost <= best.cost + margin]
 
-    def _continuations(self, reading: _Reading, played: Played) -> Iterator[_Reading]:
+    def _continuations(self, reading: _Reading, played: PlayedNote) -> Iterator[_Reading]:
         position, cost, verdicts = reading.position, reading.cost, reading.verdicts
         if position == len(self._notes):
             yield _Reading(position, cost + _COST_OF_TRY[0], verdicts)
@@ -141,10 +141,10 @@ class FreeJudge:
                     (*self._passed_over(reading, skipped), self._verdict(position + skipped, played)),
                 )
 
-    def _expects_at(self, index: int, played: Played) -> bool:
+    def _expects_at(self, index: int, played: PlayedNote) -> bool:
         return index < len(self._notes) and self._notes[index].pitch == played.pitch
 
-    def _found(self, reading: _Reading, played: Played) -> tuple[Verdict, ...]:
+    def _found(self, reading: _Reading, played: PlayedNote) -> tuple[Verdict, ...]:
         position, wrong = reading.position, reading.first_try
         if wrong is None:
             return (self._verdict(position, played),)
@@ -161,5 +161,5 @@ class FreeJudge:
             verdicts[0] = self._verdict(reading.position, reading.first_try)
         return (*reading.verdicts, *verdicts)
 
-    def _verdict(self, index: int, played: Played) -> Verdict:
+    def _verdict(self, index: int, played: PlayedNote) -> Verdict:
         return review.attempted(self._notes[index], played.pitch, played.onset_s, timed=False)

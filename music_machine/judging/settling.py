@@ -9,7 +9,7 @@ SETTLING_S = 0.08
 
 
 @dataclass(eq=False)
-class Played:
+class PlayedNote:
     pitch: int
     onset_s: float
     end_s: float = math.inf
@@ -27,10 +27,10 @@ class Played:
         return self.length_s < min(SETTLING_S, 0.4 * written.length_s)
 
 
-class Ear:
+class NoteSettler:
     def __init__(self) -> None:
-        self._sounding: dict[int, Played] = {}
-        self._last_settled: Played | None = None
+        self._sounding: dict[int, PlayedNote] = {}
+        self._last_settled: PlayedNote | None = None
         self._wobbled = False
 
     @property
@@ -43,9 +43,9 @@ class Ear:
             (n.onset_s + SETTLING_S for n in self._sounding.values() if not n.settled), default=math.inf
         )
 
-    def begin(self, pitch: int, now_s: float, loudness: float = 0.7) -> Played:
+    def begin(self, pitch: int, now_s: float, loudness: float = 0.7) -> PlayedNote:
         self.end(pitch, now_s)
-        played = self._sounding[pitch] = Played(pitch, now_s, loudness=loudness)
+        played = self._sounding[pitch] = PlayedNote(pitch, now_s, loudness=loudness)
         if self._last_settled:
             same = self._last_settled.pitch == pitch
             played.resumes = same and self._wobbled
@@ -56,7 +56,7 @@ class Ear:
         if played := self._sounding.pop(pitch, None):
             played.end_s = max(now_s, played.onset_s)
 
-    def newly_settled(self, now_s: float) -> list[Played]:
+    def newly_settled(self, now_s: float) -> list[PlayedNote]:
         settled = [n for n in self._sounding.values() if not n.settled and n.onset_s + SETTLING_S <= now_s]
         for note in settled:
             note.settled = True

@@ -11,20 +11,20 @@ from statistics import median
 from music_machine.judging.judge import Judge
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Finding
-from music_machine.judging.settling import Played
+from music_machine.judging.settling import PlayedNote
 
 LONGEST_DELAY_S = 0.5
 _OPENING_CHORDS, _LONGEST_OPENING_S = 10, 8.0
 _SCATTER_S, _STEP_S = 0.05, 0.01
 
 
-class PatientJudge:
+class UnknownDelayJudge:
     def __init__(self, passage: Passage, judge_for: Callable[[Passage], Judge]) -> None:
         self.delay_s: float | None = None
         self._passage = passage
         self._judge_for = judge_for
         self._judge: Judge | None = None
-        self._waiting: list[Played] = []
+        self._waiting: list[PlayedNote] = []
         self._opening_ends_s = self._opening_from(0.0)
 
     @property
@@ -35,7 +35,7 @@ class PatientJudge:
     def deadline_s(self) -> float:
         return self._judge.deadline_s if self._judge else self._opening_ends_s + LONGEST_DELAY_S + 0.2
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         (self._judge.note_began if self._judge else self._waiting.append)(played)
 
     def advance(self, now_s: float) -> list[Finding]:
@@ -64,7 +64,7 @@ class PatientJudge:
         return self._judge
 
 
-def delay_of(played: Sequence[Played], written: Sequence[Written]) -> float | None:
+def delay_of(played: Sequence[PlayedNote], written: Sequence[Written]) -> float | None:
     """None where too few of the notes fit to tell."""
     onsets_s: dict[int, list[float]] = {}
     for note in played:

@@ -3,7 +3,7 @@
 import os
 
 from music_machine.audio.signals import Captured
-from music_machine.listening.listener import Listener
+from music_machine.listening.listener import NoteListener
 from music_machine.processes.child import join_parent
 
 
@@ -12,7 +12,7 @@ def main() -> None:
     listener = None
     for message in messages:
         if isinstance(message, bool):
-            listener = Listener(piano=message)
+            listener = NoteListener(piano=message)
             sender.send(message)
         elif listener and isinstance(message, Captured):
             for found in listener.hear(message):

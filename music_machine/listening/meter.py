@@ -9,7 +9,7 @@ _WIND_KNOWN_AFTER_S, _PIANO_KNOWN_AFTER_S = 0.08, 0.15
 
 
 @dataclass(frozen=True)
-class Reading:
+class MeterReading:
     decibels: float = -100.0
     """Below full scale, with Fipple's own sound taken out."""
     clipped: bool = False

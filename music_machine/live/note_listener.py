@@ -11,7 +11,7 @@ from music_machine.audio.voices import HUSH_S
 from music_machine.events import Event, StateChanged
 from music_machine.instruments.messages import NoteHeard, NoteOff
 from music_machine.link import MachineLink
-from music_machine.listening.meter import READ_EVERY_S, Reading
+from music_machine.listening.meter import READ_EVERY_S, MeterReading
 from music_machine.live.wire import FromDevices, Overheard, SoundTheRoom
 from music_machine.processes.child import Sender, spawn
 from music_machine.processes.restarts import Restarts
@@ -25,9 +25,9 @@ class WithMicrophone(MachineLink, Protocol):
     def send(self, message: Overheard | SoundTheRoom) -> None: ...
 
 
-class LiveEars:
+class NoteListenerProcess:
     def __init__(self, machine: WithMicrophone, log: Path, tell: Callable[[str], None]) -> None:
-        self.reading: Reading | None = None
+        self.reading: MeterReading | None = None
         """None while nothing is heard."""
         self.deaf = False
         """No microphone would open at the start."""
@@ -69,7 +69,7 @@ class LiveEars:
                 self._sender.send(piano)
             elif piano is not None and not self._started:
                 self._started = True
-                threading.Thread(target=self._supervise, daemon=True, name="ears").start()
+                threading.Thread(target=self._supervise, daemon=True, name="note listener").start()
 
     def _from_devices(self, message: FromDevices) -> None:
         if isinstance(message, SoundDevices):
@@ -104,7 +104,7 @@ class LiveEars:
         match message:
             case bool():
                 self._listening, self.reading = message == self._piano, None
-            case Reading() if self._listening:
+            case MeterReading() if self._listening:
                 if self.reading is None:
                     self._machine.send(SoundTheRoom())
                     self._readings = 0

@@ -6,10 +6,10 @@ from typing import Protocol
 from music_machine.haptics.cues import FixedCues, FreeCues
 from music_machine.haptics.policy import Policy
 from music_machine.judging.judge import CLOSING_PAUSE_S, Judge
-from music_machine.judging.melody_waiting import FreeJudge
+from music_machine.judging.melody_waiting import WaitingMelodyJudge
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding
-from music_machine.judging.settling import Ear, Played
+from music_machine.judging.settling import NoteSettler, PlayedNote
 
 
 class Pacing(Protocol):
@@ -23,8 +23,8 @@ class Pacing(Protocol):
     def over_s(self) -> float:
         """When the session ends by itself, as things stand."""
 
-    def note_began(self, played: Played) -> None: ...
-    def note_settled(self, played: Played, now_s: float) -> None: ...
+    def note_began(self, played: PlayedNote) -> None: ...
+    def note_settled(self, played: PlayedNote, now_s: float) -> None: ...
     def advance(self, now_s: float) -> list[Finding]: ...
     def finish(self, now_s: float, completed: bool) -> list[Finding]: ...
 
@@ -50,12 +50,12 @@ class FixedPacing:
         judged = self.position == len(self._passage.notes)
         return self._passage.length_s + CLOSING_PAUSE_S if judged else math.inf
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         self._judge.note_began(played)
         if self._cues:
             self._cues.note_began(played)
 
-    def note_settled(self, played: Played, now_s: float) -> None:
+    def note_settled(self, played: PlayedNote, now_s: float) -> None:
         if self._cues:
             self._cues.note_settled(played, now_s)
 
@@ -71,11 +71,11 @@ class FixedPacing:
 class FreePacing:
     """`playing_ends_s` is when a recorded take runs out. A live learner has as long as they need."""
 
-    def __init__(self, passage: Passage, policy: Policy, ear: Ear, playing_ends_s: float) -> None:
+    def __init__(self, passage: Passage, policy: Policy, settler: NoteSettler, playing_ends_s: float) -> None:
         self._notes = passage.notes
-        self._judge = FreeJudge(passage)
-        self._cues = FreeCues(passage, policy, ear)
-        self._ear = ear
+        self._judge = WaitingMelodyJudge(passage)
+        self._cues = FreeCues(passage, policy, settler)
+        self._settler = settler
         self._playing_ends_s = playing_ends_s
         self._done_s = math.inf
         self.position = 0
@@ -88,10 +88,10 @@ class FreePacing:
     def over_s(self) -> float:
         return min(self._done_s, self._playing_ends_s) + CLOSING_PAUSE_S
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         self._judge.note_began(played)
 
-    def note_settled(self, played: Played, now_s: float) -> None:
+    def note_settled(self, played: PlayedNote, now_s: float) -> None:
         attempt = self._judge.note_settled(played)
         self._follow(now_s)
         if attempt and self._judge.stuck:
@@ -101,7 +101,7 @@ class FreePacing:
         findings = self._judge.advance(now_s)
         self._follow(now_s)
         self._cues.advance(now_s)
-        if self.position == len(self._notes) and self._ear.sounding_pitch is None:
+        if self.position == len(self._notes) and self._settler.sounding_pitch is None:
             self._done_s = min(self._done_s, now_s)
         return findings
 

@@ -8,7 +8,7 @@ from music_machine.judging import review
 from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Finding
-from music_machine.judging.settling import SETTLING_S, Played
+from music_machine.judging.settling import SETTLING_S, PlayedNote
 
 _HINDSIGHT_IN_CHORDS, _HINDSIGHT_IN_A_TUNE = 8, 4
 _ARRIVED_AFTER_NOTES = 3
@@ -26,8 +26,8 @@ class PlayingAlong:
         self._positions = [0]
         for chord in passage.chords:
             self._positions.append(self._positions[-1] + len(chord))
-        self._unjudged: list[Played] = []
-        self._doubted: Played | None = None
+        self._unjudged: list[PlayedNote] = []
+        self._doubted: PlayedNote | None = None
         self._judged: set[Written] = set()
         self._open_place = self._furthest = self._in_step = 0
 
@@ -46,18 +46,18 @@ class PlayingAlong:
         done_s = self.partner.done_s if arrived else math.inf
         return (self._playing_ends_s if done_s == math.inf else done_s) + CLOSING_PAUSE_S
 
-    def note_began(self, played: Played) -> None:
+    def note_began(self, played: PlayedNote) -> None:
         """On a pipe, an unexpected note must settle first: the fingers may only be passing through it."""
         if self._chords or played.pitch in self.follower.expected:
             self._follow(played)
         else:
             self._doubted = played
 
-    def note_settled(self, played: Played, now_s: float) -> None:
+    def note_settled(self, played: PlayedNote, now_s: float) -> None:
         if played is self._doubted and not played.resumes:
             self._follow(played)
 
-    def _follow(self, played: Played) -> None:
+    def _follow(self, played: PlayedNote) -> None:
         before = self.follower.best.place
         self._unjudged.append(played)
         self.follower.hear(played.pitch, played.onset_s)
@@ -87,7 +87,7 @@ class PlayingAlong:
         notes, self._unjudged = self._unjudged[:count], self._unjudged[count:]
         return [finding for pair in zip(steps, notes, strict=False) for finding in self._verdicts(*pair)]
 
-    def _verdicts(self, step: Step, played: Played) -> list[Finding]:
+    def _verdicts(self, step: Step, played: PlayedNote) -> list[Finding]:
         place = max(0, step.place)
         chord = self._passage.chords[place]
         findings = [] if step.jumped else self._missed(range(self._open_place, place - 1))

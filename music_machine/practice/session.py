@@ -9,14 +9,14 @@ from music_machine.haptics.cues import FixedCues
 from music_machine.haptics.policy import Policy
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
-from music_machine.judging.chords_timed import TimedChords
-from music_machine.judging.chords_waiting import AwaitedChords
-from music_machine.judging.heard_note_filter import Sieve
-from music_machine.judging.melody_timed import FixedJudge
+from music_machine.judging.chords_timed import TimedChordJudge
+from music_machine.judging.chords_waiting import WaitingChordJudge
+from music_machine.judging.heard_note_filter import HeardNoteFilter
+from music_machine.judging.melody_timed import TimedMelodyJudge
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, Review, Verdict, as_blown, review_of
-from music_machine.judging.settling import Ear
-from music_machine.judging.unknown_delay import LONGEST_DELAY_S, PatientJudge
+from music_machine.judging.settling import NoteSettler
+from music_machine.judging.unknown_delay import LONGEST_DELAY_S, UnknownDelayJudge
 from music_machine.practice.pacing import FixedPacing, FreePacing, Pacing
 from music_machine.practice.playing_along import PlayingAlong
 from music_machine.practice.recorded import Recorded
@@ -38,18 +38,18 @@ class Session:
         begin_s: float,
         take: Take | None,
         ahead_s: float,
-        sieve: Sieve,
+        note_filter: HeardNoteFilter,
     ) -> None:
         self._state = state
         self._passage = passage
         self._timed = state.haptics.timing == "fixed"
         self._now_s = passage.count_in()[0].at_s if self._timed else 0.0
         self._origin_s = begin_s - self._now_s
-        self._ear = Ear()
-        self._sieve = sieve
+        self._settler = NoteSettler()
+        self._note_filter = note_filter
         self._policy = Policy(state.haptics, state.wind)
         self._recorded = Recorded(take)
-        self._patient: PatientJudge | None = None
+        self._patient: UnknownDelayJudge | None = None
         self._pacing = self._pacing_for(state, passage, ahead_s)
         self._course: Course | None = None
         self._findings: list[Finding] = []
@@ -64,14 +64,14 @@ class Session:
             return PlayingAlong(passage, ends_s, ahead_s, chords)
         if not self._timed:
             return (
-                AwaitedChords(passage, ends_s)
+                WaitingChordJudge(passage, ends_s)
                 if chords
-                else FreePacing(passage, self._policy, self._ear, ends_s)
+                else FreePacing(passage, self._policy, self._settler, ends_s)
             )
-        judge = TimedChords if chords else FixedJudge
+        judge = TimedChordJudge if chords else TimedMelodyJudge
         if state.acoustic and not state.calibrated and not self._recorded.is_midi:
-            self._patient = PatientJudge(passage, judge)
-        cues = None if chords else FixedCues(passage, self._policy, self._ear)
+            self._patient = UnknownDelayJudge(passage, judge)
+        cues = None if chords else FixedCues(passage, self._policy, self._settler)
         return FixedPacing(passage, self._patient or judge(passage), cues)
 
     def started(self, now_s: float) -> PracticeStarted:
@@ -99,7 +99,7 @@ class Session:
         """For a session that has been advanced to the message's time. The note itself is the first event."""
         stamp_s = message.at_s - self._origin_s
         self._now_s = max(self._now_s, stamp_s)
-        keeps_stamp = self._sieve.was_heard(message)
+        keeps_stamp = self._note_filter.was_heard(message)
         sifted = self._sift(message, stamp_s)
         return [sifted, *self._hear(sifted, stamp_s if keeps_stamp else self._now_s)] if sifted else []
 
@@ -122,7 +122,7 @@ class Session:
 
     def _next_s(self) -> float:
         return min(
-            self._ear.deadline_s,
+            self._settler.deadline_s,
             self._policy.deadline_s,
             self._pacing.deadline_s,
             self._pacing.over_s,
@@ -130,9 +130,9 @@ class Session:
         )
 
     def _sift(self, message: NoteOn | NoteOff, at_s: float) -> NoteOn | NoteOff | None:
-        if not self._sieve.was_heard(message):
+        if not self._note_filter.was_heard(message):
             return message
-        return self._sieve.pass_on(message, self._expected(at_s), self._timed)
+        return self._note_filter.pass_on(message, self._expected(at_s), self._timed)
 
     def _expected(self, at_s: float) -> set[int]:
         passage, delay_s = self._passage, self._patient.delay_s if self._patient else 0.0
@@ -146,20 +146,20 @@ class Session:
         due = passage.pitches_between(
             at_s - delay_s - _DUE_WITHIN_S, until_s := at_s - delay_s + _DUE_WITHIN_S
         )
-        latest_s, pitch = self._sieve.latest
+        latest_s, pitch = self._note_filter.latest
         after_s = latest_s - self._origin_s - delay_s + _ANSWERS_UP_TO_S
         answered = self._state.wind and pitch not in passage.pitches_between(after_s, until_s)
         return due - {pitch} if answered else due
 
     def _hear(self, message: NoteOn | NoteOff, at_s: float) -> list[Event]:
         if isinstance(message, NoteOn):
-            self._pacing.note_began(self._ear.begin(message.pitch, at_s, message.loudness))
+            self._pacing.note_began(self._settler.begin(message.pitch, at_s, message.loudness))
         else:
-            self._ear.end(message.pitch, at_s)
+            self._settler.end(message.pitch, at_s)
         return self._tick()
 
     def _tick(self) -> list[Event]:
-        for played in self._ear.newly_settled(self._now_s):
+        for played in self._settler.newly_settled(self._now_s):
             self._pacing.note_settled(played, self._now_s)
         findings = self._pacing.advance(self._now_s)
         events = self._guidance() + self._accompaniment() + self._record(findings)
@@ -176,7 +176,7 @@ class Session:
             stroke._replace(due_s=self._origin_s + stroke.due_s) for stroke in partner.advance(self._now_s)
         ]
         for stroke in strokes:
-            self._sieve.we_play(stroke.due_s, stroke.pitch)
+            self._note_filter.we_play(stroke.due_s, stroke.pitch)
         if self._state.partner != "orchestra":
             return [happened.PartnerStruck(now_s, *stroke) for stroke in strokes]
         if (course := partner.course) == self._course:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from music_machine.following.follower import Follower
 from music_machine.instruments.messages import NoteOn
-from music_machine.judging.heard_note_filter import Sieve
+from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import Passage
 from music_machine.listening.spectra import PIANO, RATE, Floats
 from music_machine.listening.transcription import ear_for
@@ -32,14 +32,14 @@ def trace_notes(passage: Passage, notes: Iterable[Struck]) -> Iterator[Position]
 
 def trace_sound(passage: Passage, sound: Iterable[Floats], wind: Wind | None) -> Iterator[Position]:
     """A position whenever a note has been heard, and every tenth of a second between."""
-    follower, ear, sieve, samples = Follower(passage), ear_for(wind is None), Sieve(wind), 0
+    follower, ear, note_filter, samples = Follower(passage), ear_for(wind is None), HeardNoteFilter(wind), 0
     blocks = (
         piece[first : first + PIANO.hop] for piece in sound for first in range(0, len(piece), PIANO.hop)
     )
     for number, block in enumerate(blocks, 1):
         samples, moved = samples + len(block), False
         for message in ear.hear(block):
-            if isinstance(note := sieve.pass_on(message, follower.expected), NoteOn):
+            if isinstance(note := note_filter.pass_on(message, follower.expected), NoteOn):
                 follower.hear(note.pitch, note.at_s)
                 moved = True
         if moved or number % _REPORT_EVERY == 0:

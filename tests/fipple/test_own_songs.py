@@ -14,7 +14,7 @@ from fipple.home.songs import AS_IT_IS, library_of, open_library
 from fipple.settings import environment
 from fipple.studio.jobs import easy_version_of
 from fipple.workshop.local import Options
-from fipple.workshop.opening_state import Seat
+from fipple.workshop.opening_state import PlayerSetup
 from manager.functions.catalogue import checked
 from manager.functions.partners import backing_path
 from songs.files import write_whole
@@ -108,5 +108,5 @@ def test_the_next_learner_on_the_stage_gets_neither_the_song_nor_the_library(son
     for name, value in {"SDL_VIDEODRIVER": "dummy", "FIPPLE_VOICE": "off", "FIPPLE_LISTEN": "off"}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setitem(run_workshop.__globals__, "_teach", teach)
-    run_workshop("Ann", TITLE, AS_IT_IS, Seat(), None, None, None, Options())
+    run_workshop("Ann", TITLE, AS_IT_IS, PlayerSetup(), None, None, None, Options())
     assert seen == [(True, True), (False, False), (False, True)]

@@ -12,7 +12,7 @@ from fipple.home.songs import open_library
 from fipple.settings.rig import Boards
 from fipple.workshop.assembly import open_lesson
 from fipple.workshop.local import Options
-from fipple.workshop.opening_state import Seat
+from fipple.workshop.opening_state import PlayerSetup
 from fipple.workshop.teachers import choose_teacher
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
@@ -46,7 +46,7 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
     with workbench.board("uno", "both") as gloves, ModelServer(teacher, api=api) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         library = open_library()
-        state = Seat().state_with(library.find("twinkle"))
+        state = PlayerSetup().state_with(library.find("twinkle"))
         options = Options(headless=True, journal=first, boards=Boards((gloves.path,)))
         threading.Timer(2, gloves.press, ["go"]).start()
         model = choose_teacher(None, "Ann", library)

@@ -11,7 +11,7 @@ from fipple.stage.lesson_scene import LessonScene
 from fipple.stage.painter import Painter
 from fipple.stage.scene import Backstage
 from manager.functions.catalogue import LoadSong
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from manager.journal.writing import Journal
 from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
@@ -35,7 +35,9 @@ class Desktop:
         self.machine = VirtualMachine(state_of(library.find("hot cross")), messages_of([Blown(62, 0, 0.7)]))
         self.sent = []
         self.machine.send, self.machine.rig, self.machine.holes = self.sent.append, RigState(), ()
-        self.workshop = Workshop(self.machine, Desk(self.machine, library), Journal(tmp_path / "j"), None)
+        self.workshop = Workshop(
+            self.machine, Dispatcher(self.machine, library), Journal(tmp_path / "j"), None
+        )
         self.stage = LessonScene(Backstage(self.machine, self.workshop, library, "Ann", None))
         self.stage.draw()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from manager.teachers.coach.coach import Coach
-from manager.teachers.fallback import Understudied
+from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Request, Text, Usage
 from manager.teachers.server import Server
@@ -18,7 +18,7 @@ def request(words):
 @pytest.mark.parametrize(("whole_turn", "wasted"), [("Slower", 0), ("Slower in bar two", 1)])
 def test_a_right_guess_is_the_reply_and_a_wrong_one_is_only_paid_for(library, whole_turn, wasted):
     with ModelServer(lambda asked: text(asked["messages"][-1]["content"] + ".")) as server:
-        teacher = Understudied(GptTeacher(Server("test", server.url, "")), Coach("Ann", library), 20)
+        teacher = WithFallback(GptTeacher(Server("test", server.url, "")), Coach("Ann", library), 20)
         teacher.anticipate(request("Slower"))
         wait_for(lambda: server.requests)
         pieces = list(teacher.reply(request(whole_turn)))

@@ -8,7 +8,7 @@ import pytest
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.coach.coach import Coach
 from manager.teachers.connection import Connection
-from manager.teachers.fallback import Understudied
+from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Call, Handover, ReplyWait, Request, TeacherFailed, Text
 from manager.teachers.server import Server
@@ -195,6 +195,6 @@ def test_only_a_model_that_must_think_is_given_longer(library, model, waited_for
     with ModelServer([GREETING, [Pause(2), *GREETING]], api="responses") as server:
         settings = Server(model, server.url, "", patience_s=1, thinking_patience_s=30)
         assert greets(Connection(settings, tool_schemas()))
-        teacher = Understudied(GptTeacher(settings), Coach("Ann", library), settings.patience_s)
+        teacher = WithFallback(GptTeacher(settings), Coach("Ann", library), settings.patience_s)
         pieces = list(teacher.reply(Request(HELLO, (), (), state_of(library.find("twinkle")))))
     assert any(isinstance(piece, Handover) for piece in pieces) != waited_for

@@ -5,7 +5,7 @@ import pytest
 
 from manager.context.news import Heard
 from manager.dialogue.actions import Draft, VoiceBegan
-from manager.dialogue.speech_output import Reader
+from manager.dialogue.speech_output import TextOnlySpeech
 from manager.journal.reading import recording_of
 from manager.replay.verify import verify
 from manager.script.director import Director
@@ -19,7 +19,7 @@ from manager.simulated.slips import take_with
 from manager.teachers.coach.coach import Coach
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.server import Server
-from manager.workshop.virtual import Emulated
+from manager.workshop.virtual import VirtualWorkshop
 from music_machine.commands import InterruptSession, SetVolume
 from songs.errors import BadInput
 from songs.score import Segment
@@ -45,7 +45,7 @@ teacher: Bar two had a slip.
 """
 
 
-class Stage(Emulated):
+class Stage(VirtualWorkshop):
     def __init__(self, library, script=SCRIPT, live=None, pace=None):
         script = parse_script(script) if isinstance(script, str) else script
         show = rehearse(script, "Ann", library)
@@ -104,7 +104,7 @@ def test_a_show_waits_for_each_cue_and_goes_on_by_itself_after_music(library):
 
 def test_the_actors_own_words_advance_it_and_the_audience_does_not(library):
     stage = Stage(library)
-    stage.workshop.mouth = Reader(20)
+    stage.workshop.mouth = TextOnlySpeech(20)
     stage.do(stage.director.advance, then_s=0.5)
     for noise in (VoiceBegan(cuts_in=True, frees_gloves=True), Draft("Ha ha"), Heard("Ha ha, look at that")):
         stage.do(stage.workshop.post, noise, then_s=0.25)
@@ -124,7 +124,7 @@ def test_pain_stops_a_show_like_any_lesson(library):
 
 def test_an_early_press_is_kept_and_a_double_press_counts_once(library):
     stage = Stage(library)
-    stage.workshop.mouth = Reader(10)
+    stage.workshop.mouth = TextOnlySpeech(10)
     stage.do(stage.director.advance, then_s=0.25)
     stage.do(stage.director.advance, then_s=6)
     assert stage.director.position == 1
@@ -150,7 +150,7 @@ def test_skipping_and_going_back_keep_the_machine_right(library):
 def test_escape_cuts_a_line_off_but_its_calls_take_effect(library):
     stage = Stage(library)
     stage.press()
-    stage.workshop.mouth = Reader(5)
+    stage.workshop.mouth = TextOnlySpeech(5)
     stage.press()
     stage.do(stage.workshop.do_by_hand, InterruptSession())
     assert stage.settings == ("Ode to Joy", Segment(1, 8), "mine", 1.0, "idle")

@@ -10,10 +10,10 @@ import pytest
 from manager.dialogue.actions import VoiceBegan
 from manager.dialogue.dialogue import Dialogue
 from manager.functions.catalogue import CheckRecording, StartLesson, Wait
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from manager.journal.writing import Journal
 from manager.teachers.interface import call_of
-from manager.workshop.workshop import Lesson, Workshop
+from manager.workshop.workshop import Teaching, Workshop
 from music_machine.commands import FreeFingers, InterruptSession, ModifyTempo, StartSession
 from music_machine.events import Fed, PracticeStarted
 from music_machine.live.wire import Devices
@@ -52,8 +52,8 @@ def workshop_with(tmp_path, library, blocked, teacher):
         journal = Journal(Path(os.devnull))
         journal.watch(lines.append)
         library.borrow(state.song)
-        lesson = Lesson(teacher, Dialogue("Ann", state), True)
-        workshop = Workshop(machine, Desk(machine, library, blocked), journal, lesson)
+        lesson = Teaching(teacher, Dialogue("Ann", state), True)
+        workshop = Workshop(machine, Dispatcher(machine, library, blocked), journal, lesson)
         (thread := threading.Thread(target=workshop.run)).start()
         try:
             yield workshop, machine, of, lines

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from manager.dialogue.dialogue import Dialogue
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from manager.journal.writing import Journal
 from manager.teachers.coach.coach import Coach
-from manager.teachers.fallback import Understudied
+from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.server import Server
-from manager.workshop.workshop import Lesson, Workshop
+from manager.workshop.workshop import Teaching, Workshop
 from music_machine.link import VirtualMachine
 from tests.support.takes import messages_of, state_of
 
@@ -22,15 +22,15 @@ class Room:
         state = state_of(library.find(song))
         teacher = Coach("Ann", library)
         if server:
-            teacher = Understudied(
+            teacher = WithFallback(
                 GptTeacher(Server("test", server.url, key, patience_s)), teacher, patience_s
             )
         self.machine = VirtualMachine(state, messages_of(take))
         self.lines = []
         journal = Journal(Path(os.devnull), key)
         journal.watch(self.lines.append)
-        lesson = Lesson(teacher, Dialogue("Ann", state), song_chosen=True)
-        self.workshop = Workshop(self.machine, Desk(self.machine, library), journal, lesson)
+        lesson = Teaching(teacher, Dialogue("Ann", state), song_chosen=True)
+        self.workshop = Workshop(self.machine, Dispatcher(self.machine, library), journal, lesson)
         self.workshop.settle()
 
     @property

@@ -20,8 +20,8 @@ from music_machine.commands import InterruptSession, StartSession
 from music_machine.events import PartnerStruck, PracticeEnded, PracticeStarted
 from music_machine.instruments.messages import NoteHeard
 from music_machine.judging.passage import Passage
-from music_machine.listening.listener import Listener
-from music_machine.listening.meter import Reading
+from music_machine.listening.listener import NoteListener
+from music_machine.listening.meter import MeterReading
 from music_machine.listening.sound_file import read_sound
 from music_machine.listening.spectra import RATE
 from music_machine.listening.transcription import messages_in
@@ -180,7 +180,7 @@ class HeardRoom:
 
     def __init__(self, state, acoustics, delay_s=0.0):
         self.machine, self.events, self.listener_s = Machine(state), [], 0.0
-        self._listener, self._mixer = Listener(state.wind is None), Mixer(48_000)
+        self._listener, self._mixer = NoteListener(state.wind is None), Mixer(48_000)
         self._mixer.piano_plays = state.wind is None
         self._response, self._delay_s, self._now_s = acoustics.response(), delay_s, 0.0
         self._echo, self._rng = np.zeros(len(self._response) + 960), np.random.default_rng(0)
@@ -217,7 +217,7 @@ class HeardRoom:
             found = self._listener.hear(Captured(Block(self._now_s, 48_000, microphone), (output,)))
             self.listener_s += time.process_time() - began_s
             self._now_s += 0.02
-            for message in (each for each in found if listening and not isinstance(each, Reading)):
+            for message in (each for each in found if listening and not isinstance(each, MeterReading)):
                 self._take(self.machine.hear(replace(message, at_s=message.at_s - self._delay_s)))
             lags = self.machine.state.partner == "off"
             self._take(self.machine.advance(self._now_s - lags * (0.1 + self._delay_s)))

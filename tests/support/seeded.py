@@ -9,14 +9,14 @@ import random
 
 from manager.context.news import Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
-from manager.dialogue.speech_output import Reader
+from manager.dialogue.speech_output import TextOnlySpeech
 from manager.functions.catalogue import LoadSong
 from manager.journal.writing import Journal
 from manager.scorecard.baselines import RandomTeacher
 from manager.simulated.learners import KINDS, SimulatedLearner
 from manager.teachers.coach.coach import Coach
 from manager.teachers.interface import Call, Speech, Text, Usage
-from manager.workshop.virtual import Emulated
+from manager.workshop.virtual import VirtualWorkshop
 from music_machine import commands
 from music_machine.events import PracticeStarted
 from music_machine.instruments.messages import NoteOff, NoteOn
@@ -67,9 +67,9 @@ def run_seeded_workshop(seed, path, length_s=120):
     kind = KINDS[chance.choice(list(KINDS))]
     learner = SimulatedLearner(kind, seed)
     teacher = Coach("Zoë", library) if seed % 3 else Streaming(chance, library)
-    with Emulated(teacher, "Zoë", state_of(library.find(kind.song)), library, Journal(path)) as room:
+    with VirtualWorkshop(teacher, "Zoë", state_of(library.find(kind.song)), library, Journal(path)) as room:
         machine, workshop, to_play = room.machine, room.workshop, []
-        workshop.mouth = Reader(40)
+        workshop.mouth = TextOnlySpeech(40)
 
         def play(event):
             if isinstance(event, PracticeStarted):

@@ -166,9 +166,9 @@ def import_songs(
 ) -> None:
     """Add songs to the library."""
     from fipple.cli import songs
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
 
-    if not songs.import_songs(path, Choice(tune, part, split), as_json):
+    if not songs.import_songs(path, PartChoice(tune, part, split), as_json):
         raise typer.Exit(BAD_INPUT)
 
 
@@ -187,11 +187,11 @@ def show_song(
 ) -> None:
     """Print a song's notes."""
     from fipple.cli import songs
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
 
     songs.show_song(
         song,
-        Choice(tune, part, split),
+        PartChoice(tune, part, split),
         melody,
         instrument.value if instrument else "flute" if flute else None,
         as_json,

@@ -36,12 +36,12 @@ def plan(
 ) -> None:
     """Break a piece into lessons, as Markdown files."""
     from fipple.cli.plan import check_lesson_folder, planning_for, run_plan
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
 
     if output:
         check_lesson_folder(output, song)
     planning = planning_for(learner, instrument.value if instrument else None, level)
-    run_plan(song, output, Choice(tune, part, split), planning, as_json)
+    run_plan(song, output, PartChoice(tune, part, split), planning, as_json)
 
 
 def board(
@@ -68,7 +68,11 @@ def mcp(
     from fipple.mcp.server import serve
     from fipple.settings import outputs
     from fipple.workshop.local import Options
-    from fipple.workshop.opening_state import Seat
+    from fipple.workshop.opening_state import PlayerSetup
 
     outputs.check_journal(journal, take)
-    serve(learner, Seat(instrument.value if instrument else None), Options(not stage, False, take, journal))
+    serve(
+        learner,
+        PlayerSetup(instrument.value if instrument else None),
+        Options(not stage, False, take, journal),
+    )

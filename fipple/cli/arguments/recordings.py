@@ -36,12 +36,12 @@ def review(
 ) -> None:
     """Review a recorded take against its score."""
     from fipple.cli.review import run_review
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
 
     run_review(
         song,
         take,
-        Choice(tune, part, split),
+        PartChoice(tune, part, split),
         instrument.value if instrument else "flute" if flute else None,
         learner,
         html,
@@ -61,12 +61,12 @@ def follow(
 ) -> None:
     """Show how the live follower tracks a take through its score."""
     from fipple.cli.follow import run_follow
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
 
     run_follow(
         song,
         take,
-        Choice(tune, part, split),
+        PartChoice(tune, part, split),
         instrument.value if instrument else None,
         hands.value if hands else None,
         as_json,

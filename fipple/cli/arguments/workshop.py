@@ -32,7 +32,7 @@ from fipple.cli.arguments.options import (
 )
 
 if TYPE_CHECKING:
-    from fipple.workshop.opening_state import Seat
+    from fipple.workshop.opening_state import PlayerSetup
 
 
 def workshop(
@@ -67,7 +67,7 @@ def workshop(
 ) -> None:
     """Be taught a tune."""
     from fipple.cli.workshop import run_workshop
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
     from fipple.settings import outputs
     from fipple.settings.rig import Boards
     from fipple.workshop.local import Options
@@ -81,7 +81,7 @@ def workshop(
     run_workshop(
         learner,
         song,
-        Choice(tune, part, split),
+        PartChoice(tune, part, split),
         seat,
         teacher,
         listen.value if listen else None,
@@ -130,7 +130,7 @@ def practice(
 ) -> None:
     """Play one practice session, with no teacher."""
     from fipple.cli.practice import Exercise, run_practice
-    from fipple.home.songs import Choice
+    from fipple.home.songs import PartChoice
     from fipple.settings import outputs
     from fipple.settings.rig import Boards
     from fipple.workshop.local import Options
@@ -143,7 +143,7 @@ def practice(
     given = {name: value for name, value in rules.items() if value is not None}
     run_practice(
         song,
-        Choice(tune, part, split),
+        PartChoice(tune, part, split),
         seat,
         Exercise(mode, tempo, bars, routine, given if ladder or given else None),
         learner,
@@ -154,10 +154,10 @@ def practice(
 
 def _seat(
     instrument: Played, hands: HandsPlayed, keys: Keys, acoustic: bool, partner: Partnered, backing: Backing
-) -> "Seat":
-    from fipple.workshop.opening_state import Seat
+) -> "PlayerSetup":
+    from fipple.workshop.opening_state import PlayerSetup
 
-    return Seat(
+    return PlayerSetup(
         instrument.value if instrument else None,
         hands.value if hands else None,
         keys,

@@ -8,7 +8,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from fipple.studio import messages
 from fipple.studio.access import Shared, session_of
-from fipple.studio.live.workshop import Room
+from fipple.studio.live.workshop import BrowserWorkshop
 from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio
 from fipple.studio.visit import Visit
@@ -35,7 +35,7 @@ async def practise(socket: WebSocket, studio: Shared) -> None:
         earlier.end("You have opened practice somewhere else.")
         await earlier.over.wait()
     studio.visits[identity] = visit
-    rooms: list[Room] = []
+    rooms: list[BrowserWorkshop] = []
     delivering = asyncio.create_task(_deliver(socket, visit.outbox))
     attending = asyncio.create_task(_attend(socket, visit, studio, rooms))
     try:
@@ -48,7 +48,9 @@ async def practise(socket: WebSocket, studio: Shared) -> None:
         await asyncio.shield(_leave(visit, studio, attending, rooms))
 
 
-async def _leave(visit: Visit, studio: Studio, attending: asyncio.Task[None], rooms: list[Room]) -> None:
+async def _leave(
+    visit: Visit, studio: Studio, attending: asyncio.Task[None], rooms: list[BrowserWorkshop]
+) -> None:
     try:
         # A room that is still being opened has to be closed too.
         await asyncio.wait([attending], timeout=0 if rooms else _HELLO_WITHIN_S)
@@ -68,7 +70,7 @@ async def _deliver(socket: WebSocket, outbox: Outbox) -> None:
         await socket.close()
 
 
-async def _attend(socket: WebSocket, visit: Visit, studio: Studio, rooms: list[Room]) -> None:
+async def _attend(socket: WebSocket, visit: Visit, studio: Studio, rooms: list[BrowserWorkshop]) -> None:
     try:
         hello = messages.Hello.model_validate_json(await _next(socket, _HELLO_WITHIN_S))
         if len(studio.visits) > MOST_VISITS:
@@ -79,7 +81,7 @@ async def _attend(socket: WebSocket, visit: Visit, studio: Studio, rooms: list[R
             )
         visit.microphone = hello.microphone
         learner = studio.accounts.learner(visit.session.account)
-        rooms.append(await asyncio.to_thread(Room, hello, learner, studio, visit.outbox))
+        rooms.append(await asyncio.to_thread(BrowserWorkshop, hello, learner, studio, visit.outbox))
         allowance, counted_s = float(_BURST), time.monotonic()
         while (data := await _next(socket, _SILENT_FOR_S)) and not visit.ended:
             now_s = time.monotonic()

@@ -15,7 +15,7 @@ _LEAD_S, _LOOKS_EVERY_S = 0.1, 0.03
 _PATIENCE_S = 6.0
 
 
-class BrowserMouth:
+class BrowserSpeech:
     """A voice that is slow, busy or missing is done without."""
 
     def __init__(self, outbox: Outbox, voice: Callable[[str], Future[Synthesised | None]]) -> None:

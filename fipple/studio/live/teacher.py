@@ -8,10 +8,10 @@ from fipple.home.learner_files import recordings_of
 from fipple.studio.services import Studio
 from learner.store.learner import Learner
 from manager.teachers.coach.coach import Coach
-from manager.teachers.fallback import Understudied
+from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.history import request_tokens
-from manager.teachers.interface import Piece, Request, Speech, StandIn, Teacher, TeacherFailed, Usage
+from manager.teachers.interface import Piece, Request, Speech, Teacher, TeacherFailed, TeacherWrapper, Usage
 from manager.teachers.server import Server
 from songs.errors import BadInput
 from songs.library import Library
@@ -22,10 +22,10 @@ def teacher_for(learner: Learner, library: Library, studio: Studio) -> Teacher:
     server = studio.server and replace(studio.server, gate=gate_for(learner.name))
     if not server or server.gate.lacks_consent():
         return coach
-    return Understudied(_Rationed(server, learner, studio.daily_tokens), coach, server.patience_s)
+    return WithFallback(_Rationed(server, learner, studio.daily_tokens), coach, server.patience_s)
 
 
-class _WithoutGloves(StandIn):
+class _WithoutGloves(TeacherWrapper):
     """A page shows their guidance as arrows on the holes."""
 
     def reply(self, request: Request) -> Iterator[Piece]:
@@ -33,7 +33,7 @@ class _WithoutGloves(StandIn):
             yield Speech(piece.text.replace("he gloves", "he arrows")) if isinstance(piece, Speech) else piece
 
 
-class _Rationed(StandIn):
+class _Rationed(TeacherWrapper):
     def __init__(self, server: Server, learner: Learner, daily_tokens: float) -> None:
         super().__init__(GptTeacher(server))
         self._gate = server.gate

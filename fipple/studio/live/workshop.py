@@ -14,31 +14,31 @@ from fipple.settings import environment
 from fipple.studio import messages, speech
 from fipple.studio.live.machine import BrowserMachine
 from fipple.studio.live.sound import BrowserSound
-from fipple.studio.live.speech import BrowserMouth
+from fipple.studio.live.speech import BrowserSpeech
 from fipple.studio.live.teacher import teacher_for
 from fipple.studio.live.view import View
 from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import sheet_of, stretch_of
 from fipple.workshop.local import new_journal_path
-from fipple.workshop.opening_state import Seat
+from fipple.workshop.opening_state import PlayerSetup
 from learner import sight_reading
 from learner.notebook import Notebook
 from learner.paths import has_song_in
 from learner.store.learner import Learner
 from manager.dialogue.dialogue import Dialogue
 from manager.functions.catalogue import Wait, checked
-from manager.functions.dispatch import Desk
+from manager.functions.dispatch import Dispatcher
 from manager.functions.partners import backing_path, seat_for
 from manager.journal.writing import Journal
-from manager.workshop.workshop import Lesson, Wearer, Workshop
+from manager.workshop.workshop import Teaching, Wearer, Workshop
 from music_machine import commands, events
 from music_machine.audio import voices
 from music_machine.audio.signals import Captured
 from music_machine.instruments.keyboard_flute import KeyboardFlute
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.midi_decoder import MidiDecoder
-from music_machine.live.note_listener import LiveEars
+from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.machine import Machine
 from music_machine.state import MachineState
 from songs.errors import BadInput
@@ -47,7 +47,7 @@ from songs.library import Library
 _HUSH_RATE = 48_000
 
 
-class Room:
+class BrowserWorkshop:
     """Opening and closing take a moment, so they are for a thread. `receive` never waits."""
 
     def __init__(self, hello: messages.Hello, learner: Learner, studio: Studio, outbox: Outbox) -> None:
@@ -70,7 +70,7 @@ class Room:
         lesson = None
         if hello.teacher:
             dialogue = Dialogue(learner.name, state, studio.token_budget)
-            lesson = Lesson(
+            lesson = Teaching(
                 teacher_for(learner, self._library, studio),
                 dialogue,
                 bool(hello.song),
@@ -80,17 +80,19 @@ class Room:
         journal.watch(view.hear_journal)
         self._leaving = ExitStack()
         self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
-        desk = Desk(machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name))
+        desk = Dispatcher(
+            machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name)
+        )
         self._workshop = Workshop(
             machine, desk, journal, lesson, learner.name, Wearer(notebook, has_gloves=False)
         )
         voice = voice_for(studio.voice, learner.name)
-        self._workshop.mouth = self._mouth = BrowserMouth(
+        self._workshop.mouth = self._speech = BrowserSpeech(
             outbox, lambda text: studio.talker.submit(speech.voiced, text, voice)
         )
-        self._mouth.aloud = hello.aloud and bool(voice.voice)
-        self._ears = (
-            LiveEars(machine, environment.home() / "listening.log", self._workshop.notice)
+        self._speech.aloud = hello.aloud and bool(voice.voice)
+        self._note_listener = (
+            NoteListenerProcess(machine, environment.home() / "listening.log", self._workshop.notice)
             if hello.microphone
             else None
         )
@@ -114,12 +116,12 @@ class Room:
                 self._width = width
                 self._engrave(self._machine.state)
             case messages.Aloud(aloud=aloud):
-                self._mouth.aloud = aloud and bool(self._studio.voice.voice)
+                self._speech.aloud = aloud and bool(self._studio.voice.voice)
 
     def close(self) -> None:
         """A take that is under way is ended and saved."""
-        if self._ears:
-            self._ears.close()
+        if self._note_listener:
+            self._note_listener.close()
         self._workshop.stop()
         self._manager.join()
         self._workshop.close()
@@ -140,12 +142,12 @@ class Room:
         return [each for each in played if isinstance(each, NoteOn | NoteOff)]
 
     def _tick(self, now_s: float) -> None:
-        reading = self._ears.reading if self._ears else None
+        reading = self._note_listener.reading if self._note_listener else None
         self._machine.tick(now_s, reading.at_s if reading else None)
         self._sound.keep_ahead_of(now_s)
-        if self._ears and reading and reading is not self._told_level:
+        if self._note_listener and reading and reading is not self._told_level:
             self._told_level = reading
-            self._outbox.send("level", **vars(reading), ready=self._ears.ready)
+            self._outbox.send("level", **vars(reading), ready=self._note_listener.ready)
 
     def _call(self, call: messages.Call) -> None:
         try:
@@ -188,11 +190,11 @@ def _opening_state(hello: messages.Hello, library: Library, notebook: Notebook) 
     song = library.entries[0].load()
     if hello.song == sight_reading.TITLE and not notebook.has_song(hello.song):
         song = library.borrow(
-            sight_reading.phrase_for(notebook.learner, Seat(hello.instrument).state_with(song))
+            sight_reading.phrase_for(notebook.learner, PlayerSetup(hello.instrument).state_with(song))
         )
     elif hello.song:
         song = song_called(hello.song, library)
-    state = Seat(hello.instrument, acoustic=hello.microphone).state_with(song)
+    state = PlayerSetup(hello.instrument, acoustic=hello.microphone).state_with(song)
     state = replace(state, presets=notebook.presets(), calibrated=hello.measured)
     machine = Machine(state.with_comfort(notebook.comfort()))
     wanted: list[commands.MachineCommand] = [

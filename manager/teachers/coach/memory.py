@@ -33,7 +33,7 @@ _ROUTINES = {
 _LONGEST_QUOTE = 240
 
 
-class Remembering:
+class CoachMemory:
     def __init__(self, lesson: Lesson, library: Library) -> None:
         self.known: Recollection | None = None
         self._lesson = lesson

@@ -7,7 +7,7 @@ from manager.functions.catalogue import SetInstrument
 from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.lesson import Lesson, how_to_play
-from manager.teachers.coach.memory import Remembering
+from manager.teachers.coach.memory import CoachMemory
 from manager.teachers.coach.turn import Turn
 from manager.teachers.coach.understanding import Understanding
 from music_machine.commands import HideScore, SetVolume, ToggleVisual
@@ -62,7 +62,7 @@ _MOST_CHANGES_NAMED = 4
 
 class Requests:
     def __init__(self, lesson: Lesson, library: Library, recordings: Recordings | None) -> None:
-        self.remembering = Remembering(lesson, library)
+        self.remembering = CoachMemory(lesson, library)
         self._recordings = recordings
         self._lesson = lesson
         self._library = library

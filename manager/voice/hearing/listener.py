@@ -22,7 +22,7 @@ _FRAMES_DISTRUSTED = 3
 _LONGEST_LEAK_S, _LEAKED = 1.1, 0.08
 
 
-class Listener:
+class SpeechListener:
     def __init__(self, situation: Situation, report: Callable[[Output], None], deaf: bool = False) -> None:
         self.deaf = deaf
         self.turns = TurnTaker(situation)

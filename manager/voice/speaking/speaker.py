@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from manager.dialogue.actions import Said, SpeechEnded
-from manager.dialogue.speech_output import Reader
+from manager.dialogue.speech_output import TextOnlySpeech
 from manager.reply.phrases import SENTENCE_END, phrases
 from manager.voice.speaking.batching import LONGEST_BATCH, next_batch
 from manager.voice.speaking.clip import Clip
@@ -53,9 +53,9 @@ Order = Synthesise | Speak | StopSpeaking | Voiced
 
 
 class Speaker:
-    """A `Mouth` that does no I/O. It waits for a voice until `ready_by_s`; with none, `reader` stands in."""
+    """A `SpeechOutput` that does no I/O. It waits for a voice until `ready_by_s`; with none, `reader` stands in."""
 
-    def __init__(self, order: Callable[[Order], None], reader: Reader, ready_by_s: float) -> None:
+    def __init__(self, order: Callable[[Order], None], reader: TextOnlySpeech, ready_by_s: float) -> None:
         self.lips = Lips()
         self.voiced_ahead: dict[str, Synthesised] = {}
         self._order = order

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manager.dialogue.actions import Said, SpeechEnded
-from manager.dialogue.speech_output import Reader
+from manager.dialogue.speech_output import TextOnlySpeech
 from manager.reply.phrases import phrases
 from manager.voice.speaking.batching import next_batch
 from manager.voice.speaking.predictor import SynthesisTime
@@ -23,7 +23,7 @@ OUTPUT_DELAY_S = 0.2
 class Stage:
     def __init__(self, line=LINE):
         self.orders, self.answers, self.batches, self.played = [], [], [], []
-        self.speaker = Speaker(self.orders.append, Reader(), ready_by_s=5)
+        self.speaker = Speaker(self.orders.append, TextOnlySpeech(), ready_by_s=5)
         self.now_s = self.free_s = 0.0
         self.due = []
         if line:
