@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from fipple.home.consent import server_for
 from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
+from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import open_local
 from fipple.workshop.teachers import choose_teacher
-from manager.dialogue.dialogue import Dialogue
 from manager.teachers.coach.classifier import trained_model
 from manager.workshop.workshop import Teaching
 from music_machine import commands
@@ -84,15 +85,14 @@ def keep_voice_busy(room, instrument):
 def run_workshop(options, with_voice, drive, each_frame=lambda room: None):
     """The stage has the main thread, and `drive` runs beside it."""
     state, library = state_of(tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)), open_library()
-    teacher = choose_teacher("gpt", "Ann", library)
+    teacher = choose_teacher(server_for("gpt"), ann := actor_named("Ann"), library)
     teacher.warm_up()
     trained_model()
     if with_voice:
         # Talk that does not name the teacher is transcribed, and leaves the take and the gloves alone.
         os.environ["FIPPLE_SPEECH_FREES_GLOVES"] = "no"
         options = replace(options, voice=read_voice_settings("name", None, library))
-    lesson = Teaching(teacher, Dialogue("Ann", state), True)
-    with open_local(options, state, library, lesson, "Ann") as room, ThreadPoolExecutor() as pool:
+    with open_local(options, state, library, ann, Teaching(teacher)) as room, ThreadPoolExecutor() as pool:
         driving = pool.submit(drive, room)
         room.show(lambda: each_frame(room) or driving.done())
     return driving.result()

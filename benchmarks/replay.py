@@ -52,7 +52,7 @@ def long_journal(folder):
 
 def press_each_cue(room, recorder):
     """Every cue of the show that the teacher answers aloud, once the last sound has died away."""
-    director, chance, pressed_s = room.workshop.usher, random.Random(0), []
+    director, chance, pressed_s = room.workshop.input_filter, random.Random(0), []
     wait_for(lambda: room.voice.hears, 300)
     recorder.listen()
     for index, beat in [*enumerate(director.show.beats)] * ROUNDS:

@@ -8,19 +8,22 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
-from fipple.home.learner_name import checked_name
+from fipple.home.consent import server_for
+from fipple.home.learner_name import GUEST, checked_name
 from fipple.home.reviews import review_file
 from fipple.home.songs import PartChoice, open_library, read_or_find
+from fipple.settings.model import token_budget
 from fipple.settings.outputs import check_journal
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop.assembly import open_lesson
-from fipple.workshop.local import Options
-from fipple.workshop.opening_state import PlayerSetup
+from fipple.workshop.attendees import attendee_named
+from fipple.workshop.local import Options, open_local
+from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.teachers import choose_teacher
 from manager.context import take_report
 from manager.context.news import Heard
 from manager.context.recording_report import summary_of
 from manager.teachers import interface
+from manager.workshop.workshop import Teaching
 from music_machine.events import Event, PracticeEnded
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
@@ -133,13 +136,16 @@ def run_workshop(
     window: bool = False,
 ) -> Workshop:
     """With a window, call it from the main thread. It returns when that is closed."""
-    name = checked_name(learner, "learner")
+    name = checked_name(learner, "learner") or GUEST
     library = open_library(checked=False, learner=name)
-    state = PlayerSetup(_instrument(instrument)).state_with(library.borrow(_score_of(song)))
+    setup, score = PlayerSetup(_instrument(instrument)), library.borrow(_score_of(song))
     voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)
     check_journal(options.journal, None if isinstance(song, Song) else song)
-    chosen = _OwnTeacher(teacher) if teacher else choose_teacher(None, name, library)
+    server, attendee = None if teacher else server_for(None, name), attendee_named(name)
+    state = opening_state(score, setup, library, attendee)
+    chosen = _OwnTeacher(teacher) if teacher else choose_teacher(server, attendee, library)
+    teaching = Teaching(chosen, token_budget=token_budget())
     speech: list[str] = []
     events: list[Event] = []
     faults: list[BadInput] = []
@@ -148,15 +154,14 @@ def run_workshop(
         try:
             return _take_of(player, state) if player else None
         except BadInput as fault:
-            # The desk would only pass it on to the teacher.
+            # The dispatcher would only pass it on to the teacher.
             faults.append(fault)
-            room.workshop.stop()
+            room.workshop.inbox.stop()
             raise
 
-    with open_lesson(name, chosen, state, library, options, song_chosen=True, seat_chosen=True) as room:
+    with open_local(options, state, library, attendee, teaching, player=take_for) as room:
         room.journal.watch(lambda line: speech.append(line["text"]) if line["event"] == "speech" else None)
         room.machine.listen(lambda event: events.append(event) if isinstance(event, PracticeEnded) else None)
-        room.workshop.desk.player = take_for
         if window:
             room.show()
         else:

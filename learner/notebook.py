@@ -28,18 +28,23 @@ _SONGS_IN_A_NOTE = 4
 
 
 class Notebook:
-    """What cannot be saved is told of, kept, and tried again with the next thing and at the end."""
+    """One workshop's entries in the store.
+
+    What cannot be saved is told of, kept, and tried again with the next thing and at the end.
+    """
 
     def __init__(
         self,
         learner: "Learner | None",
         has_song: Callable[[str], bool],
         clock: Callable[[], float] = time.time,
+        tell: Callable[[str], None] = lambda _: None,
+        journal: str = "",
     ) -> None:
-        self.journal = ""
+        self.journal = journal
         self.problem = ""
         """Why something is still unsaved."""
-        self.tell: Callable[[str], None] = lambda _: None
+        self.tell = tell
         self.of_a_guest = learner is None
         self._learner = learner
         self.has_song = has_song
@@ -62,10 +67,6 @@ class Notebook:
 
             self._learner = School(IN_MEMORY).enrol("Guest")
         return self._learner
-
-    def presets(self) -> dict[str, Haptics]:
-        kept = self.learner.kept("preset")[: MAX_PRESETS // 2] if self.in_use else []
-        return PRESETS | {item.name: Haptics.model_validate(item.body) for item in reversed(kept)}
 
     def comfort(self) -> Comfort:
         return self.learner.comfort() if self.in_use else Comfort()
@@ -180,6 +181,11 @@ class Notebook:
             journal=self.journal,
             songs={song: len(takes) for song, takes in by_song.items()},
         )
+
+
+def presets_of(learner: "Learner") -> dict[str, Haptics]:
+    kept = learner.kept("preset")[: MAX_PRESETS // 2]
+    return PRESETS | {item.name: Haptics.model_validate(item.body) for item in reversed(kept)}
 
 
 def ladder_name(state: MachineState) -> str:

@@ -141,3 +141,5 @@ MachineCommand = (
 class Outcome:
     ok: bool
     text: str
+    explanation: str = ""
+    """The part that is worth showing to somebody who made the call by hand."""

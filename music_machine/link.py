@@ -17,11 +17,20 @@ Listener = Callable[[Event], None]
 
 
 class MachineLink(Protocol):
+    """A running machine, as the manager and the screens see it."""
+
     @property
     def state(self) -> MachineState: ...
     @property
     def rig(self) -> RigState: ...
+    @property
+    def real_time(self) -> bool:
+        """Otherwise its time stands still between steps, so nothing needs a thread."""
+
     def now_s(self) -> float: ...
+    def step(self) -> bool:
+        """Jump to the next moment at which something happens. False if there is none, or in real time."""
+
     def listen(self, listener: Listener) -> None:
         """Listeners must not block, and may be called from another thread."""
 
@@ -33,6 +42,8 @@ class MachineLink(Protocol):
 
 class LocalMachine:
     """A machine in this process, with gloves on screen alone. A subclass gives it a clock."""
+
+    real_time = True
 
     def __init__(self, machine: Machine) -> None:
         self.rig = RigState()
@@ -46,6 +57,9 @@ class LocalMachine:
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
+
+    def step(self) -> bool:
+        return False
 
     def _dispatch(self, events: list[Event]) -> None:
         for event in events:
@@ -61,6 +75,8 @@ class LocalMachine:
 
 class VirtualMachine(LocalMachine):
     """A machine whose time stands still until it is told to step."""
+
+    real_time = False
 
     def __init__(self, state: MachineState, take: Take) -> None:
         super().__init__(Machine(state, take))
@@ -78,7 +94,6 @@ class VirtualMachine(LocalMachine):
         self._dispatch(self._machine.hear(message))
 
     def step(self) -> bool:
-        """Jump to the next moment at which something happens. False when nothing is playing."""
         if self._machine.deadline_s == math.inf:
             return False
         self._now_s = max(self._now_s, self._machine.deadline_s)

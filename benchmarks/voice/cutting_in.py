@@ -30,7 +30,7 @@ def measure_silence(rig, clips):
     for sound in _openings(clips):
         rig.model.will_say(RAMBLE)
         since = len(rig.journal)
-        rig.fipple.workshop.say("Go on.")
+        rig.fipple.workshop.inbox.say("Go on.")
         wait_for(lambda: rig.lines("voiced", since))  # noqa: B023
         time.sleep(rng.uniform(0.8, 1.8))
         rig.model.will_say("")

@@ -34,7 +34,7 @@ def sentence_by_sentence(phrases, _audio_left_s, _line):
 def gaps_s(rig, reply):
     rig.model.will_say(reply)
     start, since = rig.room.position(), len(rig.journal)
-    rig.fipple.workshop.say("Go on.")
+    rig.fipple.workshop.inbox.say("Go on.")
     rig.settle()
     sound = np.trim_zeros(rig.room.recorded(start))
     clips = rig.lines("voiced", since)

@@ -54,7 +54,7 @@ def measure_false_turns(rig, data, minutes):
     while (seconds := (rig.room.position() - start) / RATE) < 60 * minutes:
         if seconds % 120 < 60:
             rig.model.will_say(next(replies))
-            rig.fipple.workshop.say("Go on.")
+            rig.fipple.workshop.inbox.say("Go on.")
         rig.settle()
     time.sleep(3)
     false = [line["text"] for line in rig.lines("heard", since) if line["last_word_s"]]

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fipple.home.consent import server_for
 from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
+from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import Options, open_local
 from fipple.workshop.teachers import choose_teacher
-from manager.dialogue.dialogue import Dialogue
 from manager.workshop.workshop import Teaching
 from music_machine.commands import InterruptSession
 from tests.support.model_server import ModelServer, Pause, call, text
@@ -74,17 +75,16 @@ class Rig:
     def reset(self):
         wait_for(lambda: not self.fipple.workshop.listening, 60, 0.05)
         self.model.will_say("")
-        self.fipple.workshop.do_by_hand(InterruptSession())
+        self.fipple.workshop.inbox.do_by_hand(InterruptSession())
         self.settle()
 
 
 def with_fipple(rig, drive):
     """The stage has the main thread, and `drive` runs beside it."""
     state, library = state_of(tune("C D E/F/ G|A2 G/E/ c|" * 20, tempo=100)), open_library()
-    teacher = choose_teacher("gpt", "Ann", library)
+    teacher = choose_teacher(server_for("gpt"), ann := actor_named("Ann"), library)
     teacher.warm_up()
     options = Options(voice=read_voice_settings(None, None, library))
-    lesson = Teaching(teacher, Dialogue("Ann", state), True)
 
     def when_ready():
         wait_for(rig.room.connect)
@@ -92,7 +92,10 @@ def with_fipple(rig, drive):
         rig.settle()
         return drive()
 
-    with open_local(options, state, library, lesson, "Ann") as rig.fipple, ThreadPoolExecutor() as pool:
+    with (
+        open_local(options, state, library, ann, Teaching(teacher)) as rig.fipple,
+        ThreadPoolExecutor() as pool,
+    ):
         rig.fipple.journal.watch(rig.journal.append)
         driving = pool.submit(when_ready)
         rig.fipple.show(driving.done)

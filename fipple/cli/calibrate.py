@@ -9,7 +9,7 @@ from fipple.calibrate.fitting import Fitter
 from fipple.calibrate.flute import FluteMeter
 from fipple.home.learner_files import saving_for
 from fipple.home.learner_name import checked_name
-from fipple.home.learners import known_names, notebook_of_wearer, open_school
+from fipple.home.learners import known_names, open_school, stored_already
 from fipple.settings import environment
 from fipple.settings.rig import calibration_path, checked_ports
 from fipple.settings.sound_delay import save_round_trip
@@ -95,7 +95,8 @@ def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:
             terminal.say(f"Found the {condition.label} on {board.place}.")
         records = {board: board.record for board in boards}
         if gloves:
-            fitter = Fitter(bench, gloves, name, notebook_of_wearer(name).comfort().spared)
+            stored = stored_already(name)
+            fitter = Fitter(bench, gloves, name, stored.comfort().spared if stored else ())
             records |= fitter.refit() if refit else fitter.fit_each_finger()
             bench.do(bench.stop)
             _save({board: records[board] for board in gloves}, name, learner)

@@ -2,16 +2,16 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from fipple import terminal
 from fipple.home.learner_name import checked_name
-from fipple.home.learners import notebook_for
 from fipple.home.lesson_files import lesson_settings
 from fipple.home.songs import PartChoice, find_song, open_library
+from fipple.workshop.attendees import attendee_named
 from fipple.workshop.local import Options, open_local
-from fipple.workshop.opening_state import PlayerSetup
+from fipple.workshop.opening_state import PlayerSetup, opening_state
 from manager.context import take_report
 from manager.functions.catalogue import checked, read_arguments
 from music_machine.commands import (
@@ -59,7 +59,7 @@ class Exercise:
 def run_practice(
     song: str,
     choice: PartChoice,
-    seat: PlayerSetup,
+    setup: PlayerSetup,
     exercise: Exercise,
     learner: str | None,
     options: Options,
@@ -68,24 +68,25 @@ def run_practice(
     name, start = checked_name(learner), exercise.start()
     library = open_library(learner=name)
     lesson = lesson_settings(song, library)
-    state = seat.for_lesson(lesson).state_with(find_song(song, library, choice, keep=bool(name)))
-    notebook = notebook_for(name, library)
-    state = replace(state, presets=notebook.presets())
+    score, attendee = find_song(song, library, choice, keep=bool(name)), attendee_named(name or "")
     tempo = lesson.tempo if exercise.tempo is None else exercise.tempo
-    state = _prepared(state, lesson.mode if exercise.mode is None else exercise.mode, tempo, exercise.bars)
-    state = seat.with_partner(state, library)
-    for remark in filter(None, (lesson.teach, _UNCONFIRMED * (not lesson.confirmed))):
-        terminal.say(remark, aside=True)
+    choices = _choices(lesson.mode if exercise.mode is None else exercise.mode, tempo, exercise.bars)
+    state = opening_state(score, setup.for_lesson(lesson), library, attendee, choices)
+    _check_that_it_can_start(state)
+    if lesson.teach:
+        terminal.say(lesson.teach, aside=True)
+    if not lesson.confirmed:
+        terminal.say(_UNCONFIRMED, aside=True)
     endings: list[PracticeEnded] = []
-    with open_local(options, state, library, None, name or "", notebook) as room:
+    with open_local(options, state, library, attendee) as room:
         machine = room.machine
         machine.listen(lambda event: endings.append(event) if isinstance(event, PracticeEnded) else None)
         for command in start:
-            if not (outcome := room.workshop.desk.carry_out(command)).ok:
+            if not (outcome := room.workshop.dispatcher.carry_out(command)).ok:
                 raise BadInput(outcome.text)
             terminal.say(outcome.text, aside=True)
         if not start:
-            room.workshop.do_by_hand(StartSession())
+            room.workshop.inbox.do_by_hand(StartSession())
         if room.stage:
             # A person may want to study the marks. A program that waits for the result does not.
             unattended = as_json or options.take is not None
@@ -108,7 +109,7 @@ def run_practice(
         terminal.say(f"{state.song.title}: {review.rating} of 5. {take_report.describe(review)}")
 
 
-def _prepared(state: MachineState, mode: str, tempo: float, bars: str | None) -> MachineState:
+def _choices(mode: str, tempo: float, bars: str | None) -> list[Command]:
     if not SLOWEST_TEMPO <= tempo <= FASTEST_TEMPO:
         raise BadInput(
             f"--tempo {tempo:g} is out of range. Give a multiple from {SLOWEST_TEMPO} to {FASTEST_TEMPO}."
@@ -119,12 +120,13 @@ def _prepared(state: MachineState, mode: str, tempo: float, bars: str | None) ->
         if not ends:
             raise BadInput(f"--bars {bars!r} is not a range of bars. Write it like 3-6, or 5 for one bar.")
         commands.append(SelectSegment(begin=int(ends[1]), end=int(ends[3] or (-1 if ends[2] else ends[1]))))
+    return commands
+
+
+def _check_that_it_can_start(state: MachineState) -> None:
     rehearsal = Machine(state)
-    for command in [*commands, StartSession()]:
-        state = rehearsal.state
-        outcome, _ = rehearsal.perform(command, 0.0)
-        if not outcome.ok:
-            raise BadInput(outcome.text)
+    outcome, _ = rehearsal.perform(StartSession(), 0.0)
+    if not outcome.ok:
+        raise BadInput(outcome.text)
     if notice := rehearsal.out_of_reach():
         terminal.say(notice.strip(), aside=True)
-    return state

@@ -12,6 +12,7 @@ from fipple.home.learner_name import checked_name
 from fipple.home.songs import open_library
 from fipple.settings import environment, outputs
 from fipple.settings.voice import read_voice_settings
+from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import Options, open_local
 from fipple.workshop.show import perform, show_of
 from manager.journal.reading import RecordedJournal, understanding
@@ -147,5 +148,5 @@ def _play(
         scene=partial(ReplayScene, reel, with_gloves),
         instruments=False,
     )
-    with open_local(options, recording.state, library, learner=wearer) as room:
+    with open_local(options, recording.state, library, actor_named(wearer)) as room:
         room.show()

@@ -68,9 +68,12 @@ def _keep(reviewed: Reviewed, name: str, known: "Learner | None", library: Libra
     from learner.notebook import Notebook
     from learner.paths import has_song_in
 
-    notebook = Notebook(known or enrolled(name), has_song_in(library))
-    # A problem is told once, below.
-    notebook.tell = lambda text: None if notebook.problem else terminal.remark(text)
+    def tell(text: str) -> None:
+        # A problem is told once, below.
+        if not notebook.problem:
+            terminal.remark(text)
+
+    notebook = Notebook(known or enrolled(name), has_song_in(library), tell=tell)
     terminal.remark(f"The take is kept for {name}'s teacher as {reviewed.keep(name, notebook)[0]}.")
     if notebook.problem:
         terminal.fail_at_the_end(notebook.problem)

@@ -14,9 +14,9 @@ from fipple.settings import environment
 from manager.scorecard.baselines import WaitingTeacher
 from manager.script.candidates import Candidate, sample
 from manager.script.manuscript import Manuscript
+from manager.script.open_ended import OpenEndedShow
 from manager.script.text import Entry, begins_with_keyword, parse_entries
 from manager.teachers.interface import Teacher, TeacherFailed
-from manager.workshop.virtual import open_ended
 from songs.errors import BadInput
 from songs.files import read_text
 from songs.library import Library
@@ -69,9 +69,9 @@ class Authoring:
     def _offer(self) -> None:
         show, self._candidates = self._manuscript.show(), []
         if show.beats[-1].cue in ("end", "report"):
-            room, director = open_ended(show, WaitingTeacher(), self._library)
+            room = OpenEndedShow(show, WaitingTeacher(), self._library)
             with room:
-                room.run_to_last_cue(director)
+                room.run_to_last_cue()
                 told = [line["text"] for line in room.lines if line["event"] == "told"]
             terminal.say(told[-1])
         try:

@@ -6,21 +6,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from fipple import terminal
+from fipple.home.consent import server_for
 from fipple.home.learner_name import GUEST, checked_name, is_guest
 from fipple.home.learners import as_enrolled, known_names
 from fipple.home.lesson_files import lesson_settings
 from fipple.home.songs import PartChoice, find_song, library_of, open_library
+from fipple.settings.model import token_budget
 from fipple.settings.voice import read_voice_settings
-from fipple.workshop.assembly import open_lesson
-from fipple.workshop.local import LocalWorkshop, Options
-from fipple.workshop.opening_state import PlayerSetup
+from fipple.workshop.attendees import attendee_named
+from fipple.workshop.local import LocalWorkshop, Options, open_local
+from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.teachers import choose_teacher
 from manager.teachers.interface import Teacher
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.hearing.turns import Addressing
 from manager.voice.wire import VoiceSettings
-from music_machine.link import VirtualMachine
+from manager.workshop.attendee import Attendee
+from manager.workshop.workshop import Teaching
 from songs.errors import BadInput
 
 
@@ -28,7 +31,7 @@ def run_workshop(
     learner: str | None,
     song: str | None,
     choice: PartChoice,
-    seat: PlayerSetup,
+    setup: PlayerSetup,
     teacher_kind: str | None,
     listen: Addressing | None,
     kept_audio: Path | None,
@@ -36,41 +39,39 @@ def run_workshop(
 ) -> None:
     name = checked_name(learner)
     library = open_library(learner=name)
-    seat = seat.for_lesson(lesson_settings(song, library))
+    setup = setup.for_lesson(lesson_settings(song, library))
     score = library.entries[0].load() if song is None else find_song(song, library, choice, keep=bool(name))
-    state = seat.with_partner(seat.state_with(score), library)
     microphone = MicrophoneFile(options.mic) if options.mic else None
-    if microphone or not options.headless:
-        options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
+    speaks, levels = bool(microphone) or not options.headless, None
     while True:
-        name = as_enrolled(name)
-        teacher, transcript = choose_teacher(teacher_kind, name, library), terminal.Transcript(name or GUEST)
-        options = options if options.headless else replace(options, learners=known_names())
-        with open_lesson(
-            name,
-            teacher,
-            state,
-            library,
-            options,
-            song_chosen=song is not None,
-            seat_chosen=seat != PlayerSetup(),
+        name = as_enrolled(name) or GUEST
+        # Bad settings are refused before anybody is enrolled.
+        state = opening_state(score, setup, library, Attendee(name))
+        if speaks:
+            options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
+        if not options.headless:
+            options = replace(options, learners=known_names())
+        server, budget = server_for(teacher_kind, name), token_budget()
+        attendee = attendee_named(name)
+        teacher, transcript = choose_teacher(server, attendee, library), terminal.Transcript(name)
+        teaching = Teaching(teacher, song is not None, setup != PlayerSetup(), budget)
+        with open_local(
+            options, replace(state, levels=levels or state.levels), library, attendee, teaching
         ) as room:
             room.journal.watch(transcript.show)
             _teach(room, teacher, microphone, options)
         transcript.sum_up()
         if not (room.stage and room.stage.next_learner):
             return
-        name, microphone = None if is_guest(room.stage.next_learner) else room.stage.next_learner, None
+        name = None if is_guest(room.stage.next_learner) else room.stage.next_learner
+        microphone, levels, options = None, room.machine.state.levels, replace(options, mic=None)
+        setup = replace(setup, partner=setup.partner_wanted, backing=None)
         # The next learner gets neither the own songs of the last, nor one that is on the stand.
         private, library = library.is_own(score.title), library_of(name, library)
         if private:
-            song, score = None, library.entries[0].load()
-            state = seat.state_with(score)
+            song, score, setup = None, library.entries[0].load(), replace(setup, partner=None)
         elif song is not None:
             library.borrow(score)
-        if options.voice:
-            options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
-        state, options = replace(state, levels=room.machine.state.levels), replace(options, mic=None)
 
 
 def _teach(
@@ -100,11 +101,11 @@ def _hear_file(microphone: MicrophoneFile, voice: VoiceSettings, room: LocalWork
     from manager.voice.from_file import hear_on_virtual_clock
 
     workshop = room.workshop
-    if isinstance(room.machine, VirtualMachine):
+    if room.virtual_machine:
         transcriber = load_transcriber(
-            voice.whisper, voice.home / "models", terminal.Progress().show, workshop.notice
+            voice.whisper, voice.home / "models", terminal.Progress().show, workshop.inbox.notice
         )
-        hear_on_virtual_clock(microphone, voice, transcriber, room.machine, workshop)
+        hear_on_virtual_clock(microphone, voice, transcriber, room.virtual_machine, workshop)
     elif room.voice:
         feeder = _start_feeding(microphone, room)
         workshop.run(until=lambda: not feeder.is_alive())

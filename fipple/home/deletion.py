@@ -73,8 +73,8 @@ def ending_if_deleted(learner: "Learner", workshop: "Workshop") -> Iterator[None
         while not over.wait(_LOOK_EVERY_S):
             with suppress(BadInput):
                 if _is_deleted(learner):
-                    workshop.notice(f"{learner.name} has been deleted, so this workshop ends.")
-                    workshop.stop()
+                    workshop.inbox.notice(f"{learner.name} has been deleted, so this workshop ends.")
+                    workshop.inbox.stop()
                     return
 
     threading.Thread(target=watch, daemon=True, name="deletion").start()

@@ -91,9 +91,9 @@ def notebook_for(name: str | None, library: Library) -> Notebook:
     return Notebook(enrolled(name), has_song_in(library))
 
 
-def tell_of_unsaved(notebook: Notebook | None, journal: "Journal") -> None:
+def tell_of_unsaved(notebook: Notebook, journal: "Journal") -> None:
     """Once both have been closed."""
-    if not (notebook and notebook.problem):
+    if not notebook.problem:
         return
     if journal.whole and journal.path.is_file():
         terminal.fail_at_the_end(f"The journal {journal.path} still has the takes.")
@@ -105,7 +105,7 @@ def plans_of(name: str | None) -> Path:
     return environment.home() / "plans" / recordings_of(name).folder.name
 
 
-def notebook_of_wearer(name: str) -> Notebook:
+def stored_already(name: str) -> "Learner | None":
     """A database that cannot be read is an error here: it may hold a hand that must not be moved."""
-    stored = environment.variable("FIPPLE_DATABASE") or (environment.home() / DATABASE).exists()
-    return Notebook(open_school().find(name) if stored and not is_guest(name) else None, lambda _: False)
+    has_store = environment.variable("FIPPLE_DATABASE") or (environment.home() / DATABASE).exists()
+    return open_school().find(name) if has_store and not is_guest(name) else None

@@ -1,7 +1,6 @@
 """fipple mcp: the protocol on standard input and output."""
 
 import threading
-from dataclasses import replace
 from typing import Any, cast
 
 import anyio
@@ -12,20 +11,20 @@ from mcp.server.stdio import stdio_server
 import prompts
 from fipple.home.consent import guarded
 from fipple.home.learner_name import GUEST, checked_name
-from fipple.home.learners import notebook_for
 from fipple.home.songs import open_library
 from fipple.mcp.tools import Tools, definitions
 from fipple.process import streams
+from fipple.workshop.attendees import attendee_named
 from fipple.workshop.local import Options, open_local
-from fipple.workshop.opening_state import PlayerSetup
+from fipple.workshop.opening_state import PlayerSetup, opening_state
 
 
-def serve(learner: str | None, seat: PlayerSetup, options: Options) -> None:
+def serve(learner: str | None, setup: PlayerSetup, options: Options) -> None:
     name = checked_name(learner) or GUEST
     library = open_library(learner=name)
-    notebook = notebook_for(name, library)
-    state = replace(seat.state_with(library.entries[0].load()), presets=notebook.presets())
-    with open_local(options, state, library, None, name, notebook) as room:
+    attendee = attendee_named(name)
+    state = opening_state(library.entries[0].load(), setup, library, attendee)
+    with open_local(options, state, library, attendee) as room:
         tools = Tools(room, library, name)
         room.journal.watch(tools.hear_journal)
         if room.stage:
@@ -50,7 +49,7 @@ async def _talk(tools: Tools) -> None:
     async def call_tool(_: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         # Stopping must not queue behind a Wait or a long review.
         urgent = asked.name == "InterruptSession" and tools.room.stage
-        stops = tools.room.workshop.desk.stops if tools.room.stage else None
+        stops = tools.room.workshop.dispatcher.stops if tools.room.stage else None
         outcome = await anyio.to_thread.run_sync(
             call, asked.name, asked.arguments or {}, stops, limiter=None if urgent else one_at_a_time
         )

@@ -16,7 +16,8 @@ from fipple.workshop.local import LocalWorkshop
 from learner.board.work import read_board, work_through
 from learner.store.records import checking
 from manager.context.news import settings_in_words
-from manager.functions.catalogue import FUNCTIONS, Wait, checked, lean_schema, tool_schemas
+from manager.functions.calls import Wait
+from manager.functions.catalogue import FUNCTIONS, checked, lean_schema, tool_schemas
 from manager.journal.writing import Line
 from music_machine.commands import Command, Outcome
 from music_machine.processes.waiting import wait_until
@@ -83,7 +84,7 @@ class Tools:
             self._news.append(line.get("report") or line["text"])
 
     def call(self, name: str, arguments: dict[str, Any], stops: int | None = None) -> Outcome:
-        notebook = self.room.workshop.desk.memory.notebook
+        notebook = self.room.workshop.notebook
         try:
             if name != "InterruptSession" and not notebook.of_a_guest:
                 notebook.learner.profile()  # It refuses a learner who has been deleted.
@@ -94,11 +95,11 @@ class Tools:
             elif isinstance(command := checked(name, arguments), Wait):
                 outcome = Outcome(True, self._wait())
             else:
-                outcome = self.room.workshop.desk.carry_out(command, stops)
+                outcome = self.room.workshop.dispatcher.carry_out(command, stops)
         except BadInput as problem:
             outcome = Outcome(False, str(problem))
         if name in FUNCTIONS:
-            self.room.workshop.record(
+            self.room.workshop.inbox.record(
                 "by_hand", name=name, arguments=arguments, ok=outcome.ok, result=outcome.text
             )
         if not self.room.stage:
@@ -117,16 +118,16 @@ class Tools:
         return "\n".join([*news, going or settings_in_words(machine.state)])
 
     def _on_files(self, command: Command) -> Any:
-        memory = self.room.workshop.desk.memory
-        learner, shelf = memory.notebook.learner, None if memory.notebook.of_a_guest else self.library
+        notebook = self.room.workshop.notebook
+        learner, shelf = notebook.learner, None if notebook.of_a_guest else self.library
         match command:
             case OpenScore(file=file):
                 return {"title": self.library.borrow(self._song(file)).title}
             case ReviewTake():
                 reviewed = review_file(self._song(command.song), self._own(command.take), command.instrument)
-                if not memory.notebook.of_a_guest:
-                    with memory.scribe.caught_up():
-                        reviewed.keep(self.learner, memory.notebook)
+                if not notebook.of_a_guest:
+                    with self.room.workshop.dispatcher.take_recorder.caught_up():
+                        reviewed.keep(self.learner, notebook)
                 mistakes = [note.to_json() for note in reviewed.review.notes if note.mistake]
                 return {key: value for key, value in reviewed.to_json().items() if key != "notes"} | {
                     "mistakes": mistakes

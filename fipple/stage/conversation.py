@@ -9,7 +9,7 @@ from fipple.stage import theme
 from fipple.stage.painter import Action, Painter, Target
 from fipple.stage.text_box import TextBox
 from manager.journal.writing import Line
-from manager.workshop.workshop import MAX_TURN_CHARACTERS
+from manager.workshop.inbox import MAX_TURN_CHARACTERS
 
 _MOST_ENTRIES = 200
 _LONGEST_BUBBLE = 700
@@ -52,7 +52,7 @@ class Conversation:
             case "notice" | "routine" | "routine_ended":
                 self.add("notice", line["text"])
             case "by_hand" if line["ok"] and line["name"] == "StartLesson":
-                self.add("notice", line["result"].partition(" Routine ")[0])
+                self.add("notice", line.get("explanation") or line["result"])
             case "teacher":
                 self._teacher = line["teacher"]
                 self.add("notice", line["reason"])

@@ -10,7 +10,7 @@ from fipple.stage.controls import Do, Strip, mode_label
 from fipple.stage.painter import Action, Painter
 from learner.paths import path_for
 from learner.routines import BUILT_IN
-from manager.functions.catalogue import (
+from manager.functions.calls import (
     LoadPlanLesson,
     LoadSightReading,
     MakePlan,

@@ -17,7 +17,7 @@ from fipple.stage.score_view import ScoreView
 from fipple.stage.settings_panel import draw_settings
 from fipple.stage.song_picker import SongPicker
 from fipple.stage.text_box import TextBox
-from manager.functions.catalogue import LoadSong
+from manager.functions.calls import LoadSong
 from music_machine.commands import Command, InterruptSession
 from music_machine.events import Event
 from music_machine.live.wire import StopGloves
@@ -34,7 +34,7 @@ class LessonScene(Scene):
         super().__init__(backstage)
         self._has_teacher = backstage.teacher is not None
         self._keys = Keys(self._machine.send, can_type=self._has_teacher)
-        self._score = ScoreView(self._workshop.do_by_hand)
+        self._score = ScoreView(self._workshop.inbox.do_by_hand)
         self._picker = SongPicker(backstage.library, self._load)
         self._exercises = ExercisesPanel(self._do_and_show, backstage.routines)
         self._learners = (
@@ -91,13 +91,13 @@ class LessonScene(Scene):
         elif self._panel == "exercises":
             self._exercises.draw(self.painter, area, self.performance.state)
         elif self._panel == "settings":
-            by_hand = self._workshop.do_by_hand
+            by_hand = self._workshop.inbox.do_by_hand
             draw_settings(self.painter, area, self.performance.state, by_hand, by_hand)
         else:
             self._score.draw(self.painter, area, self.performance, shown_s)
 
     def _draw_controls(self, area: FRect) -> None:
-        draw_controls(self.painter, area, self.performance.state, self._workshop.do_by_hand, self._stop)
+        draw_controls(self.painter, area, self.performance.state, self._workshop.inbox.do_by_hand, self._stop)
 
     def _draw_over_conversation(self, area: FRect) -> None:
         if self._takes_words:
@@ -132,7 +132,7 @@ class LessonScene(Scene):
         elif event.key in ENTER and self._panel == "learner" and self._learners:
             self._learners.choose_typed()
         elif event.key in ENTER and box and box.text.strip():
-            self._workshop.say(box.take())
+            self._workshop.inbox.say(box.take())
         elif event.key == pygame.K_TAB or (event.key in ENTER and not box):
             self._keys.set_typing(not self._keys.typing, now_s)
         elif box:
@@ -144,7 +144,7 @@ class LessonScene(Scene):
 
     def _stop(self) -> None:
         # The manager is told, but the machine and the gloves do not wait for it.
-        self._workshop.do_by_hand(InterruptSession())
+        self._workshop.inbox.do_by_hand(InterruptSession())
         if self.performance.state.activity == "practice" or self.performance.state.routine:
             self._machine.submit(InterruptSession())
 
@@ -161,7 +161,7 @@ class LessonScene(Scene):
 
     def _do_and_show(self, command: Command) -> None:
         self._panel = "score"
-        self._workshop.do_by_hand(command)
+        self._workshop.inbox.do_by_hand(command)
 
     def _hand_over(self, name: str) -> None:
         self.next_learner, self._closed = name, True

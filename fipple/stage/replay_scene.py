@@ -64,7 +64,7 @@ class ReplayScene(Scene):
                 continue
             self.conversation.take_in(frame.item)
             if frame.item["event"] == "speech" and speaks:
-                self._workshop.post(partial(self._workshop.mouth.say, frame.item["text"]))
+                self._workshop.inbox.post(partial(self._workshop.speech.say, frame.item["text"]))
         self._frames_shown = frames
         return position_s
 
@@ -86,7 +86,7 @@ class ReplayScene(Scene):
             if sounds
             else Playback()
         )
-        self._workshop.post(self._workshop.mouth.cut_off)
+        self._workshop.inbox.post(self._workshop.speech.cut_off)
         return position_s > 0
 
     def _holes_covered(self) -> Fingering:

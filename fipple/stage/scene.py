@@ -187,7 +187,7 @@ class Scene(ABC):
             self._draw_latch(FRect(area.left + 122, area.top + 6, 196, 26))
         if state.paused and state.can_wear_gloves:
             # Far from the button that arms, which a second, hasty click would otherwise find.
-            resume = partial(self._workshop.do_by_hand, AdjustComfort(paused=False))
+            resume = partial(self._workshop.inbox.do_by_hand, AdjustComfort(paused=False))
             place = FRect(area.right - 186, area.top + 4, 180, 24)
             painter.button(place, "Paused · Comfortable?", resume, theme.ACCENT, size=13)
 

@@ -9,7 +9,7 @@ from pygame import FRect
 from fipple.stage import theme
 from fipple.stage.controls import Do, Strip, mode_label
 from fipple.stage.painter import Action, Painter
-from manager.functions.catalogue import SetInstrument, SetPartner
+from manager.functions.calls import SetInstrument, SetPartner
 from music_machine.commands import AdjustComfort, Command, DefineHapticPreset, SetHapticMode, SetVolume
 from music_machine.haptics.settings import PRESETS
 from music_machine.state import (

@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING
 from fipple import terminal
 from fipple.home.consent import voice_for
 from fipple.home.deletion import ending_if_deleted, leaving_nothing_if_deleted
-from fipple.home.learner_files import recordings_of
-from fipple.home.learners import notebook_of_wearer, plans_of, tell_of_unsaved
+from fipple.home.learners import tell_of_unsaved
 from fipple.settings import environment, outputs
 from fipple.settings.rig import Boards, read_rig_settings
 from fipple.settings.sound_delay import read_round_trip_s
 from fipple.settings.voice import read_robot_settings
-from learner.notebook import Notebook
 from manager.dialogue.speech_output import TextOnlySpeech
-from manager.functions.dispatch import Dispatcher
+from manager.functions.resources import Player
 from manager.journal.writing import Journal
 from manager.voice.live import LiveVoice
 from manager.voice.speaking.speaker import Synthesised
 from manager.voice.wire import VoiceSettings
-from manager.workshop.workshop import Teaching, Wearer, Workshop
+from manager.workshop.attendee import Attendee
+from manager.workshop.inbox import Inbox
+from manager.workshop.workshop import InputFilter, Teaching, Workshop
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.take import SILENCE, Take, read_take
 from music_machine.link import MachineLink, VirtualMachine
@@ -36,6 +36,7 @@ from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.live.wire import Devices
 from music_machine.processes.priority import STAGE_NICENESS, yield_to_the_music
 from music_machine.processes.waiting import wait_until
+from music_machine.rig.rig import RigSettings
 from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S
 from music_machine.state import MachineState
 from songs.library import Library
@@ -47,11 +48,13 @@ _READING_CHARACTERS_PER_S = 40.0
 _THREAD_SWITCH_S = 0.001
 _RESEARCH_BOARDS = 3
 _GO_WITHIN_S = 30
-_EARS_READY_WITHIN_S = 10
+_LISTENER_READY_WITHIN_S = 10
 
 
 @dataclass(frozen=True)
 class Options:
+    """How a workshop runs on this computer."""
+
     headless: bool = False
     real_time: bool = False
     take: Path | None = None
@@ -66,16 +69,24 @@ class Options:
     """By default, a lesson's."""
     instruments: bool = True
     learners: tuple[str, ...] | None = None
-    """With these, the host can hand over to another learner, and the window outlasts the room."""
+    """With these, the host can hand over to another learner, and the window outlasts the workshop."""
+
+    @property
+    def is_virtual(self) -> bool:
+        return self.headless and not (self.real_time or self.boards.named)
 
 
 @dataclass(frozen=True)
 class LocalWorkshop:
+    """A workshop with this computer's window, sound and boards, or with none of them."""
+
     machine: MachineLink
     workshop: Workshop
     journal: Journal
     voice: LiveVoice | None
     stage: "Scene | None"
+    virtual_machine: VirtualMachine | None
+    """The same as `machine`, where time is virtual."""
 
     def show(self, until: Callable[[], bool] = lambda: False) -> None:
         """The window has the main thread, as macOS demands, and the manager runs beside it."""
@@ -87,7 +98,7 @@ class LocalWorkshop:
         try:
             self.stage.run(lambda: until() or not manager.is_alive())
         finally:
-            self.workshop.stop()
+            self.workshop.inbox.stop()
             manager.join(timeout=1)
 
 
@@ -96,110 +107,136 @@ def open_local(
     options: Options,
     state: MachineState,
     library: Library,
-    lesson: Teaching | None = None,
-    learner: str = "",
-    notebook: Notebook | None = None,
+    attendee: Attendee,
+    teaching: Teaching | None = None,
+    *,
+    input_filter: InputFilter | None = None,
+    player: Player | None = None,
 ) -> Iterator[LocalWorkshop]:
-    """Without a notebook, nothing is remembered but the wearer's comfort, which holds in every room."""
-    wearer = Wearer(notebook or notebook_of_wearer(learner))
-    if options.voice:
-        wearer = replace(wearer, calls_the_teacher=options.voice.situation.name)
-    state = replace(state, paused=False).with_comfort(wearer.notebook.comfort())
     outputs.check_journal(options.journal, options.take, options.mic)
     journal_path = options.journal or new_journal_path()
-    machine = _start_machine(options, state, learner)
+    round_trip_s = read_round_trip_s()
+    state, take = _with_its_take(attendee.suited(state), options, round_trip_s)
+    rig = read_rig_settings(options.boards, attendee.name, options.headless)
+    virtual = VirtualMachine(state, take or SILENCE) if options.is_virtual else None
+    live = None if virtual else _start_machine(options, state, take, rig, round_trip_s)
+    machine = virtual or live
+    assert machine
     with ExitStack() as leaving:
-        try:
+        with ExitStack() as unless_opened:
+            unless_opened.callback(machine.close)
             if not options.headless:
-                from fipple.stage import display, lesson_scene, scene
-
-                if options.learners is None:
-                    leaving.callback(display.close_display)
-                display.open_display()
+                _open_window(options, leaving)
             journal = outputs.open_journal(journal_path)
-        except BaseException:
-            machine.close()
-            raise
-        journal.watch(terminal.show_notices)
-        desk = Dispatcher(machine, library, recordings_of(learner), notebook, plans_of(learner))
-        workshop = Workshop(machine, desk, journal, lesson, learner, wearer)
-        remembered = notebook.learner if notebook and not notebook.of_a_guest else None
-        if remembered:
-            leaving.enter_context(leaving_nothing_if_deleted(remembered, journal))
-        leaving.callback(tell_of_unsaved, notebook, journal)
-        leaving.callback(workshop.close)
-        if remembered:
-            leaving.enter_context(ending_if_deleted(remembered, workshop))
-        if notebook and notebook.in_use:
-            notebook.journal = str(journal_path.resolve())
-            notebook.write_note()
-        teacher = lesson.teacher.label if lesson else None
-        voice = stage = ears = None
-        if isinstance(machine, LiveMachine):
-            if options.voice:
-                reader = TextOnlySpeech() if options.headless else TextOnlySpeech(_READING_CHARACTERS_PER_S)
-                progress = terminal.Progress().show
-                voice = LiveVoice(
-                    voice_for(options.voice, learner),
-                    machine,
-                    workshop,
-                    reader,
-                    progress,
-                    bool(options.mic),
-                    options.voiced_ahead,
-                )
-                leaving.callback(voice.close)
+            journal.watch(terminal.show_notices)
+            inbox = Inbox(journal, machine.now_s)
+            voice = _voice_of(options, live, inbox, attendee.name) if live else None
+            if teaching and options.voice:
+                teaching = replace(teaching, called=options.voice.situation.name)
+            speech = voice.speaker if voice else None
+            workshop = Workshop(
+                machine,
+                inbox,
+                library,
+                attendee,
+                teaching,
+                speech=speech,
+                input_filter=input_filter,
+                player=player,
+            )
+            unless_opened.pop_all()
+        _see_to_its_end(workshop, attendee, leaving)
+        if voice:
+            leaving.callback(voice.close)
+        stage = None
+        if live:
+            note_listener = None
             if _hears_playing(options):
-                ears = NoteListenerProcess(machine, environment.home() / "listening.log", workshop.notice)
-                leaving.callback(ears.close)
+                note_listener = NoteListenerProcess(live, environment.home() / "listening.log", inbox.notice)
+                leaving.callback(note_listener.close)
             if not options.headless:
-                routines = (
-                    tuple(item.name for item in notebook.learner.kept("routine"))
-                    if notebook and notebook.in_use
-                    else ()
-                )
+                from fipple.stage import lesson_scene, scene
+
+                kept = attendee.on_record.kept("routine") if attendee.on_record else []
                 backstage = scene.Backstage(
-                    machine, workshop, library, learner, teacher, voice, ears, routines, options.learners
+                    live,
+                    workshop,
+                    library,
+                    attendee.name,
+                    teaching.teacher.label if teaching else None,
+                    voice,
+                    note_listener,
+                    tuple(item.name for item in kept),
+                    options.learners,
                 )
                 stage = (options.scene or lesson_scene.LessonScene)(backstage)
                 journal.watch(stage.hear_journal)
-            machine.start()
+            live.start()
             if options.boards.named:
-                _wait_for_boards(machine, options.headless)
-            if ears and state.acoustic and not lesson:
-                wait_until(lambda: ears.ready or ears.deaf, _EARS_READY_WITHIN_S)
-        yield LocalWorkshop(machine, workshop, journal, voice, stage)
+                _wait_for_boards(live, options.headless)
+            if note_listener and state.acoustic and not teaching:
+                wait_until(lambda: note_listener.ready or note_listener.deaf, _LISTENER_READY_WITHIN_S)
+        yield LocalWorkshop(machine, workshop, journal, voice, stage, virtual)
+
+
+def _open_window(options: Options, leaving: ExitStack) -> None:
+    from fipple.stage import display
+
+    if options.learners is None:
+        leaving.callback(display.close_display)
+    display.open_display()
+
+
+def _voice_of(options: Options, machine: LiveMachine, inbox: Inbox, learner: str) -> LiveVoice | None:
+    if not options.voice:
+        return None
+    reader = TextOnlySpeech() if options.headless else TextOnlySpeech(_READING_CHARACTERS_PER_S)
+    settings, progress = voice_for(options.voice, learner), terminal.Progress().show
+    return LiveVoice(settings, machine, inbox, reader, progress, bool(options.mic), options.voiced_ahead)
+
+
+def _see_to_its_end(workshop: Workshop, attendee: Attendee, leaving: ExitStack) -> None:
+    journal, learner = workshop.inbox.journal, attendee.on_record
+    if learner:
+        leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
+    leaving.callback(tell_of_unsaved, workshop.notebook, journal)
+    leaving.callback(workshop.close)
+    if learner:
+        leaving.enter_context(ending_if_deleted(learner, workshop))
+        workshop.notebook.write_note()
 
 
 def _hears_playing(options: Options) -> bool:
     return options.instruments and not options.headless and not options.take
 
 
-def _start_machine(options: Options, state: MachineState, wearer: str) -> LiveMachine | VirtualMachine:
-    round_trip_s = read_round_trip_s()
+def _with_its_take(
+    state: MachineState, options: Options, round_trip_s: float | None
+) -> tuple[MachineState, Take | None]:
     state = replace(state, calibrated=round_trip_s is not None)
     if options.take and is_sound(options.take):
         from music_machine.listening.takes import take_in_sound
 
-        take: Take | None = take_in_sound(options.take, state.wind is None, round_trip_s or 0.0)
-        state = replace(state, acoustic=True)
-    else:
-        take = read_take(options.take) if options.take else None
-    rig = read_rig_settings(options.boards, wearer, options.headless)
-    if options.headless and not (options.real_time or options.boards.named):
-        return VirtualMachine(state, take or SILENCE)
+        return replace(state, acoustic=True), take_in_sound(
+            options.take, state.wind is None, round_trip_s or 0.0
+        )
+    return state, read_take(options.take) if options.take else None
+
+
+def _start_machine(
+    options: Options, state: MachineState, take: Take | None, rig: RigSettings, round_trip_s: float | None
+) -> LiveMachine:
     if options.headless:
         devices = Devices(False, None, take or SILENCE, options.gloves, rig=rig)
     else:
         listens = options.voice and options.voice.situation.addressing != "off" and not options.mic
+        microphone = environment.variable("FIPPLE_MICROPHONE")
         devices = Devices(
             midi_name=options.midi_name if options.instruments else None,
             take=take,
             gloves=options.gloves,
-            microphone=environment.variable("FIPPLE_MICROPHONE") if listens else None,
-            instrument_microphone=environment.variable("FIPPLE_MICROPHONE")
-            if _hears_playing(options)
-            else None,
+            microphone=microphone if listens else None,
+            instrument_microphone=microphone if _hears_playing(options) else None,
             round_trip_s=round_trip_s,
             speech_output=environment.variable("FIPPLE_SPEECH_OUTPUT") if options.voice else "",
             robot=read_robot_settings(),

@@ -1,6 +1,6 @@
-"""The instrument that the command line asks for, and the machine's state with a song on it."""
+"""The machine's state as a workshop opens, on the stage or in a browser."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from fipple import terminal
 from fipple.home.lesson_files import LessonSettings
 from manager.functions.partners import backing_path, seat_for
-from music_machine.commands import SelectHands
+from manager.workshop.attendee import Attendee
+from music_machine.commands import Command, SelectHands
 from music_machine.judging.passage import Hands
 from music_machine.machine import Machine
 from music_machine.state import (
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PlayerSetup:
+    """The instrument, hands and partner that were asked for."""
+
     instrument: Instrument | None = None
     hands: Hands | None = None
     keys: str | None = None
@@ -39,41 +42,28 @@ class PlayerSetup:
     partner: Partner | None = None
     backing: Path | None = None
 
+    @property
+    def partner_wanted(self) -> Partner | None:
+        return self.partner or ("orchestra" if self.backing else None)
+
     def for_lesson(self, lesson: LessonSettings) -> "PlayerSetup":
         """What the command line says wins."""
         instrument = self.instrument or lesson.instrument
         hands = lesson.hands if instrument == "piano" and lesson.hands != "both" else None
         return replace(self, instrument=instrument, hands=self.hands or hands)
 
-    def with_partner(self, state: MachineState, library: Library) -> MachineState:
-        """A backing is kept with the song, so that the orchestra can be asked for another day."""
-        if self.backing:
-            with terminal.bar("Aligning the backing") as progress:
-                song = library.find(state.song.title)
-                save_backing(aligned_backing(self.backing, song, progress), song, library)
-        if not (partner := self.partner or ("orchestra" if self.backing else None)):
-            return state
-        machine = Machine(state)
-        machine.perform(seat_for(partner, state, library), 0.0)
-        return machine.state
-
     def state_with(self, song: Score) -> MachineState:
         instrument = self.instrument or ("piano" if self.hands or self.keys else "flute")
         if instrument != "piano" and (self.hands or self.keys):
             raise BadInput("--hands and --keys are for the piano. Leave them out, or use --instrument piano.")
         arranged = arranged_for(instrument, song)
-        machine = Machine(
-            MachineState(
-                arranged,
-                arranged.whole,
-                instrument=instrument,
-                keyboard=self._keyboard(),
-                acoustic=self.acoustic or is_always_acoustic(instrument),
-            )
+        return MachineState(
+            arranged,
+            arranged.whole,
+            instrument=instrument,
+            keyboard=self._keyboard(),
+            acoustic=self.acoustic or is_always_acoustic(instrument),
         )
-        if self.hands and not (outcome := machine.perform(SelectHands(hands=self.hands), 0.0)[0]).ok:
-            raise BadInput(outcome.text)
-        return machine.state
 
     def _keyboard(self) -> tuple[int, int]:
         if self.keys is None:
@@ -87,6 +77,35 @@ class PlayerSetup:
                 f"--keys {self.keys!r} is no keyboard. Give one of {sizes}, or its ends, as in C2-C7."
             )
         return lowest, highest
+
+
+def opening_state(
+    song: Score,
+    setup: PlayerSetup,
+    library: Library,
+    attendee: Attendee,
+    choices: Sequence[Command] = (),
+    skips_what_fails: bool = False,
+) -> MachineState:
+    """The machine's state as a workshop opens. Each choice is tried on a machine of its own."""
+    machine = Machine(attendee.suited(setup.state_with(song)))
+    hands = [SelectHands(hands=setup.hands)] if setup.hands else []
+    for command in (*hands, *choices):
+        outcome, _ = machine.perform(command, 0.0)
+        if not (outcome.ok or skips_what_fails):
+            raise BadInput(outcome.text)
+    if setup.backing:
+        # It is kept with the song, so that the orchestra can be asked for another day.
+        with terminal.bar("Aligning the backing") as progress:
+            written = library.find(song.title)
+            save_backing(aligned_backing(setup.backing, written, progress), written, library)
+    try:
+        if partner := setup.partner_wanted:
+            machine.perform(seat_for(partner, machine.state, library), 0.0)
+    except BadInput:
+        if not skips_what_fails:
+            raise
+    return machine.state
 
 
 def aligned_backing(file: Path, song: Score, progress: Callable[[float], None]) -> "Backing":

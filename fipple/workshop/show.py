@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from fipple import terminal
-from fipple.home.consent import voice_for
+from fipple.home.consent import server_for, voice_for
 from fipple.home.learner_name import GUEST, checked_name
 from fipple.settings.model import token_budget
 from fipple.settings.voice import read_voice_settings
+from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import Options, open_local
 from fipple.workshop.teachers import choose_teacher
-from manager.dialogue.dialogue import Dialogue
 from manager.script.director import Director, Pace
 from manager.script.show import Show, rehearse
 from manager.script.text import Script, at_line
@@ -55,17 +55,16 @@ def perform(
     then_live: bool = False,
 ) -> None:
     pace: Pace | None = (lambda _: 0.0) if options.headless else _reading_time_s if unattended else None
-    live = choose_teacher(teacher_kind, show.learner, library, show.written_for)
+    actor = actor_named(show.learner)
+    live = choose_teacher(server_for(teacher_kind, show.learner, show.written_for), actor, library)
     director = Director(show, live, pace, then_live=then_live)
-    state = show.beats[0].state
-    lesson = Teaching(director, Dialogue(show.learner, state, token_budget()), show.song_chosen)
+    teaching = Teaching(director, show.song_chosen, token_budget=token_budget())
     if not options.headless:
         options = _on_stage(options, director, library, listen or ("off" if unattended else None), unattended)
-    transcript = terminal.Transcript(show.learner)
-    with open_local(options, state, library, lesson, show.learner) as room:
-        director.take_charge(room.workshop, room.machine)
-        if pace and options.take is None and (unattended or not options.boards.named):
-            room.workshop.desk.player = partial(_simulated_take, director, unattended)
+    simulated = pace and options.take is None and (unattended or not options.boards.named)
+    player = partial(_simulated_take, director, unattended) if simulated else None
+    transcript, state = terminal.Transcript(show.learner), show.beats[0].state
+    with open_local(options, state, library, actor, teaching, input_filter=director, player=player) as room:
         room.journal.watch(transcript.show)
         if room.stage:
             threading.Thread(target=director.warm_up, daemon=True, name="warm up").start()

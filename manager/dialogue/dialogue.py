@@ -27,7 +27,7 @@ from manager.dialogue.actions import (
 )
 from manager.dialogue.agenda import Agenda
 from manager.dialogue.floor import Floor, Voice
-from manager.functions.catalogue import Wait
+from manager.functions.calls import Wait
 from manager.reply.phrases import SENTENCE_END
 from manager.reply.reply import Reply, Step
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET, History

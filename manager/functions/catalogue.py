@@ -1,145 +1,78 @@
-"""Every function by name, with the schema and the checks that come from its class."""
+"""One row for each function, and the schema and the checks that come from its class."""
 
 import json
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 import prompts
+from manager.functions import calls, exercises, home_takes, memory, playing, songs
+from manager.functions.resources import Resources
 from music_machine import commands
-from music_machine.commands import Command
-from music_machine.routines.definitions import Name, Routine
-from music_machine.state import Instrument, Partner
+from music_machine.commands import Command, Outcome
 from songs.errors import BadInput
 
-
-class Wait(Command):
-    # Small models invent arguments for it, and waiting can do no harm.
-    model_config = ConfigDict(extra="ignore")
+Call = TypeVar("Call", bound=Command)
 
 
-class LoadSong(Command):
-    song_title: str = Field(min_length=1, max_length=200)
+@dataclass(frozen=True)
+class Function(Generic[Call]):
+    """One thing that a teacher can do. Its description is in prompts/functions.md."""
+
+    call: type[Call]
+    handler: Callable[[Call, Resources], Outcome] = playing.pass_to_machine
+    changes_nothing: bool = False
+    uses_memory: bool = False
+    """It waits until the takes before it are stored."""
+    needs_quiet: bool = False
+    """A script stops the music before it."""
+
+    @property
+    def answered_by_machine(self) -> bool:
+        """A replay checks those answers. The others need the library or the store, which may have changed."""
+        return self.handler in (playing.pass_to_machine, playing.start_session)
 
 
-class FindSongs(Command):
-    query: str = Field(default="", max_length=200)
-
-
-class DescribeBars(Command):
-    begin: int
-    end: int
-
-
-class SetInstrument(Command):
-    instrument: Instrument
-    keys: int | None = None
-    acoustic: bool | None = None
-
-
-class SetPartner(Command):
-    partner: Partner
-
-
-class ListRecordings(Command):
-    pass
-
-
-class TranscribeRecording(Command):
-    name: str = Field(default="", max_length=200)
-
-
-class CheckRecording(Command):
-    name: str = Field(default="", max_length=200)
-    song_title: str = Field(default="", max_length=200)
-
-
-class Recall(Command):
-    pass
-
-
-class Remember(Command):
-    about: Literal["level", "goals", "preferences", "assigned", "carry_forward"]
-    text: str = Field(min_length=1, max_length=400)
-
-
-class DefineRoutine(Routine, Command):
-    pass
-
-
-class StartRoutine(Command):
-    name: Name
-
-
-class StartLadder(Command):
-    start_bpm: float | None = None
-    goal_bpm: float | None = None
-    step_bpm: float | None = None
-    pass_mark: float | None = None
-    timing_weight: float | None = None
-    extra_weight: float | None = None
-    resume: bool | None = None
-
-
-class StartLesson(Command):
-    number: int | None = None
-
-
-class LoadSightReading(Command):
-    pass
-
-
-class MakePlan(Command):
-    pass
-
-
-class LoadPlanLesson(Command):
-    pass
-
-
-NEEDS_MEMORY = (
-    Recall,
-    Remember,
-    DefineRoutine,
-    StartRoutine,
-    StartLadder,
-    StartLesson,
-    LoadSightReading,
-    MakePlan,
-    LoadPlanLesson,
+_ROWS: tuple[Function[Any], ...] = (
+    Function(calls.Wait, playing.wait, changes_nothing=True),
+    Function(commands.StartSession, playing.start_session, needs_quiet=True),
+    Function(commands.InterruptSession),
+    Function(commands.SetHapticMode, needs_quiet=True),
+    Function(commands.ToggleVisual),
+    Function(commands.PlayReference, needs_quiet=True),
+    Function(calls.LoadSong, songs.load_song, needs_quiet=True),
+    Function(commands.SelectSegment, needs_quiet=True),
+    Function(commands.ModifyTempo, needs_quiet=True),
+    Function(calls.FindSongs, songs.find_songs, changes_nothing=True),
+    Function(calls.DescribeBars, songs.describe, changes_nothing=True),
+    Function(commands.DefineHapticPreset),
+    Function(commands.HideScore),
+    Function(commands.SetVolume),
+    Function(calls.SetInstrument, songs.set_instrument, needs_quiet=True),
+    Function(commands.SelectHands, needs_quiet=True),
+    Function(calls.SetPartner, playing.set_partner),
+    Function(calls.ListRecordings, home_takes.list_recordings, changes_nothing=True),
+    Function(calls.TranscribeRecording, home_takes.transcribe_recording, changes_nothing=True),
+    Function(calls.CheckRecording, home_takes.check_recording, changes_nothing=True),
+    Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True),
+    Function(calls.Remember, memory.remember, uses_memory=True),
+    Function(calls.DefineRoutine, exercises.define_routine, uses_memory=True),
+    Function(calls.StartRoutine, exercises.start_routine, uses_memory=True, needs_quiet=True),
+    Function(calls.StartLadder, exercises.start_ladder, uses_memory=True, needs_quiet=True),
+    Function(calls.StartLesson, exercises.start_lesson, uses_memory=True, needs_quiet=True),
+    Function(calls.LoadSightReading, exercises.load_sight_reading, uses_memory=True, needs_quiet=True),
+    Function(calls.MakePlan, exercises.make_plan, uses_memory=True),
+    Function(calls.LoadPlanLesson, exercises.load_plan_lesson, uses_memory=True),
 )
-STARTS_A_ROUTINE = (StartRoutine, StartLadder, StartLesson)
-LOOKUPS = (Recall, FindSongs, DescribeBars, ListRecordings, TranscribeRecording, CheckRecording)
-"""These change nothing."""
-CHANGES_NOTHING = tuple(function.__name__ for function in (Wait, *LOOKUPS))
-OPENS_A_SONG = (LoadSong, SetInstrument)
-ASKS_THE_LIBRARY = (*LOOKUPS, *OPENS_A_SONG, SetPartner, *NEEDS_MEMORY)
-_ALL: tuple[type[Command], ...] = (
-    Wait,
-    commands.StartSession,
-    commands.InterruptSession,
-    commands.SetHapticMode,
-    commands.ToggleVisual,
-    commands.PlayReference,
-    LoadSong,
-    commands.SelectSegment,
-    commands.ModifyTempo,
-    FindSongs,
-    DescribeBars,
-    commands.DefineHapticPreset,
-    commands.HideScore,
-    commands.SetVolume,
-    SetInstrument,
-    commands.SelectHands,
-    SetPartner,
-    ListRecordings,
-    TranscribeRecording,
-    CheckRecording,
-    *NEEDS_MEMORY,
-)
-FUNCTIONS = {function.__name__: function for function in _ALL}
+FUNCTIONS = {row.call.__name__: row for row in _ROWS}
+
+
+def function_of(call: Command) -> Function[Any]:
+    return FUNCTIONS[type(call).__name__]
 
 
 @cache
@@ -151,7 +84,7 @@ def tool_schemas() -> list[dict[str, Any]]:
             "function": {
                 "name": name,
                 "description": descriptions[name],
-                "parameters": lean_schema(function),
+                "parameters": lean_schema(function.call),
             },
         }
         for name, function in FUNCTIONS.items()
@@ -174,12 +107,14 @@ def read_arguments(text: str) -> dict[str, Any]:
 def checked(name: str, arguments: dict[str, Any]) -> Command:
     if name not in FUNCTIONS:
         raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(FUNCTIONS)}.")
+    call: type[Command] = FUNCTIONS[name].call
     try:
-        return FUNCTIONS[name].model_validate(arguments)
+        return call.model_validate(arguments)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc']))[:40]}: {e['msg']}" for e in error.errors()[:4])
-        takes = ", ".join(FUNCTIONS[name].model_fields) or "no arguments"
-        takes += ", such as 0.8 for 80%" * (name == "ModifyTempo")
+        takes = ", ".join(call.model_fields) or "no arguments"
+        if name == "ModifyTempo":
+            takes += ", such as 0.8 for 80%"
         raise BadInput(f"{'; '.join(faults)}. {name} takes {takes}.") from error
 
 

@@ -4,8 +4,7 @@ import threading
 
 from music_machine import commands
 from music_machine.commands import MachineCommand, Outcome
-from music_machine.link import Listener, MachineLink
-from music_machine.rig.state import RigState
+from music_machine.link import MachineLink
 from music_machine.state import MachineState
 
 _STARTS = (commands.StartSession, commands.PlayReference, commands.RunRoutine, commands.RunLadder)
@@ -13,7 +12,7 @@ _OVERTAKEN = Outcome(False, "The music was stopped before this could start it. A
 
 
 class StartGate:
-    """The machine, as the functions see it."""
+    """The machine as the functions see it: it refuses a start that a stop has overtaken."""
 
     def __init__(self, machine: MachineLink) -> None:
         self.stops = 0
@@ -24,19 +23,6 @@ class StartGate:
     @property
     def state(self) -> MachineState:
         return self._machine.state
-
-    @property
-    def rig(self) -> RigState:
-        return self._machine.rig
-
-    def now_s(self) -> float:
-        return self._machine.now_s()
-
-    def listen(self, listener: Listener) -> None:
-        self._machine.listen(listener)
-
-    def close(self) -> None:
-        self._machine.close()
 
     def count_stop(self) -> None:
         """Before the machine is told. A start is then either ahead of the stop, or refused."""

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 from learner.notebook import Notebook
 from music_machine import events
-from music_machine.link import MachineLink, VirtualMachine
+from music_machine.link import MachineLink
 
 _NOTED = (
     events.StateChanged
@@ -20,14 +20,14 @@ _NOTED = (
 
 
 class TakeRecorder:
-    """Beside a live machine it has its own thread, so that a slow database holds nobody up."""
+    """Stores what is played. In real time it has its own thread, so that a slow database holds nobody up."""
 
     def __init__(self, notebook: Notebook, machine: MachineLink) -> None:
         self._notebook = notebook
         self._state = self._taken = machine.state
         self._events: SimpleQueue[events.Event | Callable[[], None]] = SimpleQueue()
         self._lock = threading.RLock()
-        self._worker = None if isinstance(machine, VirtualMachine) else ThreadPoolExecutor(1, "scribe")
+        self._worker = ThreadPoolExecutor(1, "take recorder") if machine.real_time else None
         machine.listen(self._hear)
 
     @contextmanager

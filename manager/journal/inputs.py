@@ -22,7 +22,7 @@ from music_machine.state import MachineState
 from songs.stored import score_from_json, score_to_json
 
 _PLAIN: tuple[type, ...] = (
-    *FUNCTIONS.values(),
+    *(function.call for function in FUNCTIONS.values()),
     *(
         commands.FreeFingers,
         commands.Ouch,

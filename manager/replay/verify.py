@@ -10,7 +10,7 @@ from typing import Any
 
 from manager.dialogue import actions
 from manager.dialogue.dialogue import Dialogue, Input
-from manager.functions.catalogue import ASKS_THE_LIBRARY
+from manager.functions.catalogue import function_of
 from manager.journal import inputs
 from manager.journal.lines import line_of
 from manager.journal.reading import RecordedJournal, understanding
@@ -168,9 +168,8 @@ class _Rerun:
             if isinstance(action, actions.Record) and action.event in _MANAGER_RESULTS:
                 self._manager_owes.append((line["at_s"], action))
             elif isinstance(action, actions.Run):
-                # The library's answers are inputs: it need not be the same library now.
-                to_library = isinstance(action.command, ASKS_THE_LIBRARY)
-                self._asked, self._outcomes = None if to_library else action.command, []
+                checkable = function_of(action.command).answered_by_machine
+                self._asked, self._outcomes = action.command if checkable else None, []
 
     def _check_answer(self, recorded: Outcome) -> None:
         # A machine that died could not answer.

@@ -39,7 +39,7 @@ def _written(markup: str) -> list[Call]:
 
 def written_arguments(function: str, inside: str) -> str | None:
     """What stands between a call's brackets, as JSON."""
-    fields = FUNCTIONS[function].model_fields
+    fields = FUNCTIONS[function].call.model_fields
     with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         call = ast.parse(f"f({inside})", mode="eval").body
         if isinstance(call, ast.Call) and not inside.lstrip().startswith("{"):

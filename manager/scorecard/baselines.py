@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from manager.functions.catalogue import LoadSong, Wait
+from manager.functions.calls import LoadSong, Wait
 from manager.teachers.interface import Piece, Request, Speech, call_of
 from music_machine import commands
 from music_machine.haptics.settings import PRESETS

@@ -33,8 +33,7 @@ def run_lesson(
     song = library.find(KINDS[kind].song)
     state, learner = MachineState(song, song.whole), SimulatedLearner(KINDS[kind], seed)
     before = _unaided_accuracy(learner, state)
-    with VirtualWorkshop(teacher, LEARNER, state, library, journal) as room:
-        room.workshop.desk.player = learner.play
+    with VirtualWorkshop(teacher, LEARNER, state, library, journal, player=learner.play) as room:
         heard = takes = 0
         for _ in range(_MOST_TURNS):
             room.workshop.catch_up()
@@ -44,7 +43,7 @@ def run_lesson(
                 break
             said = " ".join(line["text"] for line in room.lines[heard:] if line["event"] == "speech")
             heard = len(room.lines)
-            room.workshop.say(learner.answer(said))
+            room.workshop.inbox.say(learner.answer(said))
     return SimulatedLesson(kind, takes, before, _unaided_accuracy(learner, state))
 
 

@@ -9,10 +9,11 @@ from manager.journal.writing import Journal
 from manager.scorecard.checks import Check
 from manager.scorecard.situations import ORDERING_TITLES, Pause, Situation
 from manager.scorecard.turn import Turn
+from manager.script.open_ended import OpenEndedShow
 from manager.script.show import rehearse
 from manager.script.text import parse_script, write_headings
 from manager.teachers.interface import Piece, Request, Teacher, TeacherWrapper
-from manager.workshop.virtual import VirtualWorkshop, open_ended
+from manager.workshop.virtual import VirtualWorkshop
 from songs.library import Library
 
 LEARNER = "Sam"
@@ -31,9 +32,9 @@ def library_for(situation: Situation) -> Library:
 
 def fault_in(situation: Situation, teacher: Teacher, library: Library, journal: Journal | None = None) -> str:
     show = rehearse(parse_script(write_headings() + situation.script), LEARNER, library)
-    room, director = open_ended(show, _CalledToOrder(teacher), library, journal)
+    room = OpenEndedShow(show, _CalledToOrder(teacher), library, journal)
     with room, suppress(_WentOn):
-        turn = Turn(room.run_to_last_cue(director), show.beats[-1].state, room.machine.state)
+        turn = Turn(room.run_to_last_cue(), show.beats[-1].state, room.machine.state)
         offers = situation.may_offer and turn.asks and turn.after.activity == "idle"
         if offers and not turn.gave_up and situation.check(turn):
             agreed = _next_turn(room, "Yes.")
@@ -76,11 +77,11 @@ def _next_turn(room: VirtualWorkshop, event: str | Pause) -> Turn:
     before, seen = room.machine.state, len(room.lines)
     if event is Pause.MINUTE:
         room.machine.run_until(room.machine.now_s() + _LONG_SILENCE_S)
-        room.workshop.post(lambda _: None)
+        room.workshop.inbox.post(lambda _: None)
     elif event is Pause.UNTIL_THE_END:
         while room.machine.state.activity == "practice":
             room.machine.step()
     else:
-        room.workshop.say(event)
+        room.workshop.inbox.say(event)
     room.workshop.catch_up()
     return Turn(room.lines[seen:], before, room.machine.state)

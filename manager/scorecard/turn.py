@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from manager.functions.catalogue import CHANGES_NOTHING
+from manager.functions.catalogue import FUNCTIONS
 from manager.journal.writing import Line
 from manager.script.show import sentences_of
 from music_machine.state import MachineState
@@ -63,4 +63,8 @@ class Turn:
 
 def _actions_in(lines: list[Line]) -> list[str]:
     calls = (line for line in lines if line["event"] == "call" and line["ok"])
-    return [call["name"] for call in calls if call["name"] not in CHANGES_NOTHING]
+    return [
+        call["name"]
+        for call in calls
+        if not (call["name"] in FUNCTIONS and FUNCTIONS[call["name"]].changes_nothing)
+    ]

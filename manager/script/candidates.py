@@ -7,12 +7,12 @@ from dataclasses import replace
 import prompts
 from manager.context.news import Heard
 from manager.context.tokens import quoted
+from manager.script.open_ended import OpenEndedShow
 from manager.script.recorded import entries_of
 from manager.script.show import Show
 from manager.script.text import REPLY_KEYWORDS, Entry
 from manager.teachers.coach.coach import Coach
 from manager.teachers.interface import Piece, Request, Teacher, TeacherFailed, TeacherWrapper
-from manager.workshop.virtual import open_ended
 from songs.library import Library
 
 FEWEST, MOST = 4, 16
@@ -42,10 +42,10 @@ def sample(
     """Each is a whole turn, from a run of its own on an emulated machine. Equal ones are given once."""
 
     def attempt(advice: str) -> Candidate | TeacherFailed:
-        room, director = open_ended(show, _Advised(hire(), advice), library)
+        room = OpenEndedShow(show, _Advised(hire(), advice), library)
         with room:
             try:
-                lines = room.run_to_last_cue(director)
+                lines = room.run_to_last_cue()
             except TeacherFailed as failure:
                 return failure
         entries = entries_of(((0, line) for line in lines), show.learner, "hinted" if hint else "picked")

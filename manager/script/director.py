@@ -14,7 +14,7 @@ from manager.comfort.meaning import meaning_of
 from manager.context.news import Arrived, ByHand, Cued, Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.dialogue.dialogue import Input
-from manager.functions.catalogue import Wait
+from manager.functions.calls import Wait
 from manager.reply.reply import MOST_CALLS
 from manager.script.restoring import commands_between
 from manager.script.show import Beat, Show, Step
@@ -30,7 +30,6 @@ from music_machine.events import (
     RoutineEnded,
     StateChanged,
 )
-from music_machine.link import MachineLink
 
 Pace = Callable[[str], float]
 """With nobody there: how long the learner takes over these words."""
@@ -72,9 +71,8 @@ class Director:
         self._fired_s = -math.inf
         self._free_since_s = self._interrupt_s = 0.0
 
-    def take_charge(self, workshop: Workshop, machine: MachineLink) -> None:
-        self._workshop, self._machine = workshop, machine
-        workshop.usher = self
+    def begin(self, workshop: Workshop) -> None:
+        self._workshop, self._machine = workshop, workshop.machine
 
     @property
     def awaited(self) -> Beat | None:
@@ -85,14 +83,14 @@ class Director:
         return "Script"
 
     def advance(self, cuts_music: bool = True) -> None:
-        self._workshop.post(lambda now_s: self._press(cuts_music, now_s))
+        self._workshop.inbox.post(lambda now_s: self._press(cuts_music, now_s))
 
     def jump(self, beats: int) -> None:
-        self._workshop.post(lambda _: self._go_to(self.position + beats))
+        self._workshop.inbox.post(lambda _: self._go_to(self.position + beats))
 
     def hand_over(self) -> None:
         """Or take the lesson back."""
-        self._workshop.post(lambda _: self._go_to(self.position) if self.is_live else self._go_live())
+        self._workshop.inbox.post(lambda _: self._go_to(self.position) if self.is_live else self._go_live())
 
     def admit(self, item: Input) -> list[Input]:
         self._follow_music(item)
@@ -241,16 +239,16 @@ class Director:
 
     def _go_live(self) -> None:
         self.is_live = True
-        self._workshop.post(Cued(takes_over=True))
+        self._workshop.inbox.post(Cued(takes_over=True))
 
     def _go_to(self, position: int) -> None:
         if self.is_live:
-            self._workshop.post(Cued())
+            self._workshop.inbox.post(Cued())
         self.position, self.is_live, self.misheard = min(max(position, 0), len(self.show.beats)), False, ""
         self._music_over, self._reports, self._fired_s, self.finished_s = False, 0, -math.inf, math.inf
-        self._workshop.record("went_to", cue=self.position + 1)
+        self._workshop.inbox.record("went_to", cue=self.position + 1)
         if self._workshop.teacher_busy or self._machine.state.activity != "idle":
-            self._workshop.do_by_hand(InterruptSession())
+            self._workshop.inbox.do_by_hand(InterruptSession())
         self.performing = True
         self._break_off()
 
@@ -259,13 +257,13 @@ class Director:
         with self._lock:
             self._trigger, self._steps, self._pressed = None, deque(), False
         if self.performing:
-            self._workshop.post(lambda _: self._restore())
+            self._workshop.inbox.post(lambda _: self._restore())
 
     def _restore(self) -> None:
         wanted = self.awaited.state if self.awaited else self.show.final_state
         steps = [step for beat in self.show.beats for step in beat.steps if isinstance(step, Command)]
         for command in commands_between(self._machine.state, wanted, steps):
-            self._workshop.do_by_hand(command)
+            self._workshop.inbox.do_by_hand(command)
 
 
 def _plain(text: str) -> str:

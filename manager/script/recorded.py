@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from manager.functions.catalogue import CHANGES_NOTHING, checked
+from manager.functions.catalogue import checked, function_of
 from manager.journal.reading import RecordedJournal, understanding
 from manager.journal.writing import Line
 from manager.script.show import with_placeholder
@@ -64,7 +64,7 @@ class _Transcriber:
                 self._add("teacher", line["text"], number)
             case "thought":
                 self._add("thinks", line["text"], number)
-            case "call" | "by_hand" if line["ok"] and line["name"] not in CHANGES_NOTHING:
+            case "call" | "by_hand" if line["ok"]:
                 self._call(number, line)
             case "settings":
                 self._last_bar, self._timed = line["bars"][1], line["haptics"]["timing"] == "fixed"
@@ -82,12 +82,14 @@ class _Transcriber:
 
     def _call(self, number: int, line: Line) -> None:
         name = line["name"]
+        if function_of(call := checked(name, line["arguments"])).changes_nothing:
+            return
         if name == "InterruptSession":
             self._music_is_open = False
             if line["event"] == "by_hand":
                 self._waits = [Entry("wait", "key", number)]
                 return
-        arguments = checked(name, line["arguments"]).model_dump(mode="json", exclude_none=True)
+        arguments = call.model_dump(mode="json", exclude_none=True)
         self._add("call", write_call(name, arguments), number)
         self._start = self.entries[-1] if name == "StartSession" else self._start
 

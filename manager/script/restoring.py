@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from manager.functions.catalogue import LoadSong, SetInstrument, SetPartner
+from manager.functions.calls import LoadSong, SetInstrument, SetPartner
 from music_machine import commands
 from music_machine.commands import Command, SetVolume
 from music_machine.state import MachineState

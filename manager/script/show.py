@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from manager.functions.catalogue import OPENS_A_SONG, STARTS_A_ROUTINE, LoadSightReading, Wait
+from manager.functions.calls import Wait
+from manager.functions.catalogue import function_of
 from manager.functions.dispatch import Dispatcher
 from manager.reply.phrases import SENTENCE_END
 from manager.script.text import NAME, REPLY_KEYWORDS, Entry, Script, at_line, read_call
@@ -13,7 +14,6 @@ from manager.teachers.interface import Speech, Thought
 from music_machine.commands import Command, InterruptSession, StartSession
 from music_machine.instruments.take import SILENCE
 from music_machine.link import VirtualMachine
-from music_machine.machine import FIXED_DURING_PRACTICE
 from music_machine.practice.session import BARS_PER_EVALUATION
 from music_machine.state import MachineState
 from songs.arrange import arrange_for_flute
@@ -108,7 +108,7 @@ class _Rehearsal:
     def __init__(self, state: MachineState, library: Library, learner: str, foreign: bool) -> None:
         self.beats = [Beat("key", state)]
         self._machine = VirtualMachine(state, SILENCE)
-        self._desk = Dispatcher(self._machine, library)
+        self._dispatcher = Dispatcher(self._machine, library)
         self._learner = learner
         self._foreign = foreign
         self._hints: list[Entry] = []
@@ -182,7 +182,7 @@ class _Rehearsal:
             self._stop()
         beat = self.beats[-1]
         if isinstance(step, Command):
-            if not (outcome := self._desk.carry_out(step)).ok:
+            if not (outcome := self._dispatcher.carry_out(step)).ok:
                 raise BadInput(outcome.text)
             if (calls := self._calls + 1) > MAX_CALLS_IN_BEAT:
                 raise BadInput(f"That is over {MAX_CALLS_IN_BEAT} calls in a row. Put a cue among them.")
@@ -214,9 +214,7 @@ class _Rehearsal:
 
 
 def _needs_quiet(step: Step) -> bool:
-    return isinstance(
-        step, (Speech, LoadSightReading, *OPENS_A_SONG, *STARTS_A_ROUTINE, *FIXED_DURING_PRACTICE)
-    )
+    return isinstance(step, Speech) or (isinstance(step, Command) and function_of(step).needs_quiet)
 
 
 def with_placeholder(text: str, learner: str) -> str:

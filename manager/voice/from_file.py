@@ -44,7 +44,7 @@ def hear_on_virtual_clock(
 ) -> None:
     """The file and the music share the clock, which stands still while Whisper or the teacher works."""
     listener = listener_that_waits_for(
-        transcriber, settings.situation, lambda output: hand_over(output, workshop, settings.kept_audio)
+        transcriber, settings.situation, lambda output: hand_over(output, workshop.inbox, settings.kept_audio)
     )
     workshop.settle()
     for block, over_for_s in file.blocks(machine.now_s()):

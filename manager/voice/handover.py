@@ -6,18 +6,18 @@ from manager.context.news import Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import recordings
 from manager.voice.hearing.turns import Turn
-from manager.workshop.workshop import Workshop
+from manager.workshop.inbox import Inbox
 
 
 def hand_over(
-    news: VoiceBegan | Draft | VoiceDismissed | Turn, workshop: Workshop, kept_audio: Path | None
+    news: VoiceBegan | Draft | VoiceDismissed | Turn, inbox: Inbox, kept_audio: Path | None
 ) -> None:
     if not isinstance(news, Turn):
-        workshop.post(news)
+        inbox.post(news)
         return
-    workshop.post(Heard(news.text, round(news.last_word_s, 4)))
+    inbox.post(Heard(news.text, round(news.last_word_s, 4)))
     if kept_audio:
         try:
-            workshop.record("kept_audio", file=str(recordings.keep(news.speech, kept_audio).resolve()))
+            inbox.record("kept_audio", file=str(recordings.keep(news.speech, kept_audio).resolve()))
         except (OSError, RuntimeError):
-            workshop.notice(f"That turn's audio could not be kept. Check the space in {kept_audio}.")
+            inbox.notice(f"That turn's audio could not be kept. Check the space in {kept_audio}.")

@@ -14,7 +14,7 @@ from manager.voice.handover import hand_over
 from manager.voice.hearing.turns import Addressing, Turn
 from manager.voice.speaking.speaker import Order, Speaker, Synthesise, Synthesised, Voiced, VoiceSpeed
 from manager.voice.wire import VoiceSettings
-from manager.workshop.workshop import Workshop
+from manager.workshop.inbox import Inbox
 from music_machine.audio.signals import Captured, SoundDevices, SpeechScheduled
 from music_machine.events import Event, StateChanged
 from music_machine.instruments.messages import Pedal
@@ -35,7 +35,7 @@ class LiveVoice:
         self,
         settings: VoiceSettings,
         machine: LiveMachine,
-        workshop: Workshop,
+        inbox: Inbox,
         reader: TextOnlySpeech,
         show_progress: Callable[[str, float], None],
         from_file: bool = False,
@@ -52,14 +52,13 @@ class LiveVoice:
         self.process: subprocess.Popen[bytes] | None = None
         self._settings = settings
         self._machine = machine
-        self._workshop = workshop
+        self._inbox = inbox
         self._show_progress = show_progress
         self._from_file = from_file
         self._voiced_ahead = voiced_ahead or {}
         self._sender: Sender | None = None
         self._started = self._closing = False
         self._lock = threading.Lock()
-        workshop.mouth = self.speaker
         machine.listen(self._follow)
         machine.listen_to_devices(self._from_devices)
 
@@ -95,7 +94,7 @@ class LiveVoice:
                 if not hears:
                     self.hears = False
                 if speaks:
-                    self._workshop.post(lambda _: self.speaker.voiced_ahead.update(self._voiced_ahead))
+                    self._inbox.post(lambda _: self.speaker.voiced_ahead.update(self._voiced_ahead))
                 else:
                     self._tell_speaker(VoiceSpeed(None))
                 if hears or speaks:
@@ -121,8 +120,8 @@ class LiveVoice:
             self.hears = None if hears and again else False
             self.loading = {}
             self._tell_speaker(VoiceSpeed(None, _VOICE_WORTH_WAITING_S if speaks and again else 0.0))
-            self._workshop.post(VoiceDismissed())
-            self._workshop.notice(
+            self._inbox.post(VoiceDismissed())
+            self._inbox.notice(
                 "The voice stopped and is being started again. Say that once more in a moment."
                 if again
                 else f"The voice keeps stopping, so it is off. See {log}."
@@ -133,7 +132,7 @@ class LiveVoice:
             case wire.InputLevel():
                 self.level = message
             case VoiceBegan() | Draft() | VoiceDismissed() | Turn():
-                hand_over(message, self._workshop, self._settings.kept_audio)
+                hand_over(message, self._inbox, self._settings.kept_audio)
             case Synthesised():
                 self._tell_speaker(message)
             case VoiceSpeed():
@@ -142,12 +141,12 @@ class LiveVoice:
             case wire.Hearing(works=works):
                 self._loaded("hearing")
                 self.hears = works
-                self._workshop.record("hearing", works=works)
+                self._inbox.record("hearing", works=works)
             case wire.Loading():
                 self.loading = {**self.loading, message.part: message}
                 self._show_progress(message.text, message.share)
             case wire.Trouble(text=text):
-                self._workshop.notice(text)
+                self._inbox.notice(text)
 
     def _order(self, order: Order) -> None:
         if isinstance(order, Synthesise):
@@ -157,7 +156,7 @@ class LiveVoice:
                 teacher_said=f"{self.situation.teacher_said} {order.text}"[-_TEACHER_CHARACTERS_KEPT:]
             )
             start_s, synthesis_s = round(order.start_s, 4), round(order.synthesis_s, 4)
-            self._workshop.record("voiced", text=order.text, start_s=start_s, synthesis_s=synthesis_s)
+            self._inbox.record("voiced", text=order.text, start_s=start_s, synthesis_s=synthesis_s)
         else:
             self._machine.send(order)
 
@@ -175,7 +174,7 @@ class LiveVoice:
 
     def _tell_speaker(self, news: Synthesised | SpeechScheduled | VoiceSpeed) -> None:
         self.ready |= isinstance(news, VoiceSpeed)
-        self._workshop.post(partial(self.speaker.take, news))
+        self._inbox.post(partial(self.speaker.take, news))
 
     def _send(self, message: object) -> None:
         if self._sender:

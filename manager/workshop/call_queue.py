@@ -12,13 +12,15 @@ Answer = Callable[[Outcome], None]
 
 
 class CallQueue:
-    """It belongs to the workshop's thread, to which `post` hands each answer back.
+    """Calls in order. It belongs to the workshop's thread, to which `post` hands each answer back.
 
     Without `post`, as on the virtual clock where nobody waits, a call is carried out on the spot.
     """
 
-    def __init__(self, desk: Dispatcher, post: Callable[[Callable[[float], None]], None] | None) -> None:
-        self._desk = desk
+    def __init__(
+        self, dispatcher: Dispatcher, post: Callable[[Callable[[float], None]], None] | None
+    ) -> None:
+        self._dispatcher = dispatcher
         self._post = post
         self._unanswered = 0
         self._calls: SimpleQueue[tuple[Command, int, Answer] | None] = SimpleQueue()
@@ -31,10 +33,10 @@ class CallQueue:
 
     def submit(self, command: Command, answer: Answer) -> None:
         if self._post is None or isinstance(command, InterruptSession):
-            answer(self._desk.carry_out(command))
+            answer(self._dispatcher.carry_out(command))
         else:
             self._unanswered += 1
-            self._calls.put((command, self._desk.stops, answer))
+            self._calls.put((command, self._dispatcher.stops, answer))
 
     def close(self) -> None:
         self._calls.put(None)
@@ -44,7 +46,7 @@ class CallQueue:
             command, stops, answer = call
             result: Outcome | BaseException
             try:
-                result = self._desk.carry_out(command, stops)
+                result = self._dispatcher.carry_out(command, stops)
             except BaseException as fault:  # It must end the workshop, which frees the fingers.
                 result = fault
             post(partial(self._answer, answer, result))

@@ -2,22 +2,24 @@
 
 import os
 from pathlib import Path
+from typing import Self
 
-from manager.dialogue.dialogue import Dialogue
-from manager.functions.dispatch import Dispatcher
+from manager.dialogue.speech_output import SpeechOutput
+from manager.functions.resources import Player
 from manager.journal.writing import Journal, Line
-from manager.script.director import Director
-from manager.script.show import Show
-from manager.simulated.slips import take_with
 from manager.teachers.interface import Teacher
-from manager.workshop.workshop import Teaching, Workshop
-from music_machine.instruments.take import SILENCE
+from manager.workshop.attendee import Attendee
+from manager.workshop.inbox import Inbox
+from manager.workshop.workshop import InputFilter, Teaching, Workshop
+from music_machine.instruments.take import SILENCE, Take
 from music_machine.link import VirtualMachine
 from music_machine.state import MachineState
 from songs.library import Library
 
 
 class VirtualWorkshop:
+    """A workshop that stores nothing and keeps its journal's lines, for authoring and the scorecard."""
+
     def __init__(
         self,
         teacher: Teacher,
@@ -26,35 +28,29 @@ class VirtualWorkshop:
         library: Library,
         journal: Journal | None = None,
         song_chosen: bool = True,
+        *,
+        take: Take = SILENCE,
+        speech: SpeechOutput | None = None,
+        input_filter: InputFilter | None = None,
+        player: Player | None = None,
     ) -> None:
-        self.machine = VirtualMachine(state, SILENCE)
+        self.machine = VirtualMachine(state, take)
         self.lines: list[Line] = []
         self.journal = journal or Journal(Path(os.devnull))
         self.journal.watch(self.lines.append)
-        lesson = Teaching(teacher, Dialogue(learner, state), song_chosen)
-        self.workshop = Workshop(self.machine, Dispatcher(self.machine, library), self.journal, lesson)
+        self.workshop = Workshop(
+            self.machine,
+            Inbox(self.journal, self.machine.now_s),
+            library,
+            Attendee(learner),
+            Teaching(teacher, song_chosen),
+            speech=speech,
+            input_filter=input_filter,
+            player=player,
+        )
 
-    def __enter__(self) -> "VirtualWorkshop":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.workshop.close()
-
-    def run_to_last_cue(self, director: Director) -> list[Line]:
-        """Returns the lines of the live teacher's turn. Any music that it starts has not begun to move."""
-        director.take_charge(self.workshop, self.machine)
-        self.workshop.desk.player = lambda state: take_with(director.plays or (), state)
-        self.workshop.catch_up()
-        while not director.is_live and self.machine.step():
-            self.workshop.catch_up()
-        handovers = (index for index, line in enumerate(self.lines) if line["event"] == "teacher")
-        return self.lines[next(handovers, len(self.lines)) :]
-
-
-def open_ended(
-    show: Show, teacher: Teacher, library: Library, journal: Journal | None = None
-) -> tuple[VirtualWorkshop, Director]:
-    director = Director(show, teacher, pace=lambda _: 0.0, open_ended=True)
-    return VirtualWorkshop(
-        director, show.learner, show.beats[0].state, library, journal, show.song_chosen
-    ), director

@@ -50,6 +50,10 @@ def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
 
 
 class LiveMachine:
+    """The machine in a process of its own, with sound, instruments and boards."""
+
+    real_time = True
+
     def __init__(self, state: MachineState, devices: Devices, log: Path) -> None:
         self.state = state
         self.rig = RigState()
@@ -88,6 +92,9 @@ class LiveMachine:
 
     def now_s(self) -> float:
         return time.perf_counter() + self._clock_offset_s
+
+    def step(self) -> bool:
+        return False
 
     def send(self, message: ToDevices) -> None:
         with self._changing_process:

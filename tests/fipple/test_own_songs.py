@@ -101,7 +101,7 @@ def test_the_next_learner_on_the_stage_gets_neither_the_song_nor_the_library(son
     seen, following = [], ["Bob", "Ann", None]
 
     def teach(room, *_):
-        found = room.workshop.desk.carry_out(checked("FindSongs", {"query": "lullaby for gran"}))
+        found = room.workshop.dispatcher.carry_out(checked("FindSongs", {"query": "lullaby for gran"}))
         seen.append((room.machine.state.song.title == TITLE, TITLE in found.text))
         room.stage.next_learner = following.pop(0)
 

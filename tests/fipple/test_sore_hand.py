@@ -8,12 +8,14 @@ import time
 
 import pytest
 
+from fipple.home.consent import server_for
 from fipple.home.songs import open_library
 from fipple.settings.rig import Boards
-from fipple.workshop.assembly import open_lesson
-from fipple.workshop.local import Options
+from fipple.workshop.attendees import attendee_named
+from fipple.workshop.local import Options, open_local
 from fipple.workshop.opening_state import PlayerSetup
 from fipple.workshop.teachers import choose_teacher
+from manager.workshop.workshop import Teaching
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.live.playback import Playback, Player
@@ -49,8 +51,9 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
         state = PlayerSetup().state_with(library.find("twinkle"))
         options = Options(headless=True, journal=first, boards=Boards((gloves.path,)))
         threading.Timer(2, gloves.press, ["go"]).start()
-        model = choose_teacher(None, "Ann", library)
-        with open_lesson("Ann", model, state, library, options, song_chosen=True, seat_chosen=False) as room:
+        ann = attendee_named("Ann")
+        model = choose_teacher(server_for(None, "Ann"), ann, library)
+        with open_local(options, state, library, ann, Teaching(model)) as room:
 
             def said():
                 return " ".join(line["text"] for line in read_journal(first, "speech"))
@@ -58,14 +61,14 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
             (manager := threading.Thread(target=room.workshop.run)).start()
             try:
                 wait_for(lambda: gloves.press("go") or moved(gloves, 0) == LEFT | RIGHT)
-                room.workshop.say("My left hand is getting sore")
+                room.workshop.inbox.say("My left hand is getting sore")
                 wait_for(lambda: said().endswith("comfortable now?") and gloves.unpowered())
                 assert room.machine.rig.gloves == "held"
                 complained_s = time.perf_counter()
-                room.workshop.say("yes")
+                room.workshop.inbox.say("yes")
                 wait_for(lambda: gloves.press("go") or said().endswith("Well played."))
             finally:
-                room.workshop.stop()
+                room.workshop.inbox.stop()
                 manager.join()
         assert said().startswith("Hello!") and "go button" in said()
         assert moved(gloves, complained_s) == RIGHT

@@ -10,9 +10,10 @@ from fipple.stage.display import open_display
 from fipple.stage.lesson_scene import LessonScene
 from fipple.stage.painter import Painter
 from fipple.stage.scene import Backstage
-from manager.functions.catalogue import LoadSong
-from manager.functions.dispatch import Dispatcher
+from manager.functions.calls import LoadSong
 from manager.journal.writing import Journal
+from manager.workshop.attendee import Attendee
+from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
 from music_machine.display.engraving import engrave
@@ -36,7 +37,7 @@ class Desktop:
         self.sent = []
         self.machine.send, self.machine.rig, self.machine.holes = self.sent.append, RigState(), ()
         self.workshop = Workshop(
-            self.machine, Dispatcher(self.machine, library), Journal(tmp_path / "j"), None
+            self.machine, Inbox(Journal(tmp_path / "j"), self.machine.now_s), library, Attendee("Ann")
         )
         self.stage = LessonScene(Backstage(self.machine, self.workshop, library, "Ann", None))
         self.stage.draw()
@@ -117,7 +118,7 @@ def test_marks_overlay_and_the_hidden_score(desktop):
 def test_the_piano_has_its_controls_a_grand_staff_and_a_keyboard(desktop, library):
     library.borrow(tune("V:1\n[EG] [Fc] e2|\nV:2\nC,2 G,,2|"))
     desktop.click("Settings", "Piano", "keys down", "keys down", "Settings")
-    desktop.workshop.do_by_hand(LoadSong(song_title="Test"))
+    desktop.workshop.inbox.do_by_hand(LoadSong(song_title="Test"))
     desktop.workshop.settle()
     desktop.stage.draw()
     desktop.click("Left", "Wait for me")

@@ -46,13 +46,19 @@ teacher: Bar two had a slip.
 
 
 class Stage(VirtualWorkshop):
-    def __init__(self, library, script=SCRIPT, live=None, pace=None):
+    def __init__(self, library, script=SCRIPT, live=None, pace=None, speech=None):
         script = parse_script(script) if isinstance(script, str) else script
         show = rehearse(script, "Ann", library)
         self.director = Director(show, live or Coach("Ann", library), pace)
-        super().__init__(self.director, "Ann", show.beats[0].state, library)
-        self.director.take_charge(self.workshop, self.machine)
-        self.workshop.desk.player = lambda state: take_with(self.director.plays or (), state)
+        super().__init__(
+            self.director,
+            "Ann",
+            show.beats[0].state,
+            library,
+            speech=speech,
+            input_filter=self.director,
+            player=lambda state: take_with(self.director.plays or (), state),
+        )
         self.workshop.settle()
 
     def do(self, action, *arguments, then_s=1.0):
@@ -60,7 +66,7 @@ class Stage(VirtualWorkshop):
         self.workshop.catch_up()
         for _ in range(round(then_s * 4)):
             self.machine.run_until(self.machine.now_s() + 0.25)
-            self.workshop.post(lambda _: None)
+            self.workshop.inbox.post(lambda _: None)
             self.workshop.catch_up()
 
     def press(self, times=1):
@@ -103,28 +109,26 @@ def test_a_show_waits_for_each_cue_and_goes_on_by_itself_after_music(library):
 
 
 def test_the_actors_own_words_advance_it_and_the_audience_does_not(library):
-    stage = Stage(library)
-    stage.workshop.mouth = TextOnlySpeech(20)
+    stage = Stage(library, speech=TextOnlySpeech(20))
     stage.do(stage.director.advance, then_s=0.5)
     for noise in (VoiceBegan(cuts_in=True, frees_gloves=True), Draft("Ha ha"), Heard("Ha ha, look at that")):
-        stage.do(stage.workshop.post, noise, then_s=0.25)
-    stage.do(stage.workshop.post, Heard("Is the mic on?"), then_s=3)
+        stage.do(stage.workshop.inbox.post, noise, then_s=0.25)
+    stage.do(stage.workshop.inbox.post, Heard("Is the mic on?"), then_s=3)
     assert (stage.director.position, stage.of("heard"), stage.of("call", "ok")) == (1, [], [True, True])
-    stage.do(stage.workshop.post, Heard("can we try ode to joy"), then_s=3)
+    stage.do(stage.workshop.inbox.post, Heard("can we try ode to joy"), then_s=3)
     assert stage.of("heard") == ["can we try ode to joy"] and stage.settings[0] == "Ode to Joy"
 
 
 def test_pain_stops_a_show_like_any_lesson(library):
     stage = Stage(library)
     stage.press(3)
-    stage.do(stage.workshop.post, Draft("Ouch"))
+    stage.do(stage.workshop.inbox.post, Draft("Ouch"))
     assert (stage.machine.state.activity, stage.machine.state.strength_allowed) == ("idle", 0.7)
     assert "Bar two had a slip." not in stage.of("speech")
 
 
 def test_an_early_press_is_kept_and_a_double_press_counts_once(library):
-    stage = Stage(library)
-    stage.workshop.mouth = TextOnlySpeech(10)
+    stage = Stage(library, speech=TextOnlySpeech(10))
     stage.do(stage.director.advance, then_s=0.25)
     stage.do(stage.director.advance, then_s=6)
     assert stage.director.position == 1
@@ -135,7 +139,7 @@ def test_an_early_press_is_kept_and_a_double_press_counts_once(library):
 
 def test_skipping_and_going_back_keep_the_machine_right(library):
     stage = Stage(library)
-    stage.do(stage.workshop.do_by_hand, SetVolume(channel="speech", volume=0.3))
+    stage.do(stage.workshop.inbox.do_by_hand, SetVolume(channel="speech", volume=0.3))
     stage.do(stage.director.jump, 3)
     assert stage.settings == ("Ode to Joy", Segment(1, 8), "mine", 0.7, "idle") and not stage.of("speech")
     stage.do(stage.director.jump, -1)
@@ -152,7 +156,7 @@ def test_escape_cuts_a_line_off_but_its_calls_take_effect(library):
     stage.press()
     stage.workshop.mouth = TextOnlySpeech(5)
     stage.press()
-    stage.do(stage.workshop.do_by_hand, InterruptSession())
+    stage.do(stage.workshop.inbox.do_by_hand, InterruptSession())
     assert stage.settings == ("Ode to Joy", Segment(1, 8), "mine", 1.0, "idle")
 
 
@@ -161,7 +165,7 @@ def test_the_live_teacher_takes_over_with_the_history_and_hands_back(library):
         stage = Stage(library, live=GptTeacher(Server("test", server.url, "")))
         stage.press(2)
         stage.do(stage.director.hand_over)
-        stage.do(stage.workshop.say, "Anything at all")
+        stage.do(stage.workshop.inbox.say, "Anything at all")
     history = json.dumps(server.requests[0]["messages"])
     assert all(
         part in history for part in ("Hello, Ann", "Could we try", "Keep it short", "Selected bars 1-8")

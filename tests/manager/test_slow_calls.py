@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from manager.dialogue.actions import VoiceBegan
-from manager.dialogue.dialogue import Dialogue
-from manager.functions.catalogue import CheckRecording, StartLesson, Wait
-from manager.functions.dispatch import Dispatcher
+from manager.functions.calls import CheckRecording, StartLesson, Wait
 from manager.journal.writing import Journal
 from manager.teachers.interface import call_of
+from manager.workshop.attendee import Attendee
+from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Teaching, Workshop
 from music_machine.commands import FreeFingers, InterruptSession, ModifyTempo, StartSession
 from music_machine.events import Fed, PracticeStarted
@@ -52,14 +52,14 @@ def workshop_with(tmp_path, library, blocked, teacher):
         journal = Journal(Path(os.devnull))
         journal.watch(lines.append)
         library.borrow(state.song)
-        lesson = Teaching(teacher, Dialogue("Ann", state), True)
-        workshop = Workshop(machine, Dispatcher(machine, library, blocked), journal, lesson)
+        inbox, attendee = Inbox(journal, machine.now_s), Attendee("Ann", recordings=blocked)
+        workshop = Workshop(machine, inbox, library, attendee, Teaching(teacher))
         (thread := threading.Thread(target=workshop.run)).start()
         try:
             yield workshop, machine, of, lines
         finally:
             blocked.released.set()
-            workshop.stop()
+            workshop.inbox.stop()
             thread.join()
 
 
@@ -69,11 +69,11 @@ def test_a_voice_and_a_complaint_get_through_while_a_call_blocks(tmp_path, libra
     teacher = Calling(*calls) if caller == "teacher" else Calling()
     with workshop_with(tmp_path, library, blocked, teacher) as (workshop, machine, of, lines):
         for command in calls if caller == "hand" else ():
-            workshop.do_by_hand(command)
+            workshop.inbox.do_by_hand(command)
         assert blocked.entered.wait(30) and machine.state.activity == "practice"
-        workshop.post(VoiceBegan(cuts_in=True, frees_gloves=True))
+        workshop.inbox.post(VoiceBegan(cuts_in=True, frees_gloves=True))
         wait_for(lambda: FreeFingers(True) in [event.input for event in of(Fed)])
-        workshop.say("my right hand hurts")
+        workshop.inbox.say("my right hand hurts")
         wait_for(lambda: machine.state.activity == "idle" and machine.state.spared == (3, 4, 5))
         blocked.released.set()
         wait_for(lambda: any(line.get("name") == "CheckRecording" and line["ok"] for line in lines))
@@ -85,9 +85,9 @@ def test_a_start_that_a_stop_overtook_is_refused_and_other_changes_keep_their_or
     with workshop_with(tmp_path, library, blocked, Calling()) as (workshop, machine, of, lines):
         library.borrow = lambda song: blocked(borrow(song))
         for command in (StartLesson(), ModifyTempo(tempo_multiplier=0.6), ModifyTempo(tempo_multiplier=0.8)):
-            workshop.do_by_hand(command)
+            workshop.inbox.do_by_hand(command)
         assert blocked.entered.wait(30)
-        workshop.say("wait") if stop == "words" else workshop.do_by_hand(InterruptSession())
+        workshop.inbox.say("wait") if stop == "words" else workshop.inbox.do_by_hand(InterruptSession())
         wait_for(lambda: InterruptSession() in [event.input for event in of(Fed)])
         blocked.released.set()
         wait_for(lambda: machine.state.tempo_multiplier == 0.8)

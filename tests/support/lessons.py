@@ -3,19 +3,16 @@
 import os
 from pathlib import Path
 
-from manager.dialogue.dialogue import Dialogue
-from manager.functions.dispatch import Dispatcher
 from manager.journal.writing import Journal
 from manager.teachers.coach.coach import Coach
 from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.server import Server
-from manager.workshop.workshop import Teaching, Workshop
-from music_machine.link import VirtualMachine
+from manager.workshop.virtual import VirtualWorkshop
 from tests.support.takes import messages_of, state_of
 
 
-class Room:
+class Room(VirtualWorkshop):
     """The coach teaches, unless there is a `server`."""
 
     def __init__(self, library, server=None, song="twinkle", take=(), patience_s=20, key=""):
@@ -25,12 +22,9 @@ class Room:
             teacher = WithFallback(
                 GptTeacher(Server("test", server.url, key, patience_s)), teacher, patience_s
             )
-        self.machine = VirtualMachine(state, messages_of(take))
-        self.lines = []
-        journal = Journal(Path(os.devnull), key)
-        journal.watch(self.lines.append)
-        lesson = Teaching(teacher, Dialogue("Ann", state), song_chosen=True)
-        self.workshop = Workshop(self.machine, Dispatcher(self.machine, library), journal, lesson)
+        super().__init__(
+            teacher, "Ann", state, library, Journal(Path(os.devnull), key), take=messages_of(take)
+        )
         self.workshop.settle()
 
     @property

@@ -10,7 +10,7 @@ import random
 from manager.context.news import Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.dialogue.speech_output import TextOnlySpeech
-from manager.functions.catalogue import LoadSong
+from manager.functions.calls import LoadSong
 from manager.journal.writing import Journal
 from manager.scorecard.baselines import RandomTeacher
 from manager.simulated.learners import KINDS, SimulatedLearner
@@ -67,9 +67,11 @@ def run_seeded_workshop(seed, path, length_s=120):
     kind = KINDS[chance.choice(list(KINDS))]
     learner = SimulatedLearner(kind, seed)
     teacher = Coach("Zoë", library) if seed % 3 else Streaming(chance, library)
-    with VirtualWorkshop(teacher, "Zoë", state_of(library.find(kind.song)), library, Journal(path)) as room:
+    state, player = state_of(library.find(kind.song)), learner.play if chance.random() < 0.25 else None
+    with VirtualWorkshop(
+        teacher, "Zoë", state, library, Journal(path), speech=TextOnlySpeech(40), player=player
+    ) as room:
         machine, workshop, to_play = room.machine, room.workshop, []
-        workshop.mouth = TextOnlySpeech(40)
 
         def play(event):
             if isinstance(event, PracticeStarted):
@@ -80,9 +82,7 @@ def run_seeded_workshop(seed, path, length_s=120):
                     for m in learner.play(machine.state)
                 ]
 
-        if chance.random() < 0.25:
-            workshop.desk.player = learner.play
-        else:
+        if not player:
             machine.perform(commands.UseTake(None))
             machine.listen(play)
         while machine.now_s() < length_s:
@@ -90,7 +90,7 @@ def run_seeded_workshop(seed, path, length_s=120):
             while to_play and to_play[0].at_s < machine.now_s():
                 machine.hear(to_play.pop(0))
             _disturb(workshop, chance, 0.04 if machine.state.activity == "idle" else 0.004)
-            workshop.post(lambda _: None)
+            workshop.inbox.post(lambda _: None)
             workshop.catch_up()
     return room.lines
 
@@ -98,10 +98,10 @@ def run_seeded_workshop(seed, path, length_s=120):
 def _disturb(workshop, chance, rate):
     words = chance.choice(WORDS[: -1 if chance.random() < 0.8 else None])
     if workshop.listening and chance.random() < 0.2:
-        workshop.post(chance.choice((Draft(words), Heard(words, 1.0), VoiceDismissed())))
+        workshop.inbox.post(chance.choice((Draft(words), Heard(words, 1.0), VoiceDismissed())))
     elif chance.random() < rate:
-        workshop.say(words)
+        workshop.inbox.say(words)
     elif chance.random() < rate / 2:
-        workshop.post(VoiceBegan(cuts_in=True, frees_gloves=True))
+        workshop.inbox.post(VoiceBegan(cuts_in=True, frees_gloves=True))
     elif chance.random() < rate / 2:
-        workshop.do_by_hand(chance.choice(BY_HAND))
+        workshop.inbox.do_by_hand(chance.choice(BY_HAND))

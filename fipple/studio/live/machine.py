@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from fipple.studio.outbox import Outbox
+from music_machine.audio import voices
 from music_machine.audio.signals import Captured
 from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event
@@ -21,16 +23,15 @@ from music_machine.machine import Machine
 from music_machine.state import MachineState
 
 _NETWORK_S = 0.05
+_HUSH_RATE = 48_000
 _LONGEST_GUESS_S = 0.6
 _LISTENER_AWAITED_S = 3.0
 
 
 class BrowserMachine(LocalMachine):
-    def __init__(self, state: MachineState, delay_s: float) -> None:
+    def __init__(self, state: MachineState, delay_s: float, outbox: Outbox) -> None:
         super().__init__(Machine(state, None, delay_s + _NETWORK_S))
-        self.sound_the_room: Callable[[], None] = lambda: None
-        self.wake_at: Callable[[float | None], None] = lambda _: None
-        """Tells the browser when the time should next be given."""
+        self._outbox = outbox
         self._delay_s = delay_s
         self._told = 0.0, time.monotonic()
         self._wake_s = math.inf
@@ -75,7 +76,7 @@ class BrowserMachine(LocalMachine):
         if isinstance(message, Overheard):
             self.hear(message.message)
         else:
-            self.sound_the_room()
+            self._outbox.sound("room", self.now_s() + 0.1, voices.hush(_HUSH_RATE), _HUSH_RATE)
 
     def close(self) -> None:
         with self._lock:
@@ -93,4 +94,5 @@ class BrowserMachine(LocalMachine):
         super()._dispatch(events)
         if (wake_s := self._machine.deadline_s + self._behind_s) != self._wake_s:
             self._wake_s = wake_s
-            self.wake_at(None if wake_s == math.inf else wake_s)
+            # The browser gives the time again then.
+            self._outbox.send("wake", at_s=None if wake_s == math.inf else wake_s)

@@ -18,8 +18,10 @@ _PATIENCE_S = 6.0
 class BrowserSpeech:
     """A voice that is slow, busy or missing is done without."""
 
-    def __init__(self, outbox: Outbox, voice: Callable[[str], Future[Synthesised | None]]) -> None:
-        self.aloud = False
+    def __init__(
+        self, outbox: Outbox, voice: Callable[[str], Future[Synthesised | None]], aloud: bool
+    ) -> None:
+        self.aloud = aloud
         self.deadline_s = math.inf
         self._outbox = outbox
         self._voice = voice

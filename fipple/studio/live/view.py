@@ -55,11 +55,8 @@ class View:
                 self._send(kind, text=line["text"])
             case "teacher":
                 self._send("notice", text=line["reason"])
-            case "by_hand" if line["ok"] and line["name"] in ("StartLadder", "StartLesson"):
-                self._send(
-                    "explanation",
-                    text=line["result"].partition("Routine ")[0] or line["result"].rpartition("minute. ")[2],
-                )
+            case "by_hand" if "explanation" in line:
+                self._send("explanation", text=line["explanation"])
 
     def _place_of(self, note: NoteOn) -> dict[str, Any]:
         if not (take := self._take) or (onset_s := note.at_s - take.origin_s) < -0.25:

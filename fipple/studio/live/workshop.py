@@ -5,94 +5,81 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from fipple.home.consent import voice_for
+from fipple.home.consent import gate_for, voice_for
 from fipple.home.deletion import leaving_nothing_if_deleted
-from fipple.home.learner_files import recordings_of
-from fipple.home.learners import plans_of
 from fipple.home.songs import library_of
 from fipple.settings import environment
 from fipple.studio import messages, speech
 from fipple.studio.live.machine import BrowserMachine
 from fipple.studio.live.sound import BrowserSound
 from fipple.studio.live.speech import BrowserSpeech
-from fipple.studio.live.teacher import teacher_for
 from fipple.studio.live.view import View
 from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import sheet_of, stretch_of
+from fipple.workshop.attendees import attendee
 from fipple.workshop.local import new_journal_path
-from fipple.workshop.opening_state import PlayerSetup
+from fipple.workshop.opening_state import PlayerSetup, opening_state
+from fipple.workshop.teachers import choose_teacher
 from learner import sight_reading
-from learner.notebook import Notebook
 from learner.paths import has_song_in
 from learner.store.learner import Learner
-from manager.dialogue.dialogue import Dialogue
-from manager.functions.catalogue import Wait, checked
-from manager.functions.dispatch import Dispatcher
-from manager.functions.partners import backing_path, seat_for
+from manager.functions.calls import Wait
+from manager.functions.catalogue import checked
+from manager.functions.partners import backing_path
 from manager.journal.writing import Journal
-from manager.workshop.workshop import Teaching, Wearer, Workshop
+from manager.workshop.attendee import Attendee
+from manager.workshop.inbox import Inbox
+from manager.workshop.workshop import Teaching, Workshop
 from music_machine import commands, events
-from music_machine.audio import voices
 from music_machine.audio.signals import Captured
 from music_machine.instruments.keyboard_flute import KeyboardFlute
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.midi_decoder import MidiDecoder
 from music_machine.live.note_listener import NoteListenerProcess
-from music_machine.machine import Machine
 from music_machine.state import MachineState
 from songs.errors import BadInput
 from songs.library import Library
 
-_HUSH_RATE = 48_000
-
 
 class BrowserWorkshop:
-    """Opening and closing take a moment, so they are for a thread. `receive` never waits."""
+    """A workshop behind one page.
+
+    Opening and closing take a moment, so they are for a thread. `receive` never waits.
+    """
 
     def __init__(self, hello: messages.Hello, learner: Learner, studio: Studio, outbox: Outbox) -> None:
         self._studio, self._outbox, self._library = studio, outbox, library_of(learner.name, studio.library)
-        notebook = Notebook(learner, has_song_in(self._library))
-        state = _opening_state(hello, self._library, notebook)
-        self._machine = machine = BrowserMachine(state, hello.delay_s)
+        pupil = attendee(learner.name, learner, has_gloves=False)
+        state = _opening_state(hello, self._library, pupil)
+        self._machine = machine = BrowserMachine(state, hello.delay_s, outbox)
         self._sound, view = BrowserSound(outbox), View(outbox, state)
         self._midi, self._flute = MidiDecoder(), KeyboardFlute()
         self._width, self._engraved = hello.width, tuple[object, ...]()
         self._engraving: Future[str] | None = None
         self._told_level: object = None
-        machine.wake_at = lambda at_s: outbox.send("wake", at_s=at_s)
-        machine.sound_the_room = lambda: outbox.sound(
-            "room", machine.now_s() + 0.1, voices.hush(_HUSH_RATE), _HUSH_RATE
-        )
         for listener in (view.follow, self._sound.follow, self._follow):
             machine.listen(listener)
             listener(events.StateChanged(0.0, state))
-        lesson = None
+        teaching = None
         if hello.teacher:
-            dialogue = Dialogue(learner.name, state, studio.token_budget)
-            lesson = Teaching(
-                teacher_for(learner, self._library, studio),
-                dialogue,
-                bool(hello.song),
-                notebook.recollect(state.instrument),
-            )
+            server = studio.server and replace(studio.server, gate=gate_for(learner.name))
+            teacher = choose_teacher(server, pupil, self._library, studio.daily_tokens)
+            teaching = Teaching(teacher, bool(hello.song), token_budget=studio.token_budget)
         journal = Journal(new_journal_path(), environment.variable("OPENAI_API_KEY"))
         journal.watch(view.hear_journal)
         self._leaving = ExitStack()
         self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
-        desk = Dispatcher(
-            machine, self._library, recordings_of(learner.name), notebook, plans_of(learner.name)
-        )
-        self._workshop = Workshop(
-            machine, desk, journal, lesson, learner.name, Wearer(notebook, has_gloves=False)
-        )
         voice = voice_for(studio.voice, learner.name)
-        self._workshop.mouth = self._speech = BrowserSpeech(
-            outbox, lambda text: studio.talker.submit(speech.voiced, text, voice)
+        self._speech = BrowserSpeech(
+            outbox,
+            lambda text: studio.talker.submit(speech.voiced, text, voice),
+            hello.aloud and bool(voice.voice),
         )
-        self._speech.aloud = hello.aloud and bool(voice.voice)
+        inbox = Inbox(journal, machine.now_s)
+        self._workshop = Workshop(machine, inbox, self._library, pupil, teaching, speech=self._speech)
         self._note_listener = (
-            NoteListenerProcess(machine, environment.home() / "listening.log", self._workshop.notice)
+            NoteListenerProcess(machine, environment.home() / "listening.log", self._workshop.inbox.notice)
             if hello.microphone
             else None
         )
@@ -111,7 +98,7 @@ class BrowserWorkshop:
             case messages.Call():
                 self._call(message)
             case messages.Say(text=text):
-                self._workshop.say(text)
+                self._workshop.inbox.say(text)
             case messages.Resize(width=width):
                 self._width = width
                 self._engrave(self._machine.state)
@@ -122,7 +109,7 @@ class BrowserWorkshop:
         """A take that is under way is ended and saved."""
         if self._note_listener:
             self._note_listener.close()
-        self._workshop.stop()
+        self._workshop.inbox.stop()
         self._manager.join()
         self._workshop.close()
         self._leaving.close()
@@ -152,7 +139,7 @@ class BrowserWorkshop:
     def _call(self, call: messages.Call) -> None:
         try:
             if not isinstance(command := checked(call.name, call.arguments), Wait):
-                self._workshop.do_by_hand(command)
+                self._workshop.inbox.do_by_hand(command)
         except BadInput as problem:
             self._outbox.send("notice", text=str(problem))
 
@@ -185,27 +172,22 @@ class BrowserWorkshop:
             )
 
 
-def _opening_state(hello: messages.Hello, library: Library, notebook: Notebook) -> MachineState:
+def _opening_state(hello: messages.Hello, library: Library, pupil: Attendee) -> MachineState:
     """Settings that no longer fit the song are left out."""
     song = library.entries[0].load()
-    if hello.song == sight_reading.TITLE and not notebook.has_song(hello.song):
+    if hello.song == sight_reading.TITLE and pupil.stored and not has_song_in(library)(hello.song):
         song = library.borrow(
-            sight_reading.phrase_for(notebook.learner, PlayerSetup(hello.instrument).state_with(song))
+            sight_reading.phrase_for(pupil.stored, PlayerSetup(hello.instrument).state_with(song))
         )
     elif hello.song:
         song = song_called(hello.song, library)
-    state = PlayerSetup(hello.instrument, acoustic=hello.microphone).state_with(song)
-    state = replace(state, presets=notebook.presets(), calibrated=hello.measured)
-    machine = Machine(state.with_comfort(notebook.comfort()))
-    wanted: list[commands.MachineCommand] = [
+    choices: list[commands.Command] = [
         commands.SetHapticMode(mode=hello.mode),
         commands.ModifyTempo(tempo_multiplier=hello.tempo),
         commands.SelectHands(hands=hello.hands),
     ]
     if hello.bars:
-        wanted.append(commands.SelectSegment(begin=hello.bars[0], end=hello.bars[1]))
-    with suppress(BadInput):
-        wanted.append(seat_for(hello.partner, state, library))
-    for command in wanted:
-        machine.perform(command, 0.0)
-    return machine.state
+        choices.append(commands.SelectSegment(begin=hello.bars[0], end=hello.bars[1]))
+    setup = PlayerSetup(hello.instrument, acoustic=hello.microphone, partner=hello.partner)
+    state = opening_state(song, setup, library, pupil, choices, skips_what_fails=True)
+    return replace(state, calibrated=hello.measured)

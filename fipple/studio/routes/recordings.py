@@ -62,7 +62,7 @@ async def download(
     data, saved_as = file.read_bytes(), f"{file.stem}.mid"
     if kind != "midi":
         tune = await studio.file_reader.run(jobs.easy_version_of, file, account.instrument == "piano")
-        data = midi.tune_as_midi(tune) if kind == "easy-midi" else midi.tune_as_musicxml(tune)
+        data = midi.tune_as_midi(tune) if kind == "easy-midi" else tune_as_musicxml(tune)
         saved_as = f"{file.stem} (easy).{'mid' if kind == 'easy-midi' else 'musicxml'}"
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(saved_as, safe='')}"}
     return Response(data, headers=headers, media_type="application/octet-stream")

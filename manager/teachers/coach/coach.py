@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from manager.comfort.meaning import meaning_of
 from manager.context.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
-from manager.functions.catalogue import LoadSong
+from manager.functions.calls import LoadSong
 from manager.functions.recordings import Recordings
 from manager.teachers.coach.classifier import trained_model
 from manager.teachers.coach.lesson import Lesson
@@ -36,7 +36,14 @@ _ABOUT_THE_HANDS = (
 class Coach:
     label = "Coach (rules, no language model)"
 
-    def __init__(self, learner: str | None, library: Library, recordings: Recordings | None = None) -> None:
+    def __init__(
+        self,
+        learner: str | None,
+        library: Library,
+        recordings: Recordings | None = None,
+        has_gloves: bool = True,
+    ) -> None:
+        self._has_gloves = has_gloves
         self._learner = learner
         self._library = library
         self._lock = threading.Lock()
@@ -65,7 +72,7 @@ class Coach:
             return self._reply(request)
 
     def _reply(self, request: Request) -> Iterator[Piece]:
-        turn = Turn(request.state)
+        turn = Turn(request.state, self._has_gloves)
         self._catch_up(turn, request)
         for refusal in request.refusals[:1]:
             turn.say(f"That did not work. {refusal}")
@@ -89,7 +96,7 @@ class Coach:
         return turn.pieces()
 
     def _understand(self, turn: Turn, words: str) -> Understanding:
-        known = self._requests.remembering.known
+        known = self._requests.memory.known
         return understand(words, self._library, turn.state, known.routines if known else ())
 
     def _follow_the_manager(self, turn: Turn, news: GlovesChanged) -> None:
@@ -130,7 +137,7 @@ class Coach:
             case PracticeStarted():
                 self._lesson.offer = None
             case Arrived(known=known):
-                self._requests.remembering.know(known)
+                self._requests.memory.know(known)
             case PracticeEnded(review=review) if (
                 spoken_over or news.in_routine or not review.completed
             ) and not review.silent:
@@ -144,7 +151,7 @@ class Coach:
             case PracticeEnded(in_routine=True) | ReferenceEnded(in_routine=True):
                 pass
             case RoutineEnded() if idle:
-                self._requests.remembering.respond(turn, news)
+                self._requests.memory.respond(turn, news)
             case Progress(review=review, bars_left=bars_left) if turn.state.activity == "practice":
                 self._stopped_the_take = lesson.watch(turn, review, bars_left)
             case PracticeEnded(review=review) if idle:
@@ -182,9 +189,9 @@ class Coach:
             if not (arrived.known and arrived.known.child):
                 turn.say(WHO_I_AM)
         if turn.state.spared and turn.state.can_wear_gloves:
-            turn.say(f"The gloves will leave your {fingers_in_words(turn.state.spared)} alone.")
+            turn.say(f"The {turn.guides} will leave your {fingers_in_words(turn.state.spared)} alone.")
         if arrived.known:
-            self._requests.remembering.welcome(turn, arrived.known, arrived.song_chosen)
+            self._requests.memory.welcome(turn, arrived.known, arrived.song_chosen)
         if turn.question:
             return
         title = turn.state.song.title

@@ -21,11 +21,11 @@ _PASSAGE_BARS = 8
 _LESS_HELP = {"force": "hint", "hint": "fixed_adaptive", "free_adaptive": "fixed_adaptive", "off": None}
 _MORE_HELP = {"off": "fixed_adaptive", "fixed_adaptive": "hint", "force": None}
 _EXPLANATIONS = {
-    "force": "The gloves will show you every finger of every note.",
-    "hint": "The gloves will now only nudge you as each note begins.",
-    "fixed_adaptive": "The gloves will now step in only when a note is wrong or missing.",
-    "free_adaptive": "The music will now wait for each note, and the gloves help only after a wrong one.",
-    "off": "The gloves are off, so this is all you.",
+    "force": "The {guides} will show you every finger of every note.",
+    "hint": "The {guides} will now only nudge you as each note begins.",
+    "fixed_adaptive": "The {guides} will now step in only when a note is wrong or missing.",
+    "free_adaptive": "The music will now wait for each note, and the {guides} help only after a wrong one.",
+    "off": "The {guides} are off, so this is all you.",
 }
 
 
@@ -38,13 +38,14 @@ def set_mode(turn: Turn, mode: str) -> None:
     elif turn.state.presets[mode].guide and (turn.state.paused or turn.state.spared):
         turn.say(f"We are using {mode.replace('_', ' ')} mode. {_limits(turn)}")
     else:
-        turn.say(_EXPLANATIONS.get(mode) or f"We are using {mode}: {turn.state.haptics.describe()}.")
+        explanation = _EXPLANATIONS.get(mode, "").format(guides=turn.guides)
+        turn.say(explanation or f"We are using {mode}: {turn.state.haptics.describe()}.")
 
 
 def _limits(turn: Turn) -> str:
     if turn.state.paused:
         return "The gloves stay still until you tell me that all is well with them."
-    return f"The gloves will leave your {fingers_in_words(turn.state.spared)} alone."
+    return f"The {turn.guides} will leave your {fingers_in_words(turn.state.spared)} alone."
 
 
 def set_hands(turn: Turn, hands: Hands) -> bool:
@@ -68,7 +69,9 @@ def guide_one_hand(turn: Turn, hand: str) -> None:
     if turn.do(DefineHapticPreset(name=hand, fingers=fingers, **now.model_dump(exclude={"fingers"}))):
         turn.do(SetHapticMode(mode=hand))
         limited = turn.state.paused or {*fingers} & {*turn.state.spared}
-        turn.say(_limits(turn) if limited else f"The gloves will guide only your {hand.replace('_', ' ')}.")
+        turn.say(
+            _limits(turn) if limited else f"The {turn.guides} will guide only your {hand.replace('_', ' ')}."
+        )
 
 
 def lower_help(turn: Turn) -> bool:

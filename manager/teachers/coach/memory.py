@@ -5,7 +5,7 @@ from functools import partial
 from learner import paths
 from learner.drills import Drill
 from learner.recollection import Recollection
-from manager.functions.catalogue import (
+from manager.functions.calls import (
     LoadPlanLesson,
     LoadSightReading,
     MakePlan,

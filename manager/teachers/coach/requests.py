@@ -3,7 +3,7 @@
 from functools import partial
 
 from manager.context import take_report
-from manager.functions.catalogue import SetInstrument
+from manager.functions.calls import SetInstrument
 from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.lesson import Lesson, how_to_play
@@ -34,7 +34,7 @@ _GUESSES = {
     "next": "move on",
     "more_help": "have more help",
     "less_help": "have less help",
-    "no_help": "play without the gloves",
+    "no_help": "play without the {guides}",
     "hide_score": "hide the score",
     "show_score": "see the score",
     "how_was_it": "hear how that take went",
@@ -62,7 +62,7 @@ _MOST_CHANGES_NAMED = 4
 
 class Requests:
     def __init__(self, lesson: Lesson, library: Library, recordings: Recordings | None) -> None:
-        self.remembering = CoachMemory(lesson, library)
+        self.memory = CoachMemory(lesson, library)
         self._recordings = recordings
         self._lesson = lesson
         self._library = library
@@ -73,7 +73,7 @@ class Requests:
         if heard.exercise:
             lesson.offer = None
             if self._apply_values(turn, heard):
-                self.remembering.answer(turn, heard.exercise)
+                self.memory.answer(turn, heard.exercise)
             if not (turn.question or turn.music):
                 turn.question = "What would you like to do next?"
             return
@@ -130,7 +130,7 @@ class Requests:
         elif heard.guess in _GUESSES:
             meant = partial(self.answer, heard=Understanding([heard.guess]), open_question="")
             turn.say("I am not sure that I understood.")
-            lesson.ask(turn, f"Do you want to {_GUESSES[heard.guess]}?", meant)
+            lesson.ask(turn, f"Do you want to {_GUESSES[heard.guess].format(guides=turn.guides)}?", meant)
         else:
             turn.say(f"I did not understand that. {_THINGS_TO_SAY}")
             turn.question = open_question if lesson.offer else "What would you like?"
@@ -201,7 +201,7 @@ class Requests:
                 turn.say(
                     "The music already waits for you."
                     if turn.at_piano
-                    else "The gloves already show every note."
+                    else f"The {turn.guides} already show every note."
                 )
                 levers.slow_down(turn)
             case "less_help" if not levers.lower_help(turn):
@@ -243,7 +243,8 @@ class Requests:
                     "Or finger it like a flute: S D F J K L cover the holes, Space blows, Shift blows hard."
                 )
                 turn.say(
-                    f"The gloves on screen point down to cover a hole and up to open it. {_THINGS_TO_SAY}"
+                    f"The {turn.guides} on screen point down to cover a hole and up to open it. "
+                    f"{_THINGS_TO_SAY}"
                 )
             case _ if wish in _SMALL_TALK:
                 turn.say(_SMALL_TALK[wish])

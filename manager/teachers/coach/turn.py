@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from manager.functions.catalogue import LoadSong, SetInstrument, SetPartner, Wait
-from manager.functions.dispatch import is_acoustic
+from manager.functions.calls import LoadSong, SetInstrument, SetPartner, Wait
 from manager.functions.partners import seat_for
+from manager.functions.songs import is_acoustic
 from manager.teachers.interface import Piece, Speech, call_of
 from music_machine.commands import Command, OpenSong, Outcome
 from music_machine.machine import Machine
@@ -17,7 +17,9 @@ from songs.score import Score
 class Turn:
     """Each change is tried on a copy of the machine, so the coach never announces what would be refused."""
 
-    def __init__(self, state: MachineState) -> None:
+    def __init__(self, state: MachineState, has_gloves: bool = True) -> None:
+        self.guides = "gloves" if has_gloves else "arrows"
+        """What shows the fingers. A browser has arrows on the holes."""
         self.music: Command | None = None
         self.question = ""
         self._rehearsal = Machine(state)

@@ -53,7 +53,10 @@ Order = Synthesise | Speak | StopSpeaking | Voiced
 
 
 class Speaker:
-    """A `SpeechOutput` that does no I/O. It waits for a voice until `ready_by_s`; with none, `reader` stands in."""
+    """Batches and times the teacher's voice, with no I/O.
+
+    It waits for a voice until `ready_by_s`; with none, `reader` stands in.
+    """
 
     def __init__(self, order: Callable[[Order], None], reader: TextOnlySpeech, ready_by_s: float) -> None:
         self.lips = Lips()

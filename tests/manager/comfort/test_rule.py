@@ -11,22 +11,22 @@ from tests.support.model_server import ModelServer, call, text
 
 def in_mid_take(room, *inputs):
     """Returns what was said and shown in answer."""
-    room.workshop.do_by_hand(SetHapticMode(mode="force"))
-    room.workshop.do_by_hand(StartSession())
+    room.workshop.inbox.do_by_hand(SetHapticMode(mode="force"))
+    room.workshop.inbox.do_by_hand(StartSession())
     room.workshop.catch_up()
     room.machine.run_until(room.machine.now_s() + 5)
     room.workshop.catch_up()
     assert room.state.activity == "practice"
     before = len(room.lines)
     for item in inputs:
-        room.workshop.post(Heard(item) if isinstance(item, str) else item)
+        room.workshop.inbox.post(Heard(item) if isinstance(item, str) else item)
         room.workshop.catch_up()
     return [line["text"] for line in room.lines[before:] if line["event"] in ("speech", "notice")]
 
 
 def moved_in_a_take(room):
     before = len(room.of("guide"))
-    room.workshop.do_by_hand(StartSession())
+    room.workshop.inbox.do_by_hand(StartSession())
     room.workshop.settle()
     return {(line["finger"], line["strength"]) for line in room.of("guide")[before:] if line["strength"]}
 
@@ -41,7 +41,7 @@ def test_one_spoken_turn_lowers_the_strength_once_and_acts_before_it_is_over(lib
     room = Room(library)
     in_mid_take(room, VoiceBegan(True, True), Draft("Ow"), Draft("Ow, my left hand"))
     assert (room.state.activity, room.state.strength_allowed, room.state.spared) == ("idle", 0.7, (0, 1, 2))
-    room.workshop.post(Heard("Ow, my left hand hurts"))
+    room.workshop.inbox.post(Heard("Ow, my left hand hurts"))
     room.say("Ouch")
     assert room.state.strength_allowed == 0.49
 
@@ -78,7 +78,7 @@ def test_words_count_as_stopping_a_take_that_ended_while_they_were_spoken(librar
     room = Room(library)
     in_mid_take(room, VoiceBegan(True, True))
     room.machine.run_until(room.machine.now_s() + 60)
-    room.workshop.post(Heard("ai que coisa"))
+    room.workshop.inbox.post(Heard("ai que coisa"))
     room.workshop.catch_up()
     assert room.state.paused
 
@@ -124,7 +124,7 @@ def test_only_the_learner_or_the_host_lifts_it(library):
     room.say("my left hand is fine now", "yes", "you can move my right index finger again")
     assert room.state.spared == (4, 5)
     room.say("stronger please", "yes")
-    room.workshop.do_by_hand(AdjustComfort(unspare=(4,)))
+    room.workshop.inbox.do_by_hand(AdjustComfort(unspare=(4,)))
     room.workshop.settle()
     assert (room.state.spared, room.state.strength_allowed) == ((5,), 1.0)
 
@@ -153,6 +153,6 @@ def test_a_yes_to_the_models_own_question_is_no_word_on_comfort(library):
     script = [call("Wait"), call("Wait"), text("Shall we go slower?") + call("Wait"), call("Wait")]
     with ModelServer([*script, *[call("Wait")] * 3]) as server:
         room = Room(library, server)
-        room.workshop.do_by_hand(AdjustComfort(paused=True))
+        room.workshop.inbox.do_by_hand(AdjustComfort(paused=True))
         room.say("it pinches", "slower please", "yes")
     assert "Shall we go slower?" in room.speech and room.state.paused

@@ -1,0 +1,75 @@
+"""The functions that find, load and describe songs."""
+
+from itertools import groupby
+
+from manager.context.tokens import quoted
+from manager.functions.bars import describe_bars
+from manager.functions.calls import DescribeBars, FindSongs, LoadSong, SetInstrument
+from manager.functions.resources import Resources
+from music_machine.commands import OpenSong, Outcome
+from music_machine.state import KEYBOARDS, Instrument, MachineState
+from songs.arrange import arrange_for_flute
+from songs.errors import BadInput
+from songs.hands import for_piano
+from songs.library import Entry
+from songs.winds import WINDS
+
+_MOST_SONGS_LISTED = 30
+_MOST_CHANGES_LISTED = 3
+
+
+def is_acoustic(command: SetInstrument, state: MachineState) -> bool:
+    """Unless it is told, the same instrument is heard as before, and another comes through MIDI if it can."""
+    same = command.instrument == state.instrument
+    return same and state.acoustic if command.acoustic is None else command.acoustic
+
+
+def _listed(entries: list[Entry]) -> str:
+    by_grade = groupby(entries, lambda entry: entry.grade)
+    return ". ".join(
+        f"Grade {grade}: {', '.join(quoted(e.title) for e in alike)}" for grade, alike in by_grade
+    )
+
+
+def load_song(call: LoadSong, at_hand: Resources) -> Outcome:
+    state = at_hand.state
+    return _load(call.song_title, state.instrument, state.keyboard, state.acoustic, at_hand)
+
+
+def set_instrument(call: SetInstrument, at_hand: Resources) -> Outcome:
+    if call.keys is not None and call.keys not in KEYBOARDS:
+        raise BadInput(f"That is no usual size. Choose from {', '.join(map(str, KEYBOARDS))}.")
+    state = at_hand.state
+    keyboard = KEYBOARDS[call.keys] if call.keys else state.keyboard
+    return _load(state.song.title, call.instrument, keyboard, is_acoustic(call, state), at_hand)
+
+
+def find_songs(call: FindSongs, at_hand: Resources) -> Outcome:
+    query, library = call.query.strip(), at_hand.library
+    entries = library.search(query) if query else library.entries
+    if not entries:
+        nearest = library.search(query, at_least=0)[:5]
+        return Outcome(True, f"Nothing matches. The nearest are: {_listed(nearest)}.")
+    unlisted = len(entries) - _MOST_SONGS_LISTED
+    more = f" There are {unlisted} more: search by title." if unlisted > 0 else ""
+    return Outcome(True, f"{_listed(entries[:_MOST_SONGS_LISTED])}.{more}")
+
+
+def describe(call: DescribeBars, at_hand: Resources) -> Outcome:
+    state = at_hand.state
+    return Outcome(True, describe_bars(state.song, state.song.segment(call.begin, call.end), state.wind))
+
+
+def _load(
+    title: str, instrument: Instrument, keyboard: tuple[int, int], acoustic: bool, at_hand: Resources
+) -> Outcome:
+    written = at_hand.library.find(title)
+    arrangement = arrange_for_flute(written, WINDS[instrument]) if instrument in WINDS else None
+    song = arrangement.score if arrangement else for_piano(written)
+    opened = at_hand.insist_on(OpenSong(song, instrument, keyboard, acoustic))
+    facts = [f"Loaded {quoted(song.title)} in {song.bars[0].meter}: {opened.text}"]
+    if len(song.sections) > 1:
+        facts.append(f"Its parts are {', '.join(map(str, song.sections))}.")
+    if arrangement and (arrangement.semitones or arrangement.changes):
+        facts += [line[:200] for line in arrangement.account()[: 1 + _MOST_CHANGES_LISTED]]
+    return Outcome(True, " ".join(facts))

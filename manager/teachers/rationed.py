@@ -1,0 +1,40 @@
+"""A model within a learner's daily allowance."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from manager.teachers.gpt import GptTeacher
+from manager.teachers.history import request_tokens
+from manager.teachers.interface import Piece, Request, TeacherFailed, TeacherWrapper, Usage
+from manager.teachers.server import Server
+from songs.errors import BadInput
+
+if TYPE_CHECKING:
+    from learner.store.learner import Learner
+
+
+class Rationed(TeacherWrapper):
+    """It fails once the day's tokens are spent, so that the coach takes over."""
+
+    def __init__(self, server: Server, learner: "Learner", daily_tokens: float) -> None:
+        super().__init__(GptTeacher(server))
+        self._gate = server.gate
+        self._learner = learner
+        self._daily_tokens = daily_tokens
+
+    def reply(self, request: Request) -> Iterator[Piece]:
+        """A request is charged before it is sent, so that one which is cut off counts too."""
+        self._gate.check()
+        try:
+            if not self._learner.spend("tokens", request_tokens(request.messages), self._daily_tokens):
+                raise TeacherFailed(
+                    "Today's allowance for the model is used up. The coach teaches until tomorrow."
+                )
+            for piece in self._teacher.reply(request):
+                if isinstance(piece, Usage):
+                    self._learner.spend("tokens", piece.reply_tokens)
+                yield piece
+        except BadInput as problem:
+            raise TeacherFailed(
+                "The allowance for the model cannot be checked. Tell the studio's owner."
+            ) from problem
