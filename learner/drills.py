@@ -34,7 +34,7 @@ def next_drill(bars: Sequence[tuple[Key, Skill]], now: float) -> Drill | None:
     if due := [pair for pair in bars if pair[1].due_at and pair[1].due_at <= now]:
         key, skill = min(due, key=lambda pair: (pair[1].due_at, int(pair[0].name)))
         days = max(1, round((now - skill.last_at) / DAY_S))
-        reason = f"you last played them {days} day{'s' * (days > 1)} ago, and they could fade"
+        reason = f"you last played them {days} {'days' if days > 1 else 'day'} ago, and they could fade"
         return _drill(key, due, _LONGEST_REVISION, "off", skill.tempo, reason)
     if weak := [pair for pair in bars if pair[1].recent < WEAK_BELOW or pair[1].failed_run]:
         key, skill = min(

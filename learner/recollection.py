@@ -30,6 +30,8 @@ class PastWorkshop:
 
 @dataclass(frozen=True)
 class Recollection:
+    """What a teacher is told of a learner when a workshop begins."""
+
     level: str
     goals: str
     preferences: str
@@ -137,7 +139,8 @@ def next_in_plan(
 
 
 def _ladder_in_words(body: dict[str, Any]) -> str:
-    ladder, hand = body["ladder"], f", {body['hands']} hand" * (body["hands"] != "both")
+    ladder = body["ladder"]
+    hand = "" if body["hands"] == "both" else f", {body['hands']} hand"
     where = f"{body['song']}, bars {body['first_bar']}-{body['last_bar']}{hand}"
     return f"{where}, at {ladder['at_bpm']:g} of {ladder['goal_bpm']:g} beats a minute"
 
@@ -149,4 +152,6 @@ def _summed_up(summary: "Summary") -> str:
         f"{title} ({count} takes)" for title, count in [*summary.takes_by_song.items()][:_MOST_SONGS]
     )
     span = f"{summary.workshops} earlier, from {day_of(summary.first_at)} to {day_of(summary.last_at)}"
-    return " ".join([f"{span}{f', mostly on {songs}' * bool(songs)}.", *summary.carried[::-1]])
+    if songs:
+        span += f", mostly on {songs}"
+    return " ".join([f"{span}.", *summary.carried[::-1]])

@@ -47,6 +47,8 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Skill:
+    """How well a learner does one thing, and when it is due for revision."""
+
     tries: int = 0
     slips: int = 0
     recent: float = 1.0

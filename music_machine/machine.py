@@ -52,7 +52,10 @@ FIXED_DURING_PRACTICE = (
 
 
 class Machine:
-    """With a `take`, that recording is the instrument in every practice session."""
+    """Holds the state, carries out commands and runs practice sessions, with no device and no clock.
+
+    With a `take`, that recording is the instrument in every practice session.
+    """
 
     def __init__(self, state: MachineState, take: Take | None = None, output_delay_s: float = 0.0) -> None:
         self.state = state
@@ -138,7 +141,8 @@ class Machine:
             case commands.SetHapticMode(mode=mode):
                 if mode not in self.state.presets:
                     raise BadInput(f"There is no mode {mode!r}. Choose from {', '.join(self.state.presets)}.")
-                ended = f" The {self.state.partner} no longer plays along." * (self.state.partner != "off")
+                partner = self.state.partner
+                ended = "" if partner == "off" else f" The {partner} no longer plays along."
                 self._change(now_s, mode=mode, **_ALONE)
                 return f"Mode {mode}: {self.state.haptics.describe()}.{ended}"
             case commands.DefineHapticPreset():
@@ -189,12 +193,12 @@ class Machine:
         if partner == "off":
             return "The learner plays alone."
         who = {"duet": "A duet partner", "robot": "The robot's piano", "orchestra": "The orchestra"}[partner]
-        hand = f" The learner has the {hands} hand." * (hands != "both")
+        hand = "" if hands == "both" else f" The learner has the {hands} hand."
         return f"{who} will follow the learner's tempo, with no metronome and no gloves.{hand}"
 
     def out_of_reach(self) -> str:
         count = self.state.passage().out_of_reach if self.state.instrument == "piano" else 0
-        return f" Notes beyond the keyboard, which the machine plays: {count}." * bool(count)
+        return f" Notes beyond the keyboard, which the machine plays: {count}." if count else ""
 
     def _adjust_comfort(self, change: commands.AdjustComfort, now_s: float) -> str:
         """A take keeps the settings that it began with, so it must end."""
@@ -255,7 +259,7 @@ class Machine:
 
     @property
     def _first_sound_in_s(self) -> float:
-        return self._lead_s + _BREATH_BETWEEN_STEPS_S * bool(self._leader)
+        return self._lead_s + _BREATH_BETWEEN_STEPS_S if self._leader else self._lead_s
 
     def _playable_passage(self) -> Passage:
         if not (passage := self.state.passage()).notes:

@@ -29,6 +29,8 @@ class Field:
 
 @dataclass
 class Card:
+    """One row of a board's table, read and changed by the roles of its columns."""
+
     table: "Table"
     cells: list[str]
     """As they are written, each with the bar that closes it."""
@@ -55,6 +57,8 @@ class Card:
 
 @dataclass
 class Table:
+    """One Fancy Kanban block: its columns and its cards."""
+
     note: "BoardNote"
     columns: list[Field]
     cards: list[Card] = field(default_factory=list)
@@ -92,6 +96,8 @@ class Table:
 
 
 class BoardNote:
+    """A Markdown note that holds boards, parsed so that it can be written back."""
+
     def __init__(self, data: bytes) -> None:
         self._codec = _codec_of(data)
         self.lines: list[str | Card] = list(_LINE.findall(data.decode(self._codec)))

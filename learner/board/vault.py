@@ -14,7 +14,10 @@ _OUTSIDE = "is outside the vault. Copy the score into the vault, and link to tha
 
 
 class Vault:
-    """The nearest folder with Obsidian's settings, or else the board's own."""
+    """Resolves a card's links, and keeps them within one folder.
+
+    The nearest folder with Obsidian's settings, or else the board's own.
+    """
 
     def __init__(self, board: Path) -> None:
         self.beside_board = board.parent

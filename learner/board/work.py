@@ -133,7 +133,7 @@ def _fulfil(request: _Request, vault: Vault, planner: Planner) -> _Lessons | Bad
         name = f"{slug(file.stem)}-{_digest(request.id + vault.link_to(file))[:4]}"
         confirms = file.name == READING and file.with_name(CHECK_NOTE).exists()
         folder = vault.confined(file.parent if confirms else vault.beside_board / "lessons" / name)
-        return _Lessons(*planner(file, folder, request.for_piano), _ONLY_THE_FIRST * has_others)
+        return _Lessons(*planner(file, folder, request.for_piano), _ONLY_THE_FIRST if has_others else "")
     except OSError as error:
         return unreadable(request.file, error)
     except BadInput as problem:
@@ -181,12 +181,9 @@ def _remark(card: Card, text: str) -> None:
 def _add_cards(card: Card, lessons: _Lessons, vault: Vault) -> None:
     plan, folder, table = lessons.plan, lessons.files[0].parent, card.table
     title, links = _inert(plan.title), [vault.link_to(file) for file in lessons.files]
+    warning = "" if plan.confirmed else _UNCONFIRMED
     wanted = [
-        (
-            f"{title}, lesson {number}: {lesson.heading}{_UNCONFIRMED * (not plan.confirmed)}",
-            link,
-            lesson.goal,
-        )
+        (f"{title}, lesson {number}: {lesson.heading}{warning}", link, lesson.goal)
         for number, (lesson, link) in enumerate(zip(plan.lessons, links, strict=True), 1)
     ]
     if not plan.confirmed:
@@ -195,7 +192,7 @@ def _add_cards(card: Card, lessons: _Lessons, vault: Vault) -> None:
     present = {name: other for other in table.note.cards for name in (other["_id"], other["file"])}
     for heading, link, notes in wanted:
         if known := present.get(_digest(link)) or present.get(link):
-            known["title"] = known["title"].removesuffix(_UNCONFIRMED * plan.confirmed)
+            known["title"] = known["title"].removesuffix(_UNCONFIRMED if plan.confirmed else "")
             continue
         status = _status(card, ("todo", "to do", "inbox", "backlog"), 0) or "doing"
         table.add(

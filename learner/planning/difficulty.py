@@ -35,7 +35,8 @@ def hurdles_by_bar(material: Material, wind: Wind | None) -> dict[int, list[Hurd
             ]
             line = [*filter(None, [before.get(staff)]), *chords]
             hand = ("right", "left")[staff]
-            for part, entering in ((line[: 2 * (len(line) > len(chords))], True), (chords, False)):
+            way_in = line[:2] if len(line) > len(chords) else []
+            for part, entering in ((way_in, True), (chords, False)):
                 met = _of_fingering(part, wind) if wind else _of_reach(part, [] if entering else chords, hand)
                 hurdles += (replace(hurdle, on_the_way_in=entering) for hurdle in met)
             before[staff] = chords[-1] if chords else []

@@ -104,7 +104,7 @@ def _note(plan: Plan, lesson: PlanLesson, number: int, name: str) -> str:
         ),
         f"# Lesson {number}: {lesson.heading}",
         f"From {as_text(plan.title)}; lesson {number} of {len(plan.lessons)}.",
-        *[_UNCONFIRMED] * (not plan.confirmed),
+        *([] if plan.confirmed else [_UNCONFIRMED]),
         "## Goal",
         " ".join(map(as_text, (lesson.goal, *lesson.remarks))),
         "## Steps",

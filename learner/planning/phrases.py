@@ -10,6 +10,8 @@ _BONUS_FOR_A_REPEAT, _BONUS_FOR_A_BREATH, _BONUS_FOR_A_SECTION, _BONUS_FOR_FOURS
 
 
 class Material:
+    """A score as the planner sees it: its phrases, and which bars repeat earlier ones."""
+
     def __init__(self, score: Score) -> None:
         self.score = score
         self.notes: dict[int, list[Note]] = {bar.number: [] for bar in score.bars}
@@ -68,7 +70,7 @@ class Material:
 
     def _cost(self, bars: Segment, usual_bars: int) -> float:
         length = len(bars) - (bars.first_bar == 0)
-        repeated = _BONUS_FOR_A_REPEAT * length / usual_bars * bool(self.met_before(bars))
+        repeated = _BONUS_FOR_A_REPEAT * length / usual_bars if self.met_before(bars) else 0
         return 1 + 8 * (length / usual_bars - 1) ** 2 - repeated
 
     def _worth_of_ending(self, number: int) -> float:
@@ -76,9 +78,11 @@ class Material:
         tune = [note for note in self.notes[number] if note.staff == 0] or self.notes[number]
         starts = sorted({bar.start_quarters, bar.end_quarters, *(note.start_quarters for note in tune)})
         longest = max(later - earlier for earlier, later in pairwise(starts))
+        breath = float(longest / bar.meter.bar_quarters)
         cuts_a_tie = any(note.end_quarters > bar.end_quarters for note in tune)
-        return (
-            _BONUS_FOR_A_BREATH * (float(longest / bar.meter.bar_quarters) - 2 * cuts_a_tie)
-            + _BONUS_FOR_A_SECTION * any(section.last_bar == number for section in score.sections)
-            + _BONUS_FOR_FOURS * (number % 4 == 0 < number)
-        )
+        worth = _BONUS_FOR_A_BREATH * (breath - 2 if cuts_a_tie else breath)
+        if any(section.last_bar == number for section in score.sections):
+            worth += _BONUS_FOR_A_SECTION
+        if number > 0 and number % 4 == 0:
+            worth += _BONUS_FOR_FOURS
+        return worth

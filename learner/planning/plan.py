@@ -52,6 +52,8 @@ class PlanLesson:
 
 @dataclass(frozen=True)
 class Plan:
+    """The lessons that teach one piece on one instrument, in order."""
+
     score: Score
     instrument: Instrument
     lessons: tuple[PlanLesson, ...]

@@ -57,6 +57,8 @@ def plan_for(written: Score, instrument: Instrument, pupil: Pupil) -> Plan:
 
 
 class _Planner:
+    """Makes the lessons for one score and one learner."""
+
     def __init__(self, score: Score, instrument: Instrument, pupil: Pupil) -> None:
         self._material = material = Material(score)
         self._pupil, self._fit = pupil, _FITS[pupil.level]
@@ -105,7 +107,11 @@ class _Planner:
         if not new:
             yield from hard
             return
-        known = f"Only {_listed(new)} {'are' if new[1:] else 'is'} new: you have met the others."
+        remarks = [*self._returns(phrase)]
+        if len(new) < sum(material.plays(Segment(n, n)) for n in numbers):
+            remarks.insert(
+                0, f"Only {_listed(new)} {'are' if new[1:] else 'is'} new: you have met the others."
+            )
         yield PlanLesson(
             "Hands together" if two_hands else "A phrase",
             phrase,
@@ -113,12 +119,9 @@ class _Planner:
             "free_adaptive" if self._at_piano else "hint",
             fit.slow,
             fit.steady,
-            f"Play {phrase} {'with both hands ' * two_hands}in time, twice running with no slip.",
+            f"Play {phrase} {'with both hands ' if two_hands else ''}in time, twice running with no slip.",
             self._first_steps(),
-            (
-                *[known] * (len(new) < sum(material.plays(Segment(n, n)) for n in numbers)),
-                *self._returns(phrase),
-            ),
+            tuple(remarks),
         )
 
         yield from hard
@@ -159,6 +162,9 @@ class _Planner:
         ):
             return []
         self._drilled.update(hurdle.reason for hurdle in hurdles)
+        steps = [hurdle.advice for hurdle in hurdles]
+        if number < last:
+            steps.append("Always go on into the next bar, so that you learn the way out.")
         lesson = PlanLesson(
             "A hard spot",
             Segment(number - any(hurdle.on_the_way_in for hurdle in hurdles), min(number + 1, last)),
@@ -167,10 +173,7 @@ class _Planner:
             0.5,
             self._fit.steady,
             f"Get through bar {number} three times running with no slip.",
-            (
-                *(hurdle.advice for hurdle in hurdles),
-                *["Always go on into the next bar, so that you learn the way out."] * (number < last),
-            ),
+            tuple(steps),
             (f"Bar {number} is hard because {', and '.join(hurdle.reason for hurdle in hurdles)}.",),
         )
         return [lesson]
@@ -184,12 +187,11 @@ class _Planner:
         seams = [phrase.first_bar for phrase in group[1:]]
         repeats = ((phrase, self._material.met_before(phrase)) for phrase in group)
         known = [f"{phrase} as {earlier}" for phrase, earlier in repeats if earlier][:8]
-        steps = (
-            *[f"Play across the seams into {_listed(seams[:8])}, from one bar before to one bar after."]
-            * bool(seams),
-            "Play it through without stopping, even after a slip.",
-        )
-        remarks = (f"You already know {'; '.join(known)}.",) * bool(known)
+        steps: tuple[str, ...] = ("Play it through without stopping, even after a slip.",)
+        if seams:
+            across = f"Play across the seams into {_listed(seams[:8])}, from one bar before to one bar after."
+            steps = (across, *steps)
+        remarks = (f"You already know {'; '.join(known)}.",) if known else ()
         return PlanLesson(
             "Joining up",
             bars,

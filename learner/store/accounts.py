@@ -36,6 +36,8 @@ class Login:
 
 
 class Accounts:
+    """The studio's accounts, their guardians and their logins, in the store."""
+
     def __init__(self, school: School) -> None:
         self.school = school
         self._database = school.database

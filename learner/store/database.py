@@ -33,6 +33,8 @@ _MIGRATION_LOCK = 0x66697070
 
 
 class Database:
+    """The store's SQLite file, which hands out connections for reading and for writing."""
+
     def __init__(self, place: Path | str) -> None:
         self._engine = _engine_for(place)
         self.label = (

@@ -133,6 +133,8 @@ def _reading(path: Path) -> Iterator[Iterator[tuple[str, Any]]]:
 
 
 class _Parser:
+    """Reads an export's JSON a record at a time, within limits of size."""
+
     def __init__(self, text: TextIO) -> None:
         self._text = text
         self._bytes_in_record = self._values_in_record = 0

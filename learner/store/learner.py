@@ -23,6 +23,8 @@ _SONGS_IN_SUMMARY, _REMARKS_IN_SUMMARY = 40, 3
 
 
 class Learner:
+    """Reads and writes what is stored about one learner."""
+
     def __init__(self, database: Database, identity: str, name: str) -> None:
         self.name = name
         self.id = identity
@@ -96,9 +98,11 @@ class Learner:
 
     def skills(self, *kinds: Kind, instrument: str | None = None) -> list[tuple[Key, Skill]]:
         table = schema.skills
-        wanted = [table.c.kind.in_(kinds)] * bool(kinds) + [table.c.instrument == instrument] * bool(
-            instrument
-        )
+        wanted: list[ColumnElement[bool]] = []
+        if kinds:
+            wanted.append(table.c.kind.in_(kinds))
+        if instrument:
+            wanted.append(table.c.instrument == instrument)
         with self._database.reading() as connection:
             return self._skills(connection, *wanted)
 
@@ -162,12 +166,8 @@ class Learner:
         return total <= daily_limit
 
     def kept(self, kind: KeptKind | None = None) -> list[Kept]:
-        return [
-            *map(
-                Kept.model_validate,
-                self._newest(schema.kept, None, *[schema.kept.c.kind == kind] * bool(kind)),
-            )
-        ]
+        wanted = [schema.kept.c.kind == kind] if kind else []
+        return [*map(Kept.model_validate, self._newest(schema.kept, None, *wanted))]
 
     def every_take(self) -> Iterator[StoredTake]:
         """One at a time, since a take can be megabytes long."""

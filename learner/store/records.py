@@ -103,12 +103,10 @@ class Assignment(_Record):
     goal_bpm: float | None = Field(default=None, ge=SLOWEST_BPM, le=FASTEST_BPM)
 
     def in_words(self) -> str:
-        hand = f", {self.hands} hand" * (self.hands != "both")
+        hand = "" if self.hands == "both" else f", {self.hands} hand"
         goal = f", up to {self.goal_bpm:g} beats a minute" if self.goal_bpm else ""
-        return (
-            f"{self.song}, "
-            f"bars {self.first_bar}-{self.last_bar}{hand}{goal}{f': {self.remark}' * bool(self.remark)}"
-        )
+        remark = f": {self.remark}" if self.remark else ""
+        return f"{self.song}, bars {self.first_bar}-{self.last_bar}{hand}{goal}{remark}"
 
 
 class _PlannedLesson(_Record):
@@ -158,4 +156,5 @@ def checking(*within: str) -> Iterator[None]:
         fault = error.errors()[0]
         place = ".".join(map(str, (*within, *fault["loc"])))[:80]
         said = fault["msg"].removeprefix("Value error, ")
-        raise BadInput(f"{f'{place}: ' * bool(place)}{said[0].upper()}{said[1:]}. Correct that.") from error
+        where = f"{place}: " if place else ""
+        raise BadInput(f"{where}{said[0].upper()}{said[1:]}. Correct that.") from error

@@ -21,6 +21,8 @@ def key_of(name: str) -> str:
 
 
 class School:
+    """Finds, adds, moves and deletes the learners of one store."""
+
     def __init__(self, place: Path | str) -> None:
         self.database = Database(place)
 

@@ -9,7 +9,9 @@ _MOST_SLEWED_S = 0.02
 
 
 class SampleClock:
-    """Between audio blocks, and where there is no sound device, it runs on the system's clock.
+    """The machine's clock, which follows the samples that the sound device has played.
+
+    Between audio blocks, and where there is no sound device, it runs on the system's clock.
 
     `offset_s` turns `time.perf_counter()` into musical time, in any process on this computer.
     """

@@ -9,6 +9,8 @@ from music_machine.state import Channel
 
 
 class Schedule(Protocol):
+    """Whatever can play sounds at given times: the mixer, or a browser."""
+
     def schedule_metronome(self, origin_s: float, clicks: Iterable[Click]) -> None: ...
     def schedule_reference(
         self, origin_s: float, notes: Iterable[Written], rings_on: bool = False
@@ -18,6 +20,8 @@ class Schedule(Protocol):
 
 
 class Cueing:
+    """Schedules the sounds that the machine's events call for."""
+
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
         self._awaited: Passage | None = None

@@ -41,7 +41,7 @@ def power(samples: Samples) -> float:
 
 
 class EchoPath:
-    """From one loudspeaker to the microphone: a partitioned Kalman filter in the frequency domain."""
+    """Learns and subtracts one loudspeaker's echo: a partitioned Kalman filter in the frequency domain."""
 
     def __init__(self) -> None:
         self.upsets = 0
@@ -63,7 +63,8 @@ class EchoPath:
             return heard
         if abs(self._slipped) > _SLIP_WORTH_FOLLOWING:
             self._follow_slip()
-        self._learning_left_s -= (not self._silent_blocks) * BLOCK / RATE
+        if not self._silent_blocks:
+            self._learning_left_s -= BLOCK / RATE
         self._window = np.concatenate([self._window[BLOCK:], played])
         self._played[1:] = self._played[:-1]
         self._played[0] = np.fft.rfft(self._window)
@@ -106,7 +107,9 @@ class EchoPath:
             )
 
     def _follow_slip(self) -> None:
-        response = np.fft.irfft(self._weights)[:, :BLOCK].ravel() * (abs(self._slipped) < _LONGEST_SLIP)
+        response = np.fft.irfft(self._weights)[:, :BLOCK].ravel()
+        if abs(self._slipped) >= _LONGEST_SLIP:
+            response = np.zeros_like(response)
         spectrum = np.fft.rfft(response, len(response) + _LONGEST_SLIP)
         spectrum *= np.exp(-1j * np.linspace(0, np.pi * self._slipped, len(spectrum), dtype=np.float32))
         self._weights = np.fft.rfft(np.fft.irfft(spectrum)[: len(response)].reshape(-1, BLOCK), 2 * BLOCK)

@@ -21,6 +21,8 @@ _LONGEST_HITCH_S = 0.03
 
 
 class _Track:
+    """One stream of sound, resampled and queued with the time of its next sample."""
+
     def __init__(self, rate: int, columns: int) -> None:
         self.rate = rate
         self.samples = np.zeros((0, columns), np.float32)
@@ -64,6 +66,8 @@ class _Track:
 
 
 class Intake:
+    """Turns captured sound into blocks in which the microphone and the outputs line up."""
+
     def __init__(self) -> None:
         self._tracks: list[_Track] = []
 

@@ -15,6 +15,8 @@ _BLOCK_FRAMES = 512
 
 
 class Microphone:
+    """An open input device, which hands on its blocks with their times."""
+
     def __init__(self, clock: SampleClock, name: str, deliver: Callable[[Block], None]) -> None:
         sounddevice = portaudio()
         self._clock = clock

@@ -39,6 +39,8 @@ class Stream(Protocol):
 
 
 class Mixer:
+    """Renders all that Fipple sounds, live and scheduled, as one stream of samples."""
+
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self.position = 0

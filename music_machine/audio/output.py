@@ -20,6 +20,8 @@ _MOST_BLOCKS_KEPT = 200
 
 
 class SoundOutput:
+    """An open output device, which plays a mixer and drives a clock."""
+
     def __init__(self, clock: SampleClock, name: str = "") -> None:
         sounddevice = portaudio()
         self.clock = clock

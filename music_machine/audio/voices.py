@@ -36,7 +36,10 @@ _REFERENCE = _wave_table(1.0, 0.3, 0.06, 0.1)
 
 
 class FluteVoice:
-    """One note at a time, the latest. More breath is louder and brighter."""
+    """Synthesises the learner's flute.
+
+    One note at a time, the latest. More breath is louder and brighter.
+    """
 
     def __init__(self, rate: int) -> None:
         self._rate = rate
@@ -120,6 +123,8 @@ class _String:
 
 
 class PianoVoice:
+    """Synthesises the piano, with any number of notes at once."""
+
     def __init__(self, rate: int) -> None:
         self._rate = rate
         self._strings: dict[int, _String] = {}

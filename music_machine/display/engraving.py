@@ -28,6 +28,8 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 @dataclass(frozen=True)
 class Line:
+    """One engraved line of the score, with the places of its bars and notes."""
+
     svg: str
     width: float
     height: float

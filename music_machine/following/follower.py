@@ -1,7 +1,7 @@
 """Where in the score the player is, from the notes so far. It serves keyboards and the microphone alike.
 
-It keeps the few dozen likeliest accounts of what has been played. Each note extends each account in every way
-that it can be read, at a cost in the manner of a negative log-probability.
+It keeps the few dozen likeliest hypotheses about what has been played. Each note extends each of them in
+every way that it can be read, at a cost in the manner of a negative log-probability.
 """
 
 import math
@@ -24,11 +24,11 @@ _OFF_TIME, _MOST_HASTE, _MOST_DELAY, _SLACK_S = 1.6, 3.8, 1.2, 0.04
 _PAUSE_S, _PAUSE_TIMES = 0.5, 2.0
 _PACE_FOLLOWS = 0.3
 _NO_TRILL_AFTER_S = 1.5
-_PLAUSIBLE_WITHIN, _MOST_ACCOUNTS, _MOST_JUMPS, _TROUBLE = 11.0, 60, 80, 1.2
+_PLAUSIBLE_WITHIN, _MOST_HYPOTHESES, _MOST_JUMPS, _TROUBLE = 11.0, 60, 80, 1.2
 
 
 class Step:
-    """One note, as an account reads it."""
+    """One note, as a hypothesis reads it."""
 
     __slots__ = ("at_s", "before", "jumped", "pitch", "place", "role")
 
@@ -40,6 +40,8 @@ class Step:
 
 
 class Hypothesis(NamedTuple):
+    """One way to read the notes so far: where it puts the player, and at what cost."""
+
     cost: float
     place: int
     """-1 before the first note."""
@@ -54,14 +56,16 @@ class Hypothesis(NamedTuple):
 
 
 class Follower:
+    """Tracks the player's place and pace in the score, note by note."""
+
     def __init__(self, passage: Passage) -> None:
         self.places = Places(passage)
         self._passage = passage
-        self._accounts = [Hypothesis(0.0, -1, 0, 0, -math.inf, 1.0, 0, None)]
+        self._hypotheses = [Hypothesis(0.0, -1, 0, 0, -math.inf, 1.0, 0, None)]
 
     @property
     def best(self) -> Hypothesis:
-        return self._accounts[0]
+        return self._hypotheses[0]
 
     @property
     def quarters(self) -> float:
@@ -86,28 +90,30 @@ class Follower:
 
     def hear(self, pitch: int, at_s: float) -> None:
         best = self.best
-        options = [after for before in self._accounts for after in self._readings(before, pitch, at_s)]
+        options = [after for before in self._hypotheses for after in self._readings(before, pitch, at_s)]
         least = min(option.cost for option in options)
         paused = self._paused(best, at_s)
         options += self._jumps(best, pitch, at_s, paused, troubled=paused or least - best.cost > _TROUBLE)
         options.sort(key=attrgetter("cost"))
         kept: dict[tuple[int, int, int], Hypothesis] = {}
         for option in options:
-            if option.cost > options[0].cost + _PLAUSIBLE_WITHIN or len(kept) >= _MOST_ACCOUNTS:
+            if option.cost > options[0].cost + _PLAUSIBLE_WITHIN or len(kept) >= _MOST_HYPOTHESES:
                 break
             kept.setdefault((option.place, option.struck, option.owed), option)
-        self._accounts = list(kept.values())
+        self._hypotheses = list(kept.values())
 
-    def _paused(self, account: Hypothesis, at_s: float) -> bool:
-        written_s, place = self.places.written_s, account.place
-        if not account.last or place < 0:
+    def _paused(self, hypothesis: Hypothesis, at_s: float) -> bool:
+        written_s, place = self.places.written_s, hypothesis.place
+        if not hypothesis.last or place < 0:
             return True
-        due_s = account.pace * (written_s[place + 1] - written_s[place]) if place + 1 < len(written_s) else 0
-        return at_s - account.last.at_s > max(_PAUSE_S, _PAUSE_TIMES * due_s)
+        due_s = (
+            hypothesis.pace * (written_s[place + 1] - written_s[place]) if place + 1 < len(written_s) else 0
+        )
+        return at_s - hypothesis.last.at_s > max(_PAUSE_S, _PAUSE_TIMES * due_s)
 
-    def _readings(self, account: Hypothesis, pitch: int, at_s: float) -> Iterator[Hypothesis]:
+    def _readings(self, hypothesis: Hypothesis, pitch: int, at_s: float) -> Iterator[Hypothesis]:
         places, bit = self.places, 1 << pitch
-        cost, place, struck, owed, began_s, pace, in_time, last = account
+        cost, place, struck, owed, began_s, pace, in_time, last = hypothesis
         since_s = abs(at_s - began_s)
 
         def staying(price: float, role: Role, struck: int, owed: int, where: int = place) -> Hypothesis:
@@ -126,7 +132,7 @@ class Follower:
         elif bit & (places.allowed[place] | places.graces[place]):
             silent_s = at_s - last.at_s if last else 0.0
             yield staying(
-                _ORNAMENT + _AFTER_A_PAUSE * (silent_s > _NO_TRILL_AFTER_S),
+                _ORNAMENT + _AFTER_A_PAUSE if silent_s > _NO_TRILL_AFTER_S else _ORNAMENT,
                 "right" if bit & places.graces[place] & places.pitches[place] else "ornament",
                 struck,
                 owed,
@@ -142,31 +148,32 @@ class Follower:
             wanted = places.pitches[onward]
             if bit & wanted:
                 yield self._moved(
-                    account, onward, passed, unstruck, bit, Step(last, at_s, pitch, onward, "right")
+                    hypothesis, onward, passed, unstruck, bit, Step(last, at_s, pitch, onward, "right")
                 )
             elif bit & (places.graces[onward] | places.allowed[onward]):
-                price = _ORNAMENT * (not bit & places.graces[onward]) * 2
+                price = 0 if bit & places.graces[onward] else 2 * _ORNAMENT
                 step = Step(last, at_s, pitch, onward, "ornament")
-                yield self._moved(account, onward, passed + price, unstruck, bit, step)
+                yield self._moved(hypothesis, onward, passed + price, unstruck, bit, step)
             elif onward == place + 1:
                 near = wanted & (bit << 1 | bit << 2 | bit >> 1 | bit >> 2 | bit << 12 | bit >> 12)
                 meant = near & -near
                 step = Step(last, at_s, pitch, onward, "wrong")
-                yield self._moved(account, onward, passed + _WRONG + 1.2 * (not near), unstruck, meant, step)
+                far_off = 0 if near else 1.2
+                yield self._moved(hypothesis, onward, passed + _WRONG + far_off, unstruck, meant, step)
             passed += _MISSED_CHORD + _MISSED_NOTE * min(wanted.bit_count(), 3)
             unstruck = wanted
 
     def _moved(
-        self, account: Hypothesis, place: int, cost: float, owed: int, struck: int, step: Step
+        self, hypothesis: Hypothesis, place: int, cost: float, owed: int, struck: int, step: Step
     ) -> Hypothesis:
-        pace, in_time = account.pace, account.steps_in_time
-        if account.place >= 0:
-            written_s = self.places.written_s[place] - self.places.written_s[account.place]
+        pace, in_time = hypothesis.pace, hypothesis.steps_in_time
+        if hypothesis.place >= 0:
+            written_s = self.places.written_s[place] - self.places.written_s[hypothesis.place]
             slowing = math.log(
-                (max(0.0, step.at_s - account.began_s) + _SLACK_S) / (pace * written_s + _SLACK_S)
+                (max(0.0, step.at_s - hypothesis.began_s) + _SLACK_S) / (pace * written_s + _SLACK_S)
             )
             known = (in_time + 0.6) / (in_time + 2)
-            loose = 0.3 if step.role == "ornament" or self.places.spread[account.place] else 1.0
+            loose = 0.3 if step.role == "ornament" or self.places.spread[hypothesis.place] else 1.0
             cost += min(_MOST_DELAY if slowing > 0 else _MOST_HASTE, _OFF_TIME * known * loose * slowing**2)
             reach = 0.6 / known
             pace *= math.exp(
@@ -188,8 +195,9 @@ class Follower:
             if (index in near or opens_bar) if troubled else (index in near and opens_bar):
                 stumbled = 0 <= origin.place - place <= _STUMBLE_PLACES
                 cost = origin.cost + (_STUMBLE if stumbled or origin.place < 0 else _JUMP)
-                cost += _MID_BAR * (not opens_bar) - _AFTER_A_PAUSE * paused
-                cost += _FAR * math.log1p(abs(place - here) / 4) * bool(place)
+                cost += (0 if opens_bar else _MID_BAR) - (_AFTER_A_PAUSE if paused else 0)
+                if place > 0:
+                    cost += _FAR * math.log1p(abs(place - here) / 4)
                 step = Step(origin.last, at_s, pitch, place, "right", jumped=True)
                 jumps.append(
                     Hypothesis(

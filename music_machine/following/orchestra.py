@@ -22,7 +22,10 @@ _FULL_AT_LOUDNESS = 0.5
 
 
 class Orchestra:
-    """`render` runs in the audio callback, and `steer` on any thread."""
+    """Plays a backing recording at the place and speed to which it is steered.
+
+    `render` runs in the audio callback, and `steer` on any thread.
+    """
 
     def __init__(self, path: str, rate: int) -> None:
         self.path = path
@@ -68,6 +71,8 @@ class Orchestra:
 
 
 class _Stretcher:
+    """Changes a recording's speed and keeps its pitch, from one starting point on."""
+
     def __init__(self, samples: Any, rate: int, start_s: float) -> None:
         import av
 

@@ -37,7 +37,10 @@ class Course(NamedTuple):
 
 
 class Partner:
-    """`ahead_s` is how long a sound takes to come out, and so how early it must be asked for."""
+    """Decides when each note of the other part sounds, so that it keeps with the learner.
+
+    `ahead_s` is how long a sound takes to come out, and so how early it must be asked for.
+    """
 
     def __init__(self, passage: Passage, places: Places, ahead_s: float) -> None:
         self._notes = passage.accompaniment

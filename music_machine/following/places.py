@@ -13,6 +13,8 @@ def bits(pitches: Iterable[int]) -> int:
 
 
 class Places:
+    """A passage as a row of chords, with the pitches that each one wants and allows."""
+
     def __init__(self, passage: Passage) -> None:
         chords = passage.chords
         self.written_s = [chord[0].onset_s for chord in chords]
@@ -29,7 +31,7 @@ class Places:
                 self.graces[first] |= 1 << note.pitch
                 self.spread[first] = True
                 continue
-            reach = ORNAMENT_REACH * ("ornament" in note.marks)
+            reach = ORNAMENT_REACH if "ornament" in note.marks else 0
             for place in range(first, max(first + 1, bisect_left(self.written_s, note.end_s - 1e-6))):
                 self.allowed[place] |= bits(range(note.pitch - reach, note.pitch + reach + 1))
         self.holding: dict[int, list[int]] = {}

@@ -11,7 +11,10 @@ _SLOWEST, _FASTEST = 6.0, 0.2
 
 
 class Tempo:
-    """A running tempo, and the player's habits within the bar, such as a dotted note that is always long."""
+    """Predicts when the player will reach a coming place.
+
+    A running tempo, and the player's habits within the bar, such as a dotted note that is always long.
+    """
 
     def __init__(self, passage: Passage) -> None:
         self.pace = 1.0

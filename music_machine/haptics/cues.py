@@ -13,6 +13,8 @@ _LONGEST_FREE_PUSH_S = 4.0
 
 
 class FixedCues:
+    """Tells the guidance policy when notes fall due or go wrong, against the metronome."""
+
     def __init__(self, passage: Passage, policy: Policy, settler: NoteSettler) -> None:
         self._notes = passage.notes
         self._onsets_s = [note.onset_s for note in passage.notes]
@@ -102,7 +104,10 @@ class FixedCues:
 
 
 class FreeCues:
-    """The expected note falls due when the one before it is let go, or has lasted its written length."""
+    """Tells the guidance policy when notes fall due or go wrong, while the music waits.
+
+    The expected note falls due when the one before it is let go, or has lasted its written length.
+    """
 
     def __init__(self, passage: Passage, policy: Policy, settler: NoteSettler) -> None:
         self._notes = passage.notes

@@ -21,6 +21,8 @@ class Foreseen(NamedTuple):
 
 
 class Foresight:
+    """Lists the coming pushes, so that slow gloves can set off early."""
+
     def __init__(self, origin_s: float, passage: Passage, haptics: Haptics, wind: Wind | None = None) -> None:
         self._wind = wind
         self._origin_s = origin_s

@@ -16,6 +16,8 @@ class Guide:
 
 
 class Gloves(Protocol):
+    """Whatever carries out guidance: real gloves, or a picture of them."""
+
     def move(self, guide: Guide) -> None:
         """Push or release one finger, without blocking."""
 

@@ -10,6 +10,8 @@ NUDGE_S = 0.15
 
 
 class Policy:
+    """Decides which fingers are pushed or released, by the haptic mode's settings."""
+
     def __init__(self, haptics: Haptics, wind: Wind | None = None) -> None:
         self._fingering_of = (wind or SIX_HOLE_FLUTE).gloved
         self.haptics = haptics

@@ -20,6 +20,8 @@ def number_key_for(pitch: int) -> str:
 
 
 class KeyboardFlute:
+    """Turns presses of the computer's keys into a flute's holes and notes."""
+
     def __init__(self) -> None:
         self._held: list[str] = []
         self._sounding: int | None = None

@@ -12,6 +12,8 @@ _SILENCING_CONTROLLERS = (120, *range(123, 128))
 
 
 class MidiDecoder:
+    """Turns one instrument's MIDI messages into playing."""
+
     def __init__(self) -> None:
         self._held: set[int] = set()
         self._pedals: set[int] = set()

@@ -63,7 +63,7 @@ def _lasting_names(api: int, listed: list[str | None]) -> list[str]:
 
 
 class MidiPorts:
-    """Every input whose name contains `wanted`, for as long as the process lives."""
+    """Listens to every MIDI input whose name contains `wanted`, for as long as the process lives."""
 
     def __init__(
         self,

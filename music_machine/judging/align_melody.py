@@ -89,7 +89,7 @@ def _answers(slot: Slot, played: Sequence[PlayedNote], first: int, lag_s: float)
         return []
     cost = _cost_of_timing(slot, attempt.onset_s, lag_s)
     if attempt.pitch == note.pitch:
-        return [(first, cost + _PASSING_TAKEN_AS_MEANT * attempt.passes_for(note))]
+        return [(first, cost + _PASSING_TAKEN_AS_MEANT if attempt.passes_for(note) else cost)]
     if attempt.passes_for(note) or attempt.resumes:
         return []
     if (attempt.pitch - note.pitch) % 12 == 0:
@@ -113,7 +113,7 @@ def _answers(slot: Slot, played: Sequence[PlayedNote], first: int, lag_s: float)
 def _cost_of_timing(slot: Slot, onset_s: float, lag_s: float) -> float:
     offset_s = min(onset_s - slot.note.onset_s, onset_s - slot.note.onset_s - lag_s, key=abs)
     distance = min(_MOST_FOR_DISTANCE, 0.5 * abs(offset_s) / slot.spacing_s)
-    return distance + _OFF_TIME * (timing_verdict(offset_s) != "on_time")
+    return distance if timing_verdict(offset_s) == "on_time" else distance + _OFF_TIME
 
 
 def _cost_unpaired(note: PlayedNote) -> float:

@@ -16,6 +16,8 @@ _REACH_S = 0.45
 
 
 class TimedChordJudge:
+    """The live judge for chords, timed: a keyboard against the metronome."""
+
     def __init__(self, passage: Passage) -> None:
         self.position = 0
         self._passage = passage

@@ -38,6 +38,8 @@ class _Reading:
 
 
 class WaitingChordJudge:
+    """The live judge for chords, waiting: a keyboard, while the music waits for each chord."""
+
     deadline_s = math.inf
 
     def __init__(self, passage: Passage, playing_ends_s: float) -> None:
@@ -88,12 +90,14 @@ class WaitingChordJudge:
     def finish(self, now_s: float, completed: bool) -> list[Finding]:
         """Where the playing has run out, the notes that remain were missed."""
         count = len(self._passage.chords)
+        cost_of_unplayed = _COST_OF_PLAYING_ON if completed else 0
         best = min(
-            self._readings,
-            key=lambda reading: reading.cost + completed * _COST_OF_PLAYING_ON * (count - reading.chord),
+            self._readings, key=lambda reading: reading.cost + cost_of_unplayed * (count - reading.chord)
         )
-        begun = [*best.unjudged, *[best.keys] * bool(best.keys and best.chord < count)]
-        unplayed: list[Keys] = [() for _ in range((count - self._judged - len(begun)) * completed)]
+        begun = [*best.unjudged]
+        if best.keys and best.chord < count:
+            begun.append(best.keys)
+        unplayed: list[Keys] = [()] * (count - self._judged - len(begun)) if completed else []
         return [finding for keys in begun + unplayed for finding in self._judge(keys)]
 
     def _continuations(self, reading: _Reading, key: PlayedNote) -> Iterator[_Reading]:

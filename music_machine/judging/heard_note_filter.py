@@ -14,7 +14,10 @@ _NEAR_ENOUGH_SEMITONES, _TUNING_FOLLOWS, _MOST_MISTUNED = 0.68, 0.2, 0.45
 
 
 class HeardNoteFilter:
-    """`wind` is None for the piano. Notes from MIDI pass as they are."""
+    """Decides which of the notes that the microphone heard count as played.
+
+    `wind` is None for the piano. Notes from MIDI pass as they are.
+    """
 
     def __init__(self, wind: Wind | None) -> None:
         self.latest = 0.0, -1

@@ -9,6 +9,8 @@ CLOSING_PAUSE_S = 0.4
 
 
 class Judge(Protocol):
+    """Gives verdicts as notes come in. There is one for a melody or chords, timed or waiting."""
+
     @property
     def position(self) -> int: ...
     @property

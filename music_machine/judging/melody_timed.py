@@ -20,6 +20,8 @@ _LONGEST_JUDGED_REST_S = 2.0
 
 
 class TimedMelodyJudge:
+    """The live judge for a melody, timed: one note at a time, against the metronome."""
+
     def __init__(self, passage: Passage) -> None:
         self._passage = passage
         self._slots = deque(slots_for(passage.notes))

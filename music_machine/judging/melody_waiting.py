@@ -33,6 +33,8 @@ class _Reading:
 
 
 class WaitingMelodyJudge:
+    """The live judge for a melody, waiting: one note at a time, while the music waits for each."""
+
     def __init__(self, passage: Passage) -> None:
         self._notes = passage.notes
         self._readings = [_Reading()]

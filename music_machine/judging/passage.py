@@ -22,6 +22,8 @@ _FEWEST_COUNTS = 3
 
 @dataclass(frozen=True)
 class Written:
+    """One note of a passage, as the score has it."""
+
     id: str
     pitch: int
     bar: int
@@ -47,7 +49,10 @@ class Click:
 
 
 class Passage:
-    """`notes` are the learner's. What the other hand has, or the keyboard lacks, is `accompaniment`."""
+    """The bars being practised, as timed notes that judges, followers and guidance all read.
+
+    `notes` are the learner's. What the other hand has, or the keyboard lacks, is `accompaniment`.
+    """
 
     def __init__(
         self,

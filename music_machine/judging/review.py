@@ -18,6 +18,8 @@ _LEAST_ACCURACY_FOR_RATING = {5: 0.98, 4: 0.87, 3: 0.7, 2: 0.45, 1: 0.0}
 
 @dataclass(frozen=True)
 class Verdict:
+    """What became of one written note, or of one played note that is not written."""
+
     score_id: str | None
     bar: int
     written: int | None
@@ -142,6 +144,8 @@ class BarTimes:
 
 @dataclass(frozen=True)
 class Review:
+    """The result of a take: its verdicts, and the counts and the rating that follow from them."""
+
     segment: Segment
     findings: tuple[Finding, ...]
     bars: tuple[BarTimes, ...]

@@ -10,6 +10,8 @@ SETTLING_S = 0.08
 
 @dataclass(eq=False)
 class PlayedNote:
+    """A note that the learner played, which may still be sounding."""
+
     pitch: int
     onset_s: float
     end_s: float = math.inf
@@ -28,6 +30,8 @@ class PlayedNote:
 
 
 class NoteSettler:
+    """Holds each played note back until it has lasted long enough to be meant."""
+
     def __init__(self) -> None:
         self._sounding: dict[int, PlayedNote] = {}
         self._last_settled: PlayedNote | None = None

@@ -19,6 +19,8 @@ _SCATTER_S, _STEP_S = 0.05, 0.01
 
 
 class UnknownDelayJudge:
+    """Wraps a timed judge, and takes the microphone's delay out of the notes that it is given."""
+
     def __init__(self, passage: Passage, judge_for: Callable[[Passage], Judge]) -> None:
         self.delay_s: float | None = None
         self._passage = passage

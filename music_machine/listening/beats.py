@@ -57,9 +57,9 @@ def bar_of(beats: Times, weights: Times) -> tuple[int, int]:
     accents = np.bincount(np.rint(beats[on_beat]).astype(int), weights[on_beat], 8)
     choices = [(count, first) for count in (4, 3) for first in range(count)]
     opening = round(float(beats[0]))
-    return max(
-        choices,
-        key=lambda c: (
-            accents[c[1] :: c[0]].mean() * (1 + 0.08 * (c[0] == 4) + 0.1 * (opening % c[0] == c[1]))
-        ),
-    )
+
+    def fit(count: int, first: int) -> float:
+        favour = 1 + (0.08 if count == 4 else 0) + (0.1 if opening % count == first else 0)
+        return float(accents[first::count].mean() * favour)
+
+    return max(choices, key=lambda choice: fit(*choice))

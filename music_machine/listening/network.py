@@ -19,6 +19,8 @@ def weights_file(layout: Layout) -> Path:
 
 
 class Network:
+    """Runs a trained network over spectra, to say how likely each pitch is to begin or to sound."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._spectra = Spectra(layout)

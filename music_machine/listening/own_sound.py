@@ -22,6 +22,8 @@ _HEARD, _LEFT, _PLAYED = range(3)
 
 
 class OwnSound:
+    """Subtracts Fipple's own sound from the microphone's, and doubts notes that may be its echo."""
+
     def __init__(self) -> None:
         self._paths: dict[int, EchoPath] = {}
         self._history = np.zeros((3, _KEPT), np.float32)

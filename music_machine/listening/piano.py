@@ -14,12 +14,15 @@ _SAME_STROKE_S = 0.065
 _SILENT, _SHORTEST_S = 0.3, 0.06
 
 
-class PianoEar:
-    """Times count from the first sample. A `patient` ear waits for the network's second word."""
+class PianoTranscriber:
+    """Turns a piano's sound into notes as it comes in.
 
-    def __init__(self, patient: bool = False) -> None:
+    Times count from the first sample. Unless it is `quick`, it waits for the network's second word.
+    """
+
+    def __init__(self, quick: bool = True) -> None:
         self._network = Network(PIANO)
-        self._patient = patient
+        self._quick = quick
         self._recent = np.zeros((3, len(PIANO.pitches), 4), np.float32)
         self._frames = 0
         self._struck_s: dict[int, list[float]] = {}
@@ -34,7 +37,7 @@ class PianoEar:
             self._frames += 1
             self._recent = np.concatenate([self._recent[1:], frame[None]])
             messages += self._new_notes(self._sure_onsets())
-            messages += self._new_notes(() if self._patient else self._quick_onsets())
+            messages += self._new_notes(self._quick_onsets() if self._quick else ())
             messages += self._ends(frame[:, SOUNDING])
         return messages
 

@@ -23,6 +23,8 @@ _PEAK_FRAMES, _RISE_FRAMES = 25, 2
 
 @dataclass(frozen=True)
 class Layout:
+    """The frames, pitches and partials that one network was trained on."""
+
     name: str
     hop: int
     windows: tuple[int, int, int]
@@ -49,7 +51,10 @@ WIND = Layout("wind", 160, (1024, 512, 256), range(57, 101), (*_OTHERS, *range(1
 
 
 class Spectra:
-    """Takes sound in pieces of any length. The frames do not depend on how it was cut."""
+    """Turns sound into the frames that a network reads.
+
+    Takes sound in pieces of any length. The frames do not depend on how it was cut.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout

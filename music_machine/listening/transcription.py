@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from music_machine.instruments.messages import NoteHeard, NoteOff
-from music_machine.listening.piano import PianoEar
+from music_machine.listening.piano import PianoTranscriber
 from music_machine.listening.sound_file import PIECE_S, Progress, read_sound
 from music_machine.listening.spectra import RATE, Floats
-from music_machine.listening.wind import WindEar
+from music_machine.listening.wind import WindTranscriber
 from music_machine.whole_take.recording import Recording, Struck
 from songs.files import naming
 
@@ -29,18 +29,18 @@ class Candidate(NamedTuple):
     chance: float
 
 
-def ear_for(piano: bool, patient: bool = False) -> PianoEar | WindEar:
-    return PianoEar(patient) if piano else WindEar(patient)
+def transcriber_for(piano: bool, quick: bool = True) -> PianoTranscriber | WindTranscriber:
+    return PianoTranscriber(quick) if piano else WindTranscriber(quick)
 
 
 def messages_in(
-    sound: Iterable[Floats], piano: bool, patient: bool = True
+    sound: Iterable[Floats], piano: bool, quick: bool = False
 ) -> Iterator[tuple[float, NoteHeard | NoteOff]]:
     """Each with the end of the piece of sound that made it known."""
-    ear, heard = ear_for(piano, patient), 0
+    transcriber, heard = transcriber_for(piano, quick), 0
     for piece in chain(sound, np.zeros((30, round(_TAIL_S * RATE / 30)), np.float32)):
         heard += len(piece)
-        yield from ((heard / RATE, message) for message in ear.hear(piece))
+        yield from ((heard / RATE, message) for message in transcriber.hear(piece))
 
 
 def candidates_in(sound: Iterable[Floats], piano: bool) -> list[Candidate]:

@@ -20,12 +20,15 @@ _SETTLES_WITHIN_S = 0.1
 _MOST_BETWEEN_PITCHES = 0.55
 
 
-class WindEar:
-    """Times count from the first sample. A `patient` ear waits for the network's second word."""
+class WindTranscriber:
+    """Turns a wind instrument's sound into notes as it comes in.
 
-    def __init__(self, patient: bool = False) -> None:
+    Times count from the first sample. Unless it is `quick`, it waits for the network's second word.
+    """
+
+    def __init__(self, quick: bool = True) -> None:
         self._network = Network(WIND)
-        self._patient = patient
+        self._quick = quick
         self._recent = np.zeros((WIND.sure_frames - WIND.quick_frames + 2, len(WIND.pitches), 4), np.float32)
         self._frames = self._samples = self._silent_frames = 0
         self._unannounced = np.zeros(len(WIND.pitches), int)
@@ -46,8 +49,8 @@ class WindEar:
         for frame in self._network.hear(sound):
             self._frames += 1
             self._recent = np.concatenate([self._recent[1:], frame[None]])
-            # The patient ear lives in the past, where its notes begin.
-            back = len(self._recent) - 1 if self._patient else 0
+            # Waiting for the second word means living in the past, where the notes begin.
+            back = 0 if self._quick else len(self._recent) - 1
             sounding, sounding_s = self._recent[-1 - back, :, SOUNDING], self._ago_s(WIND.quick_frames + back)
             if (
                 note := self._sure_onset()
@@ -62,7 +65,7 @@ class WindEar:
             elif self._note:
                 key = self._note.pitch - WIND.pitches.start
                 silent = sounding[max(0, key - 1) : key + 2].sum() < _SILENT
-                self._silent_frames = (self._silent_frames + 1) * silent
+                self._silent_frames = self._silent_frames + 1 if silent else 0
                 if self._silent_frames >= _SILENT_FRAMES:
                     messages += self._end(sounding_s - (_SILENT_FRAMES - 1) * WIND.hop_s)
         return messages
@@ -74,7 +77,7 @@ class WindEar:
         key, chance = _likeliest(self._recent[-1, :, QUICK])
         # A click or a wobble can pass for the tongue, so a repeated note waits for the second word.
         repeats = self._note is not None and self._note.pitch == WIND.pitches[key]
-        if self._patient or repeats or chance < _QUICKLY_SURE:
+        if not self._quick or repeats or chance < _QUICKLY_SURE:
             return None
         return self._new_note(key, self._ago_s(WIND.quick_frames - 0.5), chance)
 
@@ -104,7 +107,7 @@ class WindEar:
     def _correction(self, sounding: Floats) -> NoteHeard | None:
         """A note may begin on one pitch and settle on another."""
         key, note = int(sounding.argmax()), self._note
-        if self._patient or not note or self._ago_s(0) - note.at_s > _SETTLES_WITHIN_S:
+        if not self._quick or not note or self._ago_s(0) - note.at_s > _SETTLES_WITHIN_S:
             return None
         differs = sounding[key] > _PLAINLY_SOUNDING and WIND.pitches[key] != note.pitch
         return self._new_note(key, note.at_s, float(sounding[key])) if differs else None

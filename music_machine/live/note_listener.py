@@ -26,6 +26,8 @@ class WithMicrophone(MachineLink, Protocol):
 
 
 class NoteListenerProcess:
+    """Starts, feeds and restarts the process in which a `NoteListener` runs."""
+
     def __init__(self, machine: WithMicrophone, log: Path, tell: Callable[[str], None]) -> None:
         self.reading: MeterReading | None = None
         """None while nothing is heard."""

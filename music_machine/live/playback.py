@@ -23,6 +23,8 @@ class Playback:
 
 
 class Player:
+    """Plays a replay's sounds and glove moves at their times."""
+
     def __init__(self) -> None:
         self._moments: deque[Moment] = deque()
         self._pitches: set[int] = set()

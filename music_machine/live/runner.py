@@ -48,6 +48,8 @@ Job = Callable[[], object]
 
 
 class Runner:
+    """Drives a `Machine` in real time, inside the machine's process."""
+
     def __init__(self, setup: Setup, send: Callable[[object], None]) -> None:
         devices = setup.devices
         self._send = send

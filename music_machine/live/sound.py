@@ -27,6 +27,8 @@ _STOPPED = {
 
 
 class Sound:
+    """Opens the machine's sound devices, and carries on when one is lost."""
+
     def __init__(
         self,
         devices: Devices,

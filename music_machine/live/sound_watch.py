@@ -28,7 +28,10 @@ def working_now(devices: frozenset[SoundDevice]) -> frozenset[SoundDevice]:
 
 
 class SoundWatch:
-    """It looks only for devices that have worked in this run, and only while the machine is `at_rest`."""
+    """Tries lost sound devices in the background until they work again.
+
+    It looks only for devices that have worked in this run, and only while the machine is `at_rest`.
+    """
 
     def __init__(self, at_rest: Callable[[], bool], take_up: Callable[[], None]) -> None:
         self._at_rest = at_rest

@@ -13,7 +13,10 @@ from music_machine.judging.settling import NoteSettler, PlayedNote
 
 
 class Pacing(Protocol):
-    """All times are on the take's clock."""
+    """How a session moves through its passage: by the metronome, by waiting or by following.
+
+    All times are on the take's clock.
+    """
 
     @property
     def position(self) -> int: ...
@@ -30,7 +33,7 @@ class Pacing(Protocol):
 
 
 class FixedPacing:
-    """A keyboard has no cues."""
+    """The metronome moves the playhead, and a timed judge listens. A keyboard has no cues."""
 
     def __init__(self, passage: Passage, judge: Judge, cues: FixedCues | None) -> None:
         self._passage = passage
@@ -69,7 +72,10 @@ class FixedPacing:
 
 
 class FreePacing:
-    """`playing_ends_s` is when a recorded take runs out. A live learner has as long as they need."""
+    """The playhead waits for the learner, and a waiting judge listens.
+
+    `playing_ends_s` is when a recorded take runs out. A live learner has as long as they need.
+    """
 
     def __init__(self, passage: Passage, policy: Policy, settler: NoteSettler, playing_ends_s: float) -> None:
         self._notes = passage.notes

@@ -1,4 +1,4 @@
-"""Practice with a partner: the follower moves the playhead, and its account of the notes is judged."""
+"""Practice with a partner: the follower moves the playhead, and its reading of the notes is judged."""
 
 import math
 
@@ -15,7 +15,10 @@ _ARRIVED_AFTER_NOTES = 3
 
 
 class PlayingAlong:
-    """A bar played twice keeps its first verdicts. Bars before the one where the learner began get none."""
+    """The pacing in which the learner leads, and a partner follows.
+
+    A bar played twice keeps its first verdicts. Bars before the one where the learner began get none.
+    """
 
     def __init__(self, passage: Passage, playing_ends_s: float, ahead_s: float, chords: bool) -> None:
         self._passage = passage

@@ -8,6 +8,8 @@ from music_machine.instruments.take import Take
 
 
 class Recorded:
+    """Hands a session the messages of a recorded take as their times come."""
+
     def __init__(self, take: Take | None) -> None:
         self.ends_s = math.inf if take is None else max((message.at_s for message in take), default=0.0)
         self.is_midi = take is not None and not any(isinstance(message, NoteHeard) for message in take)

@@ -29,7 +29,10 @@ _DUE_WITHIN_S, _ANSWERS_UP_TO_S = 0.25, 0.06
 
 
 class Session:
-    """Its callers use the machine's clock. Inside, time is on the take's clock, which is 0 at `origin_s`."""
+    """One take of one passage: it joins the learner's playing to a pacing and to guidance.
+
+    Its callers use the machine's clock. Inside, time is on the take's clock, which is 0 at `origin_s`.
+    """
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class Session:
         self._note_filter = note_filter
         self._policy = Policy(state.haptics, state.wind)
         self._recorded = Recorded(take)
-        self._patient: UnknownDelayJudge | None = None
+        self._delay_judge: UnknownDelayJudge | None = None
         self._pacing = self._pacing_for(state, passage, ahead_s)
         self._course: Course | None = None
         self._findings: list[Finding] = []
@@ -70,9 +73,9 @@ class Session:
             )
         judge = TimedChordJudge if chords else TimedMelodyJudge
         if state.acoustic and not state.calibrated and not self._recorded.is_midi:
-            self._patient = UnknownDelayJudge(passage, judge)
+            self._delay_judge = UnknownDelayJudge(passage, judge)
         cues = None if chords else FixedCues(passage, self._policy, self._settler)
-        return FixedPacing(passage, self._patient or judge(passage), cues)
+        return FixedPacing(passage, self._delay_judge or judge(passage), cues)
 
     def started(self, now_s: float) -> PracticeStarted:
         return PracticeStarted(now_s, self._origin_s, self._passage, self._timed)
@@ -90,9 +93,9 @@ class Session:
                 events += self._end(completed=True)
             elif self._recorded.next_s <= self._now_s:
                 message = replace(self._recorded.pop(), at_s=self._clock_s)
-                if sifted := self._sift(message, self._now_s):
-                    self._recorded.sounded(sifted)
-                    events += [sifted, *self._hear(sifted, self._now_s)]
+                if kept := self._filtered(message, self._now_s):
+                    self._recorded.sounded(kept)
+                    events += [kept, *self._hear(kept, self._now_s)]
         return events
 
     def hear(self, message: NoteOn | NoteOff) -> list[Event]:
@@ -100,8 +103,8 @@ class Session:
         stamp_s = message.at_s - self._origin_s
         self._now_s = max(self._now_s, stamp_s)
         keeps_stamp = self._note_filter.was_heard(message)
-        sifted = self._sift(message, stamp_s)
-        return [sifted, *self._hear(sifted, stamp_s if keeps_stamp else self._now_s)] if sifted else []
+        kept = self._filtered(message, stamp_s)
+        return [kept, *self._hear(kept, stamp_s if keeps_stamp else self._now_s)] if kept else []
 
     def free_fingers(self, free: bool, now_s: float) -> list[Event]:
         self._policy.suspended = free
@@ -129,13 +132,13 @@ class Session:
             self._recorded.next_s,
         )
 
-    def _sift(self, message: NoteOn | NoteOff, at_s: float) -> NoteOn | NoteOff | None:
+    def _filtered(self, message: NoteOn | NoteOff, at_s: float) -> NoteOn | NoteOff | None:
         if not self._note_filter.was_heard(message):
             return message
         return self._note_filter.pass_on(message, self._expected(at_s), self._timed)
 
     def _expected(self, at_s: float) -> set[int]:
-        passage, delay_s = self._passage, self._patient.delay_s if self._patient else 0.0
+        passage, delay_s = self._passage, self._delay_judge.delay_s if self._delay_judge else 0.0
         if isinstance(self._pacing, PlayingAlong):
             return self._pacing.follower.expected
         if not self._timed:
@@ -221,7 +224,7 @@ class Session:
         return [*events, PracticeEnded(self._clock_s, self._review(segment, completed))]
 
     def _review(self, segment: Segment, completed: bool) -> Review:
-        delay_s = self._patient.delay_s if self._patient else None
+        delay_s = self._delay_judge.delay_s if self._delay_judge else None
         passage = self._passage.delayed(delay_s) if delay_s else self._passage
         review = review_of(passage, segment, self._findings, self._timed, self._now_s, completed)
         return replace(review, delay_removed_s=delay_s)

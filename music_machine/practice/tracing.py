@@ -9,7 +9,7 @@ from music_machine.instruments.messages import NoteOn
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import Passage
 from music_machine.listening.spectra import PIANO, RATE, Floats
-from music_machine.listening.transcription import ear_for
+from music_machine.listening.transcription import transcriber_for
 from music_machine.whole_take.recording import Struck
 from songs.winds import Wind
 
@@ -32,13 +32,14 @@ def trace_notes(passage: Passage, notes: Iterable[Struck]) -> Iterator[Position]
 
 def trace_sound(passage: Passage, sound: Iterable[Floats], wind: Wind | None) -> Iterator[Position]:
     """A position whenever a note has been heard, and every tenth of a second between."""
-    follower, ear, note_filter, samples = Follower(passage), ear_for(wind is None), HeardNoteFilter(wind), 0
+    follower, note_filter, samples = Follower(passage), HeardNoteFilter(wind), 0
+    transcriber = transcriber_for(piano=wind is None)
     blocks = (
         piece[first : first + PIANO.hop] for piece in sound for first in range(0, len(piece), PIANO.hop)
     )
     for number, block in enumerate(blocks, 1):
         samples, moved = samples + len(block), False
-        for message in ear.hear(block):
+        for message in transcriber.hear(block):
             if isinstance(note := note_filter.pass_on(message, follower.expected), NoteOn):
                 follower.hear(note.pitch, note.at_s)
                 moved = True

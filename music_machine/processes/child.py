@@ -24,7 +24,10 @@ def receive(pipe: IO[bytes]) -> Iterator[object]:
 
 
 class Sender:
-    """Writes from a thread of its own, so that a slow reader never holds up the sender."""
+    """Sends pickled messages down a pipe.
+
+    Writes from a thread of its own, so that a slow reader never holds up the sender.
+    """
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self._queue: SimpleQueue[object] = SimpleQueue()

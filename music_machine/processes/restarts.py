@@ -7,7 +7,10 @@ _FORGIVEN_AFTER_S = 120
 
 
 class Restarts:
-    """It gives up on one that keeps dying, but not on one that dies now and then over a long day."""
+    """Counts a process's deaths, to say whether to start it again.
+
+    It gives up on one that keeps dying, but not on one that dies now and then over a long day.
+    """
 
     def __init__(self, most_running: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._most_running = most_running
@@ -16,6 +19,6 @@ class Restarts:
 
     def one_more(self) -> bool:
         now_s = self._clock()
-        self._running = 1 + self._running * (now_s - self._last_s < _FORGIVEN_AFTER_S)
+        self._running = self._running + 1 if now_s - self._last_s < _FORGIVEN_AFTER_S else 1
         self._last_s = now_s
         return self._running <= self._most_running

@@ -17,7 +17,10 @@ Result = TypeVar("Result")
 
 
 class Bench:
-    """Boards may be read from any thread, and are changed through `do`."""
+    """Hosts boards outside a workshop, for calibrating and checking them.
+
+    Boards may be read from any thread, and are changed through `do`.
+    """
 
     def __init__(self, named: Sequence[str], calibration: Calibration, wearer: str) -> None:
         self.problems: list[str] = []

@@ -42,11 +42,11 @@ class Condition:
     @property
     def label(self) -> str:
         hands = {(): "", LEFT_FINGERS: "left glove", RIGHT_FINGERS: "right glove"}.get(self.fingers, "gloves")
-        return " and ".join(filter(None, (hands, "flute" * self.flute)))
+        return " and ".join(filter(None, (hands, "flute" if self.flute else "")))
 
 
 class Board(Protocol):
-    """No method blocks."""
+    """One connected board, with gloves, a flute or both. No method blocks."""
 
     @property
     def place(self) -> str: ...

@@ -71,6 +71,8 @@ class Wearer(_Stored):
 
 
 class BoardRecord(_Stored):
+    """The calibration that is kept for one board."""
+
     mounts: dict[Finger, Mount] = {}
     flute: FluteSettings = FluteSettings()
     wearers: dict[str, Wearer] = {}

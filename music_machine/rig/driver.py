@@ -20,7 +20,10 @@ def _level_of(guide: Guide) -> int:
 
 
 class GloveDriver:
-    """Every guide is sent when it is given. One that was foreseen has by then been carried out."""
+    """Sends guidance to the boards that have the fingers for it.
+
+    Every guide is sent when it is given. One that was foreseen has by then been carried out.
+    """
 
     def __init__(self, boards: Sequence[Board]) -> None:
         self.foresight: Foresight | None = None

@@ -39,7 +39,10 @@ class RigSettings:
 
 
 class Rig:
-    """A pair of `Gloves` to the machine, and a `Socket` to the ports."""
+    """Keeps all the connected boards, and decides when their gloves may move.
+
+    A pair of `Gloves` to the machine, and a `Socket` to the ports.
+    """
 
     def __init__(
         self,
@@ -195,5 +198,7 @@ class Rig:
             self.stop(_WHY_HELD[Latch.BUTTON])
 
     def _how_to_resume(self, condition: Condition) -> str:
-        ways = ["F2"] * self._settings.windowed + ["the board's go button"] * (condition.holds is not None)
+        ways = ["F2"] if self._settings.windowed else []
+        if condition.holds is not None:
+            ways.append("the board's go button")
         return f"To go on, press {' or '.join(ways)}." if ways else "To go on, start Fipple again."

@@ -18,6 +18,8 @@ _SHALLOWEST_DIP_PA = 20
 
 
 class SensorFlute:
+    """Turns a sensor flute's holes and breath into notes."""
+
     def __init__(self, settings: FluteSettings) -> None:
         self.settings = settings
         self._covered: Fingering = _ALL_OPEN

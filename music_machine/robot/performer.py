@@ -30,6 +30,8 @@ class RobotSettings:
 
 
 class Performer:
+    """Turns the machine's events and the teacher's speech into the robot's timed MIDI."""
+
     def __init__(self, settings: RobotSettings) -> None:
         self.lips = Lips()
         self.mood: Mood = "idle"

@@ -14,7 +14,10 @@ _DRAIN_S = 0.12
 
 
 class RobotPort:
-    """The robot is put at rest whenever the port opens or closes."""
+    """Sends the robot its MIDI.
+
+    The robot is put at rest whenever the port opens or closes.
+    """
 
     def __init__(self, settings: RobotSettings, tell: Callable[[str], None]) -> None:
         self._wanted = settings.port_name

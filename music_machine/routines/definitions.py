@@ -60,6 +60,8 @@ class LadderRules(_Strict):
 
 
 class Ladder(LadderRules):
+    """A climb in tempo from a start to a goal, with the rules for each step up or down."""
+
     start_bpm: float = Field(ge=SLOWEST_BPM, le=FASTEST_BPM)
     goal_bpm: float = Field(ge=SLOWEST_BPM, le=FASTEST_BPM)
     at_bpm: float | None = None

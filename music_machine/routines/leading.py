@@ -37,6 +37,8 @@ class Leader(Protocol):
 
 
 class RoutineLeader:
+    """Leads the learner through a routine's steps, one move after each take."""
+
     ladder: Ladder | None = None
 
     def __init__(self, routine: Routine, state: MachineState) -> None:
@@ -77,11 +79,9 @@ class RoutineLeader:
             return Finish(f"{verdict}That is the end. {outcome}", passed)
         self._index, step, changes = onward, self._steps[onward % len(self._steps)], self._plan[onward]
         doing = f"{'Listen to' if step.action == 'listen' else 'Play'} {changes['segment']}"
-        return Move(
-            step.action,
-            changes,
-            f"{verdict}{doing}{' from memory' * (changes['score_hidden'] and step.action == 'play')}.",
-        )
+        if changes["score_hidden"] and step.action == "play":
+            doing += " from memory"
+        return Move(step.action, changes, f"{verdict}{doing}.")
 
 
 def _changes(step: Step, number: int, piece: Segment, state: MachineState) -> dict[str, Any]:
@@ -113,6 +113,8 @@ def _changes(step: Step, number: int, piece: Segment, state: MachineState) -> di
 
 
 class LadderLeader:
+    """Leads the learner up a tempo ladder, one move after each take."""
+
     name = "ladder"
     suits_a_partner = False
 

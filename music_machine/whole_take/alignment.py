@@ -26,6 +26,8 @@ _RELUCTANCE = 6
 
 @dataclass
 class Stretch:
+    """A run of unbroken playing, with its notes paired to the written ones."""
+
     played: range
     notes: list[Written]
     """The written notes that it went through, but for those of a hand that rested."""
@@ -86,7 +88,8 @@ def _unbroken_runs(steps: list[Step], chords: Chords, played: Sequence[Struck]) 
     """Runs that hardly touch the score are dropped, and a leap over a few chords is no break."""
     runs: list[list[Step]] = []
     for step in steps:
-        runs += [[]] * step.jumped
+        if step.jumped:
+            runs.append([])
         runs[-1].append(step)
 
     def chords_hit(run: list[Step]) -> int:
@@ -197,6 +200,7 @@ def _sought(stretch: Stretch) -> list[Sought]:
         [*zip(notes, stretch.shifts, expected_s.tolist(), reach_s.tolist(), strict=True)]
     ):
         graces_after = graces_after + 1 if "grace" in note.marks else 0
-        within_s += 0.6 * bool(graces_after or "rolled" in note.marks or "ornament" in note.marks)
+        if graces_after or "rolled" in note.marks or "ornament" in note.marks:
+            within_s += 0.6
         sought.append(Sought(note.pitch + shift, at_s - _GRACE_S * graces_after, within_s, note.essential))
     return sought[::-1]

@@ -18,7 +18,10 @@ _PITCHES = 128
 
 
 class Chords:
-    """With several choices of hands, the places of each follow one another."""
+    """The places of a score that the search goes through, as arrays.
+
+    With several choices of hands, the places of each follow one another.
+    """
 
     def __init__(self, passage: Passage, choices: Sequence[Hands]) -> None:
         self.notes: list[list[Written]] = []
@@ -29,7 +32,8 @@ class Chords:
             played = (note for note in passage.notes if note.hand in STAVES_OF[hands])
             self.notes += [list(chord) for _, chord in groupby(played, lambda note: note.quarters)]
             self.hands += [hands] * (len(self.notes) - first)
-            spans += [range(first, len(self.notes))] * (first < len(self.notes))
+            if first < len(self.notes):
+                spans.append(range(first, len(self.notes)))
         self.spans = spans
         self.written_s = np.array([chord[0].onset_s for chord in self.notes])
         self.bars = np.array([chord[0].bar for chord in self.notes])

@@ -30,7 +30,10 @@ class Sounded:
 
 
 class Expression:
-    """`sounded` is in the score's order, with each note once."""
+    """Compares a take's loudness, touch and slowing with the score's marks.
+
+    `sounded` is in the score's order, with each note once.
+    """
 
     def __init__(self, sounded: list[Sounded], recording: Recording, passage: Passage) -> None:
         self._sounded, self._recording, self._passage = sounded, recording, passage

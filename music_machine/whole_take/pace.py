@@ -33,7 +33,10 @@ class Lapse:
 
 
 class Pace:
-    """A pace is seconds played for each written second."""
+    """Finds the player's own tempo in a stretch, and where they left it.
+
+    A pace is seconds played for each written second.
+    """
 
     def __init__(
         self, stretch: Stretch, played: Sequence[Struck], passage: Passage, freedom: Freedom

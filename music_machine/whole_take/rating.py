@@ -112,7 +112,8 @@ def _of_expression(bars: Sequence[BarReport]) -> Iterator[Issue]:
         yield _issue("balance", weight, heavy, "The left hand was too loud for the right")
     for kind, (marks, text) in _UNOBSERVED.items():
         where = [bar.bar for bar in bars if {*marks} & {*bar.not_observed}]
-        yield _issue(kind, min(0.3, 0.05 * bool(where) + 0.6 * len(where) / len(bars)), where, text)
+        weight = min(0.3, 0.05 + 0.6 * len(where) / len(bars)) if where else 0.0
+        yield _issue(kind, weight, where, text)
 
 
 def _issue(kind: str, weight: float, bars: Iterable[int], text: str) -> Issue:

@@ -56,7 +56,7 @@ def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
             found.append(Remark("early_stop", left, last.heard_s[-1], f"You stopped in bar {reached}."))
     if semitones := alignment.semitones:
         size = abs(semitones)
-        amount = f"{size} semitone{'s' * (size > 1)}" if size % 12 else _octaves(size)
+        amount = f"{size} {'semitones' if size > 1 else 'semitone'}" if size % 12 else _octaves(size)
         text = f"You played it all {amount} {'higher' if semitones > 0 else 'lower'} than written."
         kind: Kind = "other_key" if size % 12 else "octave"
         found.append(Remark(kind, passage.segment, first.heard_s[0], text, first.notes[0].bar))
@@ -120,13 +120,13 @@ def _moved(stretch: Stretch, passage: Passage) -> Iterator[Remark]:
             if note.hand == hand
         )
         for shift, alike in groupby(its, lambda pair: pair[1]):
+            if not shift:
+                continue
             notes = [note for note, _ in alike]
             who = "You" if len(hands) == 1 else f"The {'right' if hand == RIGHT else 'left'} hand"
             text = f"{who} played {_octaves(abs(shift))} too {'high' if shift > 0 else 'low'}"
             bars = Segment(notes[0].bar, notes[-1].bar)
-            yield from [
-                Remark("octave", bars, float(stretch.when(notes[0].onset_s)), text, bars.first_bar)
-            ] * bool(shift)
+            yield Remark("octave", bars, float(stretch.when(notes[0].onset_s)), text, bars.first_bar)
 
 
 def _merged(remarks: list[Remark]) -> list[Remark]:

@@ -47,6 +47,8 @@ class TempoReport:
 
 @dataclass(frozen=True)
 class WholeReview(Review):
+    """The result of reviewing a recording from start to end."""
+
     bars: tuple[BarReport, ...]
     evidence: Evidence = "enough"
     remarks: tuple[Remark, ...] = ()

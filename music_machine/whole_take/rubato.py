@@ -38,6 +38,8 @@ def spans_of(kind: DirectionKind, passage: Passage) -> list[Span]:
 
 
 class Freedom:
+    """The spans of a passage in which leaving the beat is no fault."""
+
     def __init__(self, passage: Passage) -> None:
         score = passage.score
         spans = [*spans_of("ritardando", passage), *spans_of("free", passage)]

@@ -24,6 +24,8 @@ _FAINT_SHARE = 0.55
 
 
 class Judgement:
+    """Gives each note of one stretch its verdict."""
+
     def __init__(self, stretch: Stretch, played: Sequence[Struck], passage: Passage, pace: Pace) -> None:
         self._stretch, self._played, self._passage, self._pace = stretch, played, passage, pace
         self._due_s: list[float] = stretch.when([note.onset_s for note in stretch.notes]).tolist()

@@ -63,6 +63,8 @@ def _struck_together(played: Sequence[Struck]) -> list[range]:
 
 
 class _Search:
+    """Keeps the cheapest way to each place in the score, one played note after another."""
+
     def __init__(self, chords: Chords, times_s: list[float], jump_cost: float) -> None:
         self._jump_cost = jump_cost
         self._chords, self._times_s = chords, times_s
@@ -122,9 +124,8 @@ class _Search:
         # Waiting too long is common, and coming far too soon is not.
         felt = np.minimum(np.maximum(slowing, -_MOST_HASTE), _MOST_DELAY)
         options[1:_JUMP] = leaving.take(sources) + self._step_costs[:, near] + _OFF_TIME * felt * felt
-        options[_JUMP] = self._jump_costs(
-            best, leaving[best] + self._jump_cost - _AFTER_A_PAUSE * (gap_s > self._pause_s), near
-        )
+        discount = _AFTER_A_PAUSE if gap_s > self._pause_s else 0.0
+        options[_JUMP] = self._jump_costs(best, leaving[best] + self._jump_cost - discount, near)
         if self._repeats.size:
             origins, targets = self._repeats[:, (self._repeats[1] >= first) & (self._repeats[1] < near.stop)]
             options[_ROUND_REPEAT] = np.inf

@@ -163,8 +163,8 @@ def share_reported(review, score, changed):
 
 
 def first_heard(sound):
-    """By the live ear, fed 10 ms at a time: when each note was known, and its pitch."""
-    heard = messages_in(pieces(sound, 160), piano=False, patient=False)
+    """By the quick transcriber, fed 10 ms at a time: when each note was known, and its pitch."""
+    heard = messages_in(pieces(sound, 160), piano=False, quick=True)
     return [(known_s, note.pitch) for known_s, note in heard if isinstance(note, NoteHeard)]
 
 

@@ -26,6 +26,8 @@ class _Servo:
 
 
 class ResearchGloves:
+    """Queues and limits the moves of one research glove's servos."""
+
     def __init__(self, fingers: tuple[int, ...], rig: ResearchRig, send: Callable[[bytes], None]) -> None:
         self._rig = rig
         self._send = send

@@ -69,7 +69,10 @@ def _servo_and_angle(finger: int, degrees: int) -> bytes:
 
 
 class StreamDecoder:
-    """The stream has no markers, so after one wrong byte nothing more can be trusted."""
+    """Cuts the bytes from a research board into messages.
+
+    The stream has no markers, so after one wrong byte nothing more can be trusted.
+    """
 
     def __init__(self) -> None:
         self._unread = b""

@@ -15,6 +15,8 @@ _PAUSE_AFTER_HELLO_S = 0.5
 
 
 class ResearchBoard:
+    """A `Board` that runs the research firmware, and is reached over the network."""
+
     input_delay_s = _INPUT_DELAY_S
 
     def __init__(
@@ -77,7 +79,8 @@ class ResearchBoard:
         self._now_s = now_s
         if not self._started and now_s >= self._go_ahead_s:
             self._started = True
-            self._send_stream(protocol.GO_AHEAD + protocol.FLUTE_TOUCH_THRESHOLD * self._is_flute)
+            threshold = protocol.FLUTE_TOUCH_THRESHOLD if self._is_flute else b""
+            self._send_stream(protocol.GO_AHEAD + threshold)
         if self._started:
             self._gloves.advance(now_s)
 

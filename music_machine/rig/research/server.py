@@ -34,6 +34,8 @@ def listen_on(address: str) -> tuple[socket.socket, socket.socket]:
 
 
 class ResearchServer:
+    """Accepts research boards' connections, and joins each board to a host."""
+
     def __init__(self, address: str, calibration: ResearchRig, rig: Host) -> None:
         self._calibration = calibration
         self._rig = rig

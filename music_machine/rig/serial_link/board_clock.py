@@ -11,7 +11,9 @@ _DRIFTS = np.linspace(-0.01, 0.01, 201)[:, None]
 
 
 class BoardClock:
-    """The board read its clock after a ping left and before the answer came, whatever the delays were.
+    """Estimates a board's clock from pings.
+
+    The board read its clock after a ping left and before the answer came, whatever the delays were.
 
     So each ping bounds the offset from both sides, and the line that keeps furthest from all bounds is taken.
     """

@@ -24,7 +24,10 @@ def encode_frame(frame: Frame) -> bytes:
 
 
 class FrameDecoder:
-    """Whatever is not a sound frame is skipped: boot text, noise, and frames that were damaged."""
+    """Cuts the bytes from a serial port into frames.
+
+    Whatever is not a sound frame is skipped: boot text, noise, and frames that were damaged.
+    """
 
     def __init__(self) -> None:
         self._unfinished = b""

@@ -39,7 +39,10 @@ class _Asked:
 
 
 class Session:
-    """It lasts from a handshake until the board resets or falls silent."""
+    """Sends messages to a board, and sends them again until they are acknowledged.
+
+    It lasts from a handshake until the board resets or falls silent.
+    """
 
     def __init__(self, hello: Hello, write: Callable[[bytes], None], now_s: float) -> None:
         self.hello = hello
@@ -81,7 +84,7 @@ class Session:
         if now_s >= self.deadline_s:
             number = next(self._numbers) % (_NUMBERS - 1) + 1
             self._asked[number] = _Asked(
-                now_s, self._commands_sent, self._resends, self._stops * self.stopping
+                now_s, self._commands_sent, self._resends, self._stops if self.stopping else 0
             )
             ping = Stop(number) if self.stopping else Ping(number)
             self._write(encode_frame(pack(ping, self._commands_sent % _NUMBERS)))
@@ -104,7 +107,10 @@ class Session:
 
 
 class Link:
-    """Nothing is written until the other end has shown itself to be a Fipple board."""
+    """Greets whatever is on a serial port, and keeps a session with it if it is a board.
+
+    Nothing is written until the other end has shown itself to be a Fipple board.
+    """
 
     def __init__(self, write: Callable[[bytes], None], random_bits: Callable[[int], int]) -> None:
         self.session: Session | None = None

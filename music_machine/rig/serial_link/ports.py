@@ -99,7 +99,10 @@ def _advice(path: str, number: int | None) -> str:
 
 
 class SerialPorts:
-    """The named ports, or with none named, any whose adapter is one that our boards have."""
+    """Keeps serial ports open, and plugs their boards into a `Socket`.
+
+    The named ports, or with none named, any whose adapter is one that our boards have.
+    """
 
     def __init__(self, named: Sequence[str], socket: Socket) -> None:
         self._named = named

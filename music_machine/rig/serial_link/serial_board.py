@@ -18,6 +18,8 @@ _RESUME_LASTS_S = 0.5
 
 
 class SerialBoard:
+    """A `Board` that runs Fipple's firmware, and is reached over a serial link."""
+
     def __init__(
         self,
         place: str,
@@ -144,7 +146,9 @@ class SerialBoard:
 
 def _fingers_of(session: Session) -> tuple[int, ...]:
     parts = session.hello.parts
-    return LEFT_FINGERS * bool(parts & messages.LEFT) + RIGHT_FINGERS * bool(parts & messages.RIGHT)
+    left = LEFT_FINGERS if parts & messages.LEFT else ()
+    right = RIGHT_FINGERS if parts & messages.RIGHT else ()
+    return left + right
 
 
 def _us(degrees: float) -> int:

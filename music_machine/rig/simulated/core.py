@@ -56,7 +56,10 @@ def _library() -> ctypes.CDLL:
 
 
 class Core:
-    """Time is in microseconds, and wraps as it does on a board."""
+    """The firmware's core, compiled for this computer and called from Python.
+
+    Time is in microseconds, and wraps as it does on a board.
+    """
 
     def __init__(self, parts: int, now_us: int, stored: bytes = b"") -> None:
         self._c = _library()

@@ -37,7 +37,10 @@ def _open_pty() -> tuple[int, int, str]:
 
 
 class PtyRig:
-    """Its attributes may be set, and `press` and `reset` called, from any thread."""
+    """Stands in for a real board, on a pseudo-terminal that opens like a serial port.
+
+    Its attributes may be set, and `press` and `reset` called, from any thread.
+    """
 
     def __init__(self, parts: int, servo_changed: Callable[[int, Servo], None]) -> None:
         self.covered: Fingering = (False,) * 6

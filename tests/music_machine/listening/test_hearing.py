@@ -9,7 +9,7 @@ from music_machine.listening.sound_file import read_sound
 from music_machine.listening.spectra import PIANO, RATE, WIND
 from music_machine.listening.takes import against
 from music_machine.listening.transcription import candidates_in, likely, messages_in
-from music_machine.listening.wind import WindEar
+from music_machine.listening.wind import WindTranscriber
 from music_machine.whole_take.recording import Recording
 from music_machine.whole_take.reviewing import review_take
 from songs.errors import BadInput
@@ -85,9 +85,9 @@ def test_real_wind_notes_are_heard_no_worse_than_documented(wind_notes_heard):
 
 def test_the_tuner_agrees_with_the_measured_pitch(recordings):
     for name, cents in (("Flute.nonvib.mf.C5B5_10.flac", 8219), ("Flute.nonvib.pp.B3B4_4.flac", 6279)):
-        ear = WindEar()
-        ear.hear(listening.sound_of(recordings / "wind-notes/flute" / name)[:RATE])
-        assert 100 * ear.exact_pitch == pytest.approx(cents, abs=8)
+        transcriber = WindTranscriber()
+        transcriber.hear(listening.sound_of(recordings / "wind-notes/flute" / name)[:RATE])
+        assert 100 * transcriber.exact_pitch == pytest.approx(cents, abs=8)
 
 
 def test_melodies_spliced_from_real_notes_are_transcribed(recordings):
@@ -99,7 +99,7 @@ def test_melodies_spliced_from_real_notes_are_transcribed(recordings):
 
 
 def test_talking_is_no_recorder(recordings):
-    heard = messages_in(pieces(listening.speech(recordings)), piano=False, patient=False)
+    heard = messages_in(pieces(listening.speech(recordings)), piano=False, quick=True)
     assert [message for _, message in heard if isinstance(message, NoteHeard)] == []
 
 
