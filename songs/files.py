@@ -1,6 +1,5 @@
 """Bytes, text and tables from files as people save them."""
 
-import codecs
 import csv
 import io
 import math
@@ -17,6 +16,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TextIO
 
+from songs.encodings import encoding_of
 from songs.errors import BadInput
 
 MAX_FILE_BYTES = 4 * 2**20
@@ -54,15 +54,12 @@ def _check_readable(path: Path) -> None:
         raise BadInput("The file is empty. Save or download it again.")
 
 
-def read_text(path: Path, legacy_encoding: str = "cp1252", most_bytes: int = MAX_FILE_BYTES) -> str:
-    return as_text(read_bytes(path, most_bytes), legacy_encoding)
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+    return as_text(read_bytes(path, most_bytes))
 
 
-def as_text(data: bytes, legacy_encoding: str = "cp1252") -> str:
-    try:
-        text = data.decode(_unicode_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode(legacy_encoding, errors="replace")
+def as_text(data: bytes, declared_encoding: str = "") -> str:
+    text = data.decode(encoding_of(data, declared_encoding), errors="replace")
     if "\0" in text:
         raise BadInput("It is not a text file. Check its extension, or save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
@@ -72,18 +69,11 @@ def open_text(path: Path) -> TextIO:
     """For a file of any size, decoded as `read_text` would. Call it inside `naming`."""
     _check_readable(path)
     with path.open("rb") as file:
-        encoding = _unicode_encoding(file.read(2))
-    try:
-        with path.open(encoding=encoding) as trial:
-            while trial.read(2**20):
-                pass
-    except UnicodeError:
-        encoding = "cp1252"
-    return path.open(encoding=encoding, errors="replace")
-
-
-def _unicode_encoding(beginning: bytes) -> str:
-    return "utf-16" if beginning.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        pieces = iter(lambda: file.read(2**20), b"")
+        telling = next((piece for piece in pieces if not piece.isascii()), b"")
+        # It may end in the middle of a character.
+        telling += file.read(4)
+    return path.open(encoding=encoding_of(telling, whole=False), errors="replace")
 
 
 def make_folder(folder: Path, private: bool = True) -> None:
@@ -158,9 +148,9 @@ def unreserved(stem: str) -> str:
     return f"{stem}_" if sys.platform == "win32" and _WINDOWS_DEVICE.fullmatch(stem) else stem
 
 
-def read_table(path: Path, legacy_encoding: str = "cp1252") -> list[list[str]]:
+def read_table(path: Path) -> list[list[str]]:
     """The cells of a CSV whose separator is a comma, a semicolon or a tab."""
-    text = read_text(path, legacy_encoding)
+    text = read_text(path)
     lines = text.split("\n", 50)[:50]
     separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     try:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from songs.errors import BadInput
-from songs.files import naming, read_text, unreadable
+from songs.files import naming, unreadable
 from songs.formats import pop909
-from songs.formats.abc import TuneText, read_tune, split_book
+from songs.formats.abc import TuneText, read_book, read_tune
 from songs.formats.lesson_note import read_lesson_note
 from songs.formats.midi import read_midi
 from songs.formats.musicxml import read_musicxml
@@ -28,7 +28,7 @@ def read_song(path: Path, tune: int | None = None, every_part: bool = False) -> 
     with naming(path):
         suffix = path.suffix.lower()
         if suffix == ".abc":
-            return read_tune(_pick(split_book(read_text(path)), tune), path.stem)
+            return read_tune(_pick(read_book(path), tune), path.stem)
         if tune is not None:
             raise BadInput("Only an ABC book has numbered tunes. Leave out --tune.")
         if path.is_dir():
@@ -71,7 +71,7 @@ def read_songs(path: Path) -> Iterator[Score | BadInput]:
 
 def _read_book(path: Path) -> Iterator[Score | BadInput]:
     with naming(path):
-        tunes = split_book(read_text(path))
+        tunes = read_book(path)
     for tune in tunes:
         try:
             yield read_tune(tune, path.stem)

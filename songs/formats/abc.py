@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import dropwhile
+from pathlib import Path
 
 from songs.errors import BadInput
-from songs.files import naming
+from songs.files import as_text, naming, read_bytes
 from songs.formats import abc_fields
 from songs.formats.abc_voice import NOTE, Sound, Voice, WrittenBar
 from songs.score import (
@@ -27,6 +28,7 @@ from songs.score import (
 _MAX_VOICES = 32
 _LONGEST_FIELD = 1000
 _HAND_OF_VOICE = re.compile(r"([RL])H?\d*")
+_CHARSET = re.compile(rb"(?:%%|I:)[ \t]*abc-charset[ \t]+([\w.-]{1,40})")
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 _DEFAULT = re.compile(r"[LM]:|U:\s*([~H-Wh-w])")
 _SYMBOLS = {
@@ -59,6 +61,13 @@ _TOKEN = re.compile(
 class TuneText:
     number: str
     lines: list[tuple[int, str]]
+
+
+def read_book(path: Path) -> list[TuneText]:
+    """Call it inside `naming`."""
+    data = read_bytes(path)
+    declared = _CHARSET.search(data)
+    return split_book(as_text(data, declared[1].decode() if declared else ""))
 
 
 def split_book(text: str) -> list[TuneText]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from songs.encodings import encoding_of
 from songs.files import read_bytes
 from songs.formats.midi_bytes import META, MidiEvent, parse_midi
 from songs.score import MAX_BEATS_IN_BAR, check_size
@@ -47,9 +48,9 @@ class MidiFile:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return (
-            f"{self.faults} bad MIDI event{'s were' if self.faults > 1 else ' was'} passed over.",
-        ) * bool(self.faults)
+        if not self.faults:
+            return ()
+        return (f"{self.faults} bad MIDI event{'s were' if self.faults > 1 else ' was'} passed over.",)
 
     @cached_property
     def paces(self) -> list[tuple[float, float]]:
@@ -71,12 +72,13 @@ class MidiFile:
 def read_midi_file(path: Path) -> MidiFile:
     parsed = parse_midi(read_bytes(path))
     file, origin = MidiFile(faults=parsed.faults), 0.0
+    encoding = encoding_of(b" ".join(map(_name_in, parsed.tracks)))
     for index, events in enumerate(parsed.tracks):
         timed = [(origin + event.ticks / parsed.ticks_per_quarter, event) for event in events]
         for quarters, event in timed:
             if event.status == META and not (parsed.timed_in_frames and event.first == _TEMPO):
                 _read_meta(event, quarters, file)
-        name = next((_decoded(e.data) for e in events if (e.status, e.first) == (META, _NAME)), "")
+        name = _name_in(events).decode(encoding, "replace").strip("\0 ")
         channels = _notes_by_channel(timed, file)
         file.tracks += [MidiTrack(name, notes) for notes in channels]
         check_size(notes=sum(len(track.notes) for track in file.tracks))
@@ -133,8 +135,5 @@ def _notes_by_channel(timed: list[tuple[float, MidiEvent]], file: MidiFile) -> l
     ]
 
 
-def _decoded(name: bytes) -> str:
-    try:
-        return name.decode().strip("\0 ")
-    except UnicodeError:
-        return name.decode("cp1252", "replace").strip("\0 ")
+def _name_in(events: list[MidiEvent]) -> bytes:
+    return next((event.data for event in events if (event.status, event.first) == (META, _NAME)), b"")

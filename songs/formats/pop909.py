@@ -171,7 +171,7 @@ def _index(folder: Path) -> dict[str, tuple[str, str]]:
 
 @lru_cache(maxsize=1)
 def _read_index(path: Path, _modified_ns: int) -> dict[str, tuple[str, str]]:
-    rows = read_table(path, legacy_encoding="gb18030") if path.suffix == ".csv" else _read_workbook(path)
+    rows = read_table(path) if path.suffix == ".csv" else _read_workbook(path)
     for position, row in enumerate(rows):
         header = [cell.casefold() for cell in row]
         if "song_id" in header and "name" in header:

@@ -72,7 +72,7 @@ def _indexed_title(path: Path) -> str:
     if not index.is_file():
         return ""
     with naming(INDEX_FILE):
-        rows = read_table(index, legacy_encoding="gb18030")
+        rows = read_table(index)
     names = (path.name.casefold(), path.stem.casefold())
     return next(
         (row[1].lstrip("/") for row in rows if row[1:] and row[0].lstrip("/").casefold() in names), ""

@@ -1,6 +1,5 @@
 """The XML in a MusicXML file, plain or compressed, without letting either expand without end."""
 
-import codecs
 import io
 import re
 import zipfile
@@ -61,7 +60,8 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _parsed(data: bytes) -> Element:
-    text = _DECLARATION.sub("", as_text(data, _legacy_encoding(data)))
+    declared = _ENCODING.search(data[:200])
+    text = _DECLARATION.sub("", as_text(data, declared[1].decode() if declared else ""))
     if not text.lstrip().startswith("<"):
         raise BadInput("It is not MusicXML. Check its extension, or export it again.")
     if "<!ENTITY" in text or "<!ATTLIST" in text:
@@ -72,14 +72,3 @@ def _parsed(data: bytes) -> Element:
         return ElementTree.fromstring(re.sub(r'\sxmlns="[^"]*"', "", text[:4000]) + text[4000:])
     except ElementTree.ParseError as error:
         raise BadInput(f"The XML is damaged or cut short ({error}). Export it again.") from error
-
-
-def _legacy_encoding(data: bytes) -> str:
-    """The declaration is believed only where the bytes are not Unicode: editors do not keep it true."""
-    declared = _ENCODING.search(data[:200])
-    try:
-        name = codecs.lookup(declared[1].decode()).name if declared else "utf"
-        b"<".decode(name, "replace")
-    except (LookupError, ValueError):
-        return "cp1252"
-    return "cp1252" if name.startswith("utf") else name
