@@ -1,19 +1,15 @@
 """A recording or a tune as a MIDI file."""
 
 import io
-from collections.abc import Iterable
-
-import mido
 
 from music_machine.whole_take.recording import Recording, Struck
-from songs.score import Score
+from songs.score import Meter, Score
 
 PIANO_PROGRAM, FLUTE_PROGRAM = 0, 73
 _TICKS_PER_QUARTER = 960
-
-
-def recording_as_midi(recording: Recording, program: int) -> bytes:
-    return _midi(recording, 120.0, [mido.Message("program_change", program=program)])
+_SUSTAIN = 64
+_LONGEST_QUARTER_US = 2**24 - 1
+_COMMON_TIME = Meter(4, 4)
 
 
 def tune_as_midi(tune: Score) -> bytes:
@@ -21,32 +17,38 @@ def tune_as_midi(tune: Score) -> bytes:
         Struck(tune.seconds_at(n.start_quarters), tune.seconds_at(n.end_quarters), n.pitch, 72)
         for n in tune.notes
     )
-    meter = mido.MetaMessage(
-        "time_signature", numerator=tune.bars[0].meter.count, denominator=tune.bars[0].meter.unit
-    )
-    return _midi(Recording(tuple(notes)), tune.tempo_at(0), [meter])
+    return recording_as_midi(Recording(tuple(notes)), PIANO_PROGRAM, tune.tempo_at(0), tune.bars[0].meter)
 
 
-def _midi(recording: Recording, quarters_per_minute: float, opening: Iterable[object]) -> bytes:
-    def tick(at_s: float) -> int:
-        return max(0, round(at_s * quarters_per_minute / 60 * _TICKS_PER_QUARTER))
+def recording_as_midi(
+    recording: Recording, program: int, quarters_per_minute: float = 120.0, meter: Meter = _COMMON_TIME
+) -> bytes:
+    import pretty_midi
 
-    changes, next_tick = [], dict[int, int]()
+    # It cuts the tempo down to whole microseconds, which would turn 499,999.999 into 499,999.
+    quarter_us = min(round(60e6 / quarters_per_minute), _LONGEST_QUARTER_US) + 0.001
+    midi = pretty_midi.PrettyMIDI(resolution=_TICKS_PER_QUARTER, initial_tempo=60e6 / quarter_us)
+    midi.time_signature_changes.append(pretty_midi.TimeSignature(meter.count, meter.unit, 0))
+    midi.instruments.append(instrument := pretty_midi.Instrument(program))
+    tick_s = quarter_us / 1e6 / _TICKS_PER_QUARTER
+
+    def ticks(start_s: float, end_s: float) -> tuple[int, int]:
+        """At least one apart: a release on the tick of its own press would be written first."""
+        start = max(0, round(start_s / tick_s))
+        return start, max(start + 1, round(end_s / tick_s))
+
+    struck_again: dict[int, int] = {}
     for onset_s, end_s, pitch, velocity in reversed(recording.notes):
-        end = max(tick(end_s), tick(onset_s) + 1)
-        if (end := min(end, next_tick.get(pitch, end))) > tick(onset_s):
-            next_tick[pitch] = tick(onset_s)
-            changes.append((tick(onset_s), 1, mido.Message("note_on", note=pitch, velocity=velocity)))
-            changes.append((end, 0, mido.Message("note_off", note=pitch)))
+        start, end = ticks(onset_s, end_s)
+        end = min(end, struck_again.get(pitch, end))
+        if end > start:
+            struck_again[pitch] = start
+            instrument.notes.append(pretty_midi.Note(velocity, pitch, start * tick_s, end * tick_s))
     for down_s, up_s in recording.pedal:
-        changes.append((tick(down_s), 1, mido.Message("control_change", control=64, value=127)))
-        changes.append((max(tick(up_s), tick(down_s) + 1), 0, mido.Message("control_change", control=64)))
-    track, reached = (
-        mido.MidiTrack([mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(quarters_per_minute)), *opening]),
-        0,
-    )
-    for at, _, message in sorted(changes, key=lambda change: change[:2]):
-        track.append(message.copy(time=at - reached))
-        reached = at
-    mido.MidiFile(type=0, ticks_per_beat=_TICKS_PER_QUARTER, tracks=[track]).save(file=(file := io.BytesIO()))
+        down, up = ticks(down_s, up_s)
+        instrument.control_changes += [
+            pretty_midi.ControlChange(_SUSTAIN, 127, down * tick_s),
+            pretty_midi.ControlChange(_SUSTAIN, 0, up * tick_s),
+        ]
+    midi.write(file := io.BytesIO())
     return file.getvalue()

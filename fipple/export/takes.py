@@ -3,53 +3,35 @@
 import csv
 import io
 
-import mido
-
+from fipple.export.midi import recording_as_midi
 from manager.replay.happenings import RecordedTake
 from music_machine.instruments.messages import NoteOn
 from music_machine.judging.review import Verdict
+from music_machine.whole_take.recording import Recording, Struck
 
-_TICKS_PER_QUARTER = 960
 _RECORDER = 74
 _NOTE_COLUMNS = ("score_id", "bar", "written", "played", "onset_s", "pitch", "timing", "corrected", "in_rest")
 
 
 def as_midi(take: RecordedTake) -> bytes:
     """Time 0 is the segment's first beat, as `--take` expects. A note that ends before it is left out."""
-    state = take.state
-    bar = state.song.bar(state.segment.first_bar)
-    tempo = min(mido.bpm2tempo(state.song.tempo_at(bar.start_quarters) * state.tempo_multiplier), 2**24 - 1)
-    track = mido.MidiTrack(
-        [
-            mido.MetaMessage("set_tempo", tempo=tempo),
-            mido.MetaMessage("time_signature", numerator=bar.meter.count, denominator=bar.meter.unit),
-            mido.Message("program_change", program=_RECORDER),
-        ]
-    )
-    changes = []
+    played: list[tuple[NoteOn, float]] = []
     held: dict[int, NoteOn] = {}
-    last_s = max((message.at_s for message in take.playing), default=0.0)
     for message in take.playing:
         if (begun := held.pop(message.pitch, None)) and message.at_s > take.origin_s:
-            changes += [(begun.at_s, begun.pitch, _velocity(begun)), (message.at_s, begun.pitch, 0)]
+            played.append((begun, message.at_s))
         if isinstance(message, NoteOn):
             held[message.pitch] = message
-    for begun in held.values():
-        changes += [
-            (begun.at_s, begun.pitch, _velocity(begun)),
-            (max(last_s, begun.at_s + 0.1), begun.pitch, 0),
-        ]
-    reached = 0
-    for at_s, pitch, velocity in sorted(changes, key=lambda change: change[0]):
-        tick = max(0, mido.second2tick(at_s - take.origin_s, _TICKS_PER_QUARTER, tempo))
-        track.append(
-            mido.Message(
-                "note_on" if velocity else "note_off", note=pitch, velocity=velocity, time=tick - reached
-            )
-        )
-        reached = tick
-    mido.MidiFile(type=0, ticks_per_beat=_TICKS_PER_QUARTER, tracks=[track]).save(file=(file := io.BytesIO()))
-    return file.getvalue()
+    last_s = max((message.at_s for message in take.playing), default=0.0)
+    played += [(begun, max(last_s, begun.at_s + 0.1)) for begun in held.values()]
+    notes = sorted(
+        Struck(begun.at_s - take.origin_s, end_s - take.origin_s, begun.pitch, _velocity(begun))
+        for begun, end_s in played
+    )
+    state = take.state
+    bar = state.song.bar(state.segment.first_bar)
+    tempo = state.song.tempo_at(bar.start_quarters) * state.tempo_multiplier
+    return recording_as_midi(Recording(tuple(notes)), _RECORDER, tempo, bar.meter)
 
 
 def as_csv(takes: list[RecordedTake]) -> bytes:
