@@ -4,7 +4,7 @@ them."""
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from manager import telemetry as _telemetry
+from fipple.own_packages import check_none_is_hidden as _check_none_is_hidden
 
 if TYPE_CHECKING:
     from fipple.api import (
@@ -37,7 +37,8 @@ __all__ = [
     "run_workshop",
 ]
 
-_telemetry.turn_off()
+_check_none_is_hidden()
+import_module("manager.telemetry").turn_off()
 
 if not TYPE_CHECKING:
     # They load on first use, so that the command line starts quickly.

@@ -1,6 +1,7 @@
 """The command line. Each command imports its parts when it runs, so that --help stays quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -41,13 +42,30 @@ app.command()(tools.calibrate)
 app.command()(tools.rig)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"fipple {version('fipple')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     streams.prepare()
     environment.limit_maths_threads()
     garbage_collection.spare_the_libraries()
     signals.end_when_asked()
     arguments = sys.argv[1:]
-    if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "--version")):
         arguments.insert(0, "workshop")
     try:
         status = app(arguments, prog_name="fipple", standalone_mode=False)
