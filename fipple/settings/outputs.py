@@ -11,6 +11,7 @@ from fipple import terminal
 from fipple.settings import environment
 from fipple.settings.data_folder import DATABASE, DATABASE_ENDINGS, STORES, contents_of
 from songs.errors import BadInput
+from songs.files import naming
 from songs.outputs import descriptor_of, is_stream, unwritable
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ def check_folder(folder: Path, at_home_in: str = "") -> None:
 
 def check_journal(path: Path | None, *inputs: Input) -> None:
     if path:
-        check_file(path, *inputs, at_home_in="journals")
+        with naming("--journal"):
+            check_file(path, *inputs, at_home_in="journals")
 
 
 def open_journal(path: Path) -> "Journal":

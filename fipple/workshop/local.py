@@ -18,6 +18,7 @@ from fipple.settings import environment, outputs
 from fipple.settings.rig import Boards, read_rig_settings
 from fipple.settings.sound_delay import read_round_trip_s
 from fipple.settings.voice import read_robot_settings
+from fipple.workshop.host_changes import following_stored_comfort
 from manager.dialogue.speech_output import TextOnlySpeech
 from manager.functions.resources import Player
 from manager.journal.writing import Journal
@@ -204,6 +205,8 @@ def _see_to_its_end(workshop: Workshop, attendee: Attendee, leaving: ExitStack) 
     if learner:
         leaving.enter_context(ending_if_deleted(learner, workshop))
         workshop.notebook.write_note()
+    if attendee.stored:
+        leaving.enter_context(following_stored_comfort(attendee.stored, workshop))
 
 
 def _hears_playing(options: Options) -> bool:

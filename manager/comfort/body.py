@@ -18,7 +18,7 @@ _SIDE = re.compile(
 )
 _OTHER_NAMES = {"top": "left", "upper": "left", "bottom": "right", "lower": "right"}
 _BOTH = re.compile(
-    rf"\b(?:both|either|other)(?: of)?(?: my| the)? {_BODY}|\bboth of them\b|^both$|\bleft and right\b"
+    rf"\b(?:both|either)(?: of)?(?: my| the)? {_BODY}|\bboth of them\b|^both$|\bleft and right\b"
 )
 _NAMED_FINGER = re.compile(
     rf"\b(index|pointer|forefinger)\b|\b({_FINGER})(?= (?:and |or )?(?:my )?(?:(?:{_FINGER}) )?fingers?\b)"

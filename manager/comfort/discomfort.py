@@ -21,6 +21,10 @@ def denies_pain(words: str) -> bool:
     return denied and not complains(words)
 
 
+def asks_about_pain(words: str) -> bool:
+    return bool(_signs(words))
+
+
 def _signs(words: str) -> list[re.Match[str]]:
     kinds = ["pain", "state_of_the_body", "plea"]
     if has("of_the_body", words) or (has("of_something", words) and not has("of_music", words)):

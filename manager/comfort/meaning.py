@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from manager.comfort.body import fingers_named
 from manager.comfort.clauses import Clause, clauses_of
-from manager.comfort.discomfort import complains, denies_pain
+from manager.comfort.discomfort import asks_about_pain, complains, denies_pain
 from manager.comfort.harmless import is_harmless, sounds_urgent
 from manager.comfort.phrases import has, is_wholly
 from songs.flute import FINGERS
@@ -28,6 +28,7 @@ class Meaning:
     stronger: bool = False
     speaks_of_hands: bool = False
     """Something is stated of their hands or the gloves, and it is not understood."""
+    speaks_of_playing: bool = False
     harmless: bool = True
     """Every clause is surely understood, and none is a complaint."""
     rest: list[str] = field(default_factory=list)
@@ -47,6 +48,16 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     clauses = clauses_of(re.sub(rf"(?i)\b{re.escape(teacher_name)}\b", "teacher", text))
     for clause in clauses:
         _read(clause, found, titles)
+    each = [clause.words for clause in clauses]
+    if len(each) == 1 and is_wholly("only_a_side", each[0]):
+        found.sore = fingers_named(f"my {each[0]}")
+    if any(map(denies_pain, each)) and any(is_wholly("side_too", words) for words in each):
+        found.discomfort = True
+    if any(has("the_other", words) and not has("about_playing", words) for words in each):
+        found.sore |= set(FINGERS) - found.wanted - _said_to_be_well(each)
+    if found.rest or found.answer is False:
+        # "When it is better" or "but not today" may stand beside it, so it is asked back.
+        found.wanted, found.permitted = found.wanted | found.permitted, set()
     if found.discomfort or not clauses or sounds_urgent(clause.words for clause in clauses):
         found.harmless = False
     return found
@@ -71,6 +82,7 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
         found.answer = found.answer is not False
     else:
         found.rest.append(words)
+        found.speaks_of_playing |= has("about_playing", words)
         found.harmless &= is_harmless(words, titles)
         if has("asks_to_move", words) and not has("negation", words):
             found.wanted |= named
@@ -84,3 +96,19 @@ def _says_all_is_well(clause: Clause) -> bool:
     words = clause.words
     denies = denies_pain(words) and is_wholly("short_statement", words)
     return not clause.asks and (is_wholly("at_ease", words) or denies)
+
+
+def _said_to_be_well(clauses: list[str]) -> set[int]:
+    return {finger for words in clauses if is_wholly("well", words) for finger in fingers_named(words)}
+
+
+def in_answer_to(question: str, meaning: Meaning) -> Meaning:
+    """A yes to a teacher's "Does it hurt?" is a complaint, and so is a no to "Are they comfortable?"."""
+    words = " ".join(clause.words for clause in clauses_of(question))
+    if has("comfort", words) and not has("pain", words):
+        is_complaint = meaning.answer is False and not meaning.at_ease
+    else:
+        is_complaint = meaning.answer is True and not meaning.at_ease and asks_about_pain(words)
+    if not is_complaint:
+        return meaning
+    return replace(meaning, discomfort=True, harmless=False, sore=meaning.sore | fingers_named(words))

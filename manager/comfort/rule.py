@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from manager.comfort.meaning import Meaning, meaning_of
+from manager.comfort.meaning import Meaning, in_answer_to, meaning_of
+from manager.comfort.phrases import is_wholly
 from manager.context.news import Heard
 from music_machine.commands import AdjustComfort, Ouch
 from music_machine.haptics.comfort import GENTLER, fingers_in_words
 from music_machine.state import MachineState
+from songs.flute import FINGERS
 
 _COMFORTABLE = "Are they comfortable now?"
+_TURNS_TO_SAY_WHERE = 3
 _UNTIL_THEY_SAY = "until you tell me that all is well with them"
 
 
@@ -20,6 +23,8 @@ class Ruling:
     question: str = ""
     rest: str | None = None
     """What is left of the words for a teacher made of rules, where it is not all of them."""
+    is_whole_answer: bool = False
+    """The teacher's own speech could only repeat it or contradict it."""
     needs_arming: bool = False
     """If real gloves are held, the learner should now hear how they are armed."""
 
@@ -43,8 +48,9 @@ class ComfortRule:
         self._teacher_name = teacher_name
         self._gloves = gloves
         self._asked: _Question | None = None
-        self._stops_guidance = self._lowered = False
+        self._stops_guidance = self._lowered = self._scripted = False
         self._spared_in_turn: set[int] = set()
+        self._turns_since_complaint = _TURNS_TO_SAY_WHERE
 
     def voice_began(self, state: MachineState) -> None:
         """The take may be over by the time that the words are known."""
@@ -52,7 +58,7 @@ class ComfortRule:
         self._stops_guidance |= self._gloves and under_way and state.guides
 
     def voice_dismissed(self) -> None:
-        self._stops_guidance = self._lowered = False
+        self._stops_guidance = self._lowered = self._scripted = False
         self._spared_in_turn = set()
 
     def draft(self, text: str, state: MachineState) -> list[Ouch | AdjustComfort]:
@@ -61,35 +67,59 @@ class ComfortRule:
         meaning = meaning_of(text, (), self._teacher_name)
         return self._protect(meaning.sore, state) if meaning.discomfort else []
 
-    def turn(self, heard: Heard, state: MachineState, question_was_heard: bool) -> Ruling:
+    def turn(
+        self, heard: Heard, state: MachineState, question_was_heard: bool, teacher_asked: str = ""
+    ) -> Ruling:
+        """A bare yes answers this rule's own question if that was the last thing heard."""
         self.voice_began(state)
+        self._scripted = heard.scripted
+        self._turns_since_complaint += 1
         self._stops_guidance &= not heard.scripted
         asked, self._asked = self._asked, None
         meaning = meaning_of(heard.text, self._titles() if self._stops_guidance else (), self._teacher_name)
+        if (
+            asked
+            and not asked.about_comfort
+            and all(is_wholly("agreement", words) for words in meaning.rest or [""])
+        ):
+            meaning = replace(meaning, answer=meaning.answer is not False, rest=[])
         if not (asked and question_was_heard):
+            meaning = in_answer_to(teacher_asked, meaning)
             meaning.harmless &= meaning.answer is not False or meaning.at_ease
             meaning.answer = None
-        ruling = self._rule(meaning, state, asked, heard.scripted)
+        ruling = self._rule(meaning, state, asked)
         self.voice_dismissed()
         return ruling
 
-    def _rule(self, meaning: Meaning, state: MachineState, asked: _Question | None, scripted: bool) -> Ruling:
+    def _rule(self, meaning: Meaning, state: MachineState, asked: _Question | None) -> Ruling:
         if asked and asked.about_comfort and not meaning.discomfort:
             says_no = meaning.answer is False and not meaning.at_ease
             says_where = meaning.sore and not (meaning.answer or meaning.harmless)
             if says_no or says_where:
-                self._lowered, self._stops_guidance = asked.lowered, True
+                self._lowered = asked.lowered
                 meaning = replace(meaning, discomfort=True, sore=meaning.sore | asked.sore)
             if says_no:
                 return self._after_a_no(meaning, state)
+        names_another_part = meaning.sore - {*state.spared} and not (
+            meaning.speaks_of_playing or self._scripted
+        )
+        if (
+            names_another_part
+            and not meaning.discomfort
+            and self._turns_since_complaint <= _TURNS_TO_SAY_WHERE
+        ):
+            self._lowered = True
         if meaning.discomfort or self._lowered:
             return self._after_discomfort(meaning, state)
-        if scripted:
+        if self._scripted:
             return Ruling()
         may_be_their_hands = self._gloves and state.can_wear_gloves and meaning.speaks_of_hands
         if (self._stops_guidance and not meaning.harmless) or may_be_their_hands:
             return self._in_doubt(meaning)
-        if asked and asked.is_first and state.paused and not meaning.harmless:
+        one_hand_is_well = meaning.at_ease and meaning.wanted and not _all_in_use(meaning.wanted, state)
+        about_a_spared_part = meaning.wanted & {*state.spared}
+        unclear = not meaning.harmless or (one_hand_is_well and not about_a_spared_part)
+        if asked and asked.is_first and state.paused and unclear:
             self._asked = replace(asked, is_first=False)
             return Ruling([], "I need a plain yes or no about the gloves.", _COMFORTABLE)
         return self._after_reassurance(meaning, state, asked)
@@ -110,7 +140,9 @@ class ComfortRule:
         commands: list[Ouch | AdjustComfort] = [] if self._lowered else [Ouch()]
         self._lowered = True
         self._spared_in_turn |= sore
-        spare, pause = tuple(sorted(sore - {*state.spared})), self._stops_guidance and not state.paused
+        self._turns_since_complaint = 0
+        spare = tuple(sorted(sore - {*state.spared}))
+        pause = self._gloves and state.can_wear_gloves and not (state.paused or self._scripted)
         if spare or pause:
             commands.append(AdjustComfort(spare=spare, paused=True if pause else None))
         return commands
@@ -127,10 +159,12 @@ class ComfortRule:
             )
             return Ruling(commands, statement, rest=rest)
         statement = f"I am sorry. The gloves have let go. From now on they will {promise}."
-        if self._stops_guidance or state.paused:
+        if not self._spared_in_turn:
+            statement += " If it is one hand, tell me which."
+        if not self._scripted:
             statement += f" They stay still {_UNTIL_THEY_SAY}."
         self._asked = _Question(AdjustComfort(paused=False), True, lowered=True, is_first=True)
-        return Ruling(commands, statement, _COMFORTABLE, rest)
+        return Ruling(commands, statement, _COMFORTABLE, rest, is_whole_answer=not rest)
 
     def _after_a_no(self, meaning: Meaning, state: MachineState) -> Ruling:
         commands = self._protect(meaning.sore, state)
@@ -140,13 +174,14 @@ class ComfortRule:
         if self._spared_in_turn:
             statement += f" They will go on leaving your {fingers_in_words(self._spared_in_turn)} alone."
         self._asked = _Question(AdjustComfort(), True, lowered=True)
-        return Ruling(commands, statement, rest="")
+        return Ruling(commands, statement, rest="", is_whole_answer=True)
 
     def _after_reassurance(self, meaning: Meaning, state: MachineState, asked: _Question | None) -> Ruling:
         rest = ", ".join(meaning.rest)
         agreed = asked.if_yes if asked and meaning.answer and meaning.harmless else AdjustComfort()
         unspare = sorted({*agreed.unspare, *meaning.permitted} & {*state.spared})
-        comfortable = meaning.at_ease and meaning.harmless and not meaning.wanted & {*state.spared}
+        of_every_finger = not meaning.wanted or _all_in_use(meaning.wanted, state)
+        comfortable = meaning.at_ease and meaning.harmless and of_every_finger
         resumes = agreed.paused is False or (
             comfortable and (state.paused or bool(asked and asked.about_comfort))
         )
@@ -154,7 +189,9 @@ class ComfortRule:
             unspare=tuple(unspare), strength=agreed.strength, paused=False if resumes else None
         )
         sentences = []
-        if resumes:
+        if resumes and {*state.spared} - {*unspare} == set(FINGERS):
+            sentences.append("Good. The gloves will go on leaving both hands alone.")
+        elif resumes:
             sentences.append("Good. The gloves may guide you again.")
         if unspare:
             sentences.append(f"The gloves may move your {fingers_in_words(unspare)} again.")
@@ -177,3 +214,7 @@ class ComfortRule:
             statement = f"The gloves push at {state.strength_allowed:.0%} of their strength."
             return Ruling([], statement, f"Shall I raise that to {strength:.0%}?", rest)
         return Ruling()
+
+
+def _all_in_use(fingers: set[int], state: MachineState) -> bool:
+    return fingers | {*state.spared} == set(FINGERS)

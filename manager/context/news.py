@@ -46,6 +46,8 @@ class GlovesChanged:
     statement: str
     question: str = ""
     aloud: bool = True
+    is_whole_answer: bool = False
+    """The teacher may make calls in this turn, but is not heard."""
 
 
 @dataclass(frozen=True)

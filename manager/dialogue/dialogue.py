@@ -71,7 +71,7 @@ class Dialogue:
         self._tokens_used = 0
         self._statement = self._question = ""
         """The manager's own words about the gloves. They open and close the teacher's next turn."""
-        self._putting_question = False
+        self._putting_question = self._teacher_muted = False
         self.question_was_heard = False
         """That question is the last thing that the learner has heard, so a bare yes answers it."""
 
@@ -173,6 +173,7 @@ class Dialogue:
         self.question_was_heard = False
         if news.aloud:
             self._statement, self._question = news.statement, news.question
+            self._teacher_muted = news.is_whole_answer
         else:
             self._record("notice", text=news.statement)
         # The answer comes behind the machine's new state, which the teacher must see.
@@ -204,7 +205,7 @@ class Dialogue:
 
     def _carry_on(self, reply: Reply, now_s: float) -> None:
         while not (self._running or self._stopping):
-            if speech := reply.next_speech():
+            if (speech := reply.next_speech()) and not self._teacher_muted:
                 self._speaking = True
                 self._out.append(actions.Say(speech))
             # Calls wait for the end of the stream: a thought left open would void them.
@@ -249,7 +250,7 @@ class Dialogue:
             self._history.add(message)
         if reply.was_cut_off:
             if not self._statement:
-                self._question = ""
+                self._question, self._teacher_muted = "", False
             self._cut_short = bool(messages)
             self._news_to_repeat = (
                 () if messages else tuple(n for n in self._news_to_repeat if isinstance(n, Heard))
@@ -277,7 +278,7 @@ class Dialogue:
 
     def _end_turn(self, now_s: float) -> None:
         self._agenda.teacher_waits(now_s)
-        question, self._question = self._question, ""
+        question, self._question, self._teacher_muted = self._question, "", False
         if question and self._state.activity == "idle":
             self._reply, self._putting_question = Reply(self._spare_ids), True
             self._reply.add(Speech(question))

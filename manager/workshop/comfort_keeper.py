@@ -1,14 +1,18 @@
 """Carries the comfort rule out on the machine, and has what it changes remembered."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from manager.comfort.rule import ComfortRule
 from manager.context.news import GlovesChanged, Heard
-from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.dialogue.actions import Draft, Said, VoiceBegan, VoiceDismissed
 from manager.dialogue.dialogue import Input
 from music_machine.commands import AdjustComfort, Ouch, Outcome
 from music_machine.haptics.comfort import Comfort
 from music_machine.link import MachineLink
+
+_QUESTION = re.compile(r"[^.!?]+\?")
+_LONGEST_QUESTION = 400
 
 
 class ComfortKeeper:
@@ -20,11 +24,13 @@ class ComfortKeeper:
         self._rule = rule
         self._machine = machine
         self._remember = remember
-        self._draft = ""
+        self._draft = self._said = ""
 
     def heed(self, item: Input, question_was_heard: bool) -> Iterator[Input]:
         """The dialogue's inputs in place of this one."""
         match item:
+            case Said(text=text):
+                self._said = f"{self._said} {text}"[-_LONGEST_QUESTION:]
             case VoiceBegan():
                 self._rule.voice_began(self._machine.state)
             case Draft(text=text):
@@ -50,8 +56,11 @@ class ComfortKeeper:
         return outcome
 
     def _rule_on(self, heard: Heard, question_was_heard: bool) -> Iterator[GlovesChanged]:
-        self._draft = ""
-        ruling = self._rule.turn(heard, self._machine.state, question_was_heard)
+        questions = _QUESTION.findall(self._said)
+        self._draft = self._said = ""
+        ruling = self._rule.turn(
+            heard, self._machine.state, question_was_heard, questions[-1] if questions else ""
+        )
         for command in ruling.commands:
             self.perform(command, remembered=not heard.scripted)
         statement, rig = ruling.statement, self._machine.rig
@@ -59,4 +68,6 @@ class ComfortKeeper:
             statement += f" {rig.how_to_arm}"
         if statement:
             rest = heard.text if ruling.rest is None else ruling.rest
-            yield GlovesChanged(heard.text, rest, statement, ruling.question, aloud=not heard.scripted)
+            yield GlovesChanged(
+                heard.text, rest, statement, ruling.question, not heard.scripted, ruling.is_whole_answer
+            )

@@ -127,10 +127,10 @@ def test_ouch_releases_weakens_and_no_call_arms_again(song, tmp_path):
     strongest = call("DefineHapticPreset", name="max", guide=["every_note"], strength=1) + call(
         "SetHapticMode", mode="max"
     )
-    script = [call("Wait"), call("ResumeGloves"), strongest + start, call("Wait")]
+    script = [call("Wait"), call("Wait"), call("ResumeGloves"), strongest + start, call("Wait")]
     with simulated_rig(tmp_path) as rig, ModelServer(script) as server:
         options = ["--headless", "--song", song, "--port", rig.path, "--journal", journal]
-        done = fipple(*options, say=["Ouch!"], OPENAI_BASE_URL=server.url)
+        done = fipple(*options, say=["Ouch!", "Yes."], OPENAI_BASE_URL=server.url)
         assert "The gloves have let go" in done.stdout and "let go" not in done.stderr and not rig.changes
     assert {line["strength"] for line in read_journal(journal, "guide")} == {0.7, 0.0}
 

@@ -132,3 +132,11 @@ def test_a_change_at_one_station_keeps_what_another_has_stored():
     stored = Comfort(strength=0.3, spared=(0, 5))
     after = stored.following(Comfort(spared=(5,)), Comfort(strength=0.7, spared=(3,)))
     assert after == Comfort(strength=0.3, spared=(0, 3))
+
+
+def test_a_workshop_that_is_open_takes_up_what_the_host_spares():
+    library, ann = open_library(), attendee_named("Ann")
+    state = PlayerSetup().state_with(library.find("twinkle"))
+    with open_local(Options(headless=True), state, library, ann) as room:
+        ann.stored.keep_comfort(Comfort(strength=0.5, spared=(4,)))
+        wait_for(lambda: room.workshop.catch_up() or room.machine.state.comfort == ann.stored.comfort())

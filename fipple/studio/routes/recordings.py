@@ -15,6 +15,7 @@ from fipple.studio.routes.songs import Text
 from fipple.studio.services import song_called
 from fipple.studio.uploads import LARGEST_SOUND, uploaded
 from music_machine.whole_take.recording import read_recording
+from songs.notation.musicxml import tune_as_musicxml
 
 router = APIRouter(prefix="/learners/{learner}/recordings")
 _MOST_LISTED = 200

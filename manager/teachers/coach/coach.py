@@ -1,5 +1,6 @@
 """The coach as a teacher: it reads the news, and answers in speech and calls like any other."""
 
+import re
 import threading
 from collections.abc import Iterator
 
@@ -19,6 +20,7 @@ from music_machine.haptics.comfort import fingers_in_words
 from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
+_ASKS_FOR_GUIDANCE = re.compile(r"\b(?:only|just|guid\w+|help)\b", re.IGNORECASE)
 _ABOUT_THE_HANDS = (
     "ouch",
     "left_hand",
@@ -97,7 +99,13 @@ class Coach:
 
     def _understand(self, turn: Turn, words: str) -> Understanding:
         known = self._requests.memory.known
-        return understand(words, self._library, turn.state, known.routines if known else ())
+        understood = understand(words, self._library, turn.state, known.routines if known else ())
+        if not (turn.at_piano or _ASKS_FOR_GUIDANCE.search(words)):
+            # A hand that is only named may be one that hurts.
+            understood.wishes = [
+                wish for wish in understood.wishes if wish not in ("left_hand", "right_hand")
+            ]
+        return understood
 
     def _follow_the_manager(self, turn: Turn, news: GlovesChanged) -> None:
         """It has answered for the gloves, so the coach adds only what else was clearly asked for."""

@@ -141,12 +141,15 @@ def test_a_model_is_told_and_cannot_get_round_it(library):
         + call("SetHapticMode", mode="left")
         + call("AdjustComfort", unspare=[0, 1, 2])
     )
-    script = [call("Wait"), stubborn, call("StartSession") + call("Wait"), call("Wait")]
+    start, contrary = call("StartSession") + call("Wait"), text("I will guide only the left hand!")
+    script = [call("Wait"), contrary + stubborn, start]
     with ModelServer(script) as server:
         room = Room(library, server)
         room.say("I sprained my left wrist")
+        assert room.of("practice_ended") and not room.of("guide") and "only the left" not in room.speech
+        room.say("the gloves are comfortable")
+        assert moved_in_a_take(room) == {(3, 0.7)}
     assert "never move the learner's left hand" in json.dumps(server.requests[1]["messages"][-1])
-    assert {(line["finger"], line["strength"]) for line in room.of("guide") if line["strength"]} == {(3, 0.7)}
 
 
 def test_a_yes_to_the_models_own_question_is_no_word_on_comfort(library):
@@ -156,3 +159,61 @@ def test_a_yes_to_the_models_own_question_is_no_word_on_comfort(library):
         room.workshop.inbox.do_by_hand(AdjustComfort(paused=True))
         room.say("it pinches", "slower please", "yes")
     assert "Shall we go slower?" in room.speech and room.state.paused
+
+
+@pytest.mark.parametrize(
+    ("lines", "spared"),
+    [
+        (("ouch", "left"), (0, 1, 2)),
+        (("ouch", "yes", "the left one"), (0, 1, 2)),
+        (("my left hand is sore", "yes", "right hand too"), (0, 1, 2, 3, 4, 5)),
+        (("my left hand is sore", "yes", "now the other one hurts"), (0, 1, 2, 3, 4, 5)),
+        (("my right hand is fine but the other one hurts",), (0, 1, 2)),
+        (("the left isn't sore, the right is",), (3, 4, 5)),
+        (("ouch", "yes", "my right hand keeps coming in late"), ()),
+    ],
+)
+def test_the_hand_may_be_told_in_any_way(library, lines, spared):
+    room = Room(library)
+    in_mid_take(room, *lines)
+    assert room.state.spared == spared and room.state.mode == "force"
+
+
+@pytest.mark.parametrize("words", ["what's wrong with my left hand?", "I'm left handed", "left hand"])
+def test_a_hand_that_is_only_named_is_not_singled_out_for_guidance(library, words):
+    room = Room(library)
+    room.say(words)
+    assert room.state.mode == "off"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["when it's better, you can move my left hand again", "you can move my left hand again. Actually no"],
+)
+def test_a_permission_with_more_to_it_is_asked_back(library, words):
+    room = Room(library)
+    room.say("my left hand is sore", "yes", words)
+    assert room.state.spared == (0, 1, 2)
+    room.say("ok")
+    assert room.state.spared == ()
+
+
+def test_one_hand_being_well_ends_no_pause_for_the_other(library):
+    room = Room(library)
+    room.say("ouch", "my right hand is fine")
+    assert room.state.paused
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "spared"),
+    [
+        ("Does your left hand hurt?", "yes", (0, 1, 2)),
+        ("Is the right glove comfortable?", "no", (3, 4, 5)),
+        ("Does your left hand hurt?", "no", ()),
+    ],
+)
+def test_an_answer_to_the_models_own_question_about_pain_counts(library, question, answer, spared):
+    with ModelServer([text(f"Hello. {question}") + call("Wait")]) as server:
+        room = Room(library, server)
+        room.say(answer)
+    assert (room.state.spared, room.state.paused) == (spared, bool(spared))
