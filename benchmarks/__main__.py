@@ -26,6 +26,7 @@ RUNS = [
     ["gloves"],
     ["judging"],
     ["understanding"],
+    ["comfort"],
     ["replay"],
     ["importing"],
     ["reviewing", *peer("--parangonar", options.peers)],
