@@ -1,9 +1,10 @@
 """The one result type of a take, and the rules for what counts as a mistake."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Passage, Written
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
@@ -34,6 +35,12 @@ class Verdict:
     slight: bool = False
     """Hardly to be heard: a key that was brushed, a doubled note, or one missing inside a chord."""
     fault: Fault | None = None
+    offset_s: float | None = None
+    """From when it was due. Late is positive."""
+    held: float | None = None
+    """The share of its written length that it sounded."""
+    doubtful: bool = False
+    """The microphone may have misheard, so the player is not blamed."""
 
     @property
     def mistake(self) -> bool:
@@ -51,6 +58,9 @@ class Verdict:
             "corrected": self.corrected,
             "in_rest": self.in_rest,
             "slight": self.slight,
+            "offset_s": None if self.offset_s is None else round(self.offset_s, 4),
+            "held": None if self.held is None else round(self.held, 3),
+            **({"doubtful": True} if self.doubtful else {}),
             **({"fault": self.fault} if self.fault else {}),
         }
 
@@ -136,6 +146,19 @@ def as_blown(finding: Finding, passage: Passage) -> Finding:
 
 
 @dataclass(frozen=True)
+class Pattern:
+    """One cause behind several slips, as a teacher would name it."""
+
+    kind: str
+    bars: tuple[int, ...]
+    text: str
+    weight: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "bars": list(self.bars), "text": self.text}
+
+
+@dataclass(frozen=True)
 class BarTimes:
     bar: int
     start_s: float
@@ -153,6 +176,9 @@ class Review:
     completed: bool
     delay_removed_s: float | None = field(default=None, kw_only=True)
     """The steady lateness that was put down to a microphone which has not been calibrated."""
+    coverage: Coverage = field(default=Coverage(), kw_only=True)
+    patterns: tuple[Pattern, ...] = field(default=(), kw_only=True)
+    """The weightiest first."""
 
     @property
     def notes(self) -> list[Verdict]:
@@ -204,6 +230,8 @@ class Review:
             "rating": self.rating,
             "completed": self.completed,
             "delay_removed_s": self.delay_removed_s,
+            "coverage": asdict(self.coverage),
+            "patterns": [pattern.to_json() for pattern in self.patterns],
         }
 
     def to_stored(self) -> dict[str, Any]:
