@@ -1,0 +1,69 @@
+"""The one rating of a take, live or recorded, and the accuracy that goes with it.
+
+Each kind of fault takes points off 5. Slips take 4 times the root of the share of the notes that they
+spoil, since the first few are heard most. Accuracy is that share again, so the two cannot disagree.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from music_machine.judging.review import Review, Verdict
+
+BEST, WORST = 5.0, 1.0
+POLISH = ("tempo", "balance", "dynamics", "articulation", "ritardando")
+"""Faults that leave the notes and their rhythm right. They lower the rating, and not the accuracy."""
+MOST_FOR_POLISH = 1.0
+_WHOLE_NOTE, _HALF_A_NOTE, _HARDLY_HEARD = 1.0, 0.5, 0.05
+_POINTS_IF_IN_EVERY_BAR = {"cut_short": 1.0, "balance": 0.3}
+
+
+def points_off(review: "Review") -> dict[str, float]:
+    """For the slips, as `notes`, `octave` and `rhythm`, and for the patterns that no slip shows."""
+    points = _points_for_slips(review)
+    for pattern in review.patterns:
+        if pattern.kind in _POINTS_IF_IN_EVERY_BAR:
+            share = min(1.0, len(pattern.bars) / max(1, len(review.bars)))
+            points[pattern.kind] = _POINTS_IF_IN_EVERY_BAR[pattern.kind] * math.sqrt(share)
+    return points
+
+
+def rating_of(points: Mapping[str, float]) -> float:
+    """From 1 to 5, in tenths."""
+    polish = min(MOST_FOR_POLISH, sum(points.get(kind, 0.0) for kind in POLISH))
+    return round(max(WORST, BEST - _for_what_was_wrong(points) - polish), 1)
+
+
+def accuracy_of(points: Mapping[str, float]) -> float:
+    """From 0 to 1. With slips alone, it is the share of the notes that they left unspoilt."""
+    return round(max(0.0, 1 - (_for_what_was_wrong(points) / (BEST - WORST)) ** 2), 9)
+
+
+def _for_what_was_wrong(points: Mapping[str, float]) -> float:
+    return sum(lost for kind, lost in points.items() if kind not in POLISH)
+
+
+def _points_for_slips(review: "Review") -> dict[str, float]:
+    notes = [note for note in review.notes if not note.doubtful]
+    written = sum(note.written is not None for note in notes)
+    if not written:
+        return {"notes": BEST - WORST}
+    held_rests = len(review.findings) - len(review.notes)
+    spoilt = defaultdict(float, rhythm=_HALF_A_NOTE * held_rests)
+    for kind, cost in map(_cost, notes):
+        spoilt[kind] += cost
+    total = sum(spoilt.values())
+    points = (BEST - WORST) * math.sqrt(min(1.0, total / written))
+    return {kind: points * cost / total for kind, cost in spoilt.items() if cost}
+
+
+def _cost(note: "Verdict") -> tuple[str, float]:
+    if note.pitch == "correct":
+        if note.played != note.written:
+            return "octave", _HALF_A_NOTE
+        return "rhythm", _HALF_A_NOTE if note.timing in ("early", "late") else 0.0
+    if note.slight:
+        return "notes", _HARDLY_HEARD
+    return "notes", _WHOLE_NOTE if note.pitch in ("unrelated", "missed") else _HALF_A_NOTE
