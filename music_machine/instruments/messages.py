@@ -41,4 +41,12 @@ class Pedal:
     down: bool
 
 
+@dataclass(frozen=True)
+class Sustain:
+    """The sustaining pedal, as a part of the playing."""
+
+    at_s: float
+    down: bool
+
+
 Playing = NoteOn | NoteOff | Breath

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
+from music_machine.judging.hearing import Hearing
 from songs.winds import Wind
 
 _IF_DUE_NOW, _IF_AWAITED, _IF_UNEXPECTED, _IF_AN_OVERTONE = 0.08, 0.25, 0.65, 0.85
@@ -28,6 +29,9 @@ class HeardNoteFilter:
         self._written_for: dict[int, int | None] = {}
         self._admitted_s: dict[int, float] = {}
         self._own: deque[tuple[float, int]] = deque(maxlen=32)
+
+    def hearing(self, origin_s: float) -> Hearing | None:
+        return None
 
     def was_heard(self, message: NoteOn | NoteOff) -> bool:
         return isinstance(message, NoteHeard) or (

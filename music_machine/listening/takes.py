@@ -8,6 +8,7 @@ from pathlib import Path
 
 from music_machine.instruments.take import Take
 from music_machine.judging.heard_note_filter import OVERTONES
+from music_machine.judging.hearing import Hearing, Trace
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import as_blown
 from music_machine.listening.sound_file import Progress, read_sound
@@ -82,6 +83,7 @@ def against(score: Score, candidates: list[Candidate], sounds_above: tuple[int, 
     candidates = [Candidate(note._replace(pitch=note.pitch - above), chance) for note, chance in candidates]
     played = [candidate for candidate in candidates if candidate.chance >= LIKELY]
     passage, piano = Passage(score, score.whole, 1.0), sounds_above is None
+    hearing = Hearing(piano, tuple(Trace(note.onset_s, note.pitch, chance) for note, chance in candidates))
     if len(played) < 2 or not passage.notes:
         return HeardTake(score, Recording(tuple(note for note, _ in played)), piano, 0.0)
     alignment = align(passage, [note for note, _ in played])
@@ -103,7 +105,7 @@ def against(score: Score, candidates: list[Candidate], sounds_above: tuple[int, 
     fit = 2 * len(partners) / (len(played) + sum(len(stretch.notes) for stretch in alignment.stretches))
     # Of two hearings that make no mistake, the one that heard more is the better.
     fit *= min(1.0, len(partners) / len(passage.notes)) ** 0.1
-    return HeardTake(score, Recording(tuple(sorted(kept))), piano, fit)
+    return HeardTake(score, Recording(tuple(sorted(kept)), hearing=hearing), piano, fit)
 
 
 def _near(candidates: list[Candidate], at_s: float, within_s: float) -> list[Candidate]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from music_machine.judging.hearing import Hearing
 from songs.errors import BadInput
 from songs.files import naming
 from songs.formats.midi_file import read_midi_file
@@ -26,6 +27,8 @@ class Recording:
     pedal: tuple[tuple[float, float], ...] = ()
     """When the sustaining pedal went down, and up again."""
     warnings: tuple[str, ...] = ()
+    hearing: Hearing | None = None
+    """Where the notes were heard in sound."""
 
     def pedal_share(self, start_s: float, end_s: float) -> float:
         first, last = (bisect_right(self.pedal, (edge,)) for edge in (start_s, end_s))

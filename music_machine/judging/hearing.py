@@ -1,0 +1,28 @@
+"""What the listener made of a take that came through a microphone, and how sure it was."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Trace(NamedTuple):
+    onset_s: float
+    pitch: int
+    chance: float
+
+
+@dataclass(frozen=True)
+class Hearing:
+    piano: bool
+    traces: tuple[Trace, ...] = ()
+    """In the order of their onsets: the notes that were kept, and the faint ones that were left out."""
+    tuning_cents: float | None = None
+    """How far the instrument lay above A = 440 Hz. The notes' pitches already allow for it."""
+
+    def near(self, at_s: float, within_s: float) -> tuple[Trace, ...]:
+        first = bisect_left(self.traces, at_s - within_s, key=lambda trace: trace.onset_s)
+        return self.traces[first : bisect_right(self.traces, at_s + within_s, key=lambda t: t.onset_s)]
+
+    def chance_of(self, pitch: int, at_s: float, within_s: float = 0.01) -> float:
+        """0 where there was no trace of it."""
+        return max((trace.chance for trace in self.near(at_s, within_s) if trace.pitch == pitch), default=0.0)
