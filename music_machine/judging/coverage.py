@@ -1,9 +1,17 @@
 """What a take shows to have been played, as against what was asked for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from music_machine.judging.passage import Hands
+from music_machine.judging.passage import Hands, Passage
+from songs.hands import LEFT, RIGHT
 from songs.score import Segment
+
+if TYPE_CHECKING:
+    from music_machine.judging.review import Verdict
+
+_FEWEST_PLACES_PLAYED = 2
 
 
 @dataclass(frozen=True)
@@ -28,3 +36,37 @@ class Coverage:
         """As it is written: in another key or octave, nothing is."""
         wanted = set(range(segment.first_bar, segment.last_bar + 1))
         return not self.semitones and wanted <= self.bars(hands)
+
+
+def coverage_of(
+    passage: Passage,
+    verdicts: Iterable["Verdict"],
+    tempo: float,
+    semitones: int = 0,
+    proves_timing: bool = True,
+) -> Coverage:
+    """A hand has played through a bar if it got to the bar's last note, and sounded half of them or more."""
+    written = [verdict for verdict in verdicts if verdict.written is not None]
+    reached = {(verdict.hand, verdict.quarters) for verdict in written}
+    played = {(each.hand, each.quarters) for each in written if each.played is not None or each.doubtful}
+    heard = {verdict.quarters for verdict in written if verdict.played is not None}
+    if not heard or len(heard) < min(_FEWEST_PLACES_PLAYED, len(passage.chords)):
+        return Coverage((), (), tempo, semitones, proves_timing)
+    asked: dict[tuple[int, int], set[float]] = {}
+    for note in passage.notes:
+        asked.setdefault((note.hand, note.bar), set()).add(note.quarters)
+    left_to_the_machine = {(note.hand, note.bar) for note in passage.not_asked_for}
+    bars, segment = [verdict.bar for verdict in written], passage.segment
+    first = segment.first_bar if min(bars) <= passage.notes[0].bar else min(bars)
+    last = segment.last_bar if max(bars) >= passage.notes[-1].bar else max(bars)
+
+    def covers(hand: int, bar: int) -> bool:
+        if not (places := asked.get((hand, bar))):
+            return (hand, bar) not in left_to_the_machine
+        sounded = sum((hand, quarters) in played for quarters in places)
+        return (hand, max(places)) in reached and 2 * sounded >= len(places)
+
+    right, left = (
+        tuple(bar for bar in range(first, last + 1) if covers(hand, bar)) for hand in (RIGHT, LEFT)
+    )
+    return Coverage(right, left, tempo, semitones, proves_timing)

@@ -32,6 +32,8 @@ class Written:
     end_s: float
     hand: int = RIGHT
     marks: tuple[Mark, ...] = ()
+    fifths: int = 0
+    """The key that it is written in."""
 
     @property
     def essential(self) -> bool:
@@ -80,6 +82,8 @@ class Passage:
         self.accompaniment = _once_each(
             n for n in every if n.essential and (n.quarters, n.pitch) not in struck
         )
+        self.not_asked_for = tuple(n for n in every if n.essential and n.hand not in STAVES_OF[hands])
+        """The notes of a hand that is not being practised."""
         self.out_of_reach = sum(note.hand in STAVES_OF[hands] for note in self.accompaniment)
         if other_part:
             others = map(self._written, replace(score, notes=other_part).notes_in(segment))
@@ -133,8 +137,9 @@ class Passage:
 
     def _written(self, note: Note) -> Written:
         start, bar = float(note.start_quarters), self.score.bar_at(note.start_quarters).number
-        end_s = self.seconds_at(note.end_quarters)
-        return Written(note.id, note.pitch, bar, start, self.seconds_at(start), end_s, note.staff, note.marks)
+        onset_s, end_s = self.seconds_at(start), self.seconds_at(note.end_quarters)
+        fifths = self.score.fifths_at(start)
+        return Written(note.id, note.pitch, bar, start, onset_s, end_s, note.staff, note.marks, fifths)
 
     def seconds_at(self, quarters: Fraction | float) -> float:
         return (self.score.seconds_at(quarters) - self._start_s) / self.tempo_multiplier

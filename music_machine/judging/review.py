@@ -1,12 +1,15 @@
 """The one result type of a take, and the rules for what counts as a mistake."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Passage, Written
+from music_machine.judging.rating import accuracy_of, points_off, rating_of
 from songs.hands import LEFT, RIGHT
+from songs.pitch import pitch_name
 from songs.score import Segment
 
 ON_TIME_S = 0.15
@@ -14,7 +17,6 @@ _MIDDLE_C = 60
 PitchVerdict = Literal["correct", "octave_wrong", "unrelated", "missed", "extra"]
 TimingVerdict = Literal["on_time", "early", "late"]
 Fault = Literal["overblown", "squeak"]
-_LEAST_ACCURACY_FOR_RATING = {5: 0.98, 4: 0.87, 3: 0.7, 2: 0.45, 1: 0.0}
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,38 @@ class Verdict:
     """The share of its written length that it sounded."""
     doubtful: bool = False
     """The microphone may have misheard, so the player is not blamed."""
+    cut_short: bool = False
+    loudness: float | None = None
+    """From 0 to 1."""
+    cents: float | None = None
+    """By which it sounded above its pitch at A = 440 Hz. Only a microphone tells."""
+    fifths: int = 0
+    """The key at its place in the score, which decides how it is spelled."""
+
+    @property
+    def right(self) -> bool:
+        """The written note was played. Its timing and its length are counted apart."""
+        return self.pitch == "correct" or self.doubtful
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.timing in ("early", "late") and not self.doubtful
 
     @property
     def mistake(self) -> bool:
-        return self.pitch != "correct" or self.timing in ("early", "late")
+        return not self.doubtful and (not self.right or self.out_of_time or self.cut_short)
+
+    @property
+    def written_name(self) -> str | None:
+        return None if self.written is None else pitch_name(self.written, self.fifths)
+
+    @property
+    def played_name(self) -> str | None:
+        if self.played is None:
+            return None
+        if self.written is not None and (self.played - self.written) % 12:
+            return _name_beside(self.played, self.written, self.fifths)
+        return pitch_name(self.played, self.fifths)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -60,6 +90,10 @@ class Verdict:
             "slight": self.slight,
             "offset_s": None if self.offset_s is None else round(self.offset_s, 4),
             "held": None if self.held is None else round(self.held, 3),
+            "cut_short": self.cut_short,
+            "written_name": self.written_name,
+            "played_name": self.played_name,
+            **({} if self.cents is None else {"cents": round(self.cents)}),
             **({"doubtful": True} if self.doubtful else {}),
             **({"fault": self.fault} if self.fault else {}),
         }
@@ -85,6 +119,25 @@ class HeldRest:
 Finding = Verdict | HeldRest
 
 
+def _name_beside(played: int, written: int, fifths: int) -> str:
+    """A sharp or a flat that was forgotten leaves the natural of the same letter: F for F#, and never E#."""
+    natural = pitch_name(played)
+    same_letter = len(natural) == 2 and natural[0] == pitch_name(written, fifths)[0]
+    return natural if same_letter else pitch_name(played, fifths)
+
+
+def finding_to_stored(finding: Finding) -> dict[str, Any]:
+    """With its place in the score, so that it can be marked there again."""
+    place = {name: value for name, value in vars(finding).items() if name in ("quarters", "hand", "fifths")}
+    return finding.to_json() | place
+
+
+def finding_from_stored(entry: Mapping[str, Any]) -> Finding:
+    kind = Verdict if "pitch" in entry else HeldRest
+    known = {each.name: entry[each.name] for each in fields(kind) if each.name in entry}
+    return kind(**{"quarters": 0.0, **known})
+
+
 def pitch_verdict(written: int, played: int) -> PitchVerdict:
     if played == written:
         return "correct"
@@ -98,7 +151,8 @@ def timing_verdict(offset_s: float) -> TimingVerdict:
 
 
 def attempted(note: Written, pitch: int, onset_s: float, timed: bool, corrected: bool = False) -> Verdict:
-    timing = timing_verdict(onset_s - note.onset_s) if timed else None
+    offset_s = onset_s - note.onset_s if timed else None
+    timing = None if offset_s is None else timing_verdict(offset_s)
     verdict = pitch_verdict(note.pitch, pitch)
     return Verdict(
         note.id,
@@ -111,14 +165,29 @@ def attempted(note: Written, pitch: int, onset_s: float, timed: bool, corrected:
         note.quarters,
         corrected,
         hand=note.hand,
+        offset_s=offset_s,
+        fifths=note.fifths,
     )
 
 
 def missed(note: Written) -> Verdict:
-    return Verdict(note.id, note.bar, note.pitch, None, None, "missed", None, note.quarters, hand=note.hand)
+    return Verdict(
+        note.id,
+        note.bar,
+        note.pitch,
+        None,
+        None,
+        "missed",
+        None,
+        note.quarters,
+        hand=note.hand,
+        fifths=note.fifths,
+    )
 
 
-def extra(bar: int, quarters: float, pitch: int, onset_s: float, in_rest: bool = False) -> Verdict:
+def extra(
+    bar: int, quarters: float, pitch: int, onset_s: float, in_rest: bool = False, fifths: int = 0
+) -> Verdict:
     return Verdict(
         None,
         bar,
@@ -130,6 +199,7 @@ def extra(bar: int, quarters: float, pitch: int, onset_s: float, in_rest: bool =
         quarters,
         in_rest=in_rest,
         hand=LEFT if pitch < _MIDDLE_C else RIGHT,
+        fifths=fifths,
     )
 
 
@@ -153,9 +223,19 @@ class Pattern:
     bars: tuple[int, ...]
     text: str
     weight: float = 0.0
+    explains: tuple[str, ...] = ()
+    """The kinds of mistake in its bars that are only its symptoms, such as "late"."""
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind, "bars": list(self.bars), "text": self.text}
+
+    def to_stored(self) -> dict[str, Any]:
+        return self.to_json() | {"weight": round(self.weight, 3), "explains": list(self.explains)}
+
+    @staticmethod
+    def from_stored(entry: Mapping[str, Any]) -> "Pattern":
+        explains = tuple(entry.get("explains", ()))
+        return Pattern(entry["kind"], tuple(entry["bars"]), entry["text"], entry.get("weight", 0.0), explains)
 
 
 @dataclass(frozen=True)
@@ -190,7 +270,17 @@ class Review:
 
     @property
     def notes_right(self) -> int:
-        return sum(not note.mistake for note in self.written_notes)
+        """By pitch alone."""
+        return sum(note.right for note in self.written_notes)
+
+    @property
+    def notes_timed(self) -> int:
+        """Those whose timing was judged."""
+        return sum(note.timing is not None for note in self.written_notes)
+
+    @property
+    def notes_on_time(self) -> int:
+        return self.notes_timed - sum(note.out_of_time for note in self.written_notes)
 
     @property
     def mistakes(self) -> list[Finding]:
@@ -200,18 +290,18 @@ class Review:
     def silent(self) -> bool:
         return all(note.played is None for note in self.notes)
 
+    @cached_property
+    def points_off(self) -> dict[str, float]:
+        """What each kind of fault takes off the rating."""
+        return points_off(self)
+
     @property
     def accuracy(self) -> float:
-        """From 0 to 1. A wrong or missed note costs a whole note, and any other mistake half of one."""
-        lost = sum(
-            1.0 if isinstance(mistake, Verdict) and mistake.pitch in ("unrelated", "missed") else 0.5
-            for mistake in self.mistakes
-        )
-        return max(0.0, 1 - lost / len(self.written_notes)) if self.written_notes else 0.0
+        return accuracy_of(self.points_off)
 
     @property
     def rating(self) -> float:
-        return next(mark for mark, least in _LEAST_ACCURACY_FOR_RATING.items() if self.accuracy >= least)
+        return rating_of(self.points_off)
 
     def to_json(self) -> dict[str, Any]:
         flagged = {mistake.bar for mistake in self.mistakes}
@@ -238,9 +328,28 @@ class Review:
         """With each finding's place in the score, so that it can be marked there again."""
         document = self.to_json()
         rests = [finding for finding in self.findings if isinstance(finding, HeldRest)]
-        for entry, finding in zip(document["notes"] + document["rests"], [*self.notes, *rests], strict=True):
-            entry |= {name: value for name, value in vars(finding).items() if name in ("quarters", "hand")}
-        return document | {"timed": self.timed}
+        return document | {
+            "notes": [*map(finding_to_stored, self.notes)],
+            "rests": [*map(finding_to_stored, rests)],
+            "patterns": [pattern.to_stored() for pattern in self.patterns],
+            "timed": self.timed,
+        }
+
+    @staticmethod
+    def from_stored(document: Mapping[str, Any], segment: Segment) -> "Review":
+        """What an earlier release did not store is left empty."""
+        findings = map(finding_from_stored, [*document.get("notes", ()), *document.get("rests", ())])
+        covered = document.get("coverage", {})
+        return Review(
+            segment,
+            tuple(sorted(findings, key=lambda finding: (finding.bar, finding.quarters))),
+            tuple(BarTimes(bar["bar"], bar["start_s"], bar["end_s"]) for bar in document.get("bars", ())),
+            document.get("timed", True),
+            bool(document.get("completed")),
+            delay_removed_s=document.get("delay_removed_s"),
+            coverage=Coverage(**covered | {hand: tuple(covered.get(hand, ())) for hand in ("right", "left")}),
+            patterns=tuple(map(Pattern.from_stored, document.get("patterns", ()))),
+        )
 
 
 def review_of(

@@ -2,10 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 from music_machine.judging.passage import Written
 
 SETTLING_S = 0.08
+
+
+class Sounded(Protocol):
+    """A played note, live or recorded."""
+
+    @property
+    def pitch(self) -> int: ...
+    @property
+    def onset_s(self) -> float: ...
+    @property
+    def end_s(self) -> float: ...
 
 
 @dataclass(eq=False)

@@ -11,11 +11,14 @@ from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
 from music_machine.judging.chords_timed import TimedChordJudge
 from music_machine.judging.chords_waiting import WaitingChordJudge
+from music_machine.judging.coverage import coverage_of
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.melody_timed import TimedMelodyJudge
 from music_machine.judging.passage import Passage
+from music_machine.judging.patterns import find_patterns
 from music_machine.judging.review import Finding, Review, Verdict, as_blown, review_of
 from music_machine.judging.settling import NoteSettler
+from music_machine.judging.tempo import tempo_played
 from music_machine.judging.unknown_delay import LONGEST_DELAY_S, UnknownDelayJudge
 from music_machine.practice.pacing import FixedPacing, FreePacing, Pacing
 from music_machine.practice.playing_along import PlayingAlong
@@ -227,4 +230,9 @@ class Session:
         delay_s = self._delay_judge.delay_s if self._delay_judge else None
         passage = self._passage.delayed(delay_s) if delay_s else self._passage
         review = review_of(passage, segment, self._findings, self._timed, self._now_s, completed)
-        return replace(review, delay_removed_s=delay_s)
+        tempo = passage.tempo_multiplier if self._timed else tempo_played(review.notes, passage)
+        coverage = coverage_of(passage, review.notes, tempo, proves_timing=self._timed and delay_s is None)
+        patterns = find_patterns(
+            review.notes, passage, self._state.wind, (), "click" if self._timed else None
+        )
+        return replace(review, delay_removed_s=delay_s, coverage=coverage, patterns=patterns)

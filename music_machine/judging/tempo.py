@@ -1,0 +1,44 @@
+"""The tempo at which a take was played, from the times of its right notes."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Verdict
+
+_SHORTEST_STEP_S, _LONGEST_STEP_S = 0.9, 8.0
+
+
+class Step(NamedTuple):
+    """About a second of the music, which is long enough for a hand's unevenness to matter little."""
+
+    bar: int
+    written_s: float
+    pace: float
+    """The seconds played for each written one."""
+
+
+def steps_in(verdicts: Iterable[Verdict], passage: Passage) -> list[Step]:
+    """In the order in which they were played. None spans a jump back."""
+    onsets = sorted(
+        (each.onset_s, passage.seconds_at(each.quarters), each.bar)
+        for each in verdicts
+        if each.pitch in ("correct", "octave_wrong") and each.onset_s is not None
+    )
+    marks = onsets[:1]
+    for onset in onsets:
+        if abs(onset[1] - marks[-1][1]) >= _SHORTEST_STEP_S:
+            marks.append(onset)
+    return [
+        Step(bar, from_s, (ended_s - began_s) / (until_s - from_s))
+        for (began_s, from_s, bar), (ended_s, until_s, _) in pairwise(marks)
+        if 0 < until_s - from_s <= _LONGEST_STEP_S and ended_s > began_s
+    ]
+
+
+def tempo_played(verdicts: Iterable[Verdict], passage: Passage) -> float:
+    """As a multiple of the written tempo."""
+    paces = [step.pace for step in steps_in(verdicts, passage)]
+    return round(passage.tempo_multiplier / median(paces or [1.0]), 3)
