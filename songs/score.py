@@ -4,7 +4,7 @@ Notes that start together are a chord, and a gap between notes is a rest.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Literal, TypeVar
 
 from songs.errors import BadInput
+from songs.swing import EVEN, Swing, SwungPairs, changes_among
 
 MAX_NOTES = 50_000
 MAX_BARS = 5_000
@@ -116,7 +117,7 @@ class Key:
     fifths: int
 
 
-Placed = TypeVar("Placed", Direction, Key)
+Placed = TypeVar("Placed", Direction, Key, Swing)
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,7 @@ class Score:
     keys: tuple[Key, ...] = ()
     tempo_marking: str | None = ""
     """Empty for a tempo given as a number, the words for one in words, and None for neither."""
+    swings: tuple[Swing, ...] = ()
 
     @property
     def whole(self) -> Segment:
@@ -213,7 +215,18 @@ class Score:
             sections=(),
             directions=_moved(self.directions, start, end),
             keys=(Key(Fraction(0), self.fifths_at(start)), *_moved(self.keys, start, end)),
+            swings=changes_among(
+                (replace(self.swing_at(start), start_quarters=Fraction(0)), *_moved(self.swings, start, end))
+            ),
         )
+
+    def swing_at(self, quarters: Fraction) -> Swing:
+        index = bisect_right(self.swings, quarters, key=lambda swing: swing.start_quarters)
+        return self.swings[index - 1] if index else Swing(first_share=EVEN)
+
+    def swung(self, quarters: Fraction | float) -> float:
+        """Where that place falls against an even beat."""
+        return self._swung_pairs.played(float(quarters)) if self.swings else float(quarters)
 
     def fifths_at(self, quarters: Fraction | float) -> int:
         return next((key.fifths for key in reversed(self.keys) if key.start_quarters <= quarters), 0)
@@ -222,18 +235,39 @@ class Score:
         return self.tempos[self._tempo_index(quarters)].quarters_per_minute
 
     def seconds_at(self, quarters: Fraction | float) -> float:
-        """Time from the start at the written tempo."""
+        """Time from the start at the written tempo, and with the written swing."""
+        quarters = self.swung(quarters)
         index = self._tempo_index(quarters)
-        elapsed_quarters = float(quarters) - self._tempo_starts[index]
+        elapsed_quarters = quarters - self._tempo_starts[index]
         return self._tempo_starts_s[index] + elapsed_quarters * 60 / self.tempos[index].quarters_per_minute
 
     def quarters_at(self, seconds: float) -> float:
         index = max(0, bisect_right(self._tempo_starts_s, seconds) - 1)
         elapsed_s = seconds - self._tempo_starts_s[index]
-        return self._tempo_starts[index] + elapsed_s * self.tempos[index].quarters_per_minute / 60
+        quarters = self._tempo_starts[index] + elapsed_s * self.tempos[index].quarters_per_minute / 60
+        return self._swung_pairs.written(quarters) if self.swings else quarters
 
     def _tempo_index(self, quarters: Fraction | float) -> int:
         return max(0, bisect_right(self._tempo_starts, float(quarters)) - 1)
+
+    @cached_property
+    def _swung_pairs(self) -> SwungPairs:
+        return SwungPairs(pair for bar in self.bars for pair in self._pairs_to_swing(bar))
+
+    def _pairs_to_swing(self, bar: Bar) -> Iterator[Swing]:
+        """Triplets and quicker notes are played as they are written, and no beat is moved."""
+        start = bar.downbeat_quarters
+        while start < bar.end_quarters:
+            swing = self.swing_at(max(start, bar.start_quarters))
+            end = start + swing.pair_quarters
+            first, last = (
+                bisect_left(self.notes, edge, key=lambda note: note.start_quarters) for edge in (start, end)
+            )
+            plain = all(note.start_quarters in (start, (start + end) / 2) for note in self.notes[first:last])
+            within_a_beat = bar.meter.beat_quarters % swing.pair_quarters == 0
+            if plain and within_a_beat and swing.first_share != EVEN and end <= bar.end_quarters:
+                yield replace(swing, start_quarters=start)
+            start = end
 
     @cached_property
     def _bar_starts(self) -> list[float]:

@@ -11,6 +11,7 @@ from songs.errors import BadInput
 from songs.files import as_text, naming, read_bytes
 from songs.formats import abc_fields
 from songs.formats.abc_voice import NOTE, Sound, Voice, WrittenBar
+from songs.formats.words import swing_in
 from songs.score import (
     UNMARKED_QUARTERS_PER_MINUTE,
     Direction,
@@ -24,6 +25,7 @@ from songs.score import (
     check_size,
     lay_bars,
 )
+from songs.swing import Swing, changes_among
 
 _MAX_VOICES = 32
 _LONGEST_FIELD = 1000
@@ -41,7 +43,8 @@ _TOKEN = re.compile(
     |(?P<decoration>![^!\s|]*!|\+[^+\s|]*\+|\.(?![|-]|\((?![2-9])))
     |(?P<symbol>[~H-Wh-w])
     |(?P<graces>\{{[^}}]*\}})
-    |(?P<ignored>"[^"]*"|[\s`$\\!*).y]|\((?![2-9]))
+    |(?P<words>"[^"]*")
+    |(?P<ignored>[\s`$\\!*).y]|\((?![2-9]))
     |(?P<ending>(?:\[|(?<=\|))[1-9](?:[,-][1-9])*)
     |(?P<bar>:*\[?\|+\]?:*|::+)
     |(?P<chord>\[(?P<members>[^\[\]|]*)\](?P<chord_length>[\d/]*))
@@ -142,6 +145,7 @@ class _Reader:
         self._unit_quarters: Fraction | None = None
         self._key: dict[str, int] | None = None
         self._tempo: float | None = None
+        self._swing: Swing | None = None
         self._order_of_parts = self._part = ""
         self._shifts: dict[str, dict[str, int]] = {}
         self._symbols = dict(_SYMBOLS)
@@ -191,7 +195,24 @@ class _Reader:
             directions=tuple(sorted(directions, key=lambda direction: direction.start_quarters)),
             keys=_keys_in(longest),
             tempo_marking=None if self._tempo is None and len(tempos) == 1 else "",
+            swings=changes_among(self._swings(played)),
         )
+
+    def _swings(self, played: list[list[WrittenBar]]) -> Iterator[Swing]:
+        if self._swing:
+            yield self._swing
+        for bars in played:
+            for position, _, sound in _timed(bars):
+                if sound.swing:
+                    yield replace(sound.swing, start_quarters=position)
+
+    def _read_swing(self, words: str) -> None:
+        if not (swing := swing_in(words[:80])):
+            return
+        if self._key is None or not self.voices:
+            self._swing = swing
+        else:
+            self._voice.coming_swing = swing
 
     @property
     def _voice(self) -> Voice:
@@ -214,6 +235,8 @@ class _Reader:
         if letter in "KV" and (shifts := abc_fields.read_shifts(text)):
             whose = text.split()[0] if letter == "V" else "" if in_header else self._voice_id
             self._shifts.setdefault(whose, {}).update(shifts)
+        if letter in "QR":
+            self._read_swing(text)
         if letter == "T" and in_header and abc_fields.read_words(text):
             self._titles.append(abc_fields.read_words(text))
         elif letter in "CO" and not self._credit:
@@ -270,6 +293,8 @@ class _Reader:
         match token.lastgroup:
             case "field":
                 self._read_field(text[1], text[3:-1].strip())
+            case "words":
+                self._read_swing(text.strip('"^_<>@'))
             case "ending":
                 self._voice.open_ending(text.lstrip("["))
             case "bar":

@@ -11,6 +11,7 @@ from songs.formats.repeats import Signs, played_order
 from songs.formats.words import read_jump, sort_out_codas
 from songs.pitch import SEMITONES_OF_LETTER
 from songs.score import LOUDNESS, DirectionKind, Mark, Meter, check_size
+from songs.swing import Swing
 
 NOTE = r"(\^\^?|__?|=)?([A-Ga-g])([,']*)([\d/]*)"
 _NOTE = re.compile(NOTE + r"(-?)")
@@ -42,6 +43,7 @@ class Sound:
     marks: tuple[Mark, ...] = ()
     graces: tuple[int, ...] = ()
     directions: tuple[tuple[DirectionKind, str], ...] = ()
+    swing: Swing | None = None
 
 
 @dataclass
@@ -67,6 +69,7 @@ class Voice:
         self.unit_quarters = unit_quarters
         self.key = key
         self.coming_tempo: float | None = None
+        self.coming_swing: Swing | None = None
         self._meter = meter
         self._bars = [WrittenBar(meter)]
         self._accidentals: dict[str, int] = {}
@@ -214,6 +217,7 @@ class Voice:
             pitches, length, tied, self.coming_tempo, (*self._marks,), (*self._graces,), (*self._directions,)
         )
         self.coming_tempo, self._marks, self._graces, self._directions = None, [], [], []
+        self._last.swing, self.coming_swing = self.coming_swing, None
         if not self._bars[-1].sounds:
             self._bars[-1].part, self._bars[-1].fifths = self.part, max(-7, min(7, sum(self.key.values())))
         (self._bars[-1].overlays or [self._bars[-1].sounds])[-1].append(self._last)

@@ -28,6 +28,7 @@ from songs.score import (
     check_size,
     clean_title,
 )
+from songs.swing import Swing, changes_among
 
 MAX_PARTS = 128
 _WIDEST_TIE_GAP = 2
@@ -70,6 +71,7 @@ def read_musicxml(path: Path) -> Score:
         directions=tuple(sorted(dict.fromkeys(unfolding.directions), key=lambda each: each.start_quarters)),
         keys=tuple(unfolding.keys),
         tempo_marking=marking,
+        swings=changes_among(unfolding.swings),
     )
 
 
@@ -97,6 +99,7 @@ class _Unfolding:
         self.notes: list[Note] = []
         self.directions: list[Direction] = []
         self.keys: list[Key] = []
+        self.swings: list[Swing] = []
         self._bars: list[Bar] = []
         self._tempos: list[Tempo] = []
         self._tempo_words: list[tuple[str, float]] = []
@@ -110,6 +113,10 @@ class _Unfolding:
         for part, measure in enumerate(column):
             if measure:
                 self._add_notes(measure, part)
+                self.swings += [
+                    replace(each, start_quarters=start + min(each.start_quarters, length))
+                    for each in measure.swings
+                ]
                 self.directions += [
                     Direction(start + min(at, length), kind, text) for at, kind, text in measure.directions
                 ]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -12,6 +12,7 @@ from songs.formats import words
 from songs.formats.repeats import Signs
 from songs.pitch import SEMITONES_OF_LETTER
 from songs.score import LOUDNESS, MAX_BEATS_IN_BAR, DirectionKind, Mark, Meter, check_size
+from songs.swing import EIGHTHS, EVEN, SIXTEENTHS, Swing
 
 _QUARTERS_OF_TYPE = {
     "maxima": 32,
@@ -71,6 +72,7 @@ class Measure:
     directions: list[tuple[Fraction, DirectionKind, str]] = field(default_factory=list)
     tempos: list[tuple[Fraction, float]] = field(default_factory=list)
     tempo_words: list[tuple[str, float]] = field(default_factory=list)
+    swings: list[Swing] = field(default_factory=list)
 
 
 class PartReader:
@@ -207,6 +209,8 @@ class PartReader:
                         setattr(signs, _JUMPS[attribute], sign.get(attribute) != "no")
         if tempo:
             measure.tempos.append((place, tempo))
+        if swing := _swing(element):
+            measure.swings.append(replace(swing, start_quarters=place))
 
     def _sounding_offset(self, element: Element) -> Fraction:
         """A direction's own offset only moves the print, unless it says otherwise."""
@@ -266,6 +270,20 @@ def _meter_of(time: Element) -> Meter | None:
     finest = math.lcm(*(unit for _, unit in pairs))
     count = sum(beats * finest // unit for beats, unit in pairs)
     return Meter(count, finest) if 1 <= count <= MAX_BEATS_IN_BAR else None
+
+
+def _swing(direction: Element) -> Swing | None:
+    """By the element for it, by the sign that makes two eighths a triplet, or in words."""
+    if (swing := direction.find(".//swing")) is not None:
+        first, second = (_number(swing.findtext(tag) or "0") for tag in ("first", "second"))
+        share = first / (first + second) if first > 0 and second > 0 else EVEN
+        quick = (swing.findtext("swing-type") or "").strip() == "16th"
+        return Swing(first_share=share, pair_quarters=SIXTEENTHS if quick else EIGHTHS)
+    sign = direction.findall(".//metronome[metronome-relation]/metronome-note")
+    if len(sign) == 4 and (pair := sign[0].findtext("metronome-type")) in ("eighth", "16th"):
+        if sign[-1].find("metronome-tuplet") is not None:
+            return Swing(pair_quarters=SIXTEENTHS if pair == "16th" else EIGHTHS)
+    return words.swing_in(" ".join(each.text or "" for each in direction.iter("words"))[:80])
 
 
 def _metronome(mark: Element) -> float | None:

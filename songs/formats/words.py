@@ -4,6 +4,7 @@ import re
 
 from songs.formats.repeats import Signs
 from songs.score import DirectionKind
+from songs.swing import EIGHTHS, EVEN, SIXTEENTHS, TRIPLET, Swing
 
 _DIRECTIONS: dict[DirectionKind, str] = {
     "crescendo": r"cresc",
@@ -16,6 +17,26 @@ _USUAL_BEATS_PER_MINUTE = {
     **{"grave": 40, "largo": 50, "lento": 54, "larghetto": 62, "adagio": 66, "andantino": 92, "andante": 84},
     **{"moderato": 108, "allegretto": 112, "allegro": 132, "vivace": 152, "prestissimo": 200, "presto": 176},
 }
+# What may follow the word, so that "Swing low" and "straight mute" say nothing of the rhythm.
+_OF_THE_RHYTHM = (
+    r"(?!\s*[a-z])|\s+(?:feel|style|tempo|time|rhythm|beat|groove|blues|ballad|waltz|jazz|rock|it\b"
+    r"|(?:the |all )?(?:eighth|quaver|sixteenth|semiquaver|8|16))"
+)
+_SWUNG = re.compile(rf"\b(?:swing(?:ing|in|y)?|swung|shuffle)(?:{_OF_THE_RHYTHM})")
+_STRAIGHT = re.compile(
+    rf"\bstraight(?:{_OF_THE_RHYTHM})|\beven (?:eighth|quaver|8|sixteenth|16)"
+    r"|\b(?:no|not|non|don.?t|without|end|stop)[ -](?:swing|swung|shuffle)|\bswing off\b"
+)
+
+
+def swing_in(words: str) -> Swing | None:
+    plain = words.casefold()
+    if _STRAIGHT.search(plain):
+        return Swing(first_share=EVEN)
+    if not _SWUNG.search(plain):
+        return None
+    quick = re.search(r"\b(?:16th|sixteenth|semiquaver)", plain)
+    return Swing(first_share=TRIPLET, pair_quarters=SIXTEENTHS if quick else EIGHTHS)
 
 
 def direction_in(words: str) -> DirectionKind | None:
