@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Literal, TypeVar
 
 from songs.errors import BadInput
-from songs.swing import EVEN, Swing, SwungPairs, changes_among
+from songs.swing import EVEN, STRAIGHT, Swing, SwungPairs, changes_among
 
 MAX_NOTES = 50_000
 MAX_BARS = 5_000
@@ -222,7 +222,7 @@ class Score:
 
     def swing_at(self, quarters: Fraction) -> Swing:
         index = bisect_right(self.swings, quarters, key=lambda swing: swing.start_quarters)
-        return self.swings[index - 1] if index else Swing(first_share=EVEN)
+        return self.swings[index - 1] if index else STRAIGHT
 
     def swung(self, quarters: Fraction | float) -> float:
         """Where that place falls against an even beat."""

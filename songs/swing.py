@@ -21,6 +21,15 @@ class Swing:
         if not 0 < self.first_share < 1 or self.pair_quarters not in (EIGHTHS, SIXTEENTHS):
             raise ValueError("not a swing")
 
+    @property
+    def words(self) -> str:
+        if self.first_share == EVEN:
+            return "Straight"
+        return "Swing 16ths" if self.pair_quarters == SIXTEENTHS else "Swing"
+
+
+STRAIGHT = Swing(first_share=EVEN)
+
 
 def changes_among(swings: Iterable[Swing]) -> tuple[Swing, ...]:
     """In order. Of several at one place, the last holds."""

@@ -280,9 +280,8 @@ def _swing(direction: Element) -> Swing | None:
         quick = (swing.findtext("swing-type") or "").strip() == "16th"
         return Swing(first_share=share, pair_quarters=SIXTEENTHS if quick else EIGHTHS)
     sign = direction.findall(".//metronome[metronome-relation]/metronome-note")
-    if len(sign) == 4 and (pair := sign[0].findtext("metronome-type")) in ("eighth", "16th"):
-        if sign[-1].find("metronome-tuplet") is not None:
-            return Swing(pair_quarters=SIXTEENTHS if pair == "16th" else EIGHTHS)
+    if len(sign) == 4 and sign[-1].find("metronome-tuplet") is not None:
+        return Swing(pair_quarters=SIXTEENTHS if sign[0].findtext("metronome-type") == "16th" else EIGHTHS)
     return words.swing_in(" ".join(each.text or "" for each in direction.iter("words"))[:80])
 
 

@@ -4,7 +4,7 @@ import re
 
 from songs.formats.repeats import Signs
 from songs.score import DirectionKind
-from songs.swing import EIGHTHS, EVEN, SIXTEENTHS, TRIPLET, Swing
+from songs.swing import EIGHTHS, SIXTEENTHS, STRAIGHT, Swing
 
 _DIRECTIONS: dict[DirectionKind, str] = {
     "crescendo": r"cresc",
@@ -23,7 +23,7 @@ _OF_THE_RHYTHM = (
     r"|(?:the |all )?(?:eighth|quaver|sixteenth|semiquaver|8|16))"
 )
 _SWUNG = re.compile(rf"\b(?:swing(?:ing|in|y)?|swung|shuffle)(?:{_OF_THE_RHYTHM})")
-_STRAIGHT = re.compile(
+_NOT_SWUNG = re.compile(
     rf"\bstraight(?:{_OF_THE_RHYTHM})|\beven (?:eighth|quaver|8|sixteenth|16)"
     r"|\b(?:no|not|non|don.?t|without|end|stop)[ -](?:swing|swung|shuffle)|\bswing off\b"
 )
@@ -31,12 +31,12 @@ _STRAIGHT = re.compile(
 
 def swing_in(words: str) -> Swing | None:
     plain = words.casefold()
-    if _STRAIGHT.search(plain):
-        return Swing(first_share=EVEN)
+    if _NOT_SWUNG.search(plain):
+        return STRAIGHT
     if not _SWUNG.search(plain):
         return None
     quick = re.search(r"\b(?:16th|sixteenth|semiquaver)", plain)
-    return Swing(first_share=TRIPLET, pair_quarters=SIXTEENTHS if quick else EIGHTHS)
+    return Swing(pair_quarters=SIXTEENTHS if quick else EIGHTHS)
 
 
 def direction_in(words: str) -> DirectionKind | None:

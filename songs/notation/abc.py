@@ -10,6 +10,7 @@ from songs.notation.layers import Layer
 from songs.notation.rhythm import symbols_of
 from songs.pitch import alterations_in_key, spelled
 from songs.score import Bar, Note, Score, Segment, is_essential
+from songs.swing import STRAIGHT
 
 _KEYS = dict(
     enumerate(["Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#"], -7)
@@ -104,6 +105,9 @@ class _Voice:
         text += f"[{_tempo(score, here)}]" * (
             self.name == "R1" and _tempo(score, here) != _tempo(score, there)
         )
+        swing, so_far = score.swing_at(here).words, STRAIGHT if bar is before else score.swing_at(there)
+        if self.name == "R1" and swing != so_far.words:
+            text += f'"^{swing}"'
         for triplet, alike in groupby(
             _items(self._layer.leads, bar, self._graces), lambda item: item.triplet
         ):

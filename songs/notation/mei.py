@@ -8,6 +8,7 @@ from songs.notation.layers import Layer, layers_of
 from songs.notation.rhythm import Symbol, symbols_of
 from songs.pitch import alterations_in_key, class_name, spelled
 from songs.score import Bar, Note, Score, Segment
+from songs.swing import STRAIGHT
 
 COLOUR_OF_LETTER = {
     "C": "#eb6437",
@@ -45,6 +46,7 @@ class Mei:
         layers = list(map(layers_of, staves))
         contents = ["".join(self._staff(n, its, bar) for n, its in enumerate(layers, 1)) for bar in bars]
         self._add_dynamics(segment)
+        self._add_swing(segment)
         body = []
         for before, bar, content in zip([bars[0], *bars], bars, contents, strict=False):
             if changes := " ".join(
@@ -73,6 +75,14 @@ class Mei:
         fifths = self._score.fifths_at(bar.start_quarters)
         key = f"{abs(fifths)}{'s' if fifths > 0 else 'f' if fifths else ''}"
         return f'meter.count="{bar.meter.count}" meter.unit="{bar.meter.unit}"', f'keysig="{key}"'
+
+    def _add_swing(self, segment: Segment) -> None:
+        so_far = STRAIGHT.words
+        for bar in self._score.bars_in(segment) if self._score.swings else ():
+            if (words := self._score.swing_at(bar.start_quarters).words) != so_far:
+                sign = f'<dir staff="1" place="above" tstamp="1">{words}</dir>'
+                self._signs.setdefault(bar.number, []).append(sign)
+            so_far = words
 
     def _add_dynamics(self, segment: Segment) -> None:
         for mark in self._score.directions if len(self.clefs) > 1 else ():

@@ -3,8 +3,10 @@ from fractions import Fraction
 
 import pytest
 
+from songs.formats.abc import read_tune, split_book
 from songs.formats.words import swing_in
 from songs.importing import read_song
+from songs.notation.abc import as_abc
 from songs.score import Segment
 from songs.stored import read_song as read_stored
 from songs.stored import write_song
@@ -91,3 +93,9 @@ def test_swing_is_stored_and_a_song_stored_without_it_opens(tmp_path):
     del document["score"]["swings"]
     path.write_text(json.dumps(document))
     assert beats(read_stored(path)) == pytest.approx([*STRAIGHT, 2])
+
+
+def test_swing_survives_being_written_out():
+    score = tune('"^Swing"c/d/e/f/ g2|c/d/e/f/ g2|"^Straight"c/d/e/f/ g2|')
+    again = read_tune(split_book(as_abc(score, Segment(2, 3)))[0])
+    assert beats(again) == pytest.approx([*SWUNG, 2, *(4 + beat for beat in STRAIGHT), 6])
