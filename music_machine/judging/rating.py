@@ -13,20 +13,20 @@ if TYPE_CHECKING:
     from music_machine.judging.review import Review, Verdict
 
 BEST, WORST = 5.0, 1.0
-POLISH = ("tempo", "balance", "dynamics", "articulation", "ritardando")
+POLISH = ("tempo", "balance", "dynamics", "ritardando")
 """Faults that leave the notes and their rhythm right. They lower the rating, and not the accuracy."""
 MOST_FOR_POLISH = 1.0
 _WHOLE_NOTE, _HALF_A_NOTE, _HARDLY_HEARD = 1.0, 0.5, 0.05
-_POINTS_IF_IN_EVERY_BAR = {"cut_short": 1.0, "balance": 0.3}
+_FOR_BALANCE_IN_EVERY_BAR = 0.3
 
 
 def points_off(review: "Review") -> dict[str, float]:
-    """For the slips, as `notes`, `octave` and `rhythm`, and for the patterns that no slip shows."""
+    """For the slips, as `notes`, `octave`, `rhythm` and `articulation`, and for the `balance`."""
     points = _points_for_slips(review)
     for pattern in review.patterns:
-        if pattern.kind in _POINTS_IF_IN_EVERY_BAR:
+        if pattern.kind == "balance":
             share = min(1.0, len(pattern.bars) / max(1, len(review.bars)))
-            points[pattern.kind] = _POINTS_IF_IN_EVERY_BAR[pattern.kind] * math.sqrt(share)
+            points[pattern.kind] = _FOR_BALANCE_IN_EVERY_BAR * math.sqrt(share)
     return points
 
 
@@ -63,7 +63,9 @@ def _cost(note: "Verdict") -> tuple[str, float]:
     if note.pitch == "correct":
         if note.played != note.written:
             return "octave", _HALF_A_NOTE
-        return "rhythm", _HALF_A_NOTE if note.timing in ("early", "late") else 0.0
+        if note.out_of_time:
+            return "rhythm", _HALF_A_NOTE
+        return "articulation", _HALF_A_NOTE if note.cut_short else 0.0
     if note.slight:
         return "notes", _HARDLY_HEARD
     return "notes", _WHOLE_NOTE if note.pitch in ("unrelated", "missed") else _HALF_A_NOTE

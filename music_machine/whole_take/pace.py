@@ -1,6 +1,6 @@
 """The player's own tempo, and each departure from it that rubato does not explain."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -30,6 +30,8 @@ class Lapse:
     bar: int
     beats: float
     """How much too long, or if negative, too short."""
+    explained: bool = False
+    """By a note that was early, late or put right, and that has been counted already."""
 
 
 class Pace:
@@ -64,21 +66,37 @@ class Pace:
         )
         self._place_of = {at_s: place for place, at_s in enumerate(stretch.written_s)}
 
-    @property
-    def wobbles(self) -> np.ndarray:
+    def wobbles(self, slips_s: Collection[float]) -> np.ndarray:
         """How far each length is from the tempo around it, in octaves, beyond what is merely human."""
         octaves = np.abs(np.log2(self.paces / self.usual))
         heard = np.abs(self.paces - self.usual) * self._lengths_s > _UNHEARD_S
-        return np.asarray((np.clip(octaves - _HUMAN_OCTAVES, 0, 0.7) * heard)[~self._free])
+        return np.asarray(
+            (np.clip(octaves - _HUMAN_OCTAVES, 0, 0.7) * heard)[~self._free & ~self._beside(slips_s)]
+        )
 
-    def timing_of(self, written_s: float, onset_s: float) -> TimingVerdict:
-        """A note is out of time only if the chords before and after it agree that it is."""
+    def _beside(self, slips_s: Collection[float]) -> np.ndarray:
+        """The lengths that begin or end at those written times."""
+        slipped = np.isin(self.written_s, list(slips_s))
+        return np.asarray(slipped[:-1] | slipped[1:])
+
+    def offset_s(self, written_s: float, onset_s: float) -> float | None:
+        """A note is off only as far as the chords before and after it agree. None where time is free."""
         place = self._place_of.get(written_s)
         if place is None or self._free[max(0, place - 1) : place + 1].any():
-            return "on_time"
+            return None
         before_s, after_s = onset_s - self._from_before_s[place], onset_s - self._from_after_s[place]
-        offset_s = min(before_s, after_s, key=abs) if before_s * after_s > 0 else 0.0
-        return timing_verdict(offset_s * ON_TIME_S / self._allowed_s)
+        return float(min(before_s, after_s, key=abs)) if before_s * after_s > 0 else 0.0
+
+    def timing_of(self, offset_s: float | None) -> TimingVerdict:
+        return timing_verdict((offset_s or 0.0) * ON_TIME_S / self._allowed_s)
+
+    def usual_at(self, written_s: float) -> float:
+        """As seconds played for each of the passage's seconds."""
+        if not len(self.usual):
+            return 1.0
+        place = min(int(np.searchsorted(self.written_s, written_s)), len(self.usual) - 1)
+        in_the_passage_s = self.written_s[place + 1] - self.written_s[place]
+        return float(self.usual[place] * self._lengths_s[place] / in_the_passage_s)
 
     def due_s(self, place: int) -> float:
         """When that chord would have come, had the tempo held."""
@@ -87,7 +105,9 @@ class Pace:
     def written_at(self, heard_s: float) -> float:
         return float(np.interp(heard_s, self.heard_s, self.written_s))
 
-    def lapses(self) -> list[Lapse]:
+    def lapses(self, slips_s: Collection[float]) -> list[Lapse]:
+        """`slips_s` are the written times of the notes that were early, late or put right."""
+        explained = self._beside(slips_s).tolist()
         ratios = self.paces / self.usual
         surplus_s = (self.paces - self.usual) * self._lengths_s
         beats = surplus_s / (self.usual * self._beats_s)
@@ -109,10 +129,10 @@ class Pace:
             ):
                 continue
             if made_up or not pauses[place]:
-                found.append(Lapse("rhythm", bar, extra))
+                found.append(Lapse("rhythm", bar, extra, explained[place]))
             else:
                 whole = 1 <= round(extra) <= 2 and abs(extra - round(extra)) < _WHOLE_BEAT_WITHIN
-                found.append(Lapse("added_beat" if whole else "hesitation", bar, extra))
+                found.append(Lapse("added_beat" if whole else "hesitation", bar, extra, explained[place]))
         return found
 
     def _written_lengths_s(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,13 @@
 """What happened over a whole passage, and so is named once rather than note by note."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
-from music_machine.judging.passage import Passage
+from music_machine.judging.passage import Hands, Passage
 from music_machine.whole_take.alignment import Alignment, Stretch
-from songs.hands import RIGHT
+from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 
 Kind = Literal[
@@ -23,6 +23,7 @@ Kind = Literal[
     "other_key",
 ]
 _LONGEST_STUMBLE_BARS = 1
+_HANDS: dict[int, Hands] = {RIGHT: "right", LEFT: "left"}
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
         text = f"You played it all {amount} {'higher' if semitones > 0 else 'lower'} than written."
         kind: Kind = "other_key" if size % 12 else "octave"
         found.append(Remark(kind, passage.segment, first.heard_s[0], text, first.notes[0].bar))
-    found += _merged(
-        [remark for stretch in stretches for remark in (*_hands_alone(stretch), *_moved(stretch, passage))]
-    )
+    spells = [spell for stretch in stretches for spell in (*_hands_alone(stretch), *_moved(stretch))]
+    two_hands = len({note.hand for note in notes}) > 1
+    found += [spell.remark(two_hands) for spell in _merged(spells)]
     return sorted(found, key=lambda remark: remark.at_s)
 
 
@@ -103,56 +104,54 @@ def _repeats_elsewhere(left: int, resumed: int, passage: Passage) -> bool:
     return all(way) and any((a.printed, b.printed) == way for a, b in pairwise(score.bars))
 
 
-def _hands_alone(stretch: Stretch) -> Iterator[Remark]:
+@dataclass(frozen=True)
+class _Spell:
+    """Bars in which a hand played alone or, with a shift, in another octave."""
+
+    hands: Hands
+    shift: int
+    bars: Segment
+    at_s: float
+
+    def remark(self, two_hands: bool) -> Remark:
+        who = "Both hands" if self.hands == "both" else f"The {self.hands} hand"
+        if not self.shift:
+            return Remark("one_hand", self.bars, self.at_s, f"{who} played alone in {self.bars}.")
+        how = f"{_octaves(abs(self.shift))} too {'high' if self.shift > 0 else 'low'}"
+        text = f"{who if two_hands else 'You'} played {how} in {self.bars}."
+        return Remark("octave", self.bars, self.at_s, text, self.bars.first_bar)
+
+
+def _hands_alone(stretch: Stretch) -> Iterator[_Spell]:
     for hands, first, last in stretch.alone:
         onset_s = next((note.onset_s for note in stretch.notes if note.bar >= first), 0.0)
-        yield Remark(
-            "one_hand", Segment(first, last), float(stretch.when(onset_s)), f"The {hands} hand played alone"
-        )
+        yield _Spell(hands, 0, Segment(first, last), float(stretch.when(onset_s)))
 
 
-def _moved(stretch: Stretch, passage: Passage) -> Iterator[Remark]:
-    hands = {note.hand for note in passage.notes}
-    for hand in hands:
-        its = (
-            (note, shift)
-            for note, shift in zip(stretch.notes, stretch.shifts, strict=True)
-            if note.hand == hand
-        )
+def _moved(stretch: Stretch) -> Iterator[_Spell]:
+    for hand, hands in _HANDS.items():
+        its = (pair for pair in zip(stretch.notes, stretch.shifts, strict=True) if pair[0].hand == hand)
         for shift, alike in groupby(its, lambda pair: pair[1]):
-            if not shift:
-                continue
-            notes = [note for note, _ in alike]
-            who = "You" if len(hands) == 1 else f"The {'right' if hand == RIGHT else 'left'} hand"
-            text = f"{who} played {_octaves(abs(shift))} too {'high' if shift > 0 else 'low'}"
-            bars = Segment(notes[0].bar, notes[-1].bar)
-            yield Remark("octave", bars, float(stretch.when(notes[0].onset_s)), text, bars.first_bar)
+            if shift:
+                notes = [note for note, _ in alike]
+                bars = Segment(notes[0].bar, notes[-1].bar)
+                yield _Spell(hands, shift, bars, float(stretch.when(notes[0].onset_s)))
 
 
-def _merged(remarks: list[Remark]) -> list[Remark]:
+def _merged(spells: list[_Spell]) -> list[_Spell]:
     """Passages of one sort that adjoin are one, also across a restart, and both hands moved are one."""
-    merged: list[Remark] = []
-    for remark in sorted(remarks, key=lambda remark: (remark.text, remark.bars.first_bar)):
-        if (
-            merged
-            and merged[-1].text == remark.text
-            and remark.bars.first_bar <= merged[-1].bars.last_bar + 2
-        ):
+    merged: list[_Spell] = []
+    for spell in sorted(spells, key=lambda spell: (spell.hands, spell.shift, spell.bars.first_bar)):
+        alike = merged and (merged[-1].hands, merged[-1].shift) == (spell.hands, spell.shift)
+        if alike and spell.bars.first_bar <= merged[-1].bars.last_bar + 2:
             last = merged.pop()
-            bars = Segment(last.bars.first_bar, max(last.bars.last_bar, remark.bars.last_bar))
-            remark = Remark(last.kind, bars, min(last.at_s, remark.at_s), last.text, last.flags)
-        merged.append(remark)
-    once: dict[tuple[str, Segment], Remark] = {}
-    for remark in merged:
-        _, _, how = remark.text.partition(" played ")
-        text = (
-            f"Both hands played {how}"
-            if remark.kind == "octave" and (how, remark.bars) in once
-            else remark.text
-        )
-        once[how, remark.bars] = Remark(
-            remark.kind, remark.bars, remark.at_s, f"{text} in {remark.bars}.", remark.flags
-        )
+            bars = Segment(last.bars.first_bar, max(last.bars.last_bar, spell.bars.last_bar))
+            spell = replace(last, bars=bars, at_s=min(last.at_s, spell.at_s))
+        merged.append(spell)
+    once: dict[tuple[int, Segment], _Spell] = {}
+    for spell in merged:
+        both = spell.shift and (spell.shift, spell.bars) in once
+        once[spell.shift, spell.bars] = replace(spell, hands="both") if both else spell
     return list(once.values())
 
 

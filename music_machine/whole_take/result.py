@@ -1,8 +1,10 @@
 """A review of a whole take: all that a live one has, and what only hindsight can add."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Literal
 
+from music_machine.judging.rating import BEST, WORST
 from music_machine.judging.review import BarTimes, Review
 from music_machine.whole_take.expression import Unobserved
 from music_machine.whole_take.remarks import Remark
@@ -55,9 +57,11 @@ class WholeReview(Review):
     issues: tuple[Issue, ...] = ()
     tempo: TempoReport | None = None
 
-    @property
-    def rating(self) -> float:
-        return round(max(1.0, 5 - sum(issue.weight for issue in self.issues)), 1)
+    @cached_property
+    def points_off(self) -> dict[str, float]:
+        if self.evidence != "enough":
+            return {"notes": BEST - WORST}
+        return {issue.kind: issue.weight for issue in self.issues}
 
     def to_json(self) -> dict[str, Any]:
         remarks = [{"kind": r.kind, **asdict(r.bars), "at_s": r.at_s, "text": r.text} for r in self.remarks]

@@ -6,74 +6,106 @@ from dataclasses import replace
 
 import numpy as np
 
+from music_machine.judging.coverage import Coverage, coverage_of
 from music_machine.judging.passage import Passage
-from music_machine.judging.review import Verdict
+from music_machine.judging.patterns import find_patterns
+from music_machine.judging.review import Finding, Verdict, as_blown
+from music_machine.judging.tempo import tempo_played
 from music_machine.whole_take.alignment import Alignment, Stretch, align
 from music_machine.whole_take.expression import Expression, Sounded, Unobserved
+from music_machine.whole_take.issues import flagged_bars, issues_in
 from music_machine.whole_take.pace import Lapse, Pace
-from music_machine.whole_take.rating import flagged_bars, issues_in
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.remarks import remarks_on
 from music_machine.whole_take.result import BarReport, Evidence, TempoReport, WholeReview
 from music_machine.whole_take.rubato import Freedom
+from music_machine.whole_take.unmeant import without_count_in, without_passing_notes
 from music_machine.whole_take.verdicts import Judgement
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
+from songs.winds import WINDS, Wind
 
 _FEWEST_NOTES = 8
 _LEAST_SHARE_EXPLAINED = 0.52
 _NOTES_TO_PROVE_A_JUMP = 5
 _WOBBLE_OF_NO_BEAT = 0.3
+_SHARE_OF_A_WHOLE_TAKE = 0.9
 
 
-def review_take(passage: Passage, recording: Recording) -> WholeReview:
-    if not passage.notes or len(recording.notes) < min(_FEWEST_NOTES, len(passage.notes) / 2):
-        return _unjudged(passage, "too_little")
-    alignment = align(passage, recording.notes)
-    if (evidence := _evidence(alignment, recording)) != "enough":
-        return _unjudged(passage, evidence)
+def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) -> WholeReview:
+    """A score on one stave is taken to be blown, on the flute unless `wind` says otherwise."""
+    if not asked.notes or len(recording.notes) < min(_FEWEST_NOTES, len(asked.notes) / 2):
+        return _unjudged(asked, "too_little")
+    if wind is None and asked.score.parts[0].staves == 1:
+        wind = WINDS["flute"]
+    meant = without_count_in(
+        without_passing_notes(recording.notes, asked) if wind else recording.notes, asked
+    )
+    alignment = align(asked, meant)
+    if (evidence := _evidence(alignment, len(meant))) != "enough":
+        return _unjudged(asked, evidence)
     passage = alignment.passage
-    played = [note._replace(pitch=note.pitch - alignment.semitones) for note in recording.notes]
+    played = tuple(note._replace(pitch=note.pitch - alignment.semitones) for note in meant)
     freedom, remarks = Freedom(passage), remarks_on(alignment, passage)
     paces = [Pace(stretch, played, passage, freedom) for stretch in alignment.stretches]
-    verdicts: list[Verdict] = []
+    findings: list[Finding] = []
     sounded: dict[tuple[float, int], Sounded] = {}
     for stretch, pace in zip(alignment.stretches, paces, strict=True):
-        judgement = Judgement(stretch, played, passage, pace)
-        verdicts += judgement.verdicts(alignment.semitones)
+        judgement = Judgement(stretch, replace(recording, notes=played), passage, pace, wind is not None)
+        findings += judgement.findings(alignment.semitones)
         remarks += [s for s in judgement.stumbles if all(s.flags != remark.flags for remark in remarks)]
         sounded |= _sounded(stretch, played)
-    lapses = [lapse for pace in paces for lapse in pace.lapses()]
+    if wind and recording.hearing:
+        findings = [as_blown(finding, passage) for finding in findings]
+    findings.sort(key=lambda finding: (finding.bar, finding.quarters))
+    verdicts = [finding for finding in findings if isinstance(finding, Verdict)]
+    slips_s = {passage.seconds_at(each.quarters) for each in verdicts if each.out_of_time or each.corrected}
+    lapses = [lapse for pace in paces for lapse in pace.lapses(slips_s)]
     expression = Expression([sounded[key] for key in sorted(sounded)], recording, passage)
     bars = _bar_reports(alignment.stretches, passage, recording, verdicts, lapses, expression)
-    flagged = flagged_bars(verdicts, lapses, remarks, len(bars))
-    bars = [replace(bar, flagged=bar.bar in flagged) for bar in bars]
-    tempo = _tempo(paces, passage)
-    return WholeReview(
+    flagged = flagged_bars(findings, lapses, remarks, len(bars))
+    tempo = _tempo(paces, passage, slips_s)
+    review = WholeReview(
         Segment(bars[0].bar, bars[-1].bar),
-        tuple(sorted(verdicts, key=lambda verdict: (verdict.bar, verdict.quarters))),
-        tuple(bars),
+        tuple(findings),
+        tuple(replace(bar, flagged=bar.bar in flagged) for bar in bars),
         timed=True,
         completed=all(remark.kind != "early_stop" for remark in remarks),
         remarks=tuple(sorted(remarks, key=lambda remark: remark.at_s)),
-        issues=tuple(issues_in(verdicts, bars, remarks, tempo, expression.has_loudness)),
         tempo=tempo,
+        coverage=_coverage(asked, verdicts),
+        patterns=find_patterns(verdicts, passage, wind, recording.notes, "own"),
     )
+    return replace(review, issues=tuple(issues_in(review, lapses, expression.has_loudness)))
+
+
+def _coverage(asked: Passage, verdicts: list[Verdict]) -> Coverage:
+    """A passage in another octave has no mistakes to show for it, so it is left uncovered."""
+    shifts = Counter(map(_shift, (verdict for verdict in verdicts if verdict.pitch == "correct")))
+    semitones, count = shifts.most_common(1)[0] if shifts else (0, 0)
+    if count < _SHARE_OF_A_WHOLE_TAKE * shifts.total():
+        semitones = 0
+    alike = [each for each in verdicts if each.pitch != "correct" or _shift(each) == semitones]
+    return coverage_of(asked, alike, tempo_played(verdicts, asked), semitones)
+
+
+def _shift(verdict: Verdict) -> int:
+    return (verdict.played or 0) - (verdict.written or 0)
 
 
 def _unjudged(passage: Passage, evidence: Evidence) -> WholeReview:
     return WholeReview(passage.segment, (), (), timed=True, completed=False, evidence=evidence)
 
 
-def _evidence(alignment: Alignment, recording: Recording) -> Evidence:
+def _evidence(alignment: Alignment, played: int) -> Evidence:
     """Any music matches any score in scraps, so each jump must be paid for by the notes that follow it."""
     stretches = alignment.stretches
     matched = sum(partner is not None for stretch in stretches for partner in stretch.partners)
     written = sum(note.essential for stretch in stretches for note in stretch.notes)
     proven = matched - _NOTES_TO_PROVE_A_JUMP * (len(stretches) - 1)
-    if matched and 2 * proven / (len(recording.notes) + written) >= _LEAST_SHARE_EXPLAINED:
+    if matched and 2 * proven / (played + written) >= _LEAST_SHARE_EXPLAINED:
         return "enough"
-    return "another_piece" if len(recording.notes) >= 2 * _FEWEST_NOTES else "too_little"
+    return "another_piece" if played >= 2 * _FEWEST_NOTES else "too_little"
 
 
 def _sounded(stretch: Stretch, played: Sequence[Struck]) -> dict[tuple[float, int], Sounded]:
@@ -110,7 +142,7 @@ def _bar_reports(
             times[bar.number] = (min(start_s, times[bar.number][0]) if resumed else start_s, end_s, pace)
     usual = float(np.median([pace for _, _, pace in times.values()])) or 1.0
     written = Counter(verdict.bar for verdict in verdicts if verdict.written is not None)
-    right = Counter(verdict.bar for verdict in verdicts if verdict.pitch == "correct")
+    right = Counter(verdict.bar for verdict in verdicts if verdict.written is not None and verdict.right)
     loudness = expression.loudness_by_bar()
     lapsed: dict[int, list[str]] = {}
     unobserved: dict[int, list[Unobserved]] = {}
@@ -137,10 +169,9 @@ def _bar_reports(
     ]
 
 
-def _tempo(paces: list[Pace], passage: Passage) -> TempoReport:
-    usual, wobbles = (
-        np.concatenate([getattr(pace, name) for pace in paces]) for name in ("usual", "wobbles")
-    )
+def _tempo(paces: list[Pace], passage: Passage, slips_s: set[float]) -> TempoReport:
+    usual = np.concatenate([pace.usual for pace in paces])
+    wobbles = np.concatenate([pace.wobbles(slips_s) for pace in paces])
     written = 60 / passage.beat_s(passage.notes[0].bar)
     marking = passage.score.tempo_marking
     wobble = float(wobbles.mean()) if len(wobbles) else 0.0

@@ -1,0 +1,110 @@
+"""Which bars of a recording a teacher would bring up, and the issues that cost it points.
+
+Slips cost what they cost live. Here are added the faults that only a whole take shows.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from music_machine.judging.rating import points_off
+from music_machine.judging.review import Finding, HeldRest, Verdict
+from music_machine.whole_take.pace import Lapse
+from music_machine.whole_take.remarks import Remark
+from music_machine.whole_take.result import BarReport, Issue, TempoReport, WholeReview
+
+_WORTH_BRINGING_UP = 0.5
+_MOST_FLAGGED_SHARE, _FEWEST_OTHERS = 0.3, 3
+_BREAKS = ("stumble", "restart", "skip")
+_MISREAD = "The rhythm was not as written"
+_UNOBSERVED = {
+    "dynamics": (
+        ("dynamic", "crescendo", "diminuendo", "accent"),
+        "Written changes of loudness could not be heard",
+    ),
+    "articulation": (("staccato", "legato"), "Staccatos were held, or slurs were broken"),
+    "ritardando": (("ritardando",), "The ritardando could not be heard"),
+}
+
+
+def flagged_bars(
+    findings: Sequence[Finding], lapses: Sequence[Lapse], remarks: Sequence[Remark], bar_count: int
+) -> set[int]:
+    """Every bar with a plain fault of pitch or a break, and then the worst of the others, up to a share."""
+    gravity: dict[int, float] = defaultdict(float)
+    certain = {remark.flags for remark in remarks if remark.flags is not None}
+    mistakes = [finding for finding in findings if isinstance(finding, Verdict) and finding.mistake]
+    for verdict in (verdict for verdict in mistakes if not verdict.right):
+        if not verdict.slight:
+            certain.add(verdict.bar)
+        gravity[verdict.bar] += 0.25 if verdict.pitch == "missed" else 0.1
+    for bar, _ in {(each.bar, each.quarters) for each in mistakes if each.out_of_time}:
+        gravity[bar] += 0.7
+    for bar in {each.bar for each in findings if isinstance(each, HeldRest) or each.cut_short}:
+        gravity[bar] += _WORTH_BRINGING_UP
+    for lapse in lapses:
+        gravity[lapse.bar] += min(3.0, 0.3 + abs(lapse.beats))
+    others = sorted(
+        (bar for bar in gravity.keys() - certain if gravity[bar] >= _WORTH_BRINGING_UP),
+        key=lambda bar: -gravity[bar],
+    )
+    return certain | set(others[: max(_FEWEST_OTHERS, round(_MOST_FLAGGED_SHARE * bar_count) - len(certain))])
+
+
+def issues_in(review: WholeReview, lapses: Sequence[Lapse], touch: bool) -> list[Issue]:
+    """Without `touch`, the instrument told nothing of loudness, and expression costs no points."""
+    found = [*_of_slips(review), *_of_time(review, lapses)]
+    found += _of_tempo(review.tempo) if review.tempo else []
+    found += _of_expression(review.bars) if touch else []
+    by_kind: dict[str, Issue] = {}
+    for issue in sorted(found, key=lambda issue: -issue.weight):
+        if first := by_kind.get(issue.kind):
+            issue = _issue(issue.kind, first.weight + issue.weight, (*first.bars, *issue.bars), first.text)
+        by_kind[issue.kind] = issue
+    return sorted((each for each in by_kind.values() if each.weight > 0), key=lambda issue: -issue.weight)
+
+
+def _of_slips(review: WholeReview) -> Iterator[Issue]:
+    points, notes = defaultdict(float, points_off(review)), review.notes
+    faults = [note for note in notes if not note.right]
+    counts = Counter("wrong" if v.pitch in ("unrelated", "octave_wrong") else v.pitch for v in faults)
+    listed = ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
+    yield _issue("notes", points["notes"], (note.bar for note in faults), f"Notes: {listed}")
+    moved = (note.bar for note in notes if note.pitch == "correct" and note.played != note.written)
+    yield _issue("octave", points["octave"], moved, "Notes were in the wrong octave or key")
+    mistimed = (each.bar for each in review.findings if isinstance(each, HeldRest) or each.out_of_time)
+    yield _issue("rhythm", points["rhythm"], mistimed, _MISREAD)
+    short = (note.bar for note in notes if note.cut_short)
+    yield _issue("articulation", points["articulation"], short, "Notes were cut short")
+    for pattern in review.patterns:
+        if pattern.kind == "balance":
+            yield _issue("balance", points["balance"], pattern.bars, "One hand was too loud for the other")
+
+
+def _of_time(review: WholeReview, lapses: Sequence[Lapse]) -> Iterator[Issue]:
+    own = [lapse for lapse in lapses if not lapse.explained]
+    misread = {lapse.bar for lapse in own if lapse.kind != "hesitation"}
+    yield _issue("rhythm", 3.5 * len(misread) / len(review.bars), misread, _MISREAD)
+    breaks = {lapse.bar for lapse in own if lapse.kind == "hesitation"}
+    breaks |= {r.flags for r in review.remarks if r.flags is not None and r.kind in _BREAKS}
+    yield _issue("flow", 3.5 * len(breaks) / len(review.bars), breaks, "Hesitations or stops broke the flow")
+
+
+def _of_tempo(tempo: TempoReport) -> Iterator[Issue]:
+    yield _issue("steadiness", 1.5 * max(0.0, 0.85 - tempo.steadiness), (), "The beat was unsteady")
+    if marked := tempo.marked_beats_per_minute:
+        ratio = tempo.beats_per_minute / marked
+        # A word such as Allegro gives only a rough tempo.
+        beyond = abs(math.log2(ratio)) - (0.45 if tempo.marking else 0.25)
+        yield _issue("tempo", min(0.5, beyond), (), f"The tempo was too {'fast' if ratio > 1 else 'slow'}")
+
+
+def _of_expression(bars: Sequence[BarReport]) -> Iterator[Issue]:
+    for kind, (marks, text) in _UNOBSERVED.items():
+        where = [bar.bar for bar in bars if {*marks} & {*bar.not_observed}]
+        weight = min(0.3, 0.05 + 0.6 * len(where) / len(bars)) if where else 0.0
+        yield _issue(kind, weight, where, text)
+
+
+def _issue(kind: str, weight: float, bars: Iterable[int], text: str) -> Issue:
+    return Issue(kind, weight, tuple(sorted(set(bars))), text)
