@@ -13,15 +13,16 @@ if TYPE_CHECKING:
     from music_machine.judging.review import Review, Verdict
 
 BEST, WORST = 5.0, 1.0
-POLISH = ("tempo", "balance", "dynamics", "ritardando")
+POLISH = ("tempo", "balance", "dynamics", "articulation", "ritardando")
 """Faults that leave the notes and their rhythm right. They lower the rating, and not the accuracy."""
 MOST_FOR_POLISH = 1.0
-_WHOLE_NOTE, _HALF_A_NOTE, _HARDLY_HEARD = 1.0, 0.5, 0.05
+_WHOLE_NOTE, _HALF_A_NOTE, _QUARTER_OF_A_NOTE = 1.0, 0.5, 0.25
+_HIDDEN_IN_A_CHORD, _HARDLY_HEARD = 0.1, 0.02
 _FOR_BALANCE_IN_EVERY_BAR = 0.3
 
 
 def points_off(review: "Review") -> dict[str, float]:
-    """For the slips, as `notes`, `octave`, `rhythm` and `articulation`, and for the `balance`."""
+    """For the slips, as `notes`, `octave`, `rhythm` and `cut_short`, and for the `balance`."""
     points = _points_for_slips(review)
     for pattern in review.patterns:
         if pattern.kind == "balance":
@@ -65,7 +66,7 @@ def _cost(note: "Verdict") -> tuple[str, float]:
             return "octave", _HALF_A_NOTE
         if note.out_of_time:
             return "rhythm", _HALF_A_NOTE
-        return "articulation", _HALF_A_NOTE if note.cut_short else 0.0
+        return "cut_short", _QUARTER_OF_A_NOTE if note.cut_short else 0.0
     if note.slight:
-        return "notes", _HARDLY_HEARD
+        return "notes", _HIDDEN_IN_A_CHORD if note.pitch == "missed" else _HARDLY_HEARD
     return "notes", _WHOLE_NOTE if note.pitch in ("unrelated", "missed") else _HALF_A_NOTE

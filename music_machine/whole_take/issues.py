@@ -6,6 +6,7 @@ Slips cost what they cost live. Here are added the faults that only a whole take
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from music_machine.judging.rating import points_off
 from music_machine.judging.review import Finding, HeldRest, Verdict
@@ -13,8 +14,11 @@ from music_machine.whole_take.pace import Lapse
 from music_machine.whole_take.remarks import Remark
 from music_machine.whole_take.result import BarReport, Issue, TempoReport, WholeReview
 
-_WORTH_BRINGING_UP = 0.5
+_WORTH_BRINGING_UP, _WORTH_A_WORD = 0.5, 0.2
+"""The second holds for a take that has nothing worse."""
+_SHARE_FOR_A_SPILL = 0.25
 _MOST_FLAGGED_SHARE, _FEWEST_OTHERS = 0.3, 3
+_BROKEN_OFF_SHARE = 0.22
 _BREAKS = ("stumble", "restart", "skip")
 _MISREAD = "The rhythm was not as written"
 _UNOBSERVED = {
@@ -31,24 +35,43 @@ def flagged_bars(
     findings: Sequence[Finding], lapses: Sequence[Lapse], remarks: Sequence[Remark], bar_count: int
 ) -> set[int]:
     """Every bar with a plain fault of pitch or a break, and then the worst of the others, up to a share."""
+    mistakes = [finding for finding in findings if finding.mistake]
+    flagged = {remark.flags for remark in remarks if remark.flags is not None}
+    flagged |= {
+        each.bar for each in mistakes if isinstance(each, Verdict) and not (each.right or each.slight)
+    }
+    gravity = _gravity(mistakes, lapses)
+    unsteady = {lapse.bar for lapse in lapses if not lapse.explained}
+    least = _WORTH_BRINGING_UP if flagged or unsteady else _WORTH_A_WORD
+
+    def worth(bar: int) -> float:
+        """One upset often runs over a bar line, and is practised as one."""
+        spills = bar in unsteady and not flagged.isdisjoint(unsteady & {bar - 1, bar + 1})
+        return gravity[bar] * (_SHARE_FOR_A_SPILL if spills and len(flagged) >= _FEWEST_OTHERS else 1.0)
+
+    others = sorted(gravity.keys() - flagged)
+    for _ in range(max(_FEWEST_OTHERS, round(_MOST_FLAGGED_SHARE * bar_count) - len(flagged))):
+        others = [bar for bar in others if bar not in flagged and worth(bar) >= least]
+        if not others:
+            break
+        flagged.add(max(others, key=worth))
+    return flagged
+
+
+def _gravity(mistakes: Sequence[Finding], lapses: Sequence[Lapse]) -> dict[int, float]:
+    """Roughly in beats that went wrong. A chord counts once, and so do all of a bar's short notes."""
     gravity: dict[int, float] = defaultdict(float)
-    certain = {remark.flags for remark in remarks if remark.flags is not None}
-    mistakes = [finding for finding in findings if isinstance(finding, Verdict) and finding.mistake]
-    for verdict in (verdict for verdict in mistakes if not verdict.right):
-        if not verdict.slight:
-            certain.add(verdict.bar)
-        gravity[verdict.bar] += 0.25 if verdict.pitch == "missed" else 0.1
-    for bar, _ in {(each.bar, each.quarters) for each in mistakes if each.out_of_time}:
+    notes = [each for each in mistakes if isinstance(each, Verdict)]
+    for note in (note for note in notes if note.slight):
+        gravity[note.bar] += 0.2 if note.pitch == "missed" else 0.05
+    untimely = (each for each in mistakes if isinstance(each, HeldRest) or each.out_of_time)
+    for bar, _ in {(each.bar, each.quarters) for each in untimely}:
         gravity[bar] += 0.7
-    for bar in {each.bar for each in findings if isinstance(each, HeldRest) or each.cut_short}:
-        gravity[bar] += _WORTH_BRINGING_UP
+    for bar, short in groupby((note for note in notes if note.cut_short), lambda note: note.bar):
+        gravity[bar] += 0.5 if min(note.held or 0.0 for note in short) < _BROKEN_OFF_SHARE else 0.2
     for lapse in lapses:
-        gravity[lapse.bar] += min(3.0, 0.3 + abs(lapse.beats))
-    others = sorted(
-        (bar for bar in gravity.keys() - certain if gravity[bar] >= _WORTH_BRINGING_UP),
-        key=lambda bar: -gravity[bar],
-    )
-    return certain | set(others[: max(_FEWEST_OTHERS, round(_MOST_FLAGGED_SHARE * bar_count) - len(certain))])
+        gravity[lapse.bar] += min(3.0, 0.1 + abs(lapse.beats))
+    return gravity
 
 
 def issues_in(review: WholeReview, lapses: Sequence[Lapse], touch: bool) -> list[Issue]:
@@ -75,7 +98,7 @@ def _of_slips(review: WholeReview) -> Iterator[Issue]:
     mistimed = (each.bar for each in review.findings if isinstance(each, HeldRest) or each.out_of_time)
     yield _issue("rhythm", points["rhythm"], mistimed, _MISREAD)
     short = (note.bar for note in notes if note.cut_short)
-    yield _issue("articulation", points["articulation"], short, "Notes were cut short")
+    yield _issue("articulation", points["cut_short"], short, "Notes were cut short")
     for pattern in review.patterns:
         if pattern.kind == "balance":
             yield _issue("balance", points["balance"], pattern.bars, "One hand was too loud for the other")
@@ -84,14 +107,14 @@ def _of_slips(review: WholeReview) -> Iterator[Issue]:
 def _of_time(review: WholeReview, lapses: Sequence[Lapse]) -> Iterator[Issue]:
     own = [lapse for lapse in lapses if not lapse.explained]
     misread = {lapse.bar for lapse in own if lapse.kind != "hesitation"}
-    yield _issue("rhythm", 3.5 * len(misread) / len(review.bars), misread, _MISREAD)
+    yield _issue("rhythm", 4 * len(misread) / len(review.bars), misread, _MISREAD)
     breaks = {lapse.bar for lapse in own if lapse.kind == "hesitation"}
     breaks |= {r.flags for r in review.remarks if r.flags is not None and r.kind in _BREAKS}
     yield _issue("flow", 3.5 * len(breaks) / len(review.bars), breaks, "Hesitations or stops broke the flow")
 
 
 def _of_tempo(tempo: TempoReport) -> Iterator[Issue]:
-    yield _issue("steadiness", 1.5 * max(0.0, 0.85 - tempo.steadiness), (), "The beat was unsteady")
+    yield _issue("steadiness", 1.2 * max(0.0, 0.85 - tempo.steadiness), (), "The beat was unsteady")
     if marked := tempo.marked_beats_per_minute:
         ratio = tempo.beats_per_minute / marked
         # A word such as Allegro gives only a rough tempo.
@@ -102,7 +125,7 @@ def _of_tempo(tempo: TempoReport) -> Iterator[Issue]:
 def _of_expression(bars: Sequence[BarReport]) -> Iterator[Issue]:
     for kind, (marks, text) in _UNOBSERVED.items():
         where = [bar.bar for bar in bars if {*marks} & {*bar.not_observed}]
-        weight = min(0.3, 0.05 + 0.6 * len(where) / len(bars)) if where else 0.0
+        weight = min(0.45, 0.1 + 1.2 * len(where) / len(bars)) if where else 0.0
         yield _issue(kind, weight, where, text)
 
 

@@ -22,6 +22,7 @@ _MISREAD_OCTAVES, _HUMAN_OCTAVES = 0.5, 0.15
 _UNHEARD_S = 0.05
 _WIDEST_STEP_OF_A_ROLL_S = 0.25
 _WHOLE_BEAT_WITHIN = 0.15
+_NO_LONGER_RUBATO = 1.7
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Pace:
         surplus_s = (self.paces - self.usual) * self._lengths_s
         beats = surplus_s / (self.usual * self._beats_s)
         # Rubato comes on gradually, so a length is also held against the one before it.
-        approach = np.clip(np.concatenate([[1.0], ratios[:-1]]), 1.0, 1.5)
+        before = np.concatenate([[1.0], ratios[:-1]])
+        approach = np.where(before > _NO_LONGER_RUBATO, 1.0, np.clip(before, 1.0, 1.5))
         abrupt_s = (self.paces - self.usual * approach) * self._lengths_s
         pause_s = np.maximum(_SHORTEST_PAUSE_S, _SHORTEST_PAUSE_BEATS * self.usual * self._beats_s)
         pauses = (abrupt_s >= np.maximum(pause_s, self._allowed_s)) & (ratios > 1.2)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from music_machine.judging.rating import BEST, WORST
+from music_machine.judging.rating import BEST, WORST, points_off
 from music_machine.judging.review import BarTimes, Review
 from music_machine.whole_take.expression import Unobserved
 from music_machine.whole_take.remarks import Remark
@@ -61,7 +61,14 @@ class WholeReview(Review):
     def points_off(self) -> dict[str, float]:
         if self.evidence != "enough":
             return {"notes": BEST - WORST}
-        return {issue.kind: issue.weight for issue in self.issues}
+        points = {issue.kind: issue.weight for issue in self.issues}
+        # Notes that were cut short are listed as articulation, and yet they are slips.
+        if cut_short := points_off(self).get("cut_short"):
+            points |= {
+                "cut_short": cut_short,
+                "articulation": points.get("articulation", cut_short) - cut_short,
+            }
+        return points
 
     def to_json(self) -> dict[str, Any]:
         remarks = [{"kind": r.kind, **asdict(r.bars), "at_s": r.at_s, "text": r.text} for r in self.remarks]

@@ -90,7 +90,9 @@ class Judgement:
         )
         if length_s <= 0 or not note.length_s:
             return verdict
-        return with_length(verdict, note, self._end_s(index) - struck.onset_s, length_s / note.length_s)
+        verdict = with_length(verdict, note, self._end_s(index) - struck.onset_s, length_s / note.length_s)
+        lightly = not self._melody and note.length_s < 0.99 * self._passage.beat_s(note.bar)
+        return replace(verdict, cut_short=False) if lightly else verdict
 
     def _end_s(self, index: int) -> float:
         """Of the sound that answered that written note, through a correction, a wobble or the pedal."""

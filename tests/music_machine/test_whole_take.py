@@ -186,7 +186,9 @@ def test_loudness_pedal_and_what_is_written_about_them():
 
     def play(note):
         note = note._replace(velocity=note.velocity + 25 * (note.onset_s > 9.9))
-        note = note._replace(end_s=note.onset_s + 0.15) if 3.9 < note.onset_s < 5.9 else note
+        note = (
+            note._replace(end_s=note.onset_s + 0.15) if 3.9 < note.onset_s < 5.9 and note.pitch > 60 else note
+        )
         return [moved(note, 0.4 * max(0, note.onset_s - 20))]
 
     review = review_take(piece, reshaped(flat, play))
