@@ -26,6 +26,7 @@ from music_machine.instruments.take import Take
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import STAVES_OF, Hands, Passage
 from music_machine.judging.review import Review
+from music_machine.practice.retuning import RetuningSession
 from music_machine.practice.session import Session
 from music_machine.routines.leading import Finish, LadderLeader, Leader, RoutineLeader
 from music_machine.state import Level, MachineState, is_always_acoustic
@@ -62,7 +63,7 @@ class Machine:
         self.take = take
         self._lead_s = _LEAD_S + output_delay_s
         self._ahead_s = _ONE_BLOCK_S + output_delay_s
-        self._session: Session | None = None
+        self._session: RetuningSession | None = None
         self._note_filter = HeardNoteFilter(state.wind)
         self._leader: Leader | None = None
         self._before_routine: dict[str, Any] = {}
@@ -116,8 +117,9 @@ class Machine:
             case commands.OpenSong(song=song):
                 seat = {"instrument": command.instrument, "keyboard": command.keyboard, "hands": "both"}
                 acoustic = command.acoustic or is_always_acoustic(command.instrument)
+                semitones = self._note_filter.semitones if command.instrument == self.state.instrument else 0
                 self._change_music(now_s, song=song, segment=song.whole, acoustic=acoustic, **seat, **_ALONE)
-                self._note_filter = HeardNoteFilter(self.state.wind)
+                self._note_filter = HeardNoteFilter(self.state.wind, semitones)
                 return f"{self._selection()}.{self.out_of_reach()}"
             case commands.RunRoutine(routine=routine):
                 self._stop(now_s)
@@ -277,9 +279,13 @@ class Machine:
 
     def _begin_practice(self, now_s: float) -> str:
         passage = self._playable_passage()
-        self._session = Session(
-            self.state, passage, now_s + self._first_sound_in_s, self.take, self._ahead_s, self._note_filter
-        )
+        state, begin_s, take = self.state, now_s + self._first_sound_in_s, self.take
+
+        def new_session() -> Session:
+            self._note_filter.begin_take([note.pitch for note in passage.notes])
+            return Session(state, passage, begin_s, take, self._ahead_s, self._note_filter)
+
+        self._session = RetuningSession(new_session, self._note_filter)
         self._session.free_fingers(self._fingers_free, now_s)
         self._change(now_s, activity="practice")
         self._events.append(self._session.started(now_s))

@@ -18,7 +18,7 @@ from music_machine.audio.voices import Samples
 LONGEST_S = 0.65
 SWEEPS, CLICKS, CLICKS_TO_GET_READY = 5, 20, 4
 _RATE = 16_000
-_APART_S = 0.8
+APART_S = 0.8
 _SWEEP_S, _CLEAR_OF_THE_NOISE = 0.12, 8.0
 _SWEEPS_AGREE_S, _TAPS_AGREE_S, _EARLIEST_TAP_S = 0.012, 0.06, -0.12
 
@@ -57,11 +57,11 @@ class RoundTrip:
         time.sleep(0.5)
         self._blocks.clear()
         due_s = [
-            self._clock.now_s() + 0.5 + self._output.delay_s + _APART_S * number for number in range(times)
+            self._clock.now_s() + 0.5 + self._output.delay_s + APART_S * number for number in range(times)
         ]
         for at_s in due_s:
             self._output.mixer.probe(at_s, sound)
-        time.sleep(max(0.0, due_s[-1] + _APART_S - self._clock.now_s()))
+        time.sleep(max(0.0, due_s[-1] + APART_S - self._clock.now_s()))
         if not (blocks := self._blocks.copy()):
             return np.zeros(0, np.float32), []
         lengths_s = np.cumsum([0.0, *(len(block.samples) / block.rate for block in blocks[:-1])])

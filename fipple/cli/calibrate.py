@@ -12,7 +12,7 @@ from fipple.home.learner_name import checked_name
 from fipple.home.learners import known_names, open_school, stored_already
 from fipple.settings import environment
 from fipple.settings.rig import calibration_path, checked_ports
-from fipple.settings.sound_delay import save_round_trip
+from fipple.settings.sound_delay import save_keys_delay, save_round_trip
 from music_machine.haptics.comfort import FINGER_NAMES
 from music_machine.rig.bench import Bench
 from music_machine.rig.calibration import BoardRecord, read_calibration, save_boards
@@ -23,13 +23,20 @@ if TYPE_CHECKING:
     from learner.store.learner import Learner
 
 
-def run_calibrate(learner: str | None, ports: tuple[str, ...], refit: bool, sound: bool, tap: bool) -> None:
+def run_calibrate(
+    learner: str | None, ports: tuple[str, ...], refit: bool, sound: bool, tap: bool, keys: bool
+) -> None:
     name = checked_name(learner)
     environment.writable_home()
-    if sound or tap:
+    if sound or tap or keys:
         if ports or refit:
-            raise BadInput("--sound and --tap measure the sound alone. Fit the gloves in a run of their own.")
-        _measure_sound(tap)
+            raise BadInput(
+                "--sound, --tap and --keys measure the sound alone. Fit the gloves in a run of their own."
+            )
+        if sound or tap:
+            _measure_sound(tap)
+        if keys:
+            _measure_keys()
     elif not _fit_boards(name, ports, refit):
         terminal.say("No glove or flute board was found, so the sound delay is measured.")
         _measure_sound(tap=False)
@@ -43,7 +50,7 @@ def _measure_sound(tap: bool) -> None:
     except BadInput as problem:
         raise BadInput(
             "The sound delay cannot be measured without a sound output and a microphone. "
-            "Connect both; fipple doctor checks them."
+            "Connect both; fipple doctor checks them. For MIDI or the keys, --keys needs no microphone."
         ) from problem
     with closing(trip):
         seconds = None
@@ -63,6 +70,17 @@ def _measure_sound(tap: bool) -> None:
         )
     save_round_trip(seconds, "tapping" if tap else "sound")
     terminal.say(f"Saved: the round trip takes {1000 * seconds:.0f} ms. Measure again if you change devices.")
+
+
+def _measure_keys() -> None:
+    from fipple.calibrate.keys import delay_of_keys
+
+    if (seconds := delay_of_keys(terminal.say)) is None:
+        raise BadInput("No steady playing came in. Play one note with each click, and run it again.")
+    save_keys_delay(seconds)
+    terminal.say(
+        f"Saved: you hear the sound {1000 * seconds:.0f} ms late. Measure again if you change devices."
+    )
 
 
 def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:

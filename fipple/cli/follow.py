@@ -14,6 +14,7 @@ from music_machine.listening.takes import hear_take
 from music_machine.practice.tracing import Position, trace_notes, trace_sound
 from music_machine.state import Instrument, arranged_for
 from music_machine.whole_take.recording import read_recording
+from music_machine.whole_take.written_pitch import as_written
 from songs.errors import BadInput
 from songs.files import naming
 from songs.winds import SIX_HOLE_FLUTE, WINDS
@@ -34,6 +35,7 @@ def run_follow(
     score, wind = arranged_for(instrument or "piano", written), WINDS.get(instrument or "")
     if wind and hands:
         raise BadInput("--hands is for the piano. Leave it out, or use --instrument piano.")
+    warnings: list[str] = []
     with terminal.bar("Listening") as progress:
         if is_sound(take) and not instrument and not hands:
             heard = hear_take(take, written, None, lambda _: None, _ENOUGH_TO_TELL_S)
@@ -43,9 +45,16 @@ def run_follow(
             raise BadInput("The score has no notes for that hand. Choose the other.")
         if is_sound(take):
             with naming(take):
-                positions = [*trace_sound(passage, read_sound(take, RATE, progress), wind)]
+                positions = [
+                    *trace_sound(passage, read_sound(take, RATE, progress, warn=warnings.append), wind)
+                ]
         else:
-            positions = [*trace_notes(passage, read_recording(take).notes)]
+            recording = as_written(
+                read_recording(take, wind is not None if instrument else None), score, wind
+            )
+            positions, warnings = [*trace_notes(passage, recording.notes)], [*recording.warnings]
+    for warning in warnings:
+        terminal.say(f"{take}: {warning}", aside=True)
     if as_json:
         entries = [
             {"t": round(t, 6), "quarter": round(quarter, 6), "bar": _bar(passage, quarter)}

@@ -8,7 +8,7 @@ from fipple.export import midi
 from fipple.settings import outputs
 from music_machine.listening.easy import easy_version
 from music_machine.listening.exact import transcribe_exactly
-from music_machine.listening.transcription import candidates_of, likely
+from music_machine.listening.transcription import transcribe
 from songs.errors import BadInput
 from songs.files import naming
 from songs.notation.musicxml import tune_as_musicxml
@@ -26,9 +26,9 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
         outputs.check_file(score_path, audio)
     aside = outputs.takes_standard_output(output, as_json)
     with terminal.bar("Listening") as progress:
-        recording = (
-            transcribe_exactly(audio, progress) if exact else likely(candidates_of(audio, piano, progress))
-        )
+        recording = transcribe_exactly(audio, progress) if exact else transcribe(audio, piano, progress)
+    for warning in recording.warnings:
+        terminal.say(f"{audio}: {warning}", aside=True)
     if easy:
         with naming(audio):
             tune = easy_version(recording.notes, output.stem, piano)
@@ -48,6 +48,7 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
     if not count:
         terminal.say("No notes were heard. Check the recording, and --instrument.", aside=True)
     if as_json:
-        print(json.dumps({"notes": count, "files": [*map(str, written)]}, ensure_ascii=False))
+        result = {"notes": count, "files": [*map(str, written)], "warnings": recording.warnings}
+        print(json.dumps(result, ensure_ascii=False))
     else:
         terminal.say(f"Wrote {count} notes{what} to {' and '.join(map(str, written))}.", aside=aside)

@@ -16,9 +16,10 @@ from fipple.home.deletion import ending_if_deleted, leaving_nothing_if_deleted
 from fipple.home.learners import tell_of_unsaved
 from fipple.settings import environment, outputs
 from fipple.settings.rig import Boards, read_rig_settings
-from fipple.settings.sound_delay import read_round_trip_s
+from fipple.settings.sound_delay import SoundDelays, read_delays
 from fipple.settings.voice import read_robot_settings
 from fipple.workshop.host_changes import following_stored_comfort
+from fipple.workshop.take_file import with_take
 from manager.dialogue.speech_output import TextOnlySpeech
 from manager.functions.resources import Player
 from manager.journal.writing import Journal
@@ -29,9 +30,8 @@ from manager.workshop.attendee import Attendee
 from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import InputFilter, Teaching, Workshop
 from music_machine.haptics.gloves import Gloves
-from music_machine.instruments.take import SILENCE, Take, read_take
+from music_machine.instruments.take import SILENCE, Take
 from music_machine.link import MachineLink, VirtualMachine
-from music_machine.listening.sound_file import is_sound
 from music_machine.live.client import LiveMachine
 from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.live.wire import Devices
@@ -116,11 +116,13 @@ def open_local(
 ) -> Iterator[LocalWorkshop]:
     outputs.check_journal(options.journal, options.take, options.mic)
     journal_path = options.journal or new_journal_path()
-    round_trip_s = read_round_trip_s()
-    state, take = _with_its_take(attendee.suited(state), options, round_trip_s)
+    delays = read_delays()
+    state, take = replace(attendee.suited(state), calibrated=delays.round_trip_s is not None), None
+    if options.take:
+        state, take = with_take(state, options.take, delays)
     rig = read_rig_settings(options.boards, attendee.name, options.headless)
     virtual = VirtualMachine(state, take or SILENCE) if options.is_virtual else None
-    live = None if virtual else _start_machine(options, state, take, rig, round_trip_s)
+    live = None if virtual else _start_machine(options, state, take, rig, delays)
     machine = virtual or live
     assert machine
     with ExitStack() as leaving:
@@ -213,21 +215,8 @@ def _hears_playing(options: Options) -> bool:
     return options.instruments and not options.headless and not options.take
 
 
-def _with_its_take(
-    state: MachineState, options: Options, round_trip_s: float | None
-) -> tuple[MachineState, Take | None]:
-    state = replace(state, calibrated=round_trip_s is not None)
-    if options.take and is_sound(options.take):
-        from music_machine.listening.takes import take_in_sound
-
-        return replace(state, acoustic=True), take_in_sound(
-            options.take, state.wind is None, round_trip_s or 0.0
-        )
-    return state, read_take(options.take) if options.take else None
-
-
 def _start_machine(
-    options: Options, state: MachineState, take: Take | None, rig: RigSettings, round_trip_s: float | None
+    options: Options, state: MachineState, take: Take | None, rig: RigSettings, delays: SoundDelays
 ) -> LiveMachine:
     if options.headless:
         devices = Devices(False, None, take or SILENCE, options.gloves, rig=rig)
@@ -240,7 +229,8 @@ def _start_machine(
             gloves=options.gloves,
             microphone=microphone if listens else None,
             instrument_microphone=microphone if _hears_playing(options) else None,
-            round_trip_s=round_trip_s,
+            round_trip_s=delays.round_trip_s,
+            keys_delay_s=delays.for_keys_s,
             speech_output=environment.variable("FIPPLE_SPEECH_OUTPUT") if options.voice else "",
             robot=read_robot_settings(),
             rig=rig,

@@ -1,5 +1,6 @@
 """Listens to MIDI inputs, and follows them as they are unplugged and plugged in again."""
 
+import math
 import re
 import threading
 from collections.abc import Callable
@@ -14,6 +15,7 @@ LOOK_EVERY_S = 0.5
 CLIENT_NAME = "Fipple"
 LOOPBACK = "midi through"
 _WINDOWS_MM = 4
+_TIMER_LATE_S = 0.01
 
 
 def open_scanners(kind: Literal["MidiIn", "MidiOut"], tell: Callable[[str], None]) -> dict[int, Any]:
@@ -71,7 +73,11 @@ class MidiPorts:
         now_s: Callable[[], float],
         play: Callable[[Playing | Pedal], None],
         tell: Callable[[str], None],
+        is_wind: Callable[[], bool] = lambda: True,
     ) -> None:
+        self._is_wind = is_wind
+        self._decoding = threading.Lock()
+        self._awaited: set[MidiDecoder] = set()
         self._wanted = wanted.casefold()
         self._now_s = now_s
         self._play = play
@@ -81,6 +87,12 @@ class MidiPorts:
         keep_looking("MidiIn", self._look, tell, threading.Event())
         if wanted and not self._open:
             tell(f"No MIDI input is called {wanted!r}. Plug it in, and it will be picked up.")
+
+    @property
+    def known_after_s(self) -> float:
+        """How far in the past a note may be stamped when it arrives."""
+        after_s = max((decoder.known_after_s for _, decoder in [*self._open.values()]), default=0.0)
+        return after_s + _TIMER_LATE_S if after_s else 0.0
 
     def _look(self, scanners: dict[int, Any]) -> None:
         present = {}
@@ -95,8 +107,9 @@ class MidiPorts:
         for key in self._open.keys() - present.keys():
             port, decoder = self._open.pop(key)
             port.delete()
-            for release in decoder.release_all(self._now_s()):
-                self._play(release)
+            with self._decoding:
+                for release in decoder.release_all(self._now_s()):
+                    self._play(release)
             self._tell(f"{_short(key[1])} was unplugged. Plug it in again to carry on with it.")
         self._refused &= present.keys()
         for key in present.keys() - self._open.keys() - self._refused:
@@ -113,8 +126,7 @@ class MidiPorts:
         decoder = MidiDecoder()
 
         def receive(packet: tuple[list[int], float], _data: object) -> None:
-            for playing in decoder.decode(packet[0], self._now_s()):
-                self._play(playing)
+            self._decode(decoder, packet[0])
 
         try:
             port = rtmidi.MidiIn(key[0], CLIENT_NAME)
@@ -126,6 +138,19 @@ class MidiPorts:
         port.set_callback(receive)
         self._open[key] = (port, decoder)
         self._tell(f"{_short(key[1])} is connected as an instrument.")
+
+    def _decode(self, decoder: MidiDecoder, message: list[int]) -> None:
+        """A slur is known only once the bend has rested, when no message comes. So a timer gives an empty one."""
+        with self._decoding:
+            decoder.wind = self._is_wind()
+            for playing in decoder.decode(message, now_s := self._now_s()):
+                self._play(playing)
+            deadline_s = decoder.deadline_s
+            if not message:
+                self._awaited.discard(decoder)
+            if deadline_s < math.inf and decoder not in self._awaited:
+                self._awaited.add(decoder)
+                threading.Timer(deadline_s - now_s, self._decode, (decoder, [])).start()
 
 
 def _short(port_name: str) -> str:

@@ -1,27 +1,23 @@
-"""A MIDI file that stands in for the instrument."""
+"""Playing that stands in for the instrument."""
 
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
 
 from music_machine.instruments.messages import NoteOff, NoteOn
-from songs.files import naming
-from songs.formats.midi_file import read_midi_file
+from music_machine.instruments.midi_take import Struck
 
 Take = tuple[NoteOn | NoteOff, ...]
 SILENCE: Take = ()
-_SHORTEST_S = 0.001
 
 
-def read_take(path: Path) -> Take:
-    with naming(path):
-        midi = read_midi_file(path)
-    notes = sorted((n for track in midi.tracks for n in track.notes), key=lambda n: -n.start_quarters)
+def take_of(notes: Iterable[Struck], pedal: Iterable[tuple[float, float]] = ()) -> Take:
     messages: list[NoteOn | NoteOff] = []
-    next_onset_s: dict[int, float] = {}
-    for note in notes:
-        onset_s = midi.seconds_at(note.start_quarters)
-        end_s = max(midi.seconds_at(note.end_quarters), onset_s + _SHORTEST_S)
-        end_s = min(end_s, next_onset_s.get(note.pitch, end_s))
-        if end_s > onset_s:
-            messages += [NoteOn(onset_s, note.pitch, note.velocity / 127), NoteOff(end_s, note.pitch)]
-            next_onset_s[note.pitch] = onset_s
+    for onset_s, end_s, pitch, velocity in notes:
+        messages += [NoteOn(onset_s, pitch, velocity / 127), NoteOff(end_s, pitch)]
     return tuple(sorted(messages, key=lambda message: (message.at_s, isinstance(message, NoteOn))))
+
+
+def without_delay(take: Take, delay_s: float) -> Take:
+    if not delay_s:
+        return take
+    return tuple(replace(message, at_s=round(message.at_s - delay_s, 4)) for message in take)

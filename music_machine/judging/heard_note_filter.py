@@ -1,17 +1,20 @@
 """Weighs what the microphone heard against the score, and gives it the pitch at which it is written."""
 
 from collections import Counter, deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from statistics import median
 
 from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
-from music_machine.judging.hearing import Hearing
+from music_machine.judging.hearing import Hearing, Trace
+from music_machine.judging.off_pitch import OffPitch
 from songs.winds import Wind
 
 _IF_DUE_NOW, _IF_AWAITED, _IF_UNEXPECTED, _IF_AN_OVERTONE = 0.08, 0.25, 0.65, 0.85
 OVERTONES = (12, 19, 24, 28, -12)
 _SAME_STROKE_S, _OWN_NOTE_WITHIN_S = 0.15, 0.35
 _NEAR_ENOUGH_SEMITONES, _TUNING_FOLLOWS, _MOST_MISTUNED = 0.68, 0.2, 0.45
+_MOST_TRACES = 100_000
 
 
 class HeardNoteFilter:
@@ -20,7 +23,9 @@ class HeardNoteFilter:
     `wind` is None for the piano. Notes from MIDI pass as they are.
     """
 
-    def __init__(self, wind: Wind | None) -> None:
+    def __init__(self, wind: Wind | None, semitones: int = 0) -> None:
+        self.semitones = semitones
+        """By which the pipe is built above A = 440 Hz."""
         self.latest = 0.0, -1
         """The time and pitch of the last note that was let through."""
         self._wind = wind
@@ -29,9 +34,21 @@ class HeardNoteFilter:
         self._written_for: dict[int, int | None] = {}
         self._admitted_s: dict[int, float] = {}
         self._own: deque[tuple[float, int]] = deque(maxlen=32)
+        self._off_pitch = OffPitch(())
+        self._traces: deque[Trace] = deque(maxlen=_MOST_TRACES)
+        self._cents: deque[float] = deque(maxlen=_MOST_TRACES)
+
+    def begin_take(self, written: Sequence[int]) -> None:
+        self.latest, self._off_pitch = (0.0, -1), OffPitch(written)
+        for record in (self._traces, self._cents, self._admitted_s):
+            record.clear()
 
     def hearing(self, origin_s: float) -> Hearing | None:
-        return None
+        """Of this take, on its clock. None where no microphone heard it."""
+        if not self._traces:
+            return None
+        traces = sorted(Trace(at_s - origin_s, pitch, chance) for at_s, pitch, chance in self._traces)
+        return Hearing(self._wind is None, tuple(traces), round(median(self._cents)) if self._cents else None)
 
     def was_heard(self, message: NoteOn | NoteOff) -> bool:
         return isinstance(message, NoteHeard) or (
@@ -49,13 +66,17 @@ class HeardNoteFilter:
             return None if written is None else replace(message, pitch=written)
         if not isinstance(message, NoteHeard):
             return message
-        pitch = self._as_written(message, expected) if self._wind else message.pitch
+        sounding, pitch = self._as_written(message, expected) if self._wind else (message.pitch,) * 2
+        self._traces.append(Trace(message.at_s, pitch, message.chance))
         if not self._is_played(message, pitch, expected, timed):
             self._written_for.setdefault(message.pitch, None)
             return None
         self._written_for[message.pitch], self._admitted_s[pitch] = pitch, message.at_s
         self.latest = message.at_s, pitch
-        return replace(message, pitch=pitch)
+        self._cents.append(cents := message.cents + 100 * (message.pitch - sounding))
+        if self._wind:
+            self.semitones = self._off_pitch.semitones_after(pitch + self.semitones, self.semitones)
+        return replace(message, pitch=pitch, cents=cents)
 
     def _is_played(self, note: NoteHeard, pitch: int, expected: Collection[int], timed: bool) -> bool:
         if pitch in expected:
@@ -69,9 +90,12 @@ class HeardNoteFilter:
         overtone = any(pitch - interval in expected for interval in OVERTONES)
         return note.chance >= (_IF_AN_OVERTONE if overtone else _IF_UNEXPECTED)
 
-    def _as_written(self, note: NoteHeard, expected: Collection[int]) -> int:
-        """An instrument that is sharp throughout plays the right notes, and not those between."""
-        exact = note.pitch + note.cents / 100
+    def _as_written(self, note: NoteHeard, expected: Collection[int]) -> tuple[int, int]:
+        """The pitch that was meant, as it would sound in tune and as it is written.
+
+        An instrument that is sharp throughout plays the right notes, and not those between.
+        """
+        exact = note.pitch + note.cents / 100 - self.semitones
         fitting = [
             (abs(exact - self._tuning - pitch - above), pitch + above, above)
             for above in self._octave_votes
@@ -84,4 +108,4 @@ class HeardNoteFilter:
             self._tuning = min(_MOST_MISTUNED, max(-_MOST_MISTUNED, self._tuning))
         else:
             sounding = round(exact - self._tuning)
-        return sounding - self._octave_votes.most_common(1)[0][0]
+        return sounding, sounding - self._octave_votes.most_common(1)[0][0]

@@ -19,6 +19,13 @@ class Hearing:
     tuning_cents: float | None = None
     """How far the instrument lay above A = 440 Hz. The notes' pitches already allow for it."""
 
+    def lowered(self, octave: int, tuning: int) -> "Hearing":
+        """By those semitones, of which the second kind are put down to the instrument's tuning."""
+        traces = tuple(trace._replace(pitch=trace.pitch - octave - tuning) for trace in self.traces)
+        return Hearing(
+            self.piano, traces, None if self.tuning_cents is None else self.tuning_cents + 100 * tuning
+        )
+
     def near(self, at_s: float, within_s: float) -> tuple[Trace, ...]:
         first = bisect_left(self.traces, at_s - within_s, key=lambda trace: trace.onset_s)
         return self.traces[first : bisect_right(self.traces, at_s + within_s, key=lambda t: t.onset_s)]

@@ -23,11 +23,13 @@ _SUSTAIN_PEDAL = -64
 
 def transcribe_exactly(path: Path, progress: Progress) -> Recording:
     model, notes, pedal, shares = _load(), [], list[tuple[float, float]](), [0.0]
+    damage: list[str] = []
     import torch
 
     with naming(path), torch.no_grad(), warnings.catch_warnings(action="ignore"):
         progress(0.0)
-        for start_s, sound in _with_margins(read_sound(path, model.fs, shares.append, stereo=True), model.fs):
+        pieces = read_sound(path, model.fs, shares.append, stereo=True, warn=damage.append)
+        for start_s, sound in _with_margins(pieces, model.fs):
             for note in model.transcribe(torch.from_numpy(sound), discardSecondHalf=False):
                 begins_s, ends_s = (start_s - _MARGIN_S + at_s for at_s in (note.start, note.end))
                 if note.pitch == _SUSTAIN_PEDAL and begins_s < start_s + _PIECE_S and ends_s > start_s:
@@ -39,7 +41,7 @@ def transcribe_exactly(path: Path, progress: Progress) -> Recording:
                         Struck(max(0.0, begins_s), max(0.01, ends_s), note.pitch, max(1, note.velocity))
                     )
             progress(shares[-1])
-    return Recording(tuple(sorted(notes)), tuple(sorted(pedal)))
+    return Recording(tuple(sorted(notes)), tuple(sorted(pedal)), tuple(damage))
 
 
 def _with_margins(pieces: Iterator[Floats], rate: int) -> Iterator[tuple[float, Floats]]:

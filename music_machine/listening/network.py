@@ -23,7 +23,7 @@ class Network:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._spectra = Spectra(layout)
+        self.spectra = Spectra(layout)
         with np.load(weights_file(layout)) as stored:
             self._weights = {name: stored[name].astype(np.float32) for name in stored.files}
         keys = np.arange(len(layout.pitches))
@@ -37,7 +37,7 @@ class Network:
 
     def hear(self, sound: Floats) -> Floats:
         """The outputs by frame and pitch, for the frames that this piece of sound completes."""
-        features, peak_db = self._spectra.hear(sound)
+        features, peak_db = self.spectra.hear(sound)
         if not len(features):
             return np.zeros((0, len(self.layout.pitches), 4), np.float32)
         state = self._times(features, "entry") + self._weights["keys"]

@@ -6,12 +6,15 @@ import numpy as np
 
 from music_machine.instruments.messages import NoteHeard, NoteOff
 from music_machine.listening.network import DECIBELS, QUICK, SOUNDING, SURE, Network, loudness_of
+from music_machine.listening.piano_tuning import PianoTuning
 from music_machine.listening.spectra import PIANO, Floats
 
 _QUICKLY_SURE, _FAINTEST = 0.85, 0.04
 _USUAL_RISE = 1.45
 _SAME_STROKE_S = 0.065
 _SILENT, _SHORTEST_S = 0.3, 0.06
+_IN_TUNE_CENTS, _RETUNED_FROM_CENTS = 12, 5
+_TELLS_THE_TUNING, _RINGS_FOR_S = 0.5, 1.0
 
 
 class PianoTranscriber:
@@ -20,7 +23,9 @@ class PianoTranscriber:
     Times count from the first sample. Unless it is `quick`, it waits for the network's second word.
     """
 
-    def __init__(self, quick: bool = True) -> None:
+    def __init__(self, quick: bool = True, tuning: PianoTuning | None = None) -> None:
+        self.tuning = tuning or PianoTuning()
+        self._rings_until_s = -1.0
         self._network = Network(PIANO)
         self._quick = quick
         self._recent = np.zeros((3, len(PIANO.pitches), 4), np.float32)
@@ -33,13 +38,26 @@ class PianoTranscriber:
 
     def hear(self, sound: Floats) -> list[NoteHeard | NoteOff]:
         messages: list[NoteHeard | NoteOff] = []
+        self._retune()
+        began_s = self._frames * PIANO.hop_s
         for frame in self._network.hear(sound):
             self._frames += 1
             self._recent = np.concatenate([self._recent[1:], frame[None]])
             messages += self._new_notes(self._sure_onsets())
             messages += self._new_notes(self._quick_onsets() if self._quick else ())
             messages += self._ends(frame[:, SOUNDING])
+        if began_s < self._rings_until_s:
+            self.tuning.hear(sound)
         return messages
+
+    def _retune(self) -> None:
+        cents, spectra = self.tuning.cents or 0.0, self._network.spectra
+        wanted = cents if abs(cents) > _IN_TUNE_CENTS else 0.0
+        if (
+            abs(wanted - spectra.cents) > _RETUNED_FROM_CENTS
+            and abs(cents - spectra.cents) > _RETUNED_FROM_CENTS
+        ):
+            spectra.tune(wanted)
 
     def _sure_onsets(self) -> Iterator[tuple[int, float, float]]:
         """Key, frames ago, and chance."""
@@ -63,12 +81,15 @@ class PianoTranscriber:
                 continue
             if chance > 0.3:
                 self._struck_s[key] = [*known_s[-3:], onset_s]
+            if chance > _TELLS_THE_TUNING:
+                self._rings_until_s = onset_s + _RINGS_FOR_S
             self._ringing.add(key)
             self._last_sounded_s[key] = max(self._last_sounded_s[key], onset_s + _SHORTEST_S)
             loudness = loudness_of(
                 float(self._recent[1 if frames_ago > PIANO.sure_frames else 2, key, DECIBELS])
             )
-            notes.append(NoteHeard(onset_s, PIANO.pitches[key], loudness, round(chance, 3)))
+            cents = round(self.tuning.cents or 0)
+            notes.append(NoteHeard(onset_s, PIANO.pitches[key], loudness, round(chance, 3), cents))
         return notes
 
     def _ends(self, sounding: Floats) -> list[NoteOff]:

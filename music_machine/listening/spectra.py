@@ -59,13 +59,18 @@ class Spectra:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._tapers = [_taper(size) for size in layout.windows]
-        self._banks = [_filter_bank(size) for size in layout.windows]
+        self.tune(0.0)
         semitones = np.array(layout.pitches)[:, None] + 12 * np.log2(layout.ratios) - _LOWEST_BIN_PITCH
         centres = np.rint(semitones * _BINS_PER_SEMITONE).astype(int)
         around = centres[:, :, None] + np.array([-1, 0, 1])
         self._around = np.where((around >= 0) & (around < _BINS), around, _BINS).reshape(len(centres), -1)
         self._centres = self._around[:, 1::3]
         self.forget()
+
+    def tune(self, cents: float) -> None:
+        """From now on, an instrument that lies so far above A = 440 Hz looks in tune."""
+        self.cents = cents
+        self._banks = [_filter_bank(size, cents) for size in self._layout.windows]
 
     def forget(self) -> None:
         self._sound = np.zeros(self._layout.windows[0] - self._layout.hop, np.float32)
@@ -118,9 +123,10 @@ def _taper(size: int) -> Floats:
     return np.asarray(2 * taper / taper.sum(), np.float32)
 
 
-def _filter_bank(size: int) -> Floats:
+def _filter_bank(size: int, cents: float) -> Floats:
     lines = np.fft.rfftfreq(2 * size, 1 / RATE)
     centres = np.array([frequency_hz(_LOWEST_BIN_PITCH + step / _BINS_PER_SEMITONE) for step in range(_BINS)])
+    centres *= _SEMITONE ** (cents / 100)
     widths = np.maximum(centres * (_SEMITONE ** (1 / _BINS_PER_SEMITONE) - 1), lines[1])
     bank: Floats = np.maximum(0, 1 - abs(lines[:, None] - centres) / widths).astype(np.float32)
     return bank

@@ -2,23 +2,22 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from music_machine.instruments.take import Take
 from music_machine.judging.heard_note_filter import OVERTONES
-from music_machine.judging.hearing import Hearing, Trace
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import as_blown
-from music_machine.listening.sound_file import Progress, read_sound
+from music_machine.listening.sound_file import Progress, Warn, read_sound
 from music_machine.listening.spectra import RATE
-from music_machine.listening.transcription import LIKELY, Candidate, candidates_of, messages_in
+from music_machine.listening.transcription import LIKELY, Candidate, candidates_of, hearing_of, messages_in
 from music_machine.state import Instrument, arranged_for
 from music_machine.whole_take.alignment import align
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.result import WholeReview
 from music_machine.whole_take.reviewing import review_take
+from music_machine.whole_take.written_pitch import ANY_PIPE, sounding_shift
 from songs.files import naming
 from songs.hands import for_piano
 from songs.melody import melody_of
@@ -46,47 +45,48 @@ class HeardTake:
         return replace(review, findings=findings)
 
 
-def take_in_sound(path: Path, piano: bool, delay_s: float) -> Take:
+def take_in_sound(path: Path, piano: bool, warn: Warn) -> Take:
     """For a practice session, which weighs each note against the score itself."""
     with naming(path):
-        messages = [message for _, message in messages_in(read_sound(path, RATE), piano)]
-    return tuple(
-        sorted((replace(m, at_s=round(m.at_s - delay_s, 4)) for m in messages), key=lambda m: m.at_s)
-    )
+        messages = [message for _, message in messages_in(read_sound(path, RATE, warn=warn), piano)]
+    return tuple(sorted((replace(m, at_s=round(m.at_s, 4)) for m in messages), key=lambda m: m.at_s))
 
 
 def hear_take(
     path: Path, song: Score, instrument: Instrument | None, progress: Progress, until_s: float = math.inf
 ) -> HeardTake:
     """With no instrument named, it is the piano or a pipe, whichever fits the score better."""
+    warnings: dict[str, None] = {}
+
+    def heard_as(score: Score, sounds_above: tuple[int, ...] | None) -> HeardTake:
+        found = candidates_of(path, sounds_above is None, progress, until_s, warnings.setdefault)
+        heard = against(score, found, sounds_above)
+        return replace(heard, recording=replace(heard.recording, warnings=tuple(warnings)))
+
     if instrument:
         above = WINDS[instrument].sounds_above if instrument in WINDS else None
-        return against(
-            arranged_for(instrument, song), candidates_of(path, above is None, progress, until_s), above
-        )
+        return heard_as(arranged_for(instrument, song), above)
     score = for_piano(song)
     tune = melody_of(score)
-    as_piano = against(score, candidates_of(path, True, progress, until_s), None)
+    as_piano = heard_as(score, None)
     if as_piano.fit > _PLAINLY_THIS_INSTRUMENT and len(tune.notes) < 0.9 * len(score.notes):
         return as_piano
-    as_pipe = against(tune, candidates_of(path, False, progress, until_s), (0, 12))
+    as_pipe = heard_as(tune, ANY_PIPE)
     return as_piano if as_piano.fit > as_pipe.fit else as_pipe
 
 
 def against(score: Score, candidates: list[Candidate], sounds_above: tuple[int, ...] | None) -> HeardTake:
     """A faint note counts where the score has it, and one that the score lacks must be plain to hear."""
-    written = Counter(note.pitch for note in score.notes)
-    above = max(
-        sounds_above or (0,),
-        key=lambda above: (Counter(c.note.pitch - above for c in candidates) & written).total(),
-    )
-    candidates = [Candidate(note._replace(pitch=note.pitch - above), chance) for note, chance in candidates]
-    played = [candidate for candidate in candidates if candidate.chance >= LIKELY]
     passage, piano = Passage(score, score.whole, 1.0), sounds_above is None
-    hearing = Hearing(piano, tuple(Trace(note.onset_s, note.pitch, chance) for note, chance in candidates))
+    hearing = hearing_of(candidates, piano)
+    pitches = [candidate.note.pitch for candidate in candidates if candidate.chance >= LIKELY]
+    shift = sounding_shift(pitches, score, sounds_above or (0,), hearing)
+    hearing = hearing.lowered(*shift)
+    candidates = [c._replace(note=c.note._replace(pitch=c.note.pitch - sum(shift))) for c in candidates]
+    played = [candidate for candidate in candidates if candidate.chance >= LIKELY]
     if len(played) < 2 or not passage.notes:
-        return HeardTake(score, Recording(tuple(note for note, _ in played)), piano, 0.0)
-    alignment = align(passage, [note for note, _ in played])
+        return HeardTake(score, Recording(tuple(c.note for c in played), hearing=hearing), piano, 0.0)
+    alignment = align(passage, [candidate.note for candidate in played])
     partners = {partner for stretch in alignment.stretches for partner in stretch.partners} - {None}
     matched = [candidate for index, candidate in enumerate(played) if index in partners]
     strays = [
@@ -94,7 +94,7 @@ def against(score: Score, candidates: list[Candidate], sounds_above: tuple[int, 
         for index, stray in enumerate(played)
         if index not in partners and (not piano or _is_plain(stray, matched))
     ]
-    kept = {note for note, _ in matched + strays}
+    kept = {candidate.note for candidate in matched + strays}
     for stretch in alignment.stretches:
         due_s = stretch.when([note.onset_s for note in stretch.notes]).tolist()
         for note, shift, partner, at_s in zip(
@@ -115,7 +115,7 @@ def _near(candidates: list[Candidate], at_s: float, within_s: float) -> list[Can
 
 def _is_plain(stray: Candidate, matched: list[Candidate]) -> bool:
     beside = _near(matched, stray.note.onset_s, _TOGETHER_S)
-    overtone = any(stray.note.pitch - note.pitch in OVERTONES for note, _ in beside)
+    overtone = any(stray.note.pitch - other.note.pitch in OVERTONES for other in beside)
     return stray.chance >= (_IF_AN_OVERTONE if overtone else _IF_UNWRITTEN)
 
 

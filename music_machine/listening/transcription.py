@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median
@@ -11,15 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from music_machine.instruments.messages import NoteHeard, NoteOff
+from music_machine.judging.hearing import Hearing, Trace
 from music_machine.listening.piano import PianoTranscriber
-from music_machine.listening.sound_file import PIECE_S, Progress, read_sound
+from music_machine.listening.piano_tuning import PianoTuning
+from music_machine.listening.sound_file import PIECE_S, Progress, Warn, read_sound
 from music_machine.listening.spectra import RATE, Floats
 from music_machine.listening.wind import WindTranscriber
 from music_machine.whole_take.recording import Recording, Struck
 from songs.files import naming
 
 LIKELY = 0.45
-_TAIL_S = 0.6
+_TAIL_S, _LONGEST_OPENING_S = 0.6, 60
 _USUAL_VELOCITY, _VELOCITY_PER_LOUDNESS = 68, 190
 _SHORTEST_WIND_NOTE_S = 0.04
 
@@ -27,6 +30,8 @@ _SHORTEST_WIND_NOTE_S = 0.04
 class Candidate(NamedTuple):
     note: Struck
     chance: float
+    cents: float = 0.0
+    """By which it sounded above its pitch."""
 
 
 def transcriber_for(piano: bool, quick: bool = True) -> PianoTranscriber | WindTranscriber:
@@ -38,9 +43,23 @@ def messages_in(
 ) -> Iterator[tuple[float, NoteHeard | NoteOff]]:
     """Each with the end of the piece of sound that made it known."""
     transcriber, heard = transcriber_for(piano, quick), 0
+    if piano and not quick:
+        tuning, sound = _tuned_ahead(iter(sound))
+        transcriber = PianoTranscriber(quick, tuning)
     for piece in chain(sound, np.zeros((30, round(_TAIL_S * RATE / 30)), np.float32)):
         heard += len(piece)
         yield from ((heard / RATE, message) for message in transcriber.hear(piece))
+
+
+def _tuned_ahead(sound: Iterator[Floats]) -> tuple[PianoTuning, Iterator[Floats]]:
+    """Listens to the opening first, so that no note goes to finding the tuning. Returns the whole sound."""
+    scout, opening, samples = PianoTranscriber(quick=False), [], 0
+    for piece in sound:
+        opening.append(piece)
+        scout.hear(piece)
+        if scout.tuning.sure or (samples := samples + len(piece)) > _LONGEST_OPENING_S * RATE:
+            break
+    return scout.tuning, chain(opening, sound)
 
 
 def candidates_in(sound: Iterable[Floats], piano: bool) -> list[Candidate]:
@@ -60,9 +79,10 @@ def candidates_in(sound: Iterable[Floats], piano: bool) -> list[Candidate]:
     for index, note in enumerate(heard):
         end_s = max(ends_s.get(index, note.at_s + _TAIL_S), note.at_s + 0.01)
         velocity = min(127, max(1, round(_USUAL_VELOCITY + _VELOCITY_PER_LOUDNESS * (note.loudness - usual))))
-        pitch = note.pitch + round((note.cents - tuning) / 100)
+        step = 0 if piano else round((note.cents - tuning) / 100)
         if piano or end_s - note.at_s >= _SHORTEST_WIND_NOTE_S:
-            found.append(Candidate(Struck(note.at_s, end_s, pitch, velocity), note.chance))
+            struck = Struck(note.at_s, end_s, note.pitch + step, velocity)
+            found.append(Candidate(struck, note.chance, note.cents - 100 * step))
     return sorted(found)
 
 
@@ -72,12 +92,28 @@ def tuning_of(notes: Iterable[NoteHeard]) -> float:
 
 
 def candidates_of(
-    path: Path, piano: bool, progress: Progress = lambda _: None, until_s: float = math.inf
+    path: Path,
+    piano: bool,
+    progress: Progress = lambda _: None,
+    until_s: float = math.inf,
+    warn: Warn = lambda _: None,
 ) -> list[Candidate]:
     with naming(path):
-        pieces = read_sound(path, RATE, progress)
+        pieces = read_sound(path, RATE, progress, warn=warn)
         return candidates_in(islice(pieces, None if until_s == math.inf else round(until_s / PIECE_S)), piano)
 
 
+def transcribe(path: Path, piano: bool, progress: Progress = lambda _: None) -> Recording:
+    warnings: list[str] = []
+    candidates = candidates_of(path, piano, progress, warn=warnings.append)
+    return replace(likely(candidates), warnings=tuple(warnings), hearing=hearing_of(candidates, piano))
+
+
 def likely(candidates: Iterable[Candidate]) -> Recording:
-    return Recording(tuple(note for note, chance in candidates if chance >= LIKELY))
+    return Recording(tuple(candidate.note for candidate in candidates if candidate.chance >= LIKELY))
+
+
+def hearing_of(candidates: list[Candidate], piano: bool) -> Hearing:
+    cents = [candidate.cents for candidate in candidates if candidate.chance >= LIKELY]
+    traces = tuple(Trace(note.onset_s, note.pitch, chance) for note, chance, _ in candidates)
+    return Hearing(piano, traces, round(median(cents)) if cents else None)

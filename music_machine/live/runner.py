@@ -64,8 +64,11 @@ class Runner:
         self._sound = Sound(devices, setup.state, self._clock, send, self._tell)
         self._sound.follow(events.StateChanged(0.0, setup.state))
         self._machine = Machine(setup.state, devices.take, self._sound.delay_s)
+        self._midi: MidiPorts | None = None
         if devices.midi_name is not None:
-            MidiPorts(devices.midi_name, self._clock.now_s, self.receive, self._tell)
+            self._midi = MidiPorts(
+                devices.midi_name, self._clock.now_s, self.receive, self._tell, self._is_wind
+            )
         self._connect_boards(devices.rig)
 
     def receive(self, message: object) -> None:
@@ -73,7 +76,7 @@ class Runner:
         match message:
             case NoteOn() | NoteOff():
                 self._sound.follow(message)
-                self._jobs.put(lambda: self._dispatch(self._machine.hear(message), message.at_s))
+                self._jobs.put(partial(self._hear_played, message))
             case Overheard(message=heard):
                 heard = replace(heard, at_s=heard.at_s - self._sound.capture_delay_s)
                 self._jobs.put(lambda: self._dispatch(self._machine.hear(heard), heard.at_s))
@@ -156,13 +159,27 @@ class Runner:
                 self._robot_port.send(self._robot.advance(self._clock.now_s()))
 
     def _input_delay_s(self) -> float:
-        """Notes from a slow flute or the microphone are stamped in the past, so the machine keeps behind."""
+        """Notes may be stamped in the past, so the machine keeps behind."""
         state = self._machine.state
         if self._machine.take is not None:
             return 0.0
         if state.acoustic and state.activity == "practice" and state.partner == "off":
             return max(0.0, self._sound.capture_delay_s) + known_after_s(state)
-        return self._rig.input_delay_s
+        slurs_s = self._midi.known_after_s if self._midi else 0.0
+        return max(self._rig.input_delay_s, slurs_s) + self._keys_delay_s()
+
+    def _keys_delay_s(self) -> float:
+        """Only one who plays to the metronome is as late as the speakers."""
+        state = self._machine.state
+        timed = state.activity == "practice" and state.haptics.timing == "fixed"
+        return self._sound.keys_delay_s if timed else 0.0
+
+    def _hear_played(self, message: NoteOn | NoteOff) -> None:
+        message = replace(message, at_s=message.at_s - self._keys_delay_s())
+        self._dispatch(self._machine.hear(message), message.at_s)
+
+    def _is_wind(self) -> bool:
+        return self._machine.state.wind is not None
 
     def _connect_boards(self, settings: RigSettings) -> None:
         if settings.ports or settings.find_ports:

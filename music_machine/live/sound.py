@@ -67,6 +67,11 @@ class Sound:
         return 0.0 if self._devices.round_trip_s is None else self._devices.round_trip_s - self.delay_s
 
     @property
+    def keys_delay_s(self) -> float:
+        """By which the speakers are later than they report."""
+        return max(0.0, self._devices.keys_delay_s - self.delay_s) if self._main else 0.0
+
+    @property
     def deaf(self) -> bool:
         return any(
             device.kind == "input" and (not opened or opened.stalled)

@@ -30,6 +30,8 @@ class Devices:
     """Likewise. It is opened once an acoustic instrument is chosen."""
     round_trip_s: float | None = None
     """From mixing a sound to capturing it, as `fipple calibrate` measured it."""
+    keys_delay_s: float = 0.0
+    """From mixing a click to the press of a key that goes with it, likewise."""
     speech_output: str = ""
     robot: RobotSettings | None = None
     rig: RigSettings = field(default_factory=RigSettings)

@@ -3,21 +3,17 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
+from music_machine.instruments.midi_take import Struck as Struck
+from music_machine.instruments.midi_take import pedal_spans, played_notes, warnings_of
 from music_machine.judging.hearing import Hearing
+from music_machine.whole_take.stored_hearing import hearing_in
 from songs.errors import BadInput
 from songs.files import naming
 from songs.formats.midi_file import read_midi_file
 
 LONGEST_TAKE_S = 4 * 3600
-
-
-class Struck(NamedTuple):
-    onset_s: float
-    end_s: float
-    pitch: int
-    velocity: int
+_PIPE_PROGRAMS = range(72, 80)
 
 
 @dataclass(frozen=True)
@@ -29,6 +25,8 @@ class Recording:
     warnings: tuple[str, ...] = ()
     hearing: Hearing | None = None
     """Where the notes were heard in sound."""
+    of_a_pipe: bool = False
+    """Its file says so. The notes may then be at the pitch that sounded."""
 
     def pedal_share(self, start_s: float, end_s: float) -> float:
         first, last = (bisect_right(self.pedal, (edge,)) for edge in (start_s, end_s))
@@ -38,27 +36,13 @@ class Recording:
         return down_s / (end_s - start_s) if end_s > start_s else 0.0
 
 
-def read_recording(path: Path) -> Recording:
+def read_recording(path: Path, wind: bool | None = None) -> Recording:
+    """Say whether a wind instrument played, if that is known."""
     with naming(path):
         midi = read_midi_file(path)
-        # Some keyboards send each note on two channels, for a layered sound.
-        once = {
-            (round(onset_s := midi.seconds_at(note.start_quarters), 3), note.pitch): Struck(
-                onset_s, midi.seconds_at(note.end_quarters), note.pitch, note.velocity
-            )
-            for track in midi.tracks
-            for note in track.notes
-        }
-        notes = sorted(once.values())
+        notes = played_notes(midi, wind)
         if notes and notes[-1].onset_s > LONGEST_TAKE_S:
             raise BadInput(f"It is over the limit of {LONGEST_TAKE_S // 3600} hours. Split it up.")
-    spans, down_s = [], None
-    for quarters, down in midi.pedal:
-        if down and down_s is None:
-            down_s = midi.seconds_at(quarters)
-        elif not down and down_s is not None:
-            spans.append((down_s, midi.seconds_at(quarters)))
-            down_s = None
-    if down_s is not None:
-        spans.append((down_s, max([down_s, *(note.end_s for note in notes)])))
-    return Recording(tuple(notes), tuple(spans), midi.warnings)
+    pedal, hearing = pedal_spans(midi, max((note.end_s for note in notes), default=0.0)), hearing_in(midi)
+    of_a_pipe = not hearing.piano if hearing else bool(midi.programs) and midi.programs <= {*_PIPE_PROGRAMS}
+    return Recording(tuple(notes), tuple(pedal), warnings_of(midi), hearing, of_a_pipe)

@@ -31,6 +31,8 @@ class MidiEvents:
     ticks_per_quarter: float
     timed_in_frames: bool
     tracks: list[list[MidiEvent]] = field(default_factory=list)
+    chunks: dict[bytes, bytes] = field(default_factory=dict)
+    """Those that are not tracks, by name."""
     faults: int = 0
 
 
@@ -58,6 +60,8 @@ def parse_midi(data: bytes) -> MidiEvents:
             if size - len(body) > _MOST_BYTES_MISSING and not body.endswith(b"\xff\x2f\x00"):
                 raise BadInput(_CUT_SHORT)
             file.tracks.append(_events_in(body, file))
+        else:
+            file.chunks[name] = body
         position += 8 + size
     if len(file.tracks) < count:
         raise BadInput(_CUT_SHORT)

@@ -11,8 +11,8 @@ from songs.files import read_bytes
 from songs.formats.midi_bytes import META, MidiEvent, parse_midi
 from songs.score import MAX_BEATS_IN_BAR, check_size
 
-_DRUM_CHANNEL = 9
-_NOTE_OFF, _NOTE_ON, _CONTROLLER = 0x80, 0x90, 0xB0
+DRUM_CHANNEL = 9
+NOTE_OFF, NOTE_ON, CONTROLLER, _PROGRAM, PITCH_BEND = 0x80, 0x90, 0xB0, 0xC0, 0xE0
 _SUSTAIN, _RESET_CONTROLLERS, _SILENCING = 64, 121, (120, *range(123, 128))
 _NAME, _TEMPO, _METER, _KEY = 0x03, 0x51, 0x58, 0x59
 _DEFAULT_SECONDS_PER_QUARTER = 0.5
@@ -31,6 +31,7 @@ class MidiNote:
 class MidiTrack:
     name: str
     notes: list[MidiNote] = field(default_factory=list)
+    channel: int = 0
 
 
 @dataclass
@@ -43,8 +44,17 @@ class MidiFile:
     meters: dict[float, tuple[int, int]] = field(default_factory=lambda: {0.0: (4, 4)})
     keys: dict[float, int] = field(default_factory=dict)
     pedal: list[tuple[float, bool]] = field(default_factory=list)
-    has_drums: bool = False
+    drums: list[MidiNote] = field(default_factory=list)
+    """The notes on the drum channel, which are in none of the tracks."""
+    controls: list[tuple[float, tuple[int, int, int]]] = field(default_factory=list)
+    """The bytes of each pitch bend, and of each controller that neither sustains nor ends notes."""
+    programs: set[int] = field(default_factory=set)
+    chunks: dict[bytes, bytes] = field(default_factory=dict)
     faults: int = 0
+
+    @property
+    def has_drums(self) -> bool:
+        return bool(self.drums)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -71,7 +81,7 @@ class MidiFile:
 
 def read_midi_file(path: Path) -> MidiFile:
     parsed = parse_midi(read_bytes(path))
-    file, origin = MidiFile(faults=parsed.faults), 0.0
+    file, origin = MidiFile(chunks=parsed.chunks, faults=parsed.faults), 0.0
     encoding = encoding_of(b" ".join(map(_name_in, parsed.tracks)))
     for index, events in enumerate(parsed.tracks):
         timed = [(origin + event.ticks / parsed.ticks_per_quarter, event) for event in events]
@@ -80,7 +90,8 @@ def read_midi_file(path: Path) -> MidiFile:
                 _read_meta(event, quarters, file)
         name = _name_in(events).decode(encoding, "replace").strip("\0 ")
         channels = _notes_by_channel(timed, file)
-        file.tracks += [MidiTrack(name, notes) for notes in channels]
+        file.drums += channels.pop(DRUM_CHANNEL, [])
+        file.tracks += [MidiTrack(name, notes, channel) for channel, notes in channels.items()]
         check_size(notes=sum(len(track.notes) for track in file.tracks))
         if index == 0 and not channels:
             file.title = name
@@ -102,7 +113,7 @@ def _read_meta(event: MidiEvent, quarters: float, file: MidiFile) -> None:
         file.faults += event.first in (_TEMPO, _METER, _KEY)
 
 
-def _notes_by_channel(timed: list[tuple[float, MidiEvent]], file: MidiFile) -> list[list[MidiNote]]:
+def _notes_by_channel(timed: list[tuple[float, MidiEvent]], file: MidiFile) -> dict[int, list[MidiNote]]:
     held: dict[int, dict[int, list[tuple[float, int]]]] = defaultdict(dict)
     channels: dict[int, list[MidiNote]] = defaultdict(list)
 
@@ -115,24 +126,28 @@ def _notes_by_channel(timed: list[tuple[float, MidiEvent]], file: MidiFile) -> l
 
     for quarters, (_, status, first, second, _) in timed:
         kind, channel = status & 0xF0, status & 0x0F
-        if channel == _DRUM_CHANNEL:
-            file.has_drums |= kind == _NOTE_ON
-        elif kind == _NOTE_ON and second:
+        if kind == NOTE_ON and second:
             held[channel].setdefault(first, []).append((quarters, second))
-        elif kind in (_NOTE_ON, _NOTE_OFF) and (presses := held[channel].get(first)):
+        elif kind in (NOTE_ON, NOTE_OFF) and (presses := held[channel].get(first)):
             start, velocity = presses.pop(0)
             channels[channel].append(MidiNote(first, start, quarters, velocity))
-        elif kind == _CONTROLLER and first == _SUSTAIN:
+        elif kind == CONTROLLER and first == _SUSTAIN:
             file.pedal.append((quarters, second >= 64))
-        elif kind == _CONTROLLER and first == _RESET_CONTROLLERS and file.pedal and file.pedal[-1][1]:
+        elif kind == CONTROLLER and first == _RESET_CONTROLLERS and file.pedal and file.pedal[-1][1]:
             file.pedal.append((quarters, False))
-        elif kind == _CONTROLLER and first in _SILENCING:
+        elif kind == CONTROLLER and first in _SILENCING:
             release_all(channel, quarters)
+        elif kind in (CONTROLLER, PITCH_BEND):
+            file.controls.append((quarters, (status, first, second)))
+        elif kind == _PROGRAM:
+            file.programs.add(first)
     for channel in list(held):
         release_all(channel, timed[-1][0])
-    return [
-        sorted(notes, key=lambda note: note.start_quarters) for _, notes in sorted(channels.items()) if notes
-    ]
+    return {
+        channel: sorted(notes, key=lambda note: note.start_quarters)
+        for channel, notes in sorted(channels.items())
+        if notes
+    }
 
 
 def _name_in(events: list[MidiEvent]) -> bytes:

@@ -8,8 +8,9 @@ from music_machine.instruments import midi_ports
 from music_machine.instruments.keyboard_flute import KeyboardFlute, number_key_for
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
 from music_machine.instruments.midi_decoder import MidiDecoder
-from music_machine.instruments.take import read_take
+from music_machine.instruments.take import take_of
 from music_machine.processes.waiting import wait_until
+from music_machine.whole_take.recording import read_recording
 from songs.flute import playable
 from tests.support.takes import Blown, write_midi
 
@@ -69,7 +70,9 @@ def test_both_kinds_of_release_and_the_breath_controller():
 
 
 def test_overlapping_repeats_in_a_take_stay_two_notes(tmp_path):
-    take = read_take(write_midi(tmp_path / "take.mid", [Blown(60, 0, 0.6), Blown(60, 0.5, 1)]))
+    take = take_of(
+        read_recording(write_midi(tmp_path / "take.mid", [Blown(60, 0, 0.6), Blown(60, 0.5, 1)])).notes
+    )
     assert [(type(m), m.at_s) for m in take] == [(NoteOn, 0), (NoteOff, 0.5), (NoteOn, 0.5), (NoteOff, 1)]
 
 

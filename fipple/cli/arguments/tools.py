@@ -130,11 +130,14 @@ def calibrate(
         bool, Option("--sound", help="Measure the sound delay, from speakers to microphone.")
     ] = False,
     tap: Annotated[bool, Option("--tap", help="Measure it by tapping along, for headphones.")] = False,
+    keys: Annotated[
+        bool, Option("--keys", help="Measure it for MIDI and the computer's keys, with no microphone.")
+    ] = False,
 ) -> None:
     """Fit the gloves and the flute to a wearer, or with none plugged in, measure the sound delay."""
     from fipple.cli.calibrate import run_calibrate
 
-    run_calibrate(learner, tuple(port or ()), refit, sound, tap)
+    run_calibrate(learner, tuple(port or ()), refit, sound, tap, keys)
 
 
 def rig(

@@ -31,6 +31,7 @@ _LISTENER_AWAITED_S = 3.0
 class BrowserMachine(LocalMachine):
     def __init__(self, state: MachineState, delay_s: float, outbox: Outbox) -> None:
         super().__init__(Machine(state, None, delay_s + _NETWORK_S))
+        self.slurs_known_after_s = 0.0
         self._outbox = outbox
         self._delay_s = delay_s
         self._told = 0.0, time.monotonic()
@@ -88,7 +89,7 @@ class BrowserMachine(LocalMachine):
         state = self.state
         if state.acoustic and state.partner != "off":
             return 0.0
-        return self._delay_s + known_after_s(state) * state.acoustic
+        return self._delay_s + (known_after_s(state) if state.acoustic else self.slurs_known_after_s)
 
     def _dispatch(self, events: list[Event]) -> None:
         super()._dispatch(events)

@@ -34,7 +34,7 @@ from manager.workshop.workshop import Teaching, Workshop
 from music_machine import commands, events
 from music_machine.audio.signals import Captured
 from music_machine.instruments.keyboard_flute import KeyboardFlute
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Pedal, Playing
 from music_machine.instruments.midi_decoder import MidiDecoder
 from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.state import MachineState
@@ -115,17 +115,16 @@ class BrowserWorkshop:
         self._leaving.close()
 
     def _playing_in(self, message: messages.Message) -> list[NoteOn | NoteOff]:
+        self._midi.wind = self._machine.state.wind is not None
+        played: list[Playing | Pedal] = [*self._midi.advance(message.t)]
         match message:
             case messages.Midi():
-                played = [*self._midi.decode(message.data, message.t)]
+                played += self._midi.decode(message.data, message.t)
             case messages.Key():
-                played = [
-                    *(self._flute.press if message.down else self._flute.release)(message.key, message.t)
-                ]
+                played += (self._flute.press if message.down else self._flute.release)(message.key, message.t)
             case messages.LetGo():
-                played = [*self._midi.release_all(message.t), *self._flute.release_all(message.t)]
-            case _:
-                return []
+                played += [*self._midi.release_all(message.t), *self._flute.release_all(message.t)]
+        self._machine.slurs_known_after_s = self._midi.known_after_s
         return [each for each in played if isinstance(each, NoteOn | NoteOff)]
 
     def _tick(self, now_s: float) -> None:
