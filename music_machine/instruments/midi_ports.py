@@ -140,7 +140,7 @@ class MidiPorts:
         self._tell(f"{_short(key[1])} is connected as an instrument.")
 
     def _decode(self, decoder: MidiDecoder, message: list[int]) -> None:
-        """A slur is known only once the bend has rested, when no message comes. So a timer gives an empty one."""
+        """A slur is known once the bend has rested, when no message comes. A timer gives an empty one."""
         with self._decoding:
             decoder.wind = self._is_wind()
             for playing in decoder.decode(message, now_s := self._now_s()):

@@ -88,7 +88,7 @@ def _opened(file: BinaryIO) -> "av.container.InputContainer":
 
 
 def _states_its_length(container: "av.container.InputContainer") -> bool:
-    """Bare AAC never does, an MP3 only in the header that also gives its start, and a film for its picture."""
+    """Bare AAC never does, an MP3 only in the header that gives its start, and a film for its picture."""
     name = container.format.name
     if name == "mp3":
         return bool(container.streams.audio[0].start_time)
