@@ -61,6 +61,29 @@ class Verdict:
     onset_s: float | None
     pitch: Literal["correct", "octave_wrong", "unrelated", "missed", "extra"]
     timing: Literal["on_time", "early", "late"] | None
+    offset_s: float | None = None
+    held: float | None = None
+    cut_short: bool = False
+    corrected: bool = False
+    doubtful: bool = False
+    written_name: str | None = None
+    played_name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern:
+    kind: str
+    bars: tuple[int, ...]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    right: tuple[int, ...] = ()
+    left: tuple[int, ...] = ()
+    tempo: float = 1.0
+    semitones: int = 0
+    proves_timing: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +91,8 @@ class Review:
     rating: float | None
     summary: str
     notes: tuple[Verdict, ...] = field(repr=False)
+    patterns: tuple[Pattern, ...] = field(default=(), repr=False)
+    coverage: Coverage = field(default=Coverage(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -211,7 +236,13 @@ def _review(review: judged.Review, rating: float | None, summary: str) -> Review
     notes = (
         Verdict(**{each.name: getattr(note, each.name) for each in fields(Verdict)}) for note in review.notes
     )
-    return Review(rating=rating, summary=summary, notes=tuple(notes))
+    return Review(
+        rating=rating,
+        summary=summary,
+        notes=tuple(notes),
+        patterns=tuple(Pattern(kind=each.kind, bars=each.bars, text=each.text) for each in review.patterns),
+        coverage=Coverage(**vars(review.coverage)),
+    )
 
 
 def _reviews_in(events: Iterable[object]) -> Iterator[Review]:

@@ -17,6 +17,7 @@ _STROKES = {
     "extra": ("extra", "M0-6V6M-6 0H6"),
     "early": ("early", "M6 0H-6M-1.5-4.5-6 0-1.5 4.5"),
     "late": ("late", "M-6 0H6M1.5-4.5 6 0 1.5 4.5"),
+    "short": ("cut short", "M-6 0H1M1-5V5"),
     "rest": ("rest played", "M-3-5V5M3-5V5"),
 }
 SHAPES = {kind: f'{_BADGE}<path d="{path}" {_PEN}/>' for kind, (_, path) in _STROKES.items()}

@@ -10,7 +10,10 @@ from music_machine.judging.review import Verdict
 from music_machine.whole_take.recording import Recording, Struck
 
 _RECORDER = 74
-_NOTE_COLUMNS = ("score_id", "bar", "written", "played", "onset_s", "pitch", "timing", "corrected", "in_rest")
+_NOTE_COLUMNS = (
+    *("score_id", "bar", "written", "played", "onset_s", "pitch", "timing", "corrected", "in_rest"),
+    *("offset_s", "held", "cut_short", "written_name", "played_name", "slight", "doubtful"),
+)
 
 
 def as_midi(take: RecordedTake) -> bytes:
@@ -39,7 +42,9 @@ def as_csv(takes: list[RecordedTake]) -> bytes:
     writer.writerow(("take", "song", "mode", "tempo_multiplier", *_NOTE_COLUMNS))
     for take in takes:
         state = take.state
-        for note in (finding.to_json() for finding in take.findings if isinstance(finding, Verdict)):
+        for note in (
+            {"doubtful": False} | each.to_json() for each in take.findings if isinstance(each, Verdict)
+        ):
             row = (
                 take.number,
                 state.song.title,

@@ -60,8 +60,10 @@ class Performance:
             case events.PlayheadMoved(position=position):
                 self._waiting_at = position
             case events.Judged(finding=finding):
-                insort(self._findings, finding, key=_PLACE_OF_FINDING)
-                self.has_mistakes |= finding.mistake
+                self._mark(finding)
+            case events.PracticeEnded(review=review):
+                self._findings = sorted(review.findings, key=_PLACE_OF_FINDING)
+                self.has_mistakes = bool(review.mistakes)
             case Guide(finger=finger, direction="release"):
                 self.pushes.pop(finger, None)
             case Guide(finger=finger):
@@ -135,6 +137,15 @@ class Performance:
         if state.activity == "idle":
             self._end_traces(at_s)
             self.passage, self._waiting_at = state.passage(), None
+
+    def _mark(self, finding: Finding) -> None:
+        """A second verdict on a written note replaces the first."""
+        if written := getattr(finding, "written", None):
+            for earlier in self.findings_between(finding.quarters, finding.quarters + 1e-3):
+                if getattr(earlier, "written", None) == written:
+                    self._findings.remove(earlier)
+        insort(self._findings, finding, key=_PLACE_OF_FINDING)
+        self.has_mistakes |= finding.mistake
 
     def _clear_take(self) -> None:
         self._findings, self._traces, self.has_mistakes = [], [], False

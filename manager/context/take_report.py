@@ -1,14 +1,14 @@
-"""A take in plain English: every mistake with its bar, then the patterns among them."""
+"""A take in plain English: the patterns first, then every other mistake with its bar."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import groupby
 
-from music_machine.judging.review import Finding, HeldRest, Review, Verdict
-from songs.pitch import pitch_name
+from music_machine.judging.review import Finding, HeldRest, Review
+from music_machine.judging.wording import in_ms, name_interval
+from music_machine.judging.wording import name_bars as name_bars
 
-_FEWEST_FOR_PATTERN = 3
 _FEWEST_FOR_RUN = 2
+_IF_THE_SOUND_IS_LATE = "If it is the speakers that are late, run: fipple calibrate --keys."
 CURES = {
     "overblown": ("Overblowing", "Blow more gently, as if to mist a window."),
     "squeak": ("A squeak", "Seal every hole with the flat pad of the finger, and blow gently."),
@@ -16,10 +16,12 @@ CURES = {
 
 
 def kinds_of(mistake: Finding) -> list[str]:
-    """Its kind, and for a wrong note that was also out of time, that as well."""
+    """The gravest first: a note may be wrong, out of time and cut short."""
     if isinstance(mistake, HeldRest):
         return ["rest"]
     kinds = [str(mistake.timing)] if mistake.timing in ("early", "late") else []
+    if mistake.cut_short:
+        kinds.append("short")
     if mistake.pitch == "octave_wrong":
         return ["high" if (mistake.played or 0) > (mistake.written or 0) else "low", *kinds]
     if mistake.pitch == "correct":
@@ -27,19 +29,14 @@ def kinds_of(mistake: Finding) -> list[str]:
     return ["rest" if mistake.in_rest else mistake.pitch, *kinds]
 
 
-def name_bars(bars: Iterable[int]) -> str:
-    """As in "bars 2, 5-7"."""
-    numbers = sorted(set(bars))
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    named = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"bar{'s' * (len(numbers) > 1)} {named}"
-
-
 def describe(review: Review) -> str:
     delay_s = review.delay_removed_s
-    return " ".join(
-        [_notes_in_words(review), *cures_for(review), *([] if delay_s is None else [delay_note(delay_s)])]
-    )
+    sentences = [_notes_in_words(review), *cures_for(review)]
+    if delay_s is not None:
+        sentences.append(delay_note(delay_s))
+    elif any(pattern.kind == "late_alike" for pattern in review.patterns):
+        sentences.append(_IF_THE_SOUND_IS_LATE)
+    return " ".join(sentences)
 
 
 def delay_note(delay_s: float) -> str:
@@ -56,23 +53,41 @@ def cures_for(review: Review) -> list[str]:
     ]
 
 
+def unexplained(review: Review) -> list[tuple[Finding, list[str]]]:
+    """Each mistake that is more than a symptom of one of the patterns, with the kinds that are left of it."""
+    explained = {(bar, kind) for each in review.patterns for bar in each.bars for kind in each.explains}
+    left = (
+        (mistake, [kind for kind in kinds_of(mistake) if (mistake.bar, kind) not in explained])
+        for mistake in review.mistakes
+    )
+    return [(mistake, kinds) for mistake, kinds in left if kinds]
+
+
+def counts_in_words(review: Review) -> str:
+    """Pitch and timing apart."""
+    written, timed = len(review.written_notes), review.notes_timed
+    if review.notes_right == written and review.notes_on_time == timed:
+        return f"all {written} notes right{' and on time' if timed else ''}"
+    right = f"all {written}" if review.notes_right == written else f"{review.notes_right} of {written}"
+    if review.notes_on_time == timed:
+        return f"{right} notes right"
+    return f"{right} notes right, {review.notes_on_time} of {timed} on time"
+
+
 def _notes_in_words(review: Review) -> str:
-    written = review.written_notes
     where = str(review.segment).capitalize()
-    if not written and not review.mistakes:
+    if not review.written_notes and not review.mistakes:
         return "No note had been played yet."
     if review.silent:
         return f"{where}: nothing was played."
-    if not review.mistakes:
-        return f"{where}: all {len(written)} notes right{' and on time' * review.timed}."
-    right = review.notes_right
-    return " ".join(
-        [f"{where}: {right} of {len(written)} notes right.", *_by_bar(review), *_patterns(review)]
-    )
+    causes = [pattern.text for pattern in review.patterns]
+    return " ".join([*causes, f"{where}: {counts_in_words(review)}.", *_by_bar(review)])
 
 
 def _by_bar(review: Review) -> list[str]:
-    accounts = [(bar, _account(list(found))) for bar, found in groupby(review.findings, lambda f: f.bar)]
+    sizes = Counter(finding.bar for finding in review.findings)
+    left = {bar: list(some) for bar, some in groupby(unexplained(review), lambda each: each[0].bar)}
+    accounts = [(bar, _account(left.get(bar, []), size)) for bar, size in sizes.items()]
     return [
         f"{name_bars(bar for bar, _ in alike).capitalize()}: {account}."
         for account, alike in groupby(accounts, lambda pair: pair[1])
@@ -80,64 +95,44 @@ def _by_bar(review: Review) -> list[str]:
     ]
 
 
-def _account(findings: list[Finding]) -> str:
-    kinds = {tuple(kinds_of(finding)) for finding in findings}
-    if len(findings) >= _FEWEST_FOR_RUN and len(kinds) == 1:
+def _account(mistakes: list[tuple[Finding, list[str]]], findings_in_bar: int) -> str:
+    alike = {tuple(kinds) for _, kinds in mistakes}
+    if len(mistakes) == findings_in_bar >= _FEWEST_FOR_RUN and len(alike) == 1:
         sweeping: dict[tuple[str, ...], str] = {
             ("missed",): "all missed",
-            ("early",): "all early",
-            ("late",): "all late",
             ("high",): "all an octave high",
             ("low",): "all an octave low",
         }
-        if phrase := sweeping.get(kinds.pop()):
+        if phrase := sweeping.get(alike.pop()):
             return phrase
-    phrases = Counter(phrase_for(finding) for finding in findings if finding.mistake)
+    phrases = Counter(phrase_for(mistake, kinds) for mistake, kinds in mistakes)
     return ", ".join(
         f"{phrase} ({times} times)" if times > 1 else phrase for phrase, times in phrases.items()
     )
 
 
-def phrase_for(mistake: Finding) -> str:
+def phrase_for(mistake: Finding, kinds: list[str] | None = None) -> str:
+    """Of all its kinds, unless some are given."""
     if isinstance(mistake, HeldRest):
         return "held through a rest"
-    written, played = pitch_name(mistake.written or 0), pitch_name(mistake.played or 0)
-    kind, *also = kinds_of(mistake)
+    written, played = mistake.written_name, mistake.played_name
+    kind, *also = kinds or kinds_of(mistake)
     if mistake.fault == "squeak":
         return f"{written} squeaked" if mistake.written else "a squeak"
-    octaves = abs((mistake.played or 0) - (mistake.written or 0)) // 12
-    distance = "an octave" if octaves == 1 else f"{octaves} octaves"
-    phrase = {
+    distance = name_interval((mistake.played or 0) - (mistake.written or 0))
+    size = "" if mistake.offset_s is None else f"{in_ms(mistake.offset_s)} "
+    ways = {
+        "high": f"{distance} high",
+        "low": f"{distance} low",
+        "missed": "missed",
+        "early": f"{size}early",
+        "late": f"{size}late",
+        "short": f"held for {mistake.held or 0:.0%} of its length",
+    }
+    whole = {
         "unrelated": f"{played} for {written}",
-        "high": f"{written} {distance} high",
-        "low": f"{written} {distance} low",
-        "missed": f"{written} missed",
         "extra": f"extra {played}",
         "rest": f"extra {played} in a rest",
-        "early": f"{written} early",
-        "late": f"{written} late",
-    }[kind]
-    return phrase + "".join(f" and {timing}" for timing in also) + " (corrected)" * mistake.corrected
-
-
-def _patterns(review: Review) -> list[str]:
-    counts = Counter(kind for mistake in review.mistakes for kind in kinds_of(mistake))
-    patterns = [
-        f"{pattern} ({counts[kind]} times)"
-        for kind, opposite, pattern in (
-            ("late", "early", "dragging"),
-            ("early", "late", "rushing"),
-            ("high", "low", "an octave too high, on a flute from blowing too hard"),
-            ("low", "high", "an octave too low, on a flute from blowing too softly"),
-            ("rest", "", "ignoring rests"),
-        )
-        if counts[kind] >= max(_FEWEST_FOR_PATTERN, 3 * counts[opposite])
-    ]
-    wrong = [m for m in review.mistakes if isinstance(m, Verdict) and m.pitch == "unrelated"]
-    swaps = Counter((pitch_name(note.played or 0), pitch_name(note.written or 0)) for note in wrong)
-    patterns += [
-        f"{played} for {written} ({times} times)"
-        for (played, written), times in swaps.most_common(2)
-        if times >= _FEWEST_FOR_PATTERN
-    ]
-    return [f"Pattern: {'; '.join(patterns)}."] if patterns else []
+    }
+    phrase = " and ".join([whole.get(kind) or f"{written} {ways[kind]}", *(ways[each] for each in also)])
+    return f"{phrase} (corrected)" if mistake.corrected else phrase

@@ -16,7 +16,7 @@ from manager.teachers import interface
 from music_machine import commands, events
 from music_machine.commands import OpenSong, UseTake
 from music_machine.haptics.settings import PRESETS
-from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
+from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.state import MachineState
 from songs.stored import score_from_json, score_to_json
@@ -33,6 +33,7 @@ _PLAIN: tuple[type, ...] = (
         NoteOn,
         NoteHeard,
         NoteOff,
+        Sustain,
         events.Notice,
     ),
     *(news.Arrived, news.Heard, news.Cued, news.GlovesChanged, news.ComfortByHand),
@@ -112,7 +113,9 @@ def take_to_json(take: Take | None) -> list[list[float]] | None:
 
 def take_from_json(rows: list[list[Any]] | None) -> Take | None:
     kinds: dict[int, Any] = {2: NoteOff, 3: NoteOn, 5: NoteHeard}
-    return None if rows is None else tuple(kinds[len(row)](*row) for row in rows)
+    if rows is None:
+        return None
+    return tuple((Sustain if isinstance(row[1], bool) else kinds[len(row)])(*row) for row in rows)
 
 
 def state_to_json(state: MachineState) -> Any:

@@ -8,7 +8,7 @@ from music_machine import events
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.judging.review import Verdict
+from music_machine.judging.review import Review, Verdict, finding_to_stored
 
 
 def line_of(event: Event) -> tuple[str, dict[str, Any]]:
@@ -27,7 +27,7 @@ def line_of(event: Event) -> tuple[str, dict[str, Any]]:
             loudness = round(event.loudness, 3) if isinstance(event, NoteOn) else 0
             return "input", {"pitch": event.pitch, "loudness": loudness, "at_s": round(event.at_s, 6)}
         case events.Judged(finding=finding):
-            fields = {**finding.to_json(), "quarters": finding.quarters, "hand": getattr(finding, "hand", 0)}
+            fields = {"hand": 0, **finding_to_stored(finding)}
             return "note" if isinstance(finding, Verdict) else "rest", fields
         case events.PlayheadMoved():
             return "playhead", {"position": event.position}
@@ -43,6 +43,7 @@ def line_of(event: Event) -> tuple[str, dict[str, Any]]:
                 "report": take_report.describe(review),
                 "rating": review.rating,
                 "completed": review.completed,
+                "review": _record_of(review),
             }
             return "practice_ended", fields
         case events.RoutineStepped():
@@ -75,3 +76,10 @@ def line_of(event: Event) -> tuple[str, dict[str, Any]]:
                 **({"spared": [*state.spared]} if state.spared else {}),
                 **({"paused": True} if state.paused else {}),
             }
+
+
+def _record_of(review: Review) -> dict[str, Any]:
+    """As it will be when it is read back."""
+    stored = review.to_stored()
+    coverage = {**stored["coverage"], "right": [*review.coverage.right], "left": [*review.coverage.left]}
+    return stored | {"coverage": coverage}

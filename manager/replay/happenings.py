@@ -14,14 +14,16 @@ from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Hands
-from music_machine.judging.review import Finding, HeldRest, Review, Verdict
+from music_machine.judging.review import Finding, HeldRest, Pattern, Review, Verdict
 from music_machine.state import FULL_KEYBOARD, Instrument, MachineState, Partner
 from songs.flute import FINGERS
 from songs.score import Score, Segment
 
 Pitch = Annotated[int, Field(ge=0, le=127)]
 _VERDICT, _REST, _GUIDE = TypeAdapter(Verdict), TypeAdapter(HeldRest), TypeAdapter(Guide)
+_COVERAGE, _PATTERN = TypeAdapter(Coverage), TypeAdapter(Pattern)
 
 
 class _Seat(BaseModel):
@@ -78,6 +80,7 @@ def takes_in(recording: RecordedJournal) -> list[RecordedTake]:
             case events.Judged() if current:
                 current.findings.append(event.finding)
             case events.PracticeEnded() if current:
+                current.findings = [*event.review.findings]
                 current.ending, current = line, None
     return takes
 
@@ -122,16 +125,30 @@ class _Reader:
                 at_s, pitch = _moment(line, "at_s"), int(line["pitch"])
                 return NoteOn(at_s, pitch, line["loudness"]) if line["loudness"] else NoteOff(at_s, pitch)
             case "practice_ended":
-                _require(line["rating"] in range(1, 6))
-                timed = state.haptics.timing == "fixed"
-                return events.PracticeEnded(
-                    at_s, Review(state.segment, (*self._findings,), (), timed, line["completed"])
-                )
+                _require(1 <= line["rating"] <= 5)
+                return events.PracticeEnded(at_s, self._review_of(line))
             case "call" | "by_hand":
                 _require(isinstance(line["arguments"], dict) and isinstance(line["ok"], bool))
             case "voiced":
                 _moment(line, "start_s")
         return None
+
+    def _review_of(self, line: Line) -> Review:
+        """A journal of the first release has no `review`, and its verdicts are those that were given live."""
+        timed = self._state.haptics.timing == "fixed"
+        review = Review(self._state.segment, (*self._findings,), (), timed, line["completed"])
+        if (stored := line.get("review")) is None:
+            return review
+        findings = [
+            *map(_VERDICT.validate_python, stored["notes"]),
+            *map(_REST.validate_python, stored["rests"]),
+        ]
+        return replace(
+            review,
+            findings=tuple(sorted(findings, key=lambda finding: (finding.bar, finding.quarters))),
+            coverage=_COVERAGE.validate_python(stored["coverage"]),
+            patterns=tuple(map(_PATTERN.validate_python, stored["patterns"])),
+        )
 
     def _state_of(self, line: Line) -> MachineState:
         segment, offered = Segment(*line["bars"]), self._offered

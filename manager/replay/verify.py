@@ -18,7 +18,7 @@ from manager.journal.writing import Line
 from music_machine import events
 from music_machine.commands import MachineCommand, Outcome
 from music_machine.events import Event
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.machine import Machine
 
 _MACHINE_RESULTS = {
@@ -121,7 +121,7 @@ class _Rerun:
         if self._machine_owes:
             raise _OutOfStep(f"the machine also gives {_quote(line_of(self._machine_owes[0]))} before this")
         item = inputs.from_json(line["input"])
-        if isinstance(item, NoteOn | NoteOff):
+        if isinstance(item, NoteOn | NoteOff | Sustain):
             self._owe(machine.hear(item))
             return
         outcome, caused = machine.perform(item, line["at_s"])

@@ -12,7 +12,7 @@ from itertools import accumulate
 from music_machine.judging import review
 from music_machine.judging.align_chords import is_adornment, pair_wrong_notes
 from music_machine.judging.judge import CLOSING_PAUSE_S
-from music_machine.judging.passage import Passage
+from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import ON_TIME_S, Finding
 from music_machine.judging.settling import PlayedNote
 
@@ -155,9 +155,12 @@ class WaitingChordJudge:
 
     def _judge(self, keys: Keys) -> list[Finding]:
         chord, wanted = self._passage.chords[self._judged], self._pitches[self._judged]
+        before = self._pitches[self._judged - 1]
         self._judged += 1
         right = {key.pitch: key for key in reversed(keys) if key.pitch in wanted}
         wrong = [key for key in keys if key.pitch not in wanted]
+        if len(wrong) == 1 and wrong[0].pitch in before and wanted <= right.keys():
+            return [self._struck_again(wrong[0]), *self._as_played(chord, right)]
         tardy = {
             index: (note.pitch, wrong[0].onset_s)
             for index, note in enumerate(chord)
@@ -178,3 +181,12 @@ class WaitingChordJudge:
         return findings + [
             review.extra(chord[0].bar, chord[0].quarters, key.pitch, key.onset_s) for key in strays
         ]
+
+    def _struck_again(self, key: PlayedNote) -> Finding:
+        """A key of the chord before is an extra note there, and no try at this one."""
+        before, this = (chord[0] for chord in self._passage.chords[self._judged - 2 : self._judged])
+        return review.extra(before.bar, (before.quarters + this.quarters) / 2, key.pitch, key.onset_s)
+
+    @staticmethod
+    def _as_played(chord: list[Written], keys: dict[int, PlayedNote]) -> list[Finding]:
+        return [review.attempted(note, note.pitch, keys[note.pitch].onset_s, False) for note in chord]

@@ -180,8 +180,10 @@ class Passage:
         index = math.ceil((bar.start_quarters - bar.downbeat_quarters) / step)
         while len(clicks) < _FEWEST_COUNTS or clicks[0].at_s > -_SHORTEST_COUNT_IN_S or clicks[0].beat != 1:
             index -= 1
-            ahead_quarters = bar.start_quarters - bar.downbeat_quarters - index * step
-            clicks.insert(0, Click(-float(ahead_quarters) * quarter_s, index % beats_in_bar + 1))
+            ahead_quarters = self.score.swung(bar.start_quarters) - float(
+                bar.downbeat_quarters + index * step
+            )
+            clicks.insert(0, Click(-ahead_quarters * quarter_s, index % beats_in_bar + 1))
         return clicks
 
 

@@ -46,8 +46,6 @@ class Verdict:
     cut_short: bool = False
     loudness: float | None = None
     """From 0 to 1."""
-    cents: float | None = None
-    """By which it sounded above its pitch at A = 440 Hz. Only a microphone tells."""
     fifths: int = 0
     """The key at its place in the score, which decides how it is spelled."""
 
@@ -93,7 +91,6 @@ class Verdict:
             "cut_short": self.cut_short,
             "written_name": self.written_name,
             "played_name": self.played_name,
-            **({} if self.cents is None else {"cents": round(self.cents)}),
             **({"doubtful": True} if self.doubtful else {}),
             **({"fault": self.fault} if self.fault else {}),
         }

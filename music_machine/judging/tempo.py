@@ -9,6 +9,7 @@ from music_machine.judging.passage import Passage
 from music_machine.judging.review import Verdict
 
 _SHORTEST_STEP_S, _LONGEST_STEP_S = 0.9, 8.0
+_STEADY_WITHIN = 0.2
 
 
 class Step(NamedTuple):
@@ -42,3 +43,12 @@ def tempo_played(verdicts: Iterable[Verdict], passage: Passage) -> float:
     """As a multiple of the written tempo."""
     paces = [step.pace for step in steps_in(verdicts, passage)]
     return round(passage.tempo_multiplier / median(paces or [1.0]), 3)
+
+
+def is_steady(verdicts: Iterable[Verdict], passage: Passage) -> bool:
+    """Whether the player kept to the written rhythm, at some tempo."""
+    paces = [step.pace for step in steps_in(verdicts, passage)]
+    usual = median(paces or [1.0])
+    return len(paces) > 1 and sum(abs(pace / usual - 1) < _STEADY_WITHIN for pace in paces) >= 0.75 * len(
+        paces
+    )

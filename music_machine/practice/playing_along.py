@@ -7,11 +7,12 @@ from music_machine.following.partner import Partner
 from music_machine.judging import review
 from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage, Written
-from music_machine.judging.review import Finding
+from music_machine.judging.review import ON_TIME_S, Finding
 from music_machine.judging.settling import SETTLING_S, PlayedNote
 
 _HINDSIGHT_IN_CHORDS, _HINDSIGHT_IN_A_TUNE = 8, 4
 _ARRIVED_AFTER_NOTES = 3
+_MOST_TRIES, _FURTHEST_TRY = 3, 9
 
 
 class PlayingAlong:
@@ -32,6 +33,10 @@ class PlayingAlong:
         self._unjudged: list[PlayedNote] = []
         self._doubted: PlayedNote | None = None
         self._judged: set[Written] = set()
+        self._mending: set[PlayedNote] = set()
+        """Further tries at a note that has had its verdict."""
+        self._last_in_time: tuple[float, float] | None = None
+        """When the latest note with a verdict was written, and when it was played."""
         self._open_place = self._furthest = self._in_step = 0
 
     @property
@@ -87,8 +92,38 @@ class PlayingAlong:
         while step and len(steps) < len(self._unjudged):
             steps.insert(0, step)
             step = step.before
-        notes, self._unjudged = self._unjudged[:count], self._unjudged[count:]
-        return [finding for pair in zip(steps, notes, strict=False) for finding in self._verdicts(*pair)]
+        read = list(zip(steps, self._unjudged, strict=False))
+        self._unjudged = self._unjudged[count:]
+        findings: list[Finding] = []
+        for index, (step, played) in enumerate(read[:count]):
+            findings += self._corrected(read[index : index + _MOST_TRIES + 1]) or self._verdicts(step, played)
+        return findings
+
+    def _corrected(self, read: list[tuple[Step, PlayedNote]]) -> list[Finding]:
+        """A wrong note that came when a note was due, and then that note, are one mistake."""
+        first, wrong = read[0]
+        if first.role not in ("wrong", "extra") or wrong.length_s < SETTLING_S or wrong in self._mending:
+            return []
+        for tries, (step, played) in enumerate(read[1:], 1):
+            chord = self._passage.chords[max(0, step.place)]
+            note = next((n for n in chord if n.pitch == played.pitch and n not in self._judged), None)
+            if note and self._is_a_try(first, wrong, note, step, played):
+                self._judged.add(note)
+                self._mending.update(played for _, played in read[1 : tries + 1])
+                return [review.attempted(note, wrong.pitch, wrong.onset_s, timed=False, corrected=True)]
+            if step.role == "right" and played.onset_s - wrong.onset_s > ON_TIME_S:
+                break
+        return []
+
+    def _is_a_try(self, first: Step, wrong: PlayedNote, note: Written, step: Step, right: PlayedNote) -> bool:
+        away = abs(wrong.pitch - note.pitch)
+        if right.onset_s - wrong.onset_s <= ON_TIME_S or not (0 < away <= _FURTHEST_TRY or away == 12):
+            return False
+        if first.role == "wrong" or self._last_in_time is None:
+            return first.place in (step.place, -1)
+        written_s, played_s = self._last_in_time
+        due_s = played_s + (note.onset_s - written_s) * self.follower.best.pace
+        return abs(wrong.onset_s - due_s) < abs(right.onset_s - due_s)
 
     def _verdicts(self, step: Step, played: PlayedNote) -> list[Finding]:
         place = max(0, step.place)
@@ -99,8 +134,11 @@ class PlayingAlong:
         passing = not self._chords and played.length_s < SETTLING_S
         open_notes = [note for note in chord if note not in self._judged]
         nearest = min(open_notes, key=lambda note: abs(note.pitch - played.pitch), default=None)
-        if nearest and (step.role == "wrong" or (step.role == "right" and nearest.pitch == played.pitch)):
+        if played in self._mending:
+            self._mending.discard(played)
+        elif nearest and (step.role == "wrong" or (step.role == "right" and nearest.pitch == played.pitch)):
             self._judged.add(nearest)
+            self._last_in_time = nearest.onset_s, played.onset_s
             findings.append(review.attempted(nearest, played.pitch, played.onset_s, timed=False))
         elif step.role == "extra" and step.place >= 0 and not passing:
             findings.append(review.extra(chord[0].bar, chord[0].quarters, played.pitch, played.onset_s))

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
+from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 
 
@@ -11,7 +11,8 @@ class Recorded:
     """Hands a session the messages of a recorded take as their times come."""
 
     def __init__(self, take: Take | None) -> None:
-        self.ends_s = math.inf if take is None else max((message.at_s for message in take), default=0.0)
+        notes_s = (message.at_s for message in take or () if not isinstance(message, Sustain))
+        self.ends_s = math.inf if take is None else max(notes_s, default=0.0)
         self.is_midi = take is not None and not any(isinstance(message, NoteHeard) for message in take)
         self.holds: set[int] = set()
         self._messages = deque(take or ())
@@ -20,7 +21,7 @@ class Recorded:
     def next_s(self) -> float:
         return self._messages[0].at_s if self._messages else math.inf
 
-    def pop(self) -> NoteOn | NoteOff:
+    def pop(self) -> NoteOn | NoteOff | Sustain:
         return self._messages.popleft()
 
     def sounded(self, message: NoteOn | NoteOff) -> None:

@@ -1,5 +1,6 @@
 """One practice session: playing goes in, and verdicts and guidance come out."""
 
+import math
 from dataclasses import replace
 
 from music_machine import events as happened
@@ -7,22 +8,21 @@ from music_machine.events import Event, Judged, PlayheadMoved, PracticeEnded, Pr
 from music_machine.following.partner import Course
 from music_machine.haptics.cues import FixedCues
 from music_machine.haptics.policy import Policy
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.judging.chords_timed import TimedChordJudge
 from music_machine.judging.chords_waiting import WaitingChordJudge
-from music_machine.judging.coverage import coverage_of
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.melody_timed import TimedMelodyJudge
 from music_machine.judging.passage import Passage
-from music_machine.judging.patterns import find_patterns
-from music_machine.judging.review import Finding, Review, Verdict, as_blown, review_of
+from music_machine.judging.review import Finding, Verdict
 from music_machine.judging.settling import NoteSettler
-from music_machine.judging.tempo import tempo_played
 from music_machine.judging.unknown_delay import LONGEST_DELAY_S, UnknownDelayJudge
+from music_machine.practice.conclusion import TakeSoFar
 from music_machine.practice.pacing import FixedPacing, FreePacing, Pacing
 from music_machine.practice.playing_along import PlayingAlong
 from music_machine.practice.recorded import Recorded
+from music_machine.practice.running_over import playing_ends_s
 from music_machine.state import MachineState
 from songs.score import Segment
 
@@ -58,7 +58,7 @@ class Session:
         self._delay_judge: UnknownDelayJudge | None = None
         self._pacing = self._pacing_for(state, passage, ahead_s)
         self._course: Course | None = None
-        self._findings: list[Finding] = []
+        self._take = TakeSoFar(state, self._timed)
         self._notes_judged = 0
         self._position = 0
         self._unevaluated_bar = passage.segment.first_bar
@@ -92,19 +92,24 @@ class Session:
         while not self.over and (next_s := self._next_s()) <= now_s - self._origin_s + _ROUNDING_S:
             self._now_s = max(self._now_s, next_s)
             events += self._tick()
-            if self._pacing.over_s <= self._now_s:
+            if self._over_s <= self._now_s:
                 events += self._end(completed=True)
             elif self._recorded.next_s <= self._now_s:
                 message = replace(self._recorded.pop(), at_s=self._clock_s)
-                if kept := self._filtered(message, self._now_s):
+                if isinstance(message, Sustain):
+                    self._take.sustain(message.down, self._now_s)
+                elif kept := self._filtered(message, self._now_s):
                     self._recorded.sounded(kept)
                     events += [kept, *self._hear(kept, self._now_s)]
         return events
 
-    def hear(self, message: NoteOn | NoteOff) -> list[Event]:
+    def hear(self, message: NoteOn | NoteOff | Sustain) -> list[Event]:
         """For a session that has been advanced to the message's time. The note itself is the first event."""
         stamp_s = message.at_s - self._origin_s
         self._now_s = max(self._now_s, stamp_s)
+        if isinstance(message, Sustain):
+            self._take.sustain(message.down, self._now_s)
+            return []
         keeps_stamp = self._note_filter.was_heard(message)
         kept = self._filtered(message, stamp_s)
         return [kept, *self._hear(kept, stamp_s if keeps_stamp else self._now_s)] if kept else []
@@ -126,12 +131,19 @@ class Session:
     def _clock_s(self) -> float:
         return self._origin_s + self._now_s
 
+    @property
+    def _over_s(self) -> float:
+        over_s = self._pacing.over_s
+        if not self._timed or over_s == math.inf:
+            return over_s
+        return max(over_s, playing_ends_s(self._passage, self._take.findings, self._take.played))
+
     def _next_s(self) -> float:
         return min(
             self._settler.deadline_s,
             self._policy.deadline_s,
             self._pacing.deadline_s,
-            self._pacing.over_s,
+            self._over_s,
             self._recorded.next_s,
         )
 
@@ -159,7 +171,8 @@ class Session:
 
     def _hear(self, message: NoteOn | NoteOff, at_s: float) -> list[Event]:
         if isinstance(message, NoteOn):
-            self._pacing.note_began(self._settler.begin(message.pitch, at_s, message.loudness))
+            self._take.played.append(played := self._settler.begin(message.pitch, at_s, message.loudness))
+            self._pacing.note_began(played)
         else:
             self._settler.end(message.pitch, at_s)
         return self._tick()
@@ -198,9 +211,8 @@ class Session:
         return [replace(guide, at_s=self._clock_s) for guide in self._policy.advance(self._now_s)]
 
     def _record(self, findings: list[Finding]) -> list[Event]:
-        if self._state.acoustic and self._state.wind:
-            findings = [as_blown(finding, self._passage) for finding in findings]
-        self._findings += findings
+        findings = [self._take.dressed(finding, self._passage) for finding in findings]
+        self._take.findings += findings
         self._notes_judged += sum(isinstance(f, Verdict) and f.pitch != "extra" for f in findings)
         return [Judged(self._clock_s, finding) for finding in findings]
 
@@ -211,7 +223,8 @@ class Session:
         if coming_bar - self._unevaluated_bar < BARS_PER_EVALUATION:
             return []
         done, self._unevaluated_bar = Segment(self._unevaluated_bar, coming_bar - 1), coming_bar
-        review = self._review(done, completed=True)
+        review = self._take.progress(self._passage_as_heard, done, self._now_s)
+        review = replace(review, delay_removed_s=self._delay_s)
         return [Progress(self._clock_s, review, bars_left=self._passage.segment.last_bar - done.last_bar)]
 
     def _end(self, completed: bool) -> list[Event]:
@@ -219,20 +232,16 @@ class Session:
         self._policy.release(self._now_s)
         events = self._guidance() + self._record(self._pacing.finish(self._now_s, completed))
         events += [NoteOff(self._clock_s, pitch) for pitch in sorted(self._recorded.holds)]
-        segment = self._passage.segment
-        if not completed:
-            segment = Segment(
-                segment.first_bar, max((f.bar for f in self._findings), default=segment.first_bar)
-            )
-        return [*events, PracticeEnded(self._clock_s, self._review(segment, completed))]
-
-    def _review(self, segment: Segment, completed: bool) -> Review:
-        delay_s = self._delay_judge.delay_s if self._delay_judge else None
-        passage = self._passage.delayed(delay_s) if delay_s else self._passage
-        review = review_of(passage, segment, self._findings, self._timed, self._now_s, completed)
-        tempo = passage.tempo_multiplier if self._timed else tempo_played(review.notes, passage)
-        coverage = coverage_of(passage, review.notes, tempo, proves_timing=self._timed and delay_s is None)
-        patterns = find_patterns(
-            review.notes, passage, self._state.wind, (), "click" if self._timed else None
+        hearing = self._note_filter.hearing(self._origin_s)
+        review = self._take.conclude(
+            self._passage_as_heard, self._now_s, completed, hearing, self._delay_judge is not None
         )
-        return replace(review, delay_removed_s=delay_s, coverage=coverage, patterns=patterns)
+        return [*events, PracticeEnded(self._clock_s, replace(review, delay_removed_s=self._delay_s))]
+
+    @property
+    def _delay_s(self) -> float | None:
+        return self._delay_judge.delay_s if self._delay_judge else None
+
+    @property
+    def _passage_as_heard(self) -> Passage:
+        return self._passage.delayed(self._delay_s) if self._delay_s else self._passage

@@ -1,17 +1,20 @@
 """What the coach says about a take, and which bars it picks to work on."""
 
 from collections import Counter
+from statistics import median
+from typing import NamedTuple
 
-from manager.context.take_report import CURES, kinds_of, name_bars
+from manager.context.take_report import CURES, kinds_of, name_bars, unexplained
 from music_machine.instruments.keyboard_flute import number_key_for
-from music_machine.judging.review import Finding, Review, Verdict
+from music_machine.judging.review import Finding, Pattern, Review, Verdict
+from music_machine.judging.wording import in_ms
 from music_machine.state import MachineState
 from songs.flute import describe_fingering
-from songs.pitch import class_name, pitch_name
+from songs.pitch import class_name
 from songs.score import Segment
 
 _WEIGHTS = {"unrelated": 3, "missed": 3, "high": 2, "low": 2, "rest": 2, "extra": 1, "early": 1, "late": 1}
-_WEIGHTS |= dict.fromkeys(CURES, 3)
+_WEIGHTS |= dict.fromkeys(CURES, 3) | {"short": 1}
 _MOST_BARS_NAMED = 4
 _DRILL_BARS = 2
 _AT_THE_PIANO = {
@@ -19,44 +22,98 @@ _AT_THE_PIANO = {
     "low": "Move that hand up an octave.",
     "extra": "Aim for the middle of each key.",
 }
+_FOR_THE_BREATH = {"high": "Blow more softly there.", "low": "Blow harder there."}
+_COUNT_IN = "Count along with the clicks before the start, and come in on the next one."
+_FOR_PATTERN = {
+    "cut_short": "Count each long note out, and hold it until the next begins.",
+    "rushing": "Do not hurry: count the beat, and wait for it.",
+    "dragging": "Look one note ahead, so that your fingers are ready on the beat.",
+    "late_entry": _COUNT_IN,
+    "early_entry": _COUNT_IN,
+    "late_alike": "Play with the click, rather than in answer to it.",
+    "early_alike": "Wait for each click.",
+    "lost_beat": "If you slip, leave it and go on with the click.",
+    "finger_change": "Play just those two notes, slowly, to and fro, until the fingers move together.",
+    "wrong_note": "Find that note before you start.",
+    "overblowing": CURES["overblown"][1],
+    "octave": "",
+    "other_key": "Check your first note before you start.",
+    "rests": "Stop the sound for each rest.",
+    "balance": "Let the right hand sing, with the left hand gently under it.",
+    "tuning": "Warm the instrument up and check it with a tuner: pulling the head out lowers it.",
+}
+_NAMES_ITS_SLIPS = ("finger_change", "wrong_note")
+
+
+class _Point(NamedTuple):
+    weight: float
+    problem: str
+    advice: str
+    for_a_child: str
 
 
 def comment_on(review: Review, state: MachineState) -> str:
     """What went well, then the issue that matters most, and at most one more."""
-    written = review.written_notes
-    right = review.notes_right
-    if not review.mistakes:
+    count = len(review.written_notes)
+    points = _points(review, state)[:2]
+    if not points:
         # With the delay unknown, only steadiness could be judged.
         if review.delay_removed_s is not None:
-            return f"All {len(written)} notes were right, and steady. Well played!"
-        return f"All {len(written)} notes were right{' and on time' * review.timed}. Well played!"
+            return f"All {count} notes were right, and steady. Well played!"
+        return f"All {count} notes were right{' and on time' if review.timed else ''}. Well played!"
     opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(
         round(review.rating), "Thank you"
     )
-    issues = _issues(review)[:2]
-    praise = f"{opening}: {right} of {len(written)} notes were right." if right else "That was a tough one."
-    return " ".join(
-        [praise, *(_issue(kind, alike, index == 0, state) for index, (kind, alike) in enumerate(issues))]
-    )
+    if review.notes_right == count:
+        praise = f"All {count} notes were right."
+    elif review.notes_right:
+        praise = f"{opening}: {review.notes_right} of {count} notes were right."
+    else:
+        praise = "You had the tune." if review.coverage.semitones else "That was a tough one."
+    return " ".join([praise, points[0].problem, points[0].advice, *(point.problem for point in points[1:])])
 
 
 def comment_for_a_child(review: Review, state: MachineState) -> str:
-    if not review.mistakes:
+    if not (points := _points(review, state)):
         return "Every note was right. Well done!"
-    kind, alike = _issues(review)[0]
-    first_bar = [mistake for mistake in alike if mistake.bar == alike[0].bar]
-    return f"{'Lovely!' if review.rating >= 4 else 'Good try!'} {_issue(kind, first_bar, False, state)}"
+    return f"{'Lovely!' if round(review.rating) >= 4 else 'Good try!'} {points[0].for_a_child}"
 
 
-def how_to_finger(pitch: int, state: MachineState) -> str:
+def _points(review: Review, state: MachineState) -> list[_Point]:
+    """The causes and the slips that they leave unexplained, by the share of the take that each spoils."""
+    points = [_cause(pattern, state) for pattern in review.patterns]
+    named = {bar for each in review.patterns if each.kind in _NAMES_ITS_SLIPS for bar in each.bars}
+    slips = [(mistake, kinds) for mistake, kinds in unexplained(review) if mistake.bar not in named]
+    for kind, alike in _issues(slips):
+        weight = _WEIGHTS[kind] / max(_WEIGHTS.values()) * len(alike) / max(1, len(review.written_notes))
+        first_bar = [mistake for mistake in alike if mistake.bar == alike[0].bar]
+        points.append(_Point(weight, *_issue(kind, alike, state), _issue(kind, first_bar, state)[0]))
+    return sorted(points, key=lambda point: -point.weight)
+
+
+def _cause(pattern: Pattern, state: MachineState) -> _Point:
+    advice = _FOR_PATTERN[pattern.kind]
+    if pattern.kind == "octave":
+        way = pattern.explains[0]
+        advice = _AT_THE_PIANO[way] if state.wind is None else _FOR_THE_BREATH[way]
+    elif pattern.kind == "tuning" and state.wind is None:
+        advice = "That is for a piano tuner, and no fault of yours."
+    return _Point(pattern.weight, pattern.text, advice, advice)
+
+
+def how_to_finger(pitch: int, state: MachineState, name: str = "") -> str:
+    name = name or class_name(pitch)
     if state.acoustic and state.wind:
-        return f"For {class_name(pitch)}, {state.wind.describe_fingering(pitch)}."
+        return f"For {name}, {state.wind.describe_fingering(pitch)}."
     key = number_key_for(pitch).replace("↑", "Shift and ")
-    return f"For {class_name(pitch)}, hold key {key}; or on the flute, {describe_fingering(pitch)}."
+    return f"For {name}, hold key {key}; or on the flute, {describe_fingering(pitch)}."
 
 
 def trouble_is_finding_notes(review: Review) -> bool:
-    return _issues(review)[0][0] in ("unrelated", "missed")
+    return _issues([(mistake, kinds_of(mistake)) for mistake in review.mistakes])[0][0] in (
+        "unrelated",
+        "missed",
+    )
 
 
 def weakest_bars(review: Review) -> Segment:
@@ -68,44 +125,54 @@ def weakest_bars(review: Review) -> Segment:
     return Segment(max(review.segment.first_bar, last - _DRILL_BARS + 1), last)
 
 
-def _issues(review: Review) -> list[tuple[str, list[Finding]]]:
+def _issues(slips: list[tuple[Finding, list[str]]]) -> list[tuple[str, list[Finding]]]:
     by_kind: dict[str, list[Finding]] = {}
-    for mistake in review.mistakes:
-        by_kind.setdefault(getattr(mistake, "fault", None) or kinds_of(mistake)[0], []).append(mistake)
+    for mistake, kinds in slips:
+        by_kind.setdefault(getattr(mistake, "fault", None) or kinds[0], []).append(mistake)
     return sorted(by_kind.items(), key=lambda issue: -_WEIGHTS[issue[0]] * len(issue[1]))
 
 
-def _issue(kind: str, alike: list[Finding], cure: bool, state: MachineState) -> str:
+def _issue(kind: str, alike: list[Finding], state: MachineState) -> tuple[str, str]:
+    """What happened, and what to do about it."""
     at_piano = state.wind is None
     bars = Counter(mistake.bar for mistake in alike)
     where = name_bars(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
     where = f"Above all in {where}" if len(bars) > _MOST_BARS_NAMED else f"In {where}"
     notes, were = ("a note", "was") if len(alike) == 1 else ("notes", "were")
+    verdicts = [mistake for mistake in alike if isinstance(mistake, Verdict)]
+    offsets_s = [note.offset_s for note in verdicts if note.offset_s is not None]
+    size = f", by about {in_ms(median(offsets_s))}" if offsets_s else ""
     if kind in CURES:
         problem, advice = (
             {"overblown": f"{notes} {were} overblown", "squeak": "I heard a squeak"}[kind],
             CURES[kind][1],
         )
     elif kind == "unrelated":
-        swaps = Counter((m.played or 0, m.written or 0) for m in alike if isinstance(m, Verdict))
-        played, written = swaps.most_common(1)[0][0]
-        swap = f"{class_name(played)} instead of {class_name(written)}"
+        swaps = Counter((note.played_name, note.written_name) for note in verdicts)
+        played, written = commonest = swaps.most_common(1)[0][0]
+        meant = next(note for note in verdicts if (note.played_name, note.written_name) == commonest)
+        swap = f"{_without_octave(played)} instead of {_without_octave(written)}"
         problem = f"I heard {swap}" if len(swaps) == 1 else f"there were wrong notes, such as {swap}"
-        advice = (
-            f"Find {pitch_name(written)} before you start." if at_piano else how_to_finger(written, state)
-        )
+        advice = f"Find {written} before you start."
+        if not at_piano:
+            advice = how_to_finger(meant.written or 0, state, _without_octave(written))
     else:
         problem, advice = {
             "missed": (f"{notes} {were} left out", "Start every note afresh, even a repeated one."),
-            "high": (f"{notes} jumped an octave too high", "Blow more softly there."),
-            "low": (f"{notes} fell an octave too low", "Blow harder there."),
+            "high": (f"{notes} jumped an octave too high", _FOR_THE_BREATH["high"]),
+            "low": (f"{notes} fell an octave too low", _FOR_THE_BREATH["low"]),
+            "short": (f"{notes} {were} cut short", _FOR_PATTERN["cut_short"]),
             "rest": ("the sound carried on through a rest", "Stop your breath for the rest."),
             "extra": (
                 f"{'an extra note' if len(alike) == 1 else 'extra notes'} slipped in",
                 "Hold each note still.",
             ),
-            "early": (f"{notes} came early", "Let the click lead you."),
-            "late": (f"{notes} came late", "Get your fingers ready before the click."),
+            "early": (f"{notes} came early{size}", "Let the click lead you."),
+            "late": (f"{notes} came late{size}", "Get your fingers ready before the click."),
         }[kind]
     advice = _AT_THE_PIANO.get(kind, advice) if at_piano else advice
-    return f"{where}, {problem}. {advice}" if cure else f"{where}, {problem}."
+    return f"{where}, {problem}.", advice
+
+
+def _without_octave(name: str | None) -> str:
+    return (name or "").rstrip("-0123456789")

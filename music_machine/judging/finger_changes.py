@@ -1,0 +1,155 @@
+"""A change from one note to the next that fails again and again, and the finger that is behind it."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+from music_machine.judging.passage import Passage
+from music_machine.judging.review import Pattern, Verdict
+from music_machine.judging.settling import Sounded
+from music_machine.judging.wording import in_ms, name_bars_briefly
+from songs.pitch import pitch_name
+from songs.winds import Wind
+
+_FINGERS = (
+    "left index finger",
+    "left middle finger",
+    "left ring finger",
+    "right index finger",
+    "right middle finger",
+    "right ring finger",
+    "right little finger",
+)
+_SHORTEST_LAG_S, _PART_OF_THE_CHANGE_S, _HELD_UP_S = 0.03, 0.15, 0.12
+_FEWEST_FAILURES, _FEWEST_FOR_A_FINGER = 2, 3
+_BY_CHANCE_AT_MOST = 0.01
+
+
+class Change(NamedTuple):
+    """One time that a hand went from a note to the next."""
+
+    start: Verdict
+    end: Verdict
+    failed: bool
+    via: int | None = None
+    """The note that sounded on the way, or in its place."""
+    lag_s: float | None = None
+    lagging: tuple[str, ...] = ()
+    moving: tuple[str, ...] = ()
+
+
+def failing_change(
+    verdicts: Sequence[Verdict], passage: Passage, wind: Wind | None, played: Sequence[Sounded]
+) -> tuple[Pattern, list[Verdict]] | None:
+    """The change, or else the finger, that stands out most from the rest, with the notes that it spoilt."""
+    changes = [_change(start, end, wind, played) for start, end in _neighbours(verdicts, passage)]
+    by_notes: dict[object, list[Change]] = {}
+    by_finger: dict[str, list[Change]] = {}
+    for change in changes:
+        by_notes.setdefault((change.start.written, change.end.written), []).append(change)
+        for finger in change.moving if len(change.moving) > 1 else ():
+            by_finger.setdefault(finger, []).append(change._replace(failed=finger in change.lagging))
+    failures = sum(change.failed for change in changes)
+    suspects = [(group, _FEWEST_FAILURES) for group in by_notes.values()]
+    suspects += [(group, _FEWEST_FOR_A_FINGER) for group in by_finger.values()]
+    tried = sum(len(group) >= fewest for group, fewest in suspects)
+    found = [
+        (_chance_of(failed, len(group), failures - failed, len(changes) - len(group)), group)
+        for group, fewest in suspects
+        if (failed := sum(change.failed for change in group)) >= max(fewest, len(group) / 2)
+    ]
+    chance, group = min(found, key=lambda each: each[0], default=(1.0, []))
+    if not group or chance * tried > _BY_CHANCE_AT_MOST:
+        return None
+    spoilt = [change.end for change in group if change.failed]
+    weight = 0.15 + sum(note.mistake for note in spoilt) / len(changes)
+    bars = tuple(sorted({note.bar for note in spoilt}))
+    return Pattern("finger_change", bars, _in_words(group, bars), weight), spoilt
+
+
+def _chance_of(failed: int, times: int, failed_elsewhere: int, times_elsewhere: int) -> float:
+    """That so many would fail, if they were no harder than the other changes."""
+    rate = min(0.99, (failed_elsewhere + 0.2) / (times_elsewhere + 2))
+    ways = math.lgamma(times + 1) - math.lgamma(failed + 1) - math.lgamma(times - failed + 1)
+    return math.exp(min(0.0, ways + failed * math.log(rate)))
+
+
+def _neighbours(verdicts: Sequence[Verdict], passage: Passage) -> Iterator[tuple[Verdict, Verdict]]:
+    """Single notes that follow each other in one hand, of which the first was found."""
+    for hand in sorted({note.hand for note in passage.notes}):
+        places = (note.quarters for note in passage.notes if note.hand == hand)
+        sizes = [(quarters, len(list(chord))) for quarters, chord in groupby(places)]
+        steps = {(a, b) for (a, size_a), (b, size_b) in pairwise(sizes) if size_a == size_b == 1}
+        its = (v for v in verdicts if v.hand == hand and v.written is not None and v.onset_s is not None)
+        for start, end in pairwise(sorted(its, key=lambda verdict: verdict.onset_s or 0.0)):
+            found = start.right or start.corrected
+            if found and start.written != end.written and (start.quarters, end.quarters) in steps:
+                yield start, end
+
+
+def _change(start: Verdict, end: Verdict, wind: Wind | None, played: Sequence[Sounded]) -> Change:
+    began_s, ended_s = start.onset_s or 0.0, end.onset_s or 0.0
+    first = bisect_right(played, began_s, key=lambda note: note.onset_s)
+    last = bisect_left(played, ended_s, key=lambda note: note.onset_s)
+    passing = [
+        (min(note.end_s, ended_s) - note.onset_s, note.pitch)
+        for note in (played[first:last] if wind else ())
+        if note.pitch not in (start.played, start.written, end.played)
+        and note.end_s > ended_s - _PART_OF_THE_CHANGE_S
+    ]
+    held_up_s = (end.offset_s or 0.0) - max(0.0, start.offset_s or 0.0) if start.timing != "early" else 0.0
+    via, lag_s = None, None
+    if end.pitch == "unrelated":
+        via = end.played
+    elif passing and max(passing)[0] >= _SHORTEST_LAG_S:
+        lag_s, via = max(passing)
+    elif end.timing == "late" and start.timing != "late" and held_up_s > _HELD_UP_S:
+        lag_s = held_up_s
+    moving, lagging = fingers_of(wind, start.written, end.written, via)
+    return Change(start, end, via is not None or lag_s is not None, via, lag_s, lagging, moving)
+
+
+def fingers_of(
+    wind: Wind | None, start: int | None, end: int | None, via: int | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those that move from `start` to `end`, and those of them that have not moved yet while `via` sounds."""
+    if wind is None:
+        return (), ()
+    before, after, between = (wind.holes.get(pitch or 0, "") for pitch in (start, end, via))
+    names = ("left thumb", *_FINGERS) if wind.thumb else _FINGERS
+    moving = [hole for hole, (old, new) in enumerate(zip(before, after, strict=False)) if old != new]
+    lagging: list[int] = []
+    if between and all(now in (old, new) for now, old, new in zip(between, before, after, strict=False)):
+        lagging = [hole for hole in moving if between[hole] == before[hole]]
+    if lagging == moving:
+        lagging = []
+    elif lagging and after[lagging[0]] == "1":
+        # Below an open hole, what the fingers do can hardly be heard.
+        lagging = lagging[:1]
+    elif lagging:
+        lagging = lagging[-1:]
+    return tuple(names[hole] for hole in moving), tuple(names[hole] for hole in lagging)
+
+
+def _in_words(group: list[Change], bars: tuple[int, ...]) -> str:
+    failed = [change for change in group if change.failed]
+    names = Counter(f"from {change.start.written_name} to {change.end.written_name}" for change in failed)
+    commonest = names.most_common(1)[0][0]
+    subject = f"The change {commonest}" if len(names) == 1 else f"Changes such as {commonest}"
+    text = f"{subject} failed {len(failed)} of {len(group)} times, in {name_bars_briefly(bars)}"
+    lags_s = [change.lag_s for change in failed if change.lag_s is not None]
+    size = f" by about {in_ms(median(lags_s))}" if lags_s else ""
+    fingers = Counter(finger for change in failed for finger in change.lagging)
+    vias = Counter(change.via for change in failed if change.via is not None)
+    if fingers:
+        finger = fingers.most_common(1)[0][0]
+        example = next(change for change in failed if finger in change.lagging)
+        via = pitch_name(example.via or 0, example.end.fifths)
+        return f"{text}: the {finger} lags{size}, so that {via} sounds."
+    if vias:
+        return f"{text}: {pitch_name(vias.most_common(1)[0][0], failed[0].end.fifths)} got in the way."
+    return f"{text}: it came late{size}."

@@ -1,0 +1,71 @@
+"""Reads a finished take again where the live judge lost a player who was out of step, or transposed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from music_machine.judging import review
+from music_machine.judging.passage import Passage, Written
+from music_machine.judging.review import Finding, Verdict
+from music_machine.judging.settling import PlayedNote
+from music_machine.whole_take.recording import Recording, Struck
+from music_machine.whole_take.reviewing import review_take
+from songs.winds import Wind
+
+_FEWEST_MISFITS, _CLOSE_TOGETHER = 3, 8
+_FEWEST_GAINED, _MOST_MISFITS_LEFT = 2, 0.6
+MOST_NOTES = 3000
+"""Beyond this many, the take's end would keep the player waiting."""
+
+
+def read_again(
+    passage: Passage,
+    wind: Wind | None,
+    findings: Sequence[Finding],
+    played: Sequence[PlayedNote],
+    timed: bool,
+    now_s: float,
+    completed: bool,
+) -> list[Finding] | None:
+    """None unless that explains the playing far better. The timing is still judged against the click."""
+    live = [finding for finding in findings if isinstance(finding, Verdict)]
+    meant = sum(note.settled and not note.resumes for note in played)
+    if max(len(played), len(passage.notes)) > MOST_NOTES or not _was_lost(live, meant, timed):
+        return None
+    notes = sorted(
+        Struck(note.onset_s, min(note.end_s, now_s), note.pitch, max(1, round(127 * note.loudness)))
+        for note in played
+    )
+    again = review_take(passage, Recording(tuple(notes))).notes
+    answers = {(v.quarters, v.written): v for v in reversed(again) if v.played is not None}
+    reached = max((quarters for quarters, written in answers if written is not None), default=-1.0)
+    asked = [note for note in passage.notes if completed or note.quarters <= reached]
+    found = [answers.get((note.quarters, note.pitch)) or review.missed(note) for note in asked]
+    gained = sum(map(_fits, found)) - sum(map(_fits, live))
+    if gained < _FEWEST_GAINED or _misfits(found, meant) > _MOST_MISFITS_LEFT * _misfits(live, meant):
+        return None
+    retimed = (_as_live(verdict, note, timed) for verdict, note in zip(found, asked, strict=True))
+    return [*retimed, *(verdict for verdict in again if verdict.pitch == "extra")]
+
+
+def _fits(verdict: Verdict) -> bool:
+    return verdict.pitch in ("correct", "octave_wrong") or verdict.corrected
+
+
+def _misfits(verdicts: Sequence[Verdict], meant: int) -> int:
+    """Played notes that fit no written one, and written notes that were not played."""
+    return max(0, meant - sum(map(_fits, verdicts))) + sum(verdict.pitch == "missed" for verdict in verdicts)
+
+
+def _was_lost(live: Sequence[Verdict], meant: int, timed: bool) -> bool:
+    """Slips here and there are what they seem. Where the music waits, it may never have moved on."""
+    astray = [not _fits(verdict) for verdict in live]
+    windows = (astray[first : first + _CLOSE_TOGETHER] for first in range(len(astray)))
+    stuck = not timed and meant - len(live) >= _FEWEST_MISFITS
+    return stuck or any(sum(window) >= _FEWEST_MISFITS for window in windows)
+
+
+def _as_live(verdict: Verdict, note: Written, timed: bool) -> Verdict:
+    if verdict.played is None or verdict.onset_s is None:
+        return verdict
+    judged = review.attempted(note, verdict.played, verdict.onset_s, timed, verdict.corrected)
+    return replace(judged, slight=verdict.slight)
