@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from fipple.api import (
         BadInput,
         Call,
+        Coverage,
         Note,
+        Pattern,
         Played,
         Review,
         Situation,
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
 __all__ = [
     "BadInput",
     "Call",
+    "Coverage",
     "Note",
+    "Pattern",
     "Played",
     "Review",
     "Situation",

@@ -79,11 +79,11 @@ class Pattern:
 
 @dataclass(frozen=True, kw_only=True)
 class Coverage:
-    right: tuple[int, ...] = ()
-    left: tuple[int, ...] = ()
-    tempo: float = 1.0
-    semitones: int = 0
-    proves_timing: bool = True
+    right: tuple[int, ...]
+    left: tuple[int, ...]
+    tempo: float
+    semitones: int
+    proves_timing: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +92,7 @@ class Review:
     summary: str
     notes: tuple[Verdict, ...] = field(repr=False)
     patterns: tuple[Pattern, ...] = field(default=(), repr=False)
-    coverage: Coverage = field(default=Coverage(), repr=False)
+    coverage: Coverage | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

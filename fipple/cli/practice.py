@@ -106,7 +106,7 @@ def run_practice(
     if as_json:
         print(json.dumps({"title": state.song.title, **review.to_json()}, ensure_ascii=False))
     else:
-        terminal.say(f"{state.song.title}: {review.rating} of 5. {take_report.describe(review)}")
+        terminal.say(f"{state.song.title}: {review.rating:g} of 5. {take_report.describe(review)}")
 
 
 def _choices(mode: str, tempo: float, bars: str | None) -> list[Command]:

@@ -102,7 +102,13 @@ def _verify(recording: RecordedJournal, journal_path: Path | None, as_json: bool
         for difference in differences[:_MOST_DIFFERENCES_SHOWN]:
             terminal.say(f"Line {difference.line}, at {difference.t:.2f} s: {difference.text}")
         count = f"{len(differences):,} difference{'s' * (len(differences) > 1)}"
-        terminal.say(f"{count}. The journal was edited, or written by a Fipple with other rules.", aside=True)
+        cause = "The journal was edited, or written by a Fipple with other rules."
+        if comparison.other_rules:
+            cause = (
+                "The rules of judging have changed since this journal was written. "
+                "It still plays and exports as it was recorded."
+            )
+        terminal.say(f"{count}. {cause}", aside=True)
     return not differences
 
 

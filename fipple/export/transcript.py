@@ -63,7 +63,7 @@ def _take(take: RecordedTake) -> str:
     outcome = (
         "the journal breaks off"
         if not ending
-        else f"{ending['rating']} of 5" + ", stopped early" * (not ending["completed"])
+        else f"{ending['rating']:g} of 5{'' if ending['completed'] else ', stopped early'}"
     )
     heading = f"Take {take.number}: {state.song.title}, {state.segment}"
     about = f"Tempo {state.tempo_multiplier:.0%} · mode {state.mode} · {outcome}"

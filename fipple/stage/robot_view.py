@@ -15,7 +15,7 @@ from music_machine.robot.face import Mood
 
 ROBOT_HEIGHT = 196
 _PLEASED_S = 4.0
-_PLEASING_RATING = 4
+_PLEASING_RATING = 3.5
 _CAPTION_LINGERS_S = 0.6
 _LOUD_SPEECH = 0.08
 _BUTTON_LABELS: dict[Addressing, str] = {

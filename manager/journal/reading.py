@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from manager.journal import inputs
-from manager.journal.writing import FORMAT_VERSION, Line
+from manager.journal.writing import FORMAT_VERSION, JUDGING_RULES, Line
 from music_machine.state import MachineState
 from songs.errors import BadInput
 from songs.files import as_text, read_bytes
@@ -29,6 +29,10 @@ class RecordedJournal:
     @property
     def header(self) -> Line:
         return self.lines[0][1]
+
+    @property
+    def has_other_rules(self) -> bool:
+        return bool(self.header.get("judging_rules", 1) != JUDGING_RULES)
 
     @property
     def learner(self) -> str:

@@ -17,6 +17,8 @@ from songs.files import flush_to_disk
 from songs.outputs import Tell, open_output
 
 FORMAT_VERSION = 1
+JUDGING_RULES = 2
+"""It goes up whenever the same playing would get other verdicts, or another report."""
 _SYNC_EVERY_S = 0.5
 
 Line = dict[str, Any]
@@ -50,7 +52,11 @@ class Journal:
 
     def begin(self, **fields: Any) -> None:
         started = datetime.now(UTC).isoformat(timespec="seconds")
-        self.write(0.0, "journal", {"version": FORMAT_VERSION, "started": started, **fields})
+        self.write(
+            0.0,
+            "journal",
+            {"version": FORMAT_VERSION, "judging_rules": JUDGING_RULES, "started": started, **fields},
+        )
 
     def write(self, at_s: float, event: str, fields: dict[str, Any]) -> None:
         with self._lock:

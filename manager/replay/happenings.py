@@ -107,7 +107,8 @@ class _Reader:
             case "reference_started":
                 return events.ReferenceStarted(at_s, _moment(line, "origin_s"), state.passage())
             case "note" | "rest":
-                finding = (_VERDICT if line["event"] == "note" else _REST).validate_python(line)
+                spelled = {"fifths": state.song.fifths_at(line["quarters"]), **line}
+                finding = (_VERDICT if line["event"] == "note" else _REST).validate_python(spelled)
                 self._findings.append(finding)
                 return events.Judged(at_s, finding)
             case "partner":

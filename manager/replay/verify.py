@@ -51,6 +51,8 @@ class Comparison:
     results: int
     differences: list[Difference]
     """Once a line is missing or too many, the rest cannot be lined up, and the list ends."""
+    other_rules: bool = False
+    """The journal was written under other rules of judging."""
 
 
 class _OutOfStep(Exception):
@@ -68,10 +70,13 @@ def verify(recording: RecordedJournal, emit: Callable[[Line], None] = lambda _: 
             except _OutOfStep as problem:
                 differences.append(Difference(number, line["t"], f"{problem}. The rest cannot be compared."))
                 break
+            if recording.has_other_rules:
+                # A field that has been added since is no difference.
+                again = {name: value for name, value in again.items() if name in line}
             if again != line:
                 differences.append(Difference(number, line["t"], _contrast(line, again)))
             emit(again)
-    return Comparison(rerun.results, differences)
+    return Comparison(rerun.results, differences, recording.has_other_rules)
 
 
 class _Rerun:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean, median
 from typing import Literal
 
-from music_machine.judging.finger_changes import failing_change
+from music_machine.judging.finger_changes import failing_change, fingers_of
 from music_machine.judging.lengths import BREATH_S
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, HeldRest, Pattern, Verdict
@@ -117,7 +117,11 @@ def _moved(notes: Sequence[Verdict], wind: Wind | None) -> Iterator[Pattern]:
         bars, weight, way = _bars(moved), len(moved) / len(notes), "high" if semitones > 0 else "low"
         where, size = name_bars_briefly(bars), name_interval(semitones)
         if overblown:
-            text = f"{len(moved)} notes were overblown, in {where}: too much breath sent them an octave high."
+            names = dict.fromkeys(note.written_name or "" for note in moved)
+            which = " and ".join(names) if len(names) < _FEWEST else "them"
+            text = (
+                f"{len(moved)} notes were overblown, in {where}: too much breath sent {which} an octave high."
+            )
             yield Pattern("overblowing", bars, text, weight, (way,))
         elif semitones % 12:
             text = f"You played it in another key, {size} too {way}."
@@ -135,7 +139,7 @@ def _who(some: Sequence[Verdict], notes: Sequence[Verdict]) -> str:
 
 
 def _misread(notes: Sequence[Verdict], wind: Wind | None) -> list[list[Verdict]]:
-    """Notes that got the same wrong note. On a pipe, those that all follow one note are a finger change."""
+    """Notes that got the same wrong note. But on a pipe, one finger that lags can do that too."""
     swaps: dict[tuple[int | None, int | None], list[Verdict]] = {}
     before: dict[tuple[int | None, int | None], set[int | None]] = {}
     for index, note in enumerate(notes):
@@ -147,14 +151,14 @@ def _misread(notes: Sequence[Verdict], wind: Wind | None) -> list[list[Verdict]]
         alike
         for (written, played), alike in swaps.items()
         if len(alike) >= max(_FEWEST, _SHARE_THAT_IS_A_HABIT * times[written])
-        and (wind is None or len(before[written, played]) > 1)
+        and not all(fingers_of(wind, start, written, played)[1] for start in before[written, played])
     ]
     return sorted(habits, key=lambda alike: -len(alike))[:2]
 
 
 def _wrong_note(alike: Sequence[Verdict], count: int) -> Pattern:
     swap = f"{alike[0].played_name} for {alike[0].written_name}"
-    text = f"You played {swap} {len(alike)} times, in {name_bars_briefly(_bars(alike))}."
+    text = f"You played {swap}, {len(alike)} times, in {name_bars_briefly(_bars(alike))}."
     return Pattern("wrong_note", _bars(alike), text, 0.1 + len(alike) / count)
 
 

@@ -105,8 +105,8 @@ def _came_in(places: Sequence[_Place], offset_s: float, passage: Passage) -> Ite
 
 def _out_alike(places: Sequence[_Place], passage: Passage) -> Iterator[Pattern]:
     offset_s = median(place.offset_s for place in places)
-    alike = sum(abs(place.offset_s - offset_s) < 0.8 * ON_TIME_S for place in places)
-    if len(_beyond(places, offset_s)) < max(_FEWEST_PLACES, 0.4 * len(places)) or alike < 0.8 * len(places):
+    alike = sum(abs(place.offset_s - offset_s) < min(0.6 * abs(offset_s), 0.2) for place in places)
+    if len(_beyond(places, offset_s)) < max(_FEWEST_PLACES, 0.4 * len(places)) or alike < 0.85 * len(places):
         return
     side = "late" if offset_s > 0 else "early"
     text = f"The beat was steady, but the notes were all {side} alike, by about {in_ms(offset_s)}."

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from music_machine.judging.chords_timed import correction_of
 from music_machine.judging.coverage import coverage_of
+from music_machine.judging.doubt import is_doubtful
 from music_machine.judging.hearing import Hearing
 from music_machine.judging.lengths import BREATH_S, sounds_until, with_length
 from music_machine.judging.passage import Passage, Written
@@ -64,6 +65,8 @@ class TakeSoFar:
             notes = _without_brushed_answers(notes, played)
         if state.wind is None:
             notes = with_slight_marked(_with_corrections(notes, passage, played) if in_step else notes)
+        if hearing:
+            notes = _with_doubts(notes, passage, hearing)
         notes = self._measured(notes, passage, played, passage.tempo_multiplier / tempo, now_s, hearing)
         findings = [*notes, *(finding for finding in findings if not isinstance(finding, Verdict))]
         segment = passage.segment
@@ -111,14 +114,13 @@ class TakeSoFar:
                 following = _following(answers, sound.onset_s, note)
                 end_s = self._end_of(sound, played, following[0] if following else now_s)
                 verdict = _with_length(verdict, note, min(end_s, now_s) - sound.onset_s, pace, end_s < now_s)
-                if verdict.cut_short and following:
-                    # A note that the next one broke into, or that came late, has made one slip and not two.
-                    hurried = (following[0] - sound.onset_s) / (
-                        passage.seconds_at(following[1]) - note.onset_s
+                if verdict.cut_short:
+                    lightened = piano and note.length_s < 0.99 * passage.beat_s(note.bar)
+                    room = min(
+                        pace, _pace_until(following, sound, note, passage), math.inf if self._timed else 1.0
                     )
-                    still = with_length(verdict, note, end_s - sound.onset_s, min(pace, hurried)).cut_short
-                    verdict = replace(verdict, cut_short=still)
-                verdict = replace(verdict, cut_short=verdict.cut_short and in_rhythm)
+                    still = with_length(verdict, note, end_s - sound.onset_s, room).cut_short
+                    verdict = replace(verdict, cut_short=still and in_rhythm and not lightened)
             measured.append(verdict)
         return measured
 
@@ -131,6 +133,23 @@ class TakeSoFar:
             if (self._state.wind or note.pitch == sound.pitch) and note.onset_s - end_s < BREATH_S:
                 end_s = max(end_s, note.end_s)
         return end_s if self._state.wind else sounds_until(end_s, self._pedal)
+
+
+def _with_doubts(notes: Sequence[Verdict], passage: Passage, hearing: Hearing) -> list[Verdict]:
+    """A missed note was due as far from its written time as the nearest right note was from its own."""
+    lags_s = sorted(
+        (note.quarters, note.onset_s - passage.seconds_at(note.quarters))
+        for note in notes
+        if note.pitch == "correct" and note.onset_s is not None
+    )
+
+    def due_s(note: Verdict) -> float:
+        index = bisect_left(lags_s, (note.quarters,))
+        around = lags_s[max(0, index - 1) : index + 1]
+        _, lag_s = min(around, key=lambda each: abs(each[0] - note.quarters), default=(0.0, 0.0))
+        return passage.seconds_at(note.quarters) + lag_s
+
+    return [replace(note, doubtful=is_doubtful(note, due_s(note), hearing)) for note in notes]
 
 
 def _with_corrections(notes: list[Verdict], passage: Passage, played: Sequence[PlayedNote]) -> list[Verdict]:
@@ -172,3 +191,12 @@ def _with_length(verdict: Verdict, note: Written, sounded_s: float, pace: float,
     """A note that still sounded when the take ended was not let go too soon."""
     measured = with_length(verdict, note, sounded_s, pace)
     return measured if ended or not measured.cut_short else verdict
+
+
+def _pace_until(
+    following: tuple[float, float] | None, sound: PlayedNote, note: Written, passage: Passage
+) -> float:
+    """A note that came late, or that the next one broke into, had less room. That is one slip and not two."""
+    if following is None:
+        return math.inf
+    return (following[0] - sound.onset_s) / (passage.seconds_at(following[1]) - note.onset_s)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from music_machine.judging import review
 from music_machine.judging.passage import Passage, Written
-from music_machine.judging.review import Finding, Verdict
+from music_machine.judging.review import Finding, HeldRest, Verdict
 from music_machine.judging.settling import PlayedNote
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.reviewing import review_take
@@ -35,7 +35,8 @@ def read_again(
         Struck(note.onset_s, min(note.end_s, now_s), note.pitch, max(1, round(127 * note.loudness)))
         for note in played
     )
-    again = review_take(passage, Recording(tuple(notes))).notes
+    whole = review_take(passage, Recording(tuple(notes)), wind)
+    again = whole.notes
     answers = {(v.quarters, v.written): v for v in reversed(again) if v.played is not None}
     reached = max((quarters for quarters, written in answers if written is not None), default=-1.0)
     asked = [note for note in passage.notes if completed or note.quarters <= reached]
@@ -44,7 +45,10 @@ def read_again(
     if gained < _FEWEST_GAINED or _misfits(found, meant) > _MOST_MISFITS_LEFT * _misfits(live, meant):
         return None
     retimed = (_as_live(verdict, note, timed) for verdict, note in zip(found, asked, strict=True))
-    return [*retimed, *(verdict for verdict in again if verdict.pitch == "extra")]
+    return [
+        *retimed,
+        *(each for each in whole.findings if isinstance(each, HeldRest) or each.pitch == "extra"),
+    ]
 
 
 def _fits(verdict: Verdict) -> bool:

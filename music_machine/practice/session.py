@@ -12,6 +12,7 @@ from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.judging.chords_timed import TimedChordJudge
 from music_machine.judging.chords_waiting import WaitingChordJudge
+from music_machine.judging.doubt import is_doubtful
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.melody_timed import TimedMelodyJudge
 from music_machine.judging.passage import Passage
@@ -212,9 +213,22 @@ class Session:
 
     def _record(self, findings: list[Finding]) -> list[Event]:
         findings = [self._take.dressed(finding, self._passage) for finding in findings]
+        if self._timed and any(finding.mistake for finding in findings):
+            findings = self._with_doubts(findings)
         self._take.findings += findings
         self._notes_judged += sum(isinstance(f, Verdict) and f.pitch != "extra" for f in findings)
         return [Judged(self._clock_s, finding) for finding in findings]
+
+    def _with_doubts(self, findings: list[Finding]) -> list[Finding]:
+        if not (hearing := self._note_filter.hearing(self._origin_s)):
+            return findings
+        delay_s, passage = self._delay_s or 0.0, self._passage
+        return [
+            replace(each, doubtful=is_doubtful(each, passage.seconds_at(each.quarters) + delay_s, hearing))
+            if isinstance(each, Verdict)
+            else each
+            for each in findings
+        ]
 
     def _evaluation(self) -> list[Event]:
         if not 0 < self._notes_judged < len(self._passage.notes):

@@ -1,7 +1,7 @@
 import re
 from dataclasses import replace
 
-from manager.context.take_report import describe
+from manager.context.take_report import describe, name_bars
 from manager.context.tokens import estimate_tokens
 from tests.support.takes import Blown, Run, clean, plant, state_of, tune
 
@@ -14,8 +14,8 @@ def report(music, take):
 def test_each_kind_of_mistake_has_its_words():
     take = [Blown(62, 0, 0.9), Blown(74, 1, 2), Blown(64, 2.3, 2.5), Blown(71, 3.5, 3.7), Blown(67, 4, 6)]
     assert report("C2 D2|E F z2|G2 z2|", lambda _: take) == (
-        "Bars 1-3: 1 of 5 notes right. Bar 1: D4 for C4, D4 an octave high. "
-        "Bar 2: E4 late, F4 missed, extra B4 in a rest. Bar 3: held through a rest."
+        "Bars 1-3: 2 of 5 notes right, 3 of 4 on time. Bar 1: D4 for C4, D4 an octave high. "
+        "Bar 2: E4 300 ms late, F4 missed, extra B4 in a rest. Bar 3: held through a rest."
     )
 
 
@@ -26,13 +26,14 @@ def test_runs_and_patterns_are_named_once():
         ]
 
     assert report("C D E F|" * 6, dragging) == (
-        "Bars 1-6: 8 of 24 notes right. Bars 2-3: all late. Bars 5-6: all missed. "
-        "Pattern: dragging (8 times)."
+        "You dragged in bars 2-3: notes came about 200 ms late. "
+        "Bars 1-6: 16 of 24 notes right, 8 of 16 on time. Bars 5-6: all missed."
     )
     swapped = report(
         "C F D E|" * 3, lambda take: [replace(b, pitch=67) if b.pitch == 65 else b for b in take]
     )
-    assert swapped.endswith("Bars 1-3: G4 for F4. Pattern: G4 for F4 (3 times).")
+    assert swapped.startswith("You played G4 for F4, 3 times, in bars 1-3.")
+    assert swapped.endswith("Bars 1-3: 9 of 12 notes right. Bars 1-3: G4 for F4.")
 
 
 def test_every_flawed_bar_is_named_in_a_fifth_of_the_tokens(library):
@@ -42,9 +43,9 @@ def test_every_flawed_bar_is_named_in_a_fifth_of_the_tokens(library):
         review = Run(state, take).review
         words = describe(review)
         ranges = re.findall(r"(\d+)(?:-(\d+))?", " ".join(re.findall(r"Bars? ([\d, -]+):", words)[1:]))
-        assert {bar for a, b in ranges for bar in range(int(a), int(b or a) + 1)} == {
-            bar for _, bar, _ in planted
-        }
+        named = {bar for a, b in ranges for bar in range(int(a), int(b or a) + 1)}
+        in_patterns = {bar for each in review.patterns if name_bars(each.bars) in words for bar in each.bars}
+        assert named | in_patterns == {bar for _, bar, _ in planted}
         per_note = " ".join(
             f"Bar {note.bar}: C4 was {note.pitch} and {note.timing}." for note in review.notes
         )

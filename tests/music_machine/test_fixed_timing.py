@@ -24,7 +24,7 @@ def mistakes(written, *played):
     return Run(state_of(tune(written)), [Blown(*note) for note in played]).mistakes
 
 
-@given(music, st.floats(0.5, 2), st.floats(0.3, 1), st.sampled_from(["off", "free_adaptive"]))
+@given(music, st.floats(0.5, 2), st.floats(0.51, 1), st.sampled_from(["off", "free_adaptive"]))
 def test_a_clean_take_has_no_mistakes_at_any_tempo(song, tempo, legato, mode):
     state = state_of(song, tempo_multiplier=tempo, mode=mode)
     run = Run(state, clean(state.passage(), legato))

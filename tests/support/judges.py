@@ -50,5 +50,5 @@ def live_review(state, take):
 def judged(song, instrument, judge, notes, pedal=()):
     state = state_for(song, instrument, judge)
     if judge == "recorded":
-        return review_take(state.passage(), Recording(tuple(sorted(notes)), tuple(pedal)))
+        return review_take(state.passage(), Recording(tuple(sorted(notes)), tuple(pedal)), state.wind)
     return live_review(state, take_of(notes, pedal))

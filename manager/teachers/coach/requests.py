@@ -182,7 +182,7 @@ class Requests:
                 step = levers.TEMPO_STEP if wish == "faster" else -levers.TEMPO_STEP
                 levers.set_tempo(turn, state.tempo_multiplier + step)
                 review = lesson.last_review
-                if wish == "faster" and review and not review.silent and review.rating <= 3:
+                if wish == "faster" and review and not review.silent and round(review.rating) <= 3:
                     turn.say("Mind that speed makes slips into habits, so come back down if they stay.")
             case "normal_tempo":
                 levers.set_tempo(turn, 1.0)

@@ -189,7 +189,7 @@ class Practice {
     fill(this.#result, reviewOf(review, this.sheet, this.state.tempo, (bars) => this.#drill(bars)));
     fill(this.#announcer, this.#result.querySelector("h2").textContent);
     if (this.planStep && review.passed && !review.in_routine) this.#result.querySelector(".row").append(this.#onwardInPlan());
-    if (review.rating >= 4) this.teacher.pleased();
+    if (review.rating >= 3.5) this.teacher.pleased();
     if (!review.in_routine) this.#result.querySelector("h2").scrollIntoView({ block: "nearest" });
   }
 
