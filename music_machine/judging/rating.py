@@ -16,8 +16,7 @@ BEST, WORST = 5.0, 1.0
 POLISH = ("tempo", "balance", "dynamics", "articulation", "ritardando")
 """Faults that leave the notes and their rhythm right. They lower the rating, and not the accuracy."""
 MOST_FOR_POLISH = 1.0
-_WHOLE_NOTE, _HALF_A_NOTE, _QUARTER_OF_A_NOTE = 1.0, 0.5, 0.25
-_HIDDEN_IN_A_CHORD, _HARDLY_HEARD = 0.1, 0.02
+_WHOLE_NOTE, _HALF_A_NOTE, _HIDDEN_IN_A_CHORD, _HARDLY_HEARD = 1.0, 0.5, 0.1, 0.02
 _FOR_BALANCE_IN_EVERY_BAR = 0.3
 
 
@@ -66,7 +65,7 @@ def _cost(note: "Verdict") -> tuple[str, float]:
             return "octave", _HALF_A_NOTE
         if note.out_of_time:
             return "rhythm", _HALF_A_NOTE
-        return "cut_short", _QUARTER_OF_A_NOTE if note.cut_short else 0.0
+        return "cut_short", _HALF_A_NOTE if note.cut_short else 0.0
     if note.slight:
         return "notes", _HIDDEN_IN_A_CHORD if note.pitch == "missed" else _HARDLY_HEARD
     return "notes", _WHOLE_NOTE if note.pitch in ("unrelated", "missed") else _HALF_A_NOTE

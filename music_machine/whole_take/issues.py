@@ -17,7 +17,7 @@ from music_machine.whole_take.result import BarReport, Issue, TempoReport, Whole
 _WORTH_BRINGING_UP, _WORTH_A_WORD = 0.5, 0.2
 """The second holds for a take that has nothing worse."""
 _SHARE_FOR_A_SPILL = 0.25
-_MOST_FLAGGED_SHARE, _FEWEST_OTHERS = 0.3, 3
+_MOST_FLAGGED_SHARE, _FEWEST_OTHERS = 0.35, 3
 _BROKEN_OFF_SHARE = 0.22
 _BREAKS = ("stumble", "restart", "skip")
 _MISREAD = "The rhythm was not as written"
@@ -70,7 +70,7 @@ def _gravity(mistakes: Sequence[Finding], lapses: Sequence[Lapse]) -> dict[int, 
     for bar, short in groupby((note for note in notes if note.cut_short), lambda note: note.bar):
         gravity[bar] += 0.5 if min(note.held or 0.0 for note in short) < _BROKEN_OFF_SHARE else 0.2
     for lapse in lapses:
-        gravity[lapse.bar] += min(3.0, 0.1 + abs(lapse.beats))
+        gravity[lapse.bar] += min(3.0, abs(lapse.beats) + (0.3 if lapse.stands_out else 0.1))
     return gravity
 
 
@@ -125,7 +125,7 @@ def _of_tempo(tempo: TempoReport) -> Iterator[Issue]:
 def _of_expression(bars: Sequence[BarReport]) -> Iterator[Issue]:
     for kind, (marks, text) in _UNOBSERVED.items():
         where = [bar.bar for bar in bars if {*marks} & {*bar.not_observed}]
-        weight = min(0.45, 0.1 + 1.2 * len(where) / len(bars)) if where else 0.0
+        weight = min(0.4, 0.1 + 1.2 * len(where) / len(bars)) if where else 0.0
         yield _issue(kind, weight, where, text)
 
 

@@ -14,11 +14,13 @@ from music_machine.whole_take.alignment import Stretch
 from music_machine.whole_take.recording import Struck
 from music_machine.whole_take.rubato import Freedom
 
+LapseKind = Literal["hesitation", "added_beat", "rhythm"]
 _NEARBY = 18
 _SPREADS_ALLOWED = 5.0
 _SHORTEST_PAUSE_S, _SHORTEST_PAUSE_BEATS = 0.25, 0.5
 _SHORTEST_SLIP_S = 0.11
 _MISREAD_OCTAVES, _HUMAN_OCTAVES = 0.5, 0.15
+_STRICT_OCTAVES = 0.09
 _UNHEARD_S = 0.05
 _WIDEST_STEP_OF_A_ROLL_S = 0.25
 _WHOLE_BEAT_WITHIN = 0.15
@@ -27,12 +29,14 @@ _NO_LONGER_RUBATO = 1.7
 
 @dataclass(frozen=True)
 class Lapse:
-    kind: Literal["hesitation", "added_beat", "rhythm"]
+    kind: LapseKind
     bar: int
     beats: float
     """How much too long, or if negative, too short."""
     explained: bool = False
     """By a note that was early, late or put right, and that has been counted already."""
+    stands_out: bool = False
+    """In playing that otherwise keeps to the beat."""
 
 
 class Pace:
@@ -65,6 +69,8 @@ class Pace:
         self._allowed_s = max(
             ON_TIME_S, _SPREADS_ALLOWED * float(np.median(misses_s)) if len(misses_s) else 0
         )
+        octaves = np.abs(np.log2(self.paces / self.usual))
+        self._strict = bool(len(octaves) and np.median(octaves) < _STRICT_OCTAVES)
         self._place_of = {at_s: place for place, at_s in enumerate(stretch.written_s)}
 
     def wobbles(self, slips_s: Collection[float]) -> np.ndarray:
@@ -119,7 +125,8 @@ class Pace:
         pause_s = np.maximum(_SHORTEST_PAUSE_S, _SHORTEST_PAUSE_BEATS * self.usual * self._beats_s)
         pauses = (abrupt_s >= np.maximum(pause_s, self._allowed_s)) & (ratios > 1.2)
         cut_short = (np.log2(ratios) < -_MISREAD_OCTAVES) & (-surplus_s >= _SHORTEST_SLIP_S) | (beats < -0.7)
-        drawn_out = (np.log2(ratios / approach) > 1.5 * _MISREAD_OCTAVES) & (abrupt_s >= _SHORTEST_SLIP_S)
+        leeway = 1.0 if self._strict else 1.5
+        drawn_out = (np.log2(ratios / approach) > leeway * _MISREAD_OCTAVES) & (abrupt_s >= _SHORTEST_SLIP_S)
         found = []
         for place in np.flatnonzero((pauses | cut_short | drawn_out) & ~self._free).tolist():
             extra, bar = float(beats[place]), self.bars[place]
@@ -131,10 +138,11 @@ class Pace:
             ):
                 continue
             if made_up or not pauses[place]:
-                found.append(Lapse("rhythm", bar, extra, explained[place]))
+                found.append(Lapse("rhythm", bar, extra, explained[place], self._strict))
             else:
                 whole = 1 <= round(extra) <= 2 and abs(extra - round(extra)) < _WHOLE_BEAT_WITHIN
-                found.append(Lapse("added_beat" if whole else "hesitation", bar, extra, explained[place]))
+                kind: LapseKind = "added_beat" if whole else "hesitation"
+                found.append(Lapse(kind, bar, extra, explained[place], self._strict))
         return found
 
     def _written_lengths_s(self) -> tuple[np.ndarray, np.ndarray]:
