@@ -1,7 +1,7 @@
 """Everything that a command can change."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
@@ -9,13 +9,17 @@ from music_machine.judging.passage import ALL_KEYS, Hands, Passage
 from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
 from songs.score import Note, Score, Segment
-from songs.winds import WINDS, Wind, WindName
+from songs.winds import WINDS, Wind
 
 Channel = Literal["flute", "reference", "metronome", "speech"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 Activity = Literal["idle", "practice", "reference"]
-Instrument = Literal[WindName, "piano"]
-INSTRUMENTS: tuple[Instrument, ...] = get_args(Instrument)
+INSTRUMENTS = (*WINDS, "piano")
+if TYPE_CHECKING:
+    Instrument = str
+else:
+    # Schemas and stored formats are checked against the names in winds.toml.
+    Instrument = Literal[INSTRUMENTS]
 Partner = Literal["off", "duet", "robot", "orchestra"]
 KEYBOARDS = {
     25: (48, 72),
@@ -50,6 +54,8 @@ class Level:
 
 @dataclass(frozen=True)
 class MachineState:
+    """The machine's settings at one moment. A command makes a new one."""
+
     song: Score
     segment: Segment
     tempo_multiplier: float = 1.0
@@ -93,7 +99,7 @@ class MachineState:
 
     @property
     def can_wear_gloves(self) -> bool:
-        return self.instrument not in ("piano", "concert_flute")
+        return self.wind is not None and self.wind.suits_gloves
 
     @property
     def guides(self) -> bool:

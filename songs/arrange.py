@@ -19,6 +19,8 @@ _COST_OF_HARD_BREATH = 0.1
 
 @dataclass(frozen=True)
 class Change:
+    """A note that the instrument lacks, and the one given in its place."""
+
     note_id: str
     bar: int
     wanted: int
@@ -28,6 +30,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Arrangement:
+    """A song fitted to a wind instrument, with what had to change."""
+
     score: Score
     semitones: int
     changes: tuple[Change, ...]
@@ -35,7 +39,8 @@ class Arrangement:
 
     def summary(self) -> str:
         size = abs(self.semitones)
-        moved = f"Moved {'up' if self.semitones > 0 else 'down'} {size} semitone{'s' * (size > 1)}"
+        unit = "semitones" if size > 1 else "semitone"
+        moved = f"Moved {'up' if self.semitones > 0 else 'down'} {size} {unit}"
         changed = f"{len(self.changes)} of {len(self.score.notes)} notes" if self.changes else "no note"
         text = f"{moved if size else 'In its own key'}; {changed} had to change."
         if self.left_out:
@@ -51,7 +56,7 @@ class Arrangement:
         lines = [self.summary()]
         for (wanted, given), changes in alike.items():
             bars = list(dict.fromkeys(str(change.bar) for change in changes))
-            where = f"bar{'s' * (len(bars) > 1)} {', '.join(bars)}"
+            where = f"{'bars' if len(bars) > 1 else 'bar'} {', '.join(bars)}"
             lines.append(f"{pitch_name(wanted)} became {pitch_name(given)} ({changes[0].reason}) in {where}.")
         return lines
 
@@ -101,13 +106,16 @@ def _best_shift(counts: Counter[int], wind: Wind) -> int:
 
 
 def _cost(pitch: int, wind: Wind) -> float:
-    lacking = _folded(pitch, wind) not in wind.holes
-    return (
-        _COST_OF_BENDING * lacking
-        + _COST_OF_FOLDING * (_folded(pitch, wind) != pitch)
-        + _COST_OF_CROSS_FINGERING * (not lacking and pitch % 12 not in wind.easy)
-        + _COST_OF_HARD_BREATH * (pitch >= wind.upper_register)
-    )
+    folded, cost = _folded(pitch, wind), 0.0
+    if folded not in wind.holes:
+        cost += _COST_OF_BENDING
+    if folded != pitch:
+        cost += _COST_OF_FOLDING
+    if folded in wind.holes and pitch % 12 not in wind.easy:
+        cost += _COST_OF_CROSS_FINGERING
+    if pitch >= wind.upper_register:
+        cost += _COST_OF_HARD_BREATH
+    return cost
 
 
 def _folded(pitch: int, wind: Wind) -> int:

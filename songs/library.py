@@ -22,6 +22,8 @@ _CLEAR_LEAD = 1.0
 
 @dataclass(frozen=True)
 class Entry:
+    """What the library knows of a song before it loads the notes."""
+
     title: str
     other_titles: tuple[str, ...]
     credit: str

@@ -40,10 +40,12 @@ def _bass_for(tune: Score) -> tuple[Note, ...]:
                 weights[note.pitch % 12] += max(0, round(24 * overlap)) * (
                     2 if note.start_quarters == start else 1
                 )
+            if not weights.total():
+                continue
             triad = max(triads, key=lambda triad: sum(weights[pitch] for pitch in triad))
             root, step = _LOWEST_BASS + (triad[0] - _LOWEST_BASS) % 12, bar.meter.beat_quarters
-            for beat in range(max(1, int((end - start) / step)) * bool(weights.total())):
-                pitch = root + (triad[2] - triad[0]) % 12 * bool(beat)
+            for beat in range(max(1, int((end - start) / step))):
+                pitch = root + (triad[2] - triad[0]) % 12 if beat else root
                 notes.append(Note(pitch, start + beat * step, min(step, end - start), staff=LEFT, id="bass"))
     return tuple(notes)
 

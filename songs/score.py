@@ -33,6 +33,8 @@ DirectionKind = Literal[
 
 @dataclass(frozen=True)
 class Meter:
+    """A time signature."""
+
     count: int
     unit: int
 
@@ -58,12 +60,16 @@ class Meter:
 
 @dataclass(frozen=True)
 class Part:
+    """One player's share of a score."""
+
     name: str
     staves: int = 1
 
 
 @dataclass(frozen=True)
 class Note:
+    """One written note, placed in quarter notes from the start of the score."""
+
     pitch: int
     start_quarters: Fraction
     length_quarters: Fraction
@@ -80,6 +86,8 @@ class Note:
 
 @dataclass(frozen=True)
 class Bar:
+    """One bar, in the order of playing."""
+
     number: int
     start_quarters: Fraction
     length_quarters: Fraction
@@ -138,6 +146,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Score:
+    """A song as it is played, with repeats unfolded. Display, playback and judging all read it."""
+
     title: str
     parts: tuple[Part, ...]
     notes: tuple[Note, ...]

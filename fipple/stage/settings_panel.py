@@ -16,12 +16,12 @@ from music_machine.state import (
     CHANNELS,
     KEYBOARDS,
     Channel,
-    Instrument,
     MachineState,
     Partner,
     is_always_acoustic,
 )
 from songs.flute import FINGERS
+from songs.winds import WINDS
 
 Adjust = Callable[[AdjustComfort], None]
 
@@ -29,25 +29,16 @@ _CUSTOM = "custom"
 _ROW = 44
 _TOLERANCES_S = (0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1.0, 2.0, 3.0, 5.0)
 _MOST_PRESETS_SHOWN = 4
-_INSTRUMENTS: dict[Instrument, str] = {
-    "flute": "Flute",
-    "piano": "Piano",
-    "recorder": "Recorder",
-    "alto_recorder": "Alto",
-    "tenor_recorder": "Tenor",
-    "whistle": "Whistle",
-    "concert_flute": "Concert flute",
+_INSTRUMENTS = {"flute": "Flute", "piano": "Piano"} | {
+    name: wind.button for name, wind in WINDS.items() if not wind.german_of
 }
-_GERMAN: dict[Instrument, Instrument] = {
-    "recorder": "german_recorder",
-    "alto_recorder": "german_alto_recorder",
-}
-_BAROQUE = {german: baroque for baroque, german in _GERMAN.items()}
+_BAROQUE = {name: wind.german_of for name, wind in WINDS.items() if wind.german_of}
+_GERMAN = {baroque: german for german, baroque in _BAROQUE.items()}
 
 
 def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do, adjust: Adjust) -> None:
     painter.box(area, theme.PANEL, radius=14)
-    _draw_instruments(painter, Strip(area.left + 22, area.top + 10, 32), state, do)
+    _draw_instruments(painter, FRect(area.left + 22, area.top + 10, area.width - 44, 32), state, do)
     _draw_hearing_and_partner(painter, Strip(area.left + 22, area.top + 48, 32), state, do)
     if state.wind and state.partner == "off":
         _draw_gloves(painter, FRect(area.left + 22, area.top + 104, 500, 0), state, do)
@@ -91,12 +82,15 @@ def _when_idle(state: MachineState, do: Do, command: Command) -> Action | None:
     return None if state.activity == "practice" else partial(do, command)
 
 
-def _draw_instruments(painter: Painter, strip: Strip, state: MachineState, do: Do) -> None:
+def _draw_instruments(painter: Painter, row: FRect, state: MachineState, do: Do) -> None:
+    strip = Strip(row.left, row.top, row.height)
     painter.text("Instrument", strip.take(86).midleft, 15, theme.QUIET)
+    widths = {instrument: 40 + 7 * len(label) for instrument, label in _INSTRUMENTS.items()}
+    squeeze = min(1, (row.right - strip.take(0, 0).left - 5 * len(widths)) / sum(widths.values()))
     for instrument, label in _INSTRUMENTS.items():
         on = instrument == _BAROQUE.get(state.instrument, state.instrument)
         choose = _when_idle(state, do, SetInstrument(instrument=instrument))
-        _choice(painter, strip.take(40 + 7 * len(label), 5), label, on, choose)
+        _choice(painter, strip.take(widths[instrument] * squeeze, 5), label, on, choose)
 
 
 def _draw_hearing_and_partner(painter: Painter, strip: Strip, state: MachineState, do: Do) -> None:

@@ -59,6 +59,8 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class TuneText:
+    """The lines of one tune in a book, each with its line number."""
+
     number: str
     lines: list[tuple[int, str]]
 
@@ -134,6 +136,8 @@ def _read(tune: TuneText) -> "_Reader":
 
 
 class _Reader:
+    """Turns the lines of one tune into a score."""
+
     def __init__(self) -> None:
         self.voices: dict[str, Voice] = {}
         self._titles: list[str] = []
@@ -338,7 +342,8 @@ def _keys_in(bars: list[WrittenBar]) -> tuple[Key, ...]:
     keys: list[Key] = []
     position = Fraction(0)
     for bar in bars:
-        keys += [Key(position, bar.fifths)] * (not keys or keys[-1].fifths != bar.fifths)
+        if not keys or keys[-1].fifths != bar.fifths:
+            keys.append(Key(position, bar.fifths))
         position += bar.length_quarters
     return tuple(keys)
 

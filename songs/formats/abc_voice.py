@@ -46,6 +46,8 @@ class Sound:
 
 @dataclass
 class WrittenBar:
+    """A bar of ABC as it is written, before repeats are unfolded."""
+
     meter: Meter
     sounds: list[Sound] = field(default_factory=list)
     overlays: list[list[Sound]] = field(default_factory=list)
@@ -62,6 +64,8 @@ class WrittenBar:
 
 
 class Voice:
+    """Collects one ABC voice's notes into bars as they are read."""
+
     def __init__(self, name: str, meter: Meter, unit_quarters: Fraction, key: dict[str, int]) -> None:
         self.name = name
         self.unit_quarters = unit_quarters
@@ -114,7 +118,7 @@ class Voice:
         if name in _MARKS:
             self._marks.append(_MARKS[name])
         elif name in LOUDNESS or name in _HAIRPINS:
-            self._directions.append((_HAIRPINS.get(name, "dynamic"), name * (name in LOUDNESS)))
+            self._directions.append((_HAIRPINS.get(name, "dynamic"), name if name in LOUDNESS else ""))
         else:
             # A jump that is written after a bar line belongs to the bar before it.
             begins = name in ("segno", "coda") or self._bars[-1].sounds or len(self._bars) == 1

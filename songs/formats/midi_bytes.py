@@ -26,6 +26,8 @@ class MidiEvent(NamedTuple):
 
 @dataclass
 class MidiEvents:
+    """A file's tracks as raw events, with a count of the bad ones."""
+
     one_after_another: bool
     """Type 2: its tracks are separate pieces."""
     ticks_per_quarter: float

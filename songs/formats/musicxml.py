@@ -64,7 +64,7 @@ def read_musicxml(path: Path) -> Score:
     title = _title_in(root)
     return replace(
         assemble(title or path.stem, unfolding.notes, unfolding.bars(), tempos, parts),
-        other_titles=(clean_title(path.stem),) * bool(title),
+        other_titles=(clean_title(path.stem),) if title else (),
         credit=clean_title(root.findtext("identification/creator[@type='composer']") or ""),
         warnings=tuple(dict.fromkeys(warnings))[:5],
         directions=tuple(sorted(dict.fromkeys(unfolding.directions), key=lambda each: each.start_quarters)),
@@ -93,6 +93,8 @@ def _title_in(root: Element) -> str:
 
 
 class _Unfolding:
+    """Lays the parts' measures end to end, in the order of playing."""
+
     def __init__(self, part_count: int) -> None:
         self.notes: list[Note] = []
         self.directions: list[Direction] = []
@@ -114,7 +116,8 @@ class _Unfolding:
                     Direction(start + min(at, length), kind, text) for at, kind, text in measure.directions
                 ]
                 self._tempos += [Tempo(start + min(at, length), pace) for at, pace in measure.tempos]
-                self._tempo_words += measure.tempo_words * (index < 2)
+                if index < 2:
+                    self._tempo_words += measure.tempo_words
         if not self.keys or self.keys[-1].fifths != first.fifths:
             self.keys.append(Key(start, first.fifths))
         last = self._bars[-1] if len(self._bars) > 1 else None

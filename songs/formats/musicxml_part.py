@@ -92,7 +92,8 @@ class PartReader:
     def read(self, element: Element, number: str) -> None:
         self.measures.append(measure := Measure(number, self._meter, self._fifths))
         check_size(bars=len(self.measures))
-        self._signs += [Signs()] * (len(self._signs) < len(self.measures))
+        if len(self._signs) < len(self.measures):
+            self._signs.append(Signs())
         signs = self._signs[len(self.measures) - 1]
         signs.endings |= self._endings
         self._position = self._last_onset = Fraction(0)

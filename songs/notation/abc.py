@@ -58,7 +58,8 @@ def as_abc(score: Score, segment: Segment) -> str:
     lines.append(f"K:{_key(score, start)}")
     for voice in (voice for voices in hands for voice in voices):
         texts = [voice.written(bar, before) for before, bar in pairwise([bars[0], *bars])]
-        lines += [f"V:{voice.name}"] * on_two_staves
+        if on_two_staves:
+            lines.append(f"V:{voice.name}")
         lines += [
             " | ".join(texts[at : at + _BARS_IN_A_LINE]) + " |"
             for at in range(0, len(texts), _BARS_IN_A_LINE)
@@ -75,7 +76,8 @@ def _layers(notes: Sequence[Note]) -> list[Layer]:
     ):
         if not (layer := next((layer for layer in layers if _has_room(layer, note)), None)):
             layers.append(layer := Layer())
-        layer.leads += [note] * (note.start_quarters not in layer.chords)
+        if note.start_quarters not in layer.chords:
+            layer.leads.append(note)
         layer.chords.setdefault(note.start_quarters, []).insert(0, note)
     return layers
 
@@ -99,11 +101,13 @@ class _Voice:
     def written(self, bar: Bar, before: Bar) -> str:
         score, here, there = self._score, bar.start_quarters, before.start_quarters
         self._fifths, self._altered = max(-7, min(7, score.fifths_at(here))), {}
-        text = f"[M:{bar.meter}]" * (bar.meter != before.meter)
-        text += f"[K:{_key(score, here)}]" * (_key(score, here) != _key(score, there))
-        text += f"[{_tempo(score, here)}]" * (
-            self.name == "R1" and _tempo(score, here) != _tempo(score, there)
-        )
+        text = ""
+        if bar.meter != before.meter:
+            text += f"[M:{bar.meter}]"
+        if _key(score, here) != _key(score, there):
+            text += f"[K:{_key(score, here)}]"
+        if self.name == "R1" and _tempo(score, here) != _tempo(score, there):
+            text += f"[{_tempo(score, here)}]"
         for triplet, alike in groupby(
             _items(self._layer.leads, bar, self._graces), lambda item: item.triplet
         ):
@@ -112,22 +116,24 @@ class _Voice:
                 text += " (3" if len(items) == 3 else f" (3:2:{len(items)}"
             for index, item in enumerate(items):
                 on_beat = (item.start_quarters - bar.downbeat_quarters) % bar.meter.beat_quarters == 0
-                apart = (on_beat or item.value >= 1) and (index or triplet is None)
-                text += " " * bool(apart) + self._sound(item)
+                if (on_beat or item.value >= 1) and (index or triplet is None):
+                    text += " "
+                text += self._sound(item)
         return text.strip()
 
     def _sound(self, item: _Item) -> str:
         graces = "".join(map(self._head, self._graces.get(item.start_quarters, ())))
         eighths = 2 * item.value
-        text = f"{{{graces}}}" * bool(graces)
-        length = str(eighths.numerator) * (eighths.numerator > 1) + f"/{eighths.denominator}" * (
-            eighths.denominator > 1
-        )
+        text = f"{{{graces}}}" if graces else ""
+        length = str(eighths.numerator) if eighths.numerator > 1 else ""
+        if eighths.denominator > 1:
+            length += f"/{eighths.denominator}"
         if not (note := item.note):
             return f"{text}{'z' if self.name[1:] == '1' else 'x'}{length}"
         if note.start_quarters == item.start_quarters:
             text += "".join(_MARKS.get(mark, "") for mark in note.marks)
-        chord, tie = self._layer.chords[note.start_quarters], "-" * (item.end_quarters < note.end_quarters)
+        chord = self._layer.chords[note.start_quarters]
+        tie = "-" if item.end_quarters < note.end_quarters else ""
         if len(chord) == 1:
             return f"{text}{self._head(note)}{length}{tie}"
         return f"{text}[{''.join(self._head(member) + tie for member in chord)}]{length}"

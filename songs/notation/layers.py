@@ -12,6 +12,8 @@ _MOST_LAYERS = 2
 
 @dataclass
 class Layer:
+    """Notes of one staff that can be written as a single voice."""
+
     leads: list[Note] = field(default_factory=list)
     """One for each chord. They never overlap."""
     chords: dict[Fraction, list[Note]] = field(default_factory=dict)

@@ -60,7 +60,7 @@ class Mei:
             f'<staffDef n="{number}" lines="5" clef.shape="{clef}" clef.line="{2 if clef == "G" else 4}"/>'
             for number, clef in enumerate(self.clefs, 1)
         )
-        brace = ' symbol="brace" bar.thru="true"' * (len(staves) > 1)
+        brace = ' symbol="brace" bar.thru="true"' if len(staves) > 1 else ""
         self.text = (
             '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0">'
             "<meiHead><fileDesc><titleStmt><title/></titleStmt><pubStmt/></fileDesc></meiHead>"
@@ -140,7 +140,9 @@ class Mei:
 
     def _element(self, symbol: Symbol, bar: Bar, layer: Layer, lower: bool) -> str:
         element_id = f"s{len(self.symbols)}"
-        common = f'dur="{symbol.denominator}"' + ' dots="1"' * symbol.dotted
+        common = f'dur="{symbol.denominator}"'
+        if symbol.dotted:
+            common += ' dots="1"'
         if symbol.note is None and lower:
             return f"<space {common}/>"
         self.symbols[element_id] = symbol
@@ -148,10 +150,11 @@ class Mei:
             return f'<rest xml:id="{element_id}" {common} color="{_REST_COLOUR}"/>'
         members = layer.chords[symbol.note.start_quarters]
         marks = " ".join(_ARTICULATIONS[mark] for mark in symbol.note.marks if mark in _ARTICULATIONS)
-        common += f' artic="{marks}"' * bool(marks and not symbol.continues)
+        if marks and not symbol.continues:
+            common += f' artic="{marks}"'
         # A chord is found by its first note.
         heads = [
-            self._head(note, element_id + f"x{n}" * bool(n), symbol, bar, layer)
+            self._head(note, f"{element_id}x{n}" if n else element_id, symbol, bar, layer)
             for n, note in enumerate(members)
         ]
         if len(heads) == 1:

@@ -44,8 +44,10 @@ def _add_symbol(element: Element, symbol: Symbol, fifths: int, in_force: dict[tu
     if note:
         letter, alteration, octave = spelled(note.pitch, fifths)
         _add(element, "pitch", {"step": letter, "alter": alteration, "octave": octave})
-        goes_on = symbol.start_quarters + symbol.value < note.end_quarters
-        ties = ["stop"] * symbol.continues + ["start"] * goes_on
+        if symbol.continues:
+            ties.append("stop")
+        if symbol.start_quarters + symbol.value < note.end_quarters:
+            ties.append("start")
         if not symbol.continues and alteration != in_force.get(
             (letter, octave), alterations_in_key(fifths)[letter]
         ):
@@ -55,7 +57,8 @@ def _add_symbol(element: Element, symbol: Symbol, fifths: int, in_force: dict[tu
     SubElement(element, "duration").text = str(Fraction(symbol.value * _DIVISIONS))
     element.extend([Element("tie", type=kind) for kind in ties])
     SubElement(element, "type").text = _TYPES[symbol.denominator]
-    element.extend([Element("dot")] * symbol.dotted)
+    if symbol.dotted:
+        SubElement(element, "dot")
     if accidental:
         SubElement(element, "accidental").text = accidental
     if ties:

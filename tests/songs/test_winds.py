@@ -3,15 +3,16 @@ from typing import get_args
 import pytest
 
 from fipple.cli.arguments.options import Instrument
+from music_machine import state
 from songs.arrange import arrange_for_flute
 from songs.library import Library
 from songs.other_part import other_part
-from songs.winds import WINDS, WindName
+from songs.winds import WINDS
 from tests.support.takes import tune
 
 
 def test_the_data_the_type_and_the_command_line_name_the_same_instruments():
-    assert {*WINDS} == {*get_args(WindName)} == {*Instrument} - {"piano"}
+    assert {*WINDS} == {*get_args(state.Instrument)} - {"piano"} == {*Instrument} - {"piano"}
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from songs.winds import WINDS
 
 BAD_INPUT = 2
 
@@ -29,16 +31,13 @@ class RigParts(StrEnum):
     ALL = "all"
 
 
-class Instrument(StrEnum):
-    FLUTE = "flute"
-    PIANO = "piano"
-    RECORDER = "recorder"
-    GERMAN_RECORDER = "german_recorder"
-    ALTO_RECORDER = "alto_recorder"
-    GERMAN_ALTO_RECORDER = "german_alto_recorder"
-    TENOR_RECORDER = "tenor_recorder"
-    WHISTLE = "whistle"
-    CONCERT_FLUTE = "concert_flute"
+if TYPE_CHECKING:
+
+    class Instrument(StrEnum):
+        PIANO = "piano"
+
+else:
+    Instrument = StrEnum("Instrument", {name.upper(): name for name in ("flute", "piano", *WINDS)})
 
 
 class Partner(StrEnum):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import cast
 
 from manager.teachers.coach.classifier import classify, vocabulary, wordings
 from manager.teachers.coach.exercises import Exercise, exercise_in, remark_in
+from manager.teachers.coach.instrument_names import ACOUSTIC, DIGITAL, NAMING, instrument_called, words_in
 from music_machine.judging.passage import Hands
 from music_machine.state import KEYBOARDS, Instrument, MachineState, Partner
 from songs.library import Library
@@ -42,6 +42,8 @@ _REFUSAL = re.compile(r"(?:please |i )?(?:dont|do not|not|never)(?: want to| wan
 
 @dataclass
 class Understanding:
+    """What the learner asked for in one turn, with any values that they named."""
+
     wishes: list[str] = field(default_factory=list)
     guess: str | None = None
     title: str | None = None
@@ -278,30 +280,15 @@ def _take_instrument(text: str, state: MachineState, found: Understanding) -> st
     if size := re.search(rf"\b({'|'.join(map(str, KEYBOARDS))})[ -]keys?\b", text):
         found.instrument, found.keys = "piano", int(size[1])
         return _VALUE
-    match = re.search(
-        r"(?:^|\b(?:to|on|use|play|have|got|at|want|with) )(?:an? |the |my )?"
-        r"(?P<kind>(?:(?:acoustic|real|upright|grand|digital|midi|german|baroque|soprano|descant|alto|treble|tenor"
-        r"|tin|penny|concert|silver) )*)(?P<name>flute|piano|recorder|whistle)\b(?P<german>.* german)?",
-        text,
-    )
+    match = NAMING.search(text)
     if not match or re.search(r"\b(?:not|never|don'?t|used to|how)\b", text[: match.start()]):
         return text
-    kind, name = {*match["kind"].split(), *["german"] * bool(match["german"])}, match["name"]
-    if name == "recorder":
-        voice = "alto_" if kind & {"alto", "treble"} else "tenor_" * ("tenor" in kind)
-        name = f"{'german_' * ('german' in kind and voice != 'tenor_')}{voice}recorder"
-    elif name == "flute" and kind & {"concert", "silver"}:
-        name = "concert_flute"
-    acoustic = (
-        True
-        if kind & {"acoustic", "real", "upright", "grand"}
-        else False
-        if kind & {"digital", "midi"}
-        else None
-    )
-    if name == state.instrument and acoustic in (None, state.acoustic):
+    words = words_in(match)
+    name = instrument_called(words)
+    acoustic = bool(words & ACOUSTIC) if words & (ACOUSTIC | DIGITAL) else None
+    if name is None or (name == state.instrument and acoustic in (None, state.acoustic)):
         return text
-    found.instrument, found.acoustic = cast(Instrument, name), acoustic
+    found.instrument, found.acoustic = name, acoustic
     return _as_value(match)
 
 

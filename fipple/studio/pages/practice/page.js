@@ -324,7 +324,7 @@ class Practice {
 
   #tell(text) {
     this.toldText = this.lost ? "" : text;
-    fill(this.#trouble, text && h("p", text), text && !this.lost && !text.startsWith("Connected") && button("Try again", () => this.again({ afresh: true })));
+    fill(this.#trouble, text && h("p", text), text && !this.lost && button("Try again", () => this.again({ afresh: true })));
   }
 
   #halt(text) {

@@ -1,0 +1,32 @@
+"""The words by which a learner names an instrument."""
+
+import re
+
+from music_machine.state import Instrument
+from songs.winds import WINDS
+
+ACOUSTIC = {"acoustic", "real", "upright", "grand"}
+DIGITAL = {"digital", "midi"}
+_NAMES = [(["piano"], "piano")] + [
+    (name.casefold().split(), instrument)
+    for instrument, wind in WINDS.items()
+    for name in (instrument.replace("_", " "), wind.label, *wind.also_called)
+]
+_KINDS = ACOUSTIC | DIGITAL | {word for words, _ in _NAMES for word in words[:-1]}
+_NOUNS = {words[-1] for words, _ in _NAMES}
+NAMING = re.compile(
+    r"(?:^|\b(?:to|on|use|play|have|got|at|want|with) )(?:an? |the |my )?"
+    rf"(?P<words>(?:(?:{'|'.join(map(re.escape, sorted(_KINDS)))}) )*"
+    rf"(?:{'|'.join(map(re.escape, sorted(_NOUNS)))}))\b(?P<german>.* german)?"
+)
+
+
+def words_in(naming: re.Match[str]) -> set[str]:
+    words = set(naming["words"].split())
+    return words | {"german"} if naming["german"] else words
+
+
+def instrument_called(words: set[str]) -> Instrument | None:
+    """The one with the fullest name among these words; of two such, the later in winds.toml."""
+    fitting = [(len(name), instrument) for name, instrument in reversed(_NAMES) if words.issuperset(name)]
+    return max(fitting, key=lambda fit: fit[0])[1] if fitting else None
