@@ -4,7 +4,7 @@ them."""
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fipple.own_packages import check_none_is_hidden as _check_none_is_hidden
+from fipple.process.own_packages import check_none_is_hidden as _check_none_is_hidden
 
 if TYPE_CHECKING:
     from fipple.api import (

@@ -27,12 +27,13 @@ import json
 from unittest.mock import MagicMock
 from pygame import FRect
 from fipple.stage.settings_panel import draw_settings
-from manager.functions.catalogue import SetInstrument, lean_schema
+from manager.functions.calls import SetInstrument
+from manager.functions.catalogue import lean_schema
 from music_machine.state import MachineState
 from songs.library import Library
 
 song, painter, chosen = Library(None).entries[0].load(), MagicMock(), []
-draw_settings(painter, FRect(0, 0, 800, 400), MachineState(song, song.whole), chosen.append, None)
+draw_settings(painter, FRect(0, 0, 800, 400), MachineState(song, song.whole), chosen.append, print)
 place, _, click = next(c.args[:3] for c in painter.button.call_args_list if c.args[1] == "Folk fife")
 click()
 print(json.dumps({

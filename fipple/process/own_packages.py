@@ -13,7 +13,7 @@ def check_none_is_hidden() -> None:
         if not (spec and spec.origin):
             continue
         found = Path(spec.origin).resolve()
-        if found != (Path(__file__).parents[1] / name / "__init__.py").resolve():
+        if found != (Path(__file__).parents[2] / name / "__init__.py").resolve():
             yours = found.parent if spec.submodule_search_locations else found
             problem = f"{yours} hides Fipple's own package {name!r}. Rename it, or run from another folder."
             if sys.argv[:1] == ["-m"]:
