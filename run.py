@@ -1,7 +1,7 @@
 """Run Fipple from a clone, setting up a private environment the first time.
 
 python3 run.py            a workshop
-python3 run.py test       the tests
+python3 run.py test       the tests; add `-m quick` for the quick ones
 python3 run.py ARGS...    the same as `fipple ARGS...`
 """
 

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from songs.errors import BadInput
 from songs.library import Library
+from tests.support import marks
 from tests.support.acoustics import LEARNER_VOICE, spoken_by
 from tests.support.emulators import Workbench
 from tests.support.postgres import PROGRAMS, postgres_server
@@ -23,16 +25,46 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROUGH_SECONDS = {"browser": 20, "real_time": 6, "models": 4, "emulator": 2, "slow": 2}
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_configure(config):
+    for name, meaning in marks.MARKS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
+    config.addinivalue_line("markers", "quick: has none of the marks above")
+
+
+def _marks_on(item):
+    return {mark.name for mark in item.iter_markers()} & marks.MARKS.keys()
+
+
+def _group_of(item):
     """A worker takes a whole file, and one takes all that needs JACK.
 
     Clients of one name share a socket even on different JACK servers, so those tests cannot overlap.
     """
+    return "jack" if "jack" in item.fixturenames else f"{item.path.parent.name}-{item.path.stem}"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    rough_s = Counter()
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("jack" if "jack" in item.fixturenames else item.path.stem))
+        fixtures = [versions[-1].func for versions in item._fixtureinfo.name2fixturedefs.values()]
+        for function in (item.function, *fixtures):
+            for name in marks.marks_of(function):
+                item.add_marker(name)
+        if not _marks_on(item):
+            item.add_marker("quick")
+        item.add_marker(pytest.mark.xdist_group(_group_of(item)))
+        rough_s[_group_of(item)] += sum(ROUGH_SECONDS[name] for name in _marks_on(item))
+    # The longest groups go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: (-rough_s[_group_of(item)], _group_of(item)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    marks.granted = _marks_on(item)
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +80,7 @@ def private_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+@marks.needs("slow")
 def pop909():
     if not (SHARED_DATA / "pop909").is_dir():
         pytest.skip("../shared/data/pop909 is absent")
@@ -55,12 +88,14 @@ def pop909():
 
 
 @pytest.fixture(scope="session")
+@marks.needs("slow")
 def recordings():
     if not (SHARED_DATA / "speech").is_dir():
         pytest.skip("../shared/data/speech is absent")
     return SHARED_DATA
 
 
+@marks.needs("models")
 def _downloaded(load):
     try:
         return load()
@@ -139,7 +174,7 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database(request, tmp_path):
     return (
         tmp_path / "learners.sqlite"

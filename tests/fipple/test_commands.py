@@ -37,7 +37,7 @@ def test_import_then_list(book):
     ]
 
 
-@pytest.mark.parametrize("clock", [(), ("--real-time",)])
+@pytest.mark.parametrize("clock", [(), pytest.param(("--real-time",), marks=pytest.mark.real_time)])
 def test_practice_prints_its_review(tmp_path, clock):
     take = write_midi(tmp_path / "take.mid", [Blown(71, 0, 0.3), Blown(81, 0.375, 0.7), Blown(67, 0.95, 1.5)])
     review = fipple_json(
@@ -66,7 +66,7 @@ def test_practice_prints_its_review(tmp_path, clock):
         ("practice twinkle --headless --mode turbo", {}, "no mode"),
         ("practice twinkle --headless --take nowhere.mid", {}, "no such file"),
         ("practice twinkle --headless --take LICENSE", {}, "not a MIDI file"),
-        ("practice twinkle --headless --journal tests", {}, "journal"),
+        ("practice twinkle --headless --journal tests", {}, "tests is a folder"),
         ("songs show nowhere.mid", {}, "no such file"),
         ("songs show LICENSE", {}, "not supported"),
         ("songs import nowhere", {}, "no such file"),

@@ -27,7 +27,7 @@ from songs.errors import BadInput
 from songs.library import Library
 from tests.support.belongings import files_in, recording_of, released_folder
 from tests.support.command import FIPPLE, fipple
-from tests.support.studio import running, wait_for
+from tests.support.studio import PATIENCE_S, running, wait_for
 
 WHOLE, APART, PARTLY = "Vi\u1ec7t Zo\u00eb", "Vie\u0323\u0302t Zoe\u0308", "vi\u00ea\u0323t zo\u00eb"
 KINDS = ("recordings", "plans", "own-songs")
@@ -143,8 +143,8 @@ def test_a_workshop_ends_when_another_process_deletes_its_learner(home):
     environment = os.environ | {"SDL_VIDEODRIVER": "dummy", "FIPPLE_VOICE": "off", "FIPPLE_LISTEN": "off"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with running([*FIPPLE, "--learner", "Ann"], env=environment, **pipes) as workshop:
-        wait_for(lambda: any('"speech"' in path.read_text() for path in home.glob("journals/*")), 90)
+        wait_for(lambda: any('"speech"' in path.read_text() for path in home.glob("journals/*")))
         assert fipple("learners", "delete", "Ann", "--yes").returncode == 0
-        said = workshop.communicate(timeout=60)[0]
+        said = workshop.communicate(timeout=PATIENCE_S)[0]
     assert "Ann has been deleted" in said and "Traceback" not in said
     assert ([*home.glob("journals/*")], open_school().listed()) == ([], [])

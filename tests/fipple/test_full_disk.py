@@ -14,9 +14,10 @@ import pytest
 from fipple.home.learners import open_school
 from tests.support.command import FIPPLE, fipple, read_journal
 from tests.support.pupils import TUNE, played, workshop
+from tests.support.studio import PATIENCE_S
 from tests.support.takes import clean, write_midi
 
-pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")]
 
 
 @pytest.fixture
@@ -130,6 +131,6 @@ def test_mcp_with_a_full_standard_output_gets_one_line():
             [*FIPPLE, "mcp"], stdin=subprocess.PIPE, stdout=full, stderr=subprocess.PIPE, text=True
         ) as server,
     ):
-        complaints = server.communicate(f"{ping}\n" * 50, timeout=120)[1]
+        complaints = server.communicate(f"{ping}\n" * 50, timeout=PATIENCE_S)[1]
     assert (server.returncode, complaints.count("\n")) == (2, 1)
     assert "standard output (No space left" in complaints

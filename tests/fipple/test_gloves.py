@@ -18,7 +18,7 @@ from tests.support.command import FIPPLE, fipple, read_journal, replays_exactly
 from tests.support.model_server import ModelServer, call
 from tests.support.research_boards import research_boards
 from tests.support.simulated_rig import simulated_rig
-from tests.support.studio import live, running, virtual_screen, wait_for
+from tests.support.studio import PATIENCE_S, live, running, virtual_screen, wait_for
 from tests.support.takes import state_of, tune
 
 MODES = ("force", "hint", "fixed_adaptive", "free_adaptive")
@@ -36,10 +36,19 @@ def forced(*options):
     return [*FIPPLE, "practice", "twinkle", "--mode", "force", *map(str, options)]
 
 
-def blow(flute, pitches, every_s):
+@contextmanager
+def held(journal, pitch):
+    """What is done inside begins a note. It lasts for 0.6 s after Fipple has heard it."""
+    before = len(read_journal(journal, "input"))
+    yield
+    wait_for(lambda: any(line.get("pitch") == pitch for line in read_journal(journal, "input")[before:]))
+    time.sleep(0.6)
+
+
+def blow(flute, pitches, journal):
     for pitch in pitches:
-        flute.set(holes=sum(hole << n for n, hole in enumerate(fingering_of(pitch))), breath=70)
-        time.sleep(every_s)
+        with held(journal, pitch):
+            flute.set(holes=sum(hole << n for n, hole in enumerate(fingering_of(pitch))), breath=70)
     flute.set(breath=0)
 
 
@@ -61,7 +70,7 @@ def test_a_workshop_on_emulated_unos_in_all_four_modes_and_then_a_kill(workbench
                 gloves.press("go")
                 began_s = time.perf_counter()
                 if mode == "free_adaptive":
-                    blow(flute, [67, 69, 64, 69, 65], 0.6)
+                    blow(flute, [67, 69, 64, 69, 65], journal)
                 wait_for(lambda: read_journal(journal, "practice_ended")[number:])  # noqa: B023
                 offset_us = 44 if mode == "force" else 26
                 # E covers the right index hole, and that hand's servos are mirrored.
@@ -77,7 +86,7 @@ def test_a_workshop_on_emulated_unos_in_all_four_modes_and_then_a_kill(workbench
                     or all(gloves.widths_us(n, time.perf_counter() - 0.05) for n in range(6))
                 )
             )
-            time.sleep(0.3)
+            gloves.run_for(frames=15)
             for process in [*psutil.Process(workshop.pid).children(), workshop]:
                 process.kill()
             assert all(abs(gloves.widths_us(n)[-1] - 1500) > 10 for n in (0, 5))
@@ -191,6 +200,10 @@ def test_wrong_board_options_get_one_line(options, complaint):
     assert done.returncode == 2 and complaint in done.stderr and len(done.stderr.splitlines()) == 1
 
 
+def research_note(pitch):
+    return bytes((ord("N"), pitch // 95 + 32, pitch % 95 + 32))
+
+
 def test_research_boards_guide_and_are_heard_on_the_given_address_alone(song, tmp_path):
     journal = tmp_path / "journal.jsonl"
     options = ["--mode", "free_adaptive", "--headless", "--journal", journal, "--accept-no-watchdog"]
@@ -201,10 +214,11 @@ def test_research_boards_guide_and_are_heard_on_the_given_address_alone(song, tm
         machine = psutil.Process(host.pid).children()[0]
         assert {connection.laddr.ip for connection in machine.net_connections()} == {"127.0.62.1"}
         time.sleep(0.5)
-        for pitch in (67, 69, 64, 69, 65, 129):
-            flute.send(bytes((ord("N"), pitch // 95 + 32, pitch % 95 + 32)))
-            time.sleep(0.6)
-        assert host.wait(30) == 0
+        for pitch in (67, 69, 64, 69, 65):
+            with held(journal, pitch):
+                flute.send(research_note(pitch))
+        flute.send(research_note(129))
+        assert host.wait(PATIENCE_S) == 0
     assert [note["pitch"] for note in read_journal(journal, "note")] == [
         "correct",
         "unrelated",
@@ -232,6 +246,7 @@ def test_a_research_glove_that_reconnects_stays_held(tmp_path):
         wait_for(lambda: left.connections == 2 and left.started and machine.rig.gloves == "held")
         seen = len(left.history)
         time.sleep(1.2)
+        wait_for(lambda: left.history[seen:])
         assert {angle for *_, angle in left.history[seen:]} == {90}
 
 
@@ -255,10 +270,10 @@ def test_a_host_takes_learners_in_turn_without_restarting(need, tmp_path):
 
         with running([*FIPPLE, "--learner", "Ann", "--port", rig.path], env=environment, **QUIET) as fipple:
             for name, following in (("Ann", "Bob"), ("Bob", None)):
-                assert f"Hello, {name}!" in wait_for(lambda name=name: said_to(name), 60)[0]["text"]
+                assert f"Hello, {name}!" in wait_for(lambda name=name: said_to(name))[0]["text"]
                 do("mousemove", "500", "400", "type", "start")
                 do("key", "Return")
-                wait_for(lambda: rig.pushing, 60)
+                wait_for(lambda: rig.pushing)
                 do("key", "Escape")
                 wait_for(lambda: not rig.pushing)
                 if following:

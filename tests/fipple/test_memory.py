@@ -10,11 +10,11 @@ from fipple.home.learners import open_school
 from learner import paths
 from manager.functions.catalogue import tool_schemas
 from manager.teachers.coach.understanding import understand
-from music_machine.processes.waiting import wait_until
 from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json, read_journal
 from tests.support.model_server import ModelServer, Refuse, call, text
 from tests.support.pupils import played
+from tests.support.studio import wait_for
 from tests.support.takes import clean, state_of, write_midi
 
 
@@ -58,12 +58,13 @@ def test_a_guest_is_not_stored(tmp_path, slips):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.real_time
 def test_there_is_one_note_however_it_ends(tmp_path, slips, ending):
     arguments = ann_plays_twinkle(slips, tmp_path / "j")
     with subprocess.Popen([*FIPPLE, *arguments], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         process.stdin.write(b"start\n")
         process.stdin.flush()
-        assert wait_until(lambda: read_journal(tmp_path / "j", "practice_ended"), 60)
+        wait_for(lambda: read_journal(tmp_path / "j", "practice_ended"))
         process.send_signal(ending)
         process.wait()
     [note] = open_school().known("Ann").notes()

@@ -27,7 +27,10 @@ def workshop(transcriber, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "name", "rate", "channels"),
-    [((), "MIC.FLAC", 44_100, 2), (("--real-time",), "mic.wav", 8000, 1)],
+    [
+        ((), "MIC.FLAC", 44_100, 2),
+        pytest.param(("--real-time",), "mic.wav", 8000, 1, marks=pytest.mark.real_time),
+    ],
 )
 def test_a_file_is_heard_to_its_last_word_and_a_pause_ends_no_turn(
     workshop, learner, tmp_path, options, name, rate, channels

@@ -12,13 +12,12 @@ from PIL import Image
 from learner.board.work import read_board
 from manager.functions.catalogue import tool_schemas
 from music_machine.judging.passage import Passage
-from music_machine.processes.waiting import wait_until
 from songs.hands import for_piano
 from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json
 from tests.support.model_server import ModelServer, Refuse, text
 from tests.support.pupils import TUNE, board_in, played, row
-from tests.support.studio import running
+from tests.support.studio import running, wait_for
 from tests.support.takes import clean, write_midi
 
 GOOD = text(f"Here it is.\n```abc\n{TUNE}```", 40)
@@ -105,7 +104,7 @@ def test_the_watcher_outlasts_a_missing_board(tmp_path):
         board.unlink()
         assert b"no such file" in watcher.stderr.readline()
         board_in(board.parent)
-        assert wait_until(lambda: "lesson 1" in board.read_text(), 60)
+        wait_for(lambda: "lesson 1" in board.read_text())
     assert watcher.wait() == 130
 
 

@@ -13,15 +13,15 @@ from tests.support import listening
 from tests.support.acoustics import Acoustics
 from tests.support.command import FIPPLE, read_journal, replays_exactly
 from tests.support.loopback import loopback
-from tests.support.studio import RATE, running, virtual_screen, wait_for
+from tests.support.studio import PATIENCE_S, RATE, running, virtual_screen, wait_for
 
 
 def test_calibration_measures_the_delay_that_the_driver_does_not_report(jack, tmp_path):
     measured_ms = []
     for delay_s in (0.0, 0.2):
         with loopback(Acoustics(0.5, delay_s, 0.1)) as room, running([*FIPPLE, "calibrate"]) as process:
-            wait_for(room.connect, 60)
-            assert process.wait(60) == 0
+            wait_for(room.connect)
+            assert process.wait(PATIENCE_S) == 0
         measured_ms.append(json.loads((tmp_path / "home/sound-delay.json").read_text())["round_trip_ms"])
     assert measured_ms[1] - measured_ms[0] == pytest.approx(200, abs=15)
 
@@ -46,10 +46,10 @@ def test_a_recorder_plays_a_duet_through_the_microphone(jack, need, recordings, 
         for name, value in screen.items():
             monkeypatch.setenv(name, value)
         with running([*FIPPLE, *command, "--journal", journal], stdout=subprocess.PIPE) as process:
-            wait_for(room.connect, 60)
-            wait_for(lambda: read_journal(journal, "practice_started"), 60)
+            wait_for(room.connect)
+            wait_for(lambda: read_journal(journal, "practice_started"))
             since = room.say(2 * sound)
-            review = json.loads(process.communicate(timeout=90)[0])
+            review = json.loads(process.communicate(timeout=PATIENCE_S)[0])
             output = room.recorded(since)
     assert sum(note["pitch"] == "correct" for note in review["notes"]) >= len(notes) - 1
     assert len(read_journal(journal, "partner")) >= 14

@@ -20,7 +20,7 @@ from songs.errors import BadInput
 from tests.support.command import FIPPLE, fipple
 from tests.support.model_server import ModelServer, text
 from tests.support.simulated_rig import simulated_rig
-from tests.support.studio import running, wait_for
+from tests.support.studio import PATIENCE_S, running, wait_for
 
 VERSION_1 = Path(__file__).with_name("calibration_version_1.json")
 pytestmark = pytest.mark.usefixtures("compiler")
@@ -191,7 +191,7 @@ def test_a_port_that_takes_no_more_never_holds_up_the_writer():
             target=lambda: [ports.write_or_drop(port, bytes(1000)) for _ in range(1000)], daemon=True
         )
         writer.start()
-        writer.join(5)
+        writer.join(PATIENCE_S)
         assert not writer.is_alive()
     os.close(near), os.close(far)
 

@@ -57,7 +57,7 @@ def test_a_show_is_voiced_ahead_and_moved_by_key_and_pedal(keys, jack, learner, 
     with probe() as room:
         room.plug_in()
         with running([*FIPPLE, "replay", script, "--journal", journal, "--listen", "off"], **QUIET):
-            wait_for(lambda: any("wind controller" in n["text"] for n in read_journal(journal, "notice")), 90)
+            wait_for(lambda: any("wind controller" in n["text"] for n in read_journal(journal, "notice")))
             keys("Return")
             wait_for(lambda: said() == ["Hello."])
             time.sleep(1)
@@ -70,7 +70,7 @@ def test_a_show_is_voiced_ahead_and_moved_by_key_and_pedal(keys, jack, learner, 
             room.play([71], 0.3, 0)
             wait_for(lambda: said()[-1] == "Goodbye.")
             keys("F3")
-            wait_for(lambda: "Shall we go on" in said()[-1] or "?" in said()[-1], 60)
+            wait_for(lambda: "Shall we go on" in said()[-1] or "?" in said()[-1])
     assert said()[:3] == ["Hello.", "Listen.", "Goodbye."]
     assert [line["synthesis_s"] for line in read_journal(journal, "voiced")[:3]] == [0, 0, 0]
     assert read_journal(journal, "input")[0]["pitch"] == 71 and replays_exactly(journal)
@@ -96,7 +96,8 @@ def test_a_replay_sounds_and_moves_gloves_only_when_asked(keys, jack, compiler, 
         wait_for(lambda: any(":out_0" in port for port in jack_ports()))
         room.listen(True)
         wait_for(lambda: len(room.heard()) >= 5)
-        time.sleep(3.5)
+        counted_in_s = room.recorded_s()
+        wait_for(lambda: room.recorded_s() > counted_in_s + 3.5)
         sound = room.sound()[room.heard()[4][0] - room.heard()[0][0] :]
         assert bool(read_lines(log)) == asked
         wait_for(lambda: not any({line["finger"]: line["pushing"] for line in read_lines(log)}.values()))

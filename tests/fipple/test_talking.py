@@ -32,13 +32,13 @@ def test_a_song_is_loaded_slowed_started_and_interrupted_by_voice(studio, learne
     def ask(words, until, name=None):
         before = read_journal(journal)[-1]["t"]
         studio.say(learner(words))
-        return wait_for(
-            lambda: [line for line in lines(until, before) if name in (None, line.get("name"))], 90
-        )[0]
+        return wait_for(lambda: [line for line in lines(until, before) if name in (None, line.get("name"))])[
+            0
+        ]
 
     with running([*FIPPLE, "--journal", journal], stderr=subprocess.DEVNULL):
-        wait_for(studio.connect, 60)
-        wait_for(lambda: lines("hearing") and lines("call"), 120)
+        wait_for(studio.connect)
+        wait_for(lambda: lines("hearing") and lines("call"))
         assert not lines("heard")
         ask("Teach me Amazing Grace.", until="reference_started")
         ask("Play it at half speed.", until="call", name="Wait")
@@ -48,7 +48,7 @@ def test_a_song_is_loaded_slowed_started_and_interrupted_by_voice(studio, learne
         ask("Let me try.", until="guide")
         since = studio.position()
         stopped = ask("Stop, please.", until="practice_ended")
-        wait_for(lambda: lines("call", stopped["t"]), 60)
+        wait_for(lambda: lines("call", stopped["t"]))
         output = studio.recorded(since)
 
     assert lines("settings")[-1]["song"] == "Amazing Grace"

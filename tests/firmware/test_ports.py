@@ -39,7 +39,7 @@ def arm(emulated, board):
 
 
 def reaches(emulated, output, width_us):
-    wait_for(lambda: [w for w in emulated.widths_us(output)[-1:] if abs(w - width_us) < 2], 10)
+    wait_for(lambda: [w for w in emulated.widths_us(output)[-1:] if abs(w - width_us) < 2])
 
 
 @pytest.mark.parametrize("role", ["left", "right", "both", "flute"])
@@ -119,10 +119,10 @@ def test_a_flute_reports_all_holes_together_and_breath_above_the_room(workbench,
         wait_for(lambda: len(heard) > 15)
         assert (heard[-1].holes, heard[-1].breath_pa) == (0, 0)
         emulated.set(holes=0b100111, breath=200)
-        wait_for(lambda: heard[-1].holes == 0b100111 and abs(heard[-1].breath_pa - 200) < 8, 10)
+        wait_for(lambda: heard[-1].holes == 0b100111 and abs(heard[-1].breath_pa - 200) < 8)
         assert {news.holes for news in heard} == {0, 0b100111}
         if barometer:
             emulated.set(barometer=0)
-            wait_for(lambda: heard[-1].breath_pa == 0, 10)
+            wait_for(lambda: heard[-1].breath_pa == 0)
     if chip == "uno":
         assert median(b - a for a, b in pairwise(emulated.scans_s)) == pytest.approx(0.004, abs=2e-4)

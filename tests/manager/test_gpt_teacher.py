@@ -9,11 +9,13 @@ import pytest
 import prompts
 from manager.dialogue.dialogue import MOST_FAULTY_REPLIES_RUNNING
 from manager.functions.catalogue import FUNCTIONS, tool_schemas
+from manager.teachers import fallback
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET, request_tokens
 from songs.score import Segment
 from tests.support.lessons import Room
 from tests.support.model_events import Quirk
 from tests.support.model_server import CLOSE, CUT, ModelServer, Pause, Refuse, call, text
+from tests.support.studio import PATIENCE_S, wait_for
 from tests.support.takes import plant, state_of
 
 
@@ -191,6 +193,12 @@ def test_two_hours_stay_within_the_budget_with_a_stable_prefix(library):
     assert room.of("usage")[-1]["estimated"] and room.of("usage")[-1]["total_tokens"] > 100_000
 
 
+def hurry(patch, once):
+    """Only a reply that is meant to be late gets little time, so that no other is late on a slow computer."""
+    pieces = fallback._Stream.pieces
+    patch.setattr(fallback._Stream, "pieces", lambda stream, _: wait_for(once) and pieces(stream, 0.3))
+
+
 @pytest.mark.parametrize(
     ("failures", "reason"),
     [
@@ -199,15 +207,18 @@ def test_two_hours_stay_within_the_budget_with_a_stable_prefix(library):
         ([Refuse(401, "Incorrect key: sk-secret-1234")], "Check OPENAI_API_KEY"),
         ([[*text('"""Half a thou'), *call("StartSession")[:1], CUT]], "server"),
         ([[*text("Half a sentence and"), CLOSE]], "mid-sentence"),
-        ([[Pause(3)]], "silent"),
-        ([[Pause(3, keep_alive=True)]], "silent"),
+        ([[Pause(PATIENCE_S)]], "silent"),
+        ([[Pause(PATIENCE_S, keep_alive=True)]], "silent"),
         ([text("la " * 5000, 500)], "would not end"),
     ],
 )
-def test_the_coach_carries_on_says_so_and_hands_back(library, failures, reason):
+def test_the_coach_carries_on_says_so_and_hands_back(library, monkeypatch, failures, reason):
     with ModelServer([call("Wait"), *failures]) as server:
-        room = Room(library, server, patience_s=1 if reason == "silent" else 20, key="sk-secret-1234")
-        assert "built-in coach" in room.say("slower")
+        room = Room(library, server, patience_s=PATIENCE_S, key="sk-secret-1234")
+        with monkeypatch.context() as patch:
+            if reason == "silent":
+                hurry(patch, once=lambda: len(server.requests) == 2)
+            assert "built-in coach" in room.say("slower")
         assert room.calls == [("ModifyTempo", True)]
         server.reply_to = lambda _: text("I am back.") + call("Wait")
         assert room.say("hello", "hello", "hello").endswith("I am back.")

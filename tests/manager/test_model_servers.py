@@ -14,6 +14,7 @@ from manager.teachers.interface import Call, Handover, ReplyWait, Request, Teach
 from manager.teachers.server import Server
 from tests.support.model_rules import effort_in, refusal_of
 from tests.support.model_server import CLOSE, TOO_LONG, ModelServer, Pause, Refuse, call, text
+from tests.support.studio import PATIENCE_S
 from tests.support.takes import state_of
 
 HELLO = [{"role": "system", "content": "Teach."}, {"role": "user", "content": "Hello."}]
@@ -190,11 +191,17 @@ def test_a_passing_failure_is_tried_again_unless_the_request_was_abandoned():
     assert len(server.sent) == 1
 
 
+def test_a_connection_gives_up_on_a_silent_server():
+    with ModelServer(lambda _: [Pause(PATIENCE_S)]) as server:
+        assert "silent" in failure_of(Connection(Server("test", server.url, "", 0.3), tool_schemas()))
+
+
 @pytest.mark.parametrize(("model", "waited_for"), [("gpt-6-astra", True), ("gpt-6-luna", False)])
 def test_only_a_model_that_must_think_is_given_longer(library, model, waited_for):
-    with ModelServer([GREETING, [Pause(2), *GREETING]], api="responses") as server:
-        settings = Server(model, server.url, "", patience_s=1, thinking_patience_s=30)
-        assert greets(Connection(settings, tool_schemas()))
+    pause = Pause(2 if waited_for else PATIENCE_S)
+    with ModelServer([GREETING, [pause, *GREETING]], api="responses") as server:
+        assert greets(Connection(Server(model, server.url, "", PATIENCE_S), tool_schemas()))
+        settings = Server(model, server.url, "", patience_s=1, thinking_patience_s=PATIENCE_S)
         teacher = WithFallback(GptTeacher(settings), Coach("Ann", library), settings.patience_s)
         pieces = list(teacher.reply(Request(HELLO, (), (), state_of(library.find("twinkle")))))
     assert any(isinstance(piece, Handover) for piece in pieces) != waited_for

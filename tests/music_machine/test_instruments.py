@@ -11,6 +11,7 @@ from music_machine.instruments.midi_decoder import MidiDecoder
 from music_machine.instruments.take import read_take
 from music_machine.processes.waiting import wait_until
 from songs.flute import playable
+from tests.support.studio import PATIENCE_S
 from tests.support.takes import Blown, write_midi
 
 
@@ -115,7 +116,7 @@ def test_on_windows_a_port_that_moves_up_the_list_stays_open(monkeypatch):
         monkeypatch, pytest.importorskip("rtmidi").API_WINDOWS_MM, names := ["Pad 0", "Piano 1"]
     )
     names[:] = ["Piano 0"]
-    assert wait_until(lambda: told[2:], 5)
+    assert wait_until(lambda: told[2:], PATIENCE_S)
     assert [text.partition(".")[0] for text in told[2:]] == ["MIDI input Pad was unplugged"]
 
 
@@ -125,4 +126,4 @@ def test_on_macos_twins_are_both_heard_and_one_thread_does_all_the_looking(monke
     )
     assert len(told) == 2
     names.append("Wind")
-    assert wait_until(lambda: told[2:], 5) and len(threads) == 1
+    assert wait_until(lambda: told[2:], PATIENCE_S) and len(threads) == 1

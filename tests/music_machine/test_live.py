@@ -20,7 +20,7 @@ from music_machine.processes.child import spawn
 from music_machine.processes.restarts import Restarts
 from tests.support.command import FIPPLE, read_journal
 from tests.support.probe import probe
-from tests.support.studio import RATE, live, running, sound_ports, wait_for
+from tests.support.studio import PATIENCE_S, RATE, live, running, sound_ports, wait_for
 from tests.support.takes import state_of, tune
 
 NO_DEVICES = Devices(sound=False, midi_name=None)
@@ -91,7 +91,7 @@ def test_sound_devices_that_vanish_are_used_again_after_the_take(tmp_path, jack)
 def test_opening_the_microphone_straight_after_the_speakers_does_not_hang_a_busy_server(jack):
     late_client = (
         "import sounddevice, time\n"
-        "with sounddevice.InputStream(channels=1, callback=lambda *_: time.sleep(0.007)): time.sleep(60)"
+        "with sounddevice.InputStream(channels=1, callback=lambda *_: time.sleep(0.007)): time.sleep(600)"
     )
     in_turn = (
         "from music_machine.audio import clock, microphone, output\n"
@@ -101,7 +101,9 @@ def test_opening_the_microphone_straight_after_the_speakers_does_not_hang_a_busy
     )
     with running([sys.executable, "-c", late_client]):
         wait_for(sound_ports)
-        assert subprocess.run([sys.executable, "-c", in_turn], timeout=40, check=False).returncode == 0
+        assert (
+            subprocess.run([sys.executable, "-c", in_turn], timeout=PATIENCE_S, check=False).returncode == 0
+        )
 
 
 def test_a_killed_machine_frees_the_fingers_and_comes_back_as_it_was(tmp_path):
@@ -130,7 +132,7 @@ def test_a_call_in_the_middle_of_a_restart_reaches_the_new_machine(tmp_path, mon
     with live(tmp_path, state_of(tune("A B")), NO_DEVICES) as (machine, seen):
         monkeypatch.setattr(client, "spawn", spawn_slowly)
         machine.process.kill()
-        assert restarting.wait(30)
+        assert restarting.wait(PATIENCE_S)
         assert machine.perform(c.ModifyTempo(tempo_multiplier=2)).ok
         assert len(seen(Notice)) == 1
 

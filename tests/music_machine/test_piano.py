@@ -1,5 +1,3 @@
-import time
-
 import numpy as np
 import pytest
 
@@ -118,11 +116,12 @@ def test_the_other_hand_is_played_when_the_learner_gets_there(jack, tmp_path):
         wait_for(lambda: any(":out_0" in port for port in jack_ports()))
         room.listen(True)
         machine.perform(commands.StartSession())
-        time.sleep(1)
+        wait_for(lambda: room.recorded_s() > 1)
         assert not room.heard()
         for pitch in (64, 67):
             machine.send(NoteOn(machine.now_s(), pitch))
-        wait_for(lambda: len(room.sound()) > 4 * RATE)
+        played_s = room.recorded_s()
+        wait_for(lambda: room.recorded_s() > played_s + 3)
         sound = room.sound()
     assert strength(sound, 48) > 10 * max(strength(sound, 43), strength(sound, 64))
 

@@ -70,8 +70,9 @@ def piano(jack):
 
 @pytest.mark.parametrize("way_out", ["stop", "mute", "close", "kill", "kill while closing"])
 def test_no_note_is_left_hanging(piano, tmp_path, way_out):
+    """The note is eight minutes long, so it cannot end by itself while the test waits."""
     devices = Devices(robot=RobotSettings("test ROBOT", mouth_controller=20, mood_controller=21))
-    with live(tmp_path, state_of(tune("E16", "16/4", 20)), devices) as (machine, _):
+    with live(tmp_path, state_of(tune("E16-|" * 9 + "E16", "16/4", 20)), devices) as (machine, _):
         machine.perform(commands.PlayReference())
         machine.send(Pose("speaking"))
         machine.send(Speak(0, np.full(80_000, 0.5, "f"), 16_000))
@@ -85,4 +86,4 @@ def test_no_note_is_left_hanging(piano, tmp_path, way_out):
             machine.process.kill()
         if way_out in ("close", "kill while closing"):
             machine.close()
-        wait_for(lambda: not piano.held(), patience_s=20)
+        wait_for(lambda: not piano.held())

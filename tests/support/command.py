@@ -8,18 +8,22 @@ from pathlib import Path
 
 from manager.journal.reading import read_recording
 from manager.replay.verify import verify
+from tests.support.marks import needs, require
 
 FIPPLE = [sys.executable, "-m", "fipple"]
 
 
+@needs("slow")
 def fipple(*arguments, say=(), **variables):
+    if "--real-time" in arguments:
+        require("real_time")
     done = subprocess.run(
         [*FIPPLE, *map(str, arguments)],
         input="".join(f"{line}\n" for line in say),
         env=os.environ | variables,
         capture_output=True,
         encoding="utf-8",
-        timeout=180,
+        timeout=600,
         check=False,
     )
     assert "Traceback" not in done.stderr, done.stderr

@@ -4,11 +4,11 @@ import os
 import re
 import subprocess
 import threading
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from music_machine.rig.simulated.core import FIRMWARE
+from tests.support.marks import needs
 from tests.support.studio import running, wait_for
 
 HARNESS = Path(__file__).resolve().parents[1] / "firmware" / "harness"
@@ -26,6 +26,7 @@ def compile_c(output, *arguments):
 class Workbench:
     """Builds what is asked for, once."""
 
+    @needs("emulator")
     def __init__(self, folder):
         self.folder = Path(folder)
 
@@ -62,31 +63,38 @@ class Workbench:
 
 
 class Emulated:
-    """Times are `time.perf_counter()`'s."""
+    """Times are `time.perf_counter()`'s. Waits are in frames of 20 ms, by the board's own clock."""
 
     def __init__(self, process, pins):
         self.path = None
         self.pulses, self.set_points = [[] for _ in pins], [[] for _ in pins]
         self.scans_s = []
+        self._orders_given, self._orders_taken, self._frames, self._last_pulse_frame = 0, 0, 0, 0
         self._process, self._pins = process, pins
         threading.Thread(target=self._read, daemon=True).start()
         wait_for(lambda: self.path)
 
     def set(self, **values):
+        self._orders_given += len(values)
         self._process.stdin.write("".join(f"{name} {value}\n" for name, value in values.items()))
         self._process.stdin.flush()
 
+    def run_for(self, frames):
+        """Counted from when the board has all that was `set`."""
+        wait_for(lambda: self._orders_taken == self._orders_given, every_s=0.005)
+        end = self._frames + frames
+        wait_for(lambda: self._frames >= end, every_s=0.005)
+
     def press(self, button):
-        self.set(**{button: 1})
-        time.sleep(0.1)
-        self.set(**{button: 0})
-        time.sleep(0.1)
+        for down in (1, 0):
+            self.set(**{button: down})
+            self.run_for(frames=4)
 
     def widths_us(self, output, since_s=0):
         return [width for at_s, width in self.pulses[output].copy() if at_s >= since_s]
 
     def unpowered(self):
-        return not any(self.widths_us(output, time.perf_counter() - 0.3) for output in range(6))
+        return self._frames - self._last_pulse_frame >= 15
 
     def _read(self):
         for line in self._process.stdout:
@@ -96,5 +104,10 @@ class Emulated:
                 case ["pulse" | "set" as kind, pin, at_s, width_us]:
                     log = self.pulses if kind == "pulse" else self.set_points
                     log[self._pins.index(int(pin))].append((float(at_s), float(width_us)))
+                    if kind == "pulse":
+                        self._last_pulse_frame = self._frames
+                case ["frame", orders_taken]:
+                    self._frames += 1
+                    self._orders_taken = int(orders_taken)
                 case ["scan", at_s]:
                     self.scans_s.append(float(at_s))

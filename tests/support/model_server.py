@@ -188,8 +188,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def _pause(self, pause):
-        for _ in range(20 if pause.keep_alive else 1):
-            time.sleep(pause.seconds / (20 if pause.keep_alive else 1))
+        end_s = time.perf_counter() + pause.seconds
+        while (left_s := end_s - time.perf_counter()) > 0:
+            time.sleep(min(left_s, 0.05))
             if pause.keep_alive:
                 self._chunk(b": still here\n\n")
 

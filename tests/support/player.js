@@ -1,5 +1,6 @@
 // Stands in for a person with a MIDI keyboard, who hears the page's sound `hiddenDelay` seconds late.
 // With `room`, the microphone hears the speakers that late too, and `recording` is played into it.
+// With `stampsWhenDue`, a note whose timer fires late still bears its own time, as from a MIDI driver.
 
 window.player = { hiddenDelay: 0, taps: false, slips: [], plays: false, room: false, recording: null, messages: [] };
 const port = { name: "Test keyboard", state: "connected" };
@@ -7,14 +8,14 @@ navigator.requestMIDIAccess = async () => ({ inputs: new Map([["test", port]]) }
 
 let context, microphone, awaited, speakers;
 const pending = [];
-const strike = (pitch, velocity) => {
+const strike = (pitch, velocity, late = 0) => {
   if (velocity) pending.push(performance.now());
-  port.onmidimessage?.({ data: [0x90, pitch, velocity], timeStamp: performance.now() });
+  port.onmidimessage?.({ data: [0x90, pitch, velocity], timeStamp: performance.now() - late });
 };
 const when = (at, action) => {
   const wait = 1000 * (at + player.hiddenDelay - context.currentTime);
   if (wait > 3) setTimeout(() => when(at, action), wait > 60 ? wait - 40 : 2);
-  else action();
+  else action(player.stampsWhenDue ? Math.max(0, -wait) : 0);
 };
 
 function perform(run, origin) {
@@ -28,15 +29,15 @@ function perform(run, origin) {
   run.steps.forEach((step, index) => {
     const end = run.steps[index + 1]?.onset_s ?? run.timeline.at(-1)[0];
     const pitches = step.pitches.map((pitch) => pitch + (player.slips.includes(index) ? 1 : 0));
-    when(origin + step.onset_s, () => run === player.run && pitches.forEach((pitch) => strike(pitch, 80)));
-    when(origin + 0.2 * step.onset_s + 0.8 * end, () => pitches.forEach((pitch) => strike(pitch, 0)));
+    when(origin + step.onset_s, (late) => run === player.run && pitches.forEach((pitch) => strike(pitch, 80, late)));
+    when(origin + 0.2 * step.onset_s + 0.8 * end, (late) => pitches.forEach((pitch) => strike(pitch, 0, late)));
   });
 }
 
 const { start } = OscillatorNode.prototype;
 OscillatorNode.prototype.start = function (at) {
   if ([1760, 1175].includes(this.frequency.value)) {
-    if (player.taps) when(at, () => strike(60, 80));
+    if (player.taps) when(at, (late) => strike(60, 80, late));
     if (awaited) perform(awaited, at - awaited.clicks[0][0]);
     awaited = null;
   }

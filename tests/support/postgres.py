@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pg8000.native
 
+from tests.support.marks import needs
+
 PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
 
 
@@ -43,6 +45,7 @@ class Postgres:
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
 
+@needs("slow")
 @contextmanager
 def postgres_server():
     with tempfile.TemporaryDirectory() as folder:

@@ -55,6 +55,9 @@ class _Probe:
     def heard(self):
         return list(self.onsets)
 
+    def recorded_s(self):
+        return len(self.blocks) * BLOCK / RATE
+
     def sound(self):
         return self._np.concatenate(list(self.blocks))
 

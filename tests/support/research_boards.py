@@ -7,6 +7,8 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 
+from tests.support.marks import needs
+
 HELLOS = {"flute": b"HF.", "left": b"HGL", "right": b"HGR"}
 _STREAM_LENGTHS = {
     "flute": {b"B": 1, b"C": 2, b"P": 3, b"M": 2, b"A": 2, b"O": 3, b"N": 12, b"L": 2},
@@ -128,6 +130,7 @@ class SimulatedBoard(Firmware):
                 self._udp.sendto(b"T" + struct.pack("<Ii", pings, 0), (self._host, 2352))
 
 
+@needs("real_time")
 @contextmanager
 def research_boards(network, *roles):
     """The host is to listen on `network`.1."""

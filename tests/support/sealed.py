@@ -8,6 +8,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from tests.support.marks import needs
+
 _UNSHARE = [
     "unshare",
     "--map-root-user",
@@ -32,6 +34,7 @@ _ROOT = Path(__file__).parents[2]
 SYSTEM_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
 
 
+@needs("slow")
 def run_sealed(command, folder, **variables):
     """The finished process, and each address and port. `folder` is its home, and it inherits no settings."""
     (resolver := folder / "resolv.conf").write_text("nameserver 127.0.0.1\n")

@@ -6,12 +6,15 @@ import time
 from contextlib import contextmanager
 
 from music_machine.live.client import LiveMachine
+from tests.support.marks import needs
 
 RATE = 48_000
 BLOCK = 256
+# Long enough for the slowest computer: it ends a test that hangs, and is no measure of speed.
+PATIENCE_S = 180
 
 
-def wait_for(condition, patience_s=30, every_s=0.02):
+def wait_for(condition, patience_s=PATIENCE_S, every_s=0.02):
     give_up_s = time.monotonic() + patience_s
     while not (result := condition()):
         assert time.monotonic() < give_up_s, "it never happened"
@@ -19,6 +22,7 @@ def wait_for(condition, patience_s=30, every_s=0.02):
     return result
 
 
+@needs("real_time")
 @contextmanager
 def running(command, **options):
     process = subprocess.Popen(command, **options)
@@ -53,7 +57,7 @@ def jack_server(name, log=subprocess.DEVNULL, priority=False):
     ]
     # SIGPIPE stays ignored, so that the server outlives a client that is killed.
     with running(command, env=environment, stdout=log, stderr=log, restore_signals=False):
-        subprocess.run(["jack_wait", "-w", "-t", "20"], env=environment, capture_output=True, check=True)
+        subprocess.run(["jack_wait", "-w", "-t", "120"], env=environment, capture_output=True, check=True)
         yield variables
 
 
@@ -84,6 +88,7 @@ def sound_ports():
     return [port for port in jack_ports() if port.startswith(("Fipple sound", "PortAudio"))]
 
 
+@needs("real_time")
 @contextmanager
 def live(tmp_path, state, devices):
     machine, events = LiveMachine(state, devices, tmp_path / "machine.log"), []

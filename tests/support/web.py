@@ -13,10 +13,14 @@ from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
 from tests.support.command import FIPPLE
+from tests.support.marks import needs
+from tests.support.studio import PATIENCE_S
 
 PASSWORD = "three little words"
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-expect.set_options(timeout=60_000)
+# The studio transcribes and aligns at low priority, so on a busy computer that takes minutes.
+_JOB_PATIENCE_S = 600
+expect.set_options(timeout=1000 * PATIENCE_S)
 
 
 class StudioProcess:
@@ -27,6 +31,7 @@ class StudioProcess:
         self._variables = kept | {"FIPPLE_HOME": str(home), "FIPPLE_VOICE": "off"} | variables
         self._arguments, self.port, self.home = arguments, 0, home
 
+    @needs("slow")
     def __enter__(self):
         self._errors = tempfile.TemporaryFile("w+")
         command = [*FIPPLE, "studio", "--port", str(self.port), *map(str, self._arguments)]
@@ -39,7 +44,7 @@ class StudioProcess:
 
     def __exit__(self, *_):
         self.process.terminate()
-        self.process.communicate(timeout=30)
+        self.process.communicate(timeout=PATIENCE_S)
         with self._errors as errors:
             errors.seek(0)
             assert "Traceback" not in (said := errors.read()), said
@@ -50,7 +55,10 @@ class User(httpx.Client):
 
     def __init__(self, studio):
         super().__init__(
-            base_url=f"{studio.url}/api", headers={"Origin": studio.url}, timeout=120, trust_env=False
+            base_url=f"{studio.url}/api",
+            headers={"Origin": studio.url},
+            timeout=_JOB_PATIENCE_S,
+            trust_env=False,
         )
         self.studio = studio
 
@@ -80,7 +88,7 @@ class User(httpx.Client):
 
     @contextmanager
     def practising(self, **hello):
-        with connect(**self.socket_options, max_size=None, max_queue=None) as socket:
+        with connect(**self.socket_options, max_size=None, max_queue=None, open_timeout=PATIENCE_S) as socket:
             socket.send(json.dumps({"instrument": "piano", "song": "hot cross buns"} | hello))
             (line := Line(socket)).until("ready")
             yield line
@@ -99,7 +107,7 @@ class Line:
 
     def until(self, kind):
         while True:
-            data = self.socket.recv(60)
+            data = self.socket.recv(PATIENCE_S)
             self.heard.append(json.loads(data) if isinstance(data, str) else {"type": "sound", "data": data})
             if self.heard[-1]["type"] == kind:
                 return self.heard[-1]
@@ -121,6 +129,7 @@ class Line:
         return None
 
 
+@needs("browser")
 @contextmanager
 def chromium(microphone=None):
     fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
@@ -141,8 +150,7 @@ def new_page(browser, device=None, width=1280, height=800, **player):
     if device:
         script += f"localStorage['fipple-device'] ??= {json.dumps(json.dumps({'version': 1} | device))};"
     context.add_init_script(f"{script}Object.assign(player, {json.dumps(player)});")
-    # The studio transcribes at low priority, so on a busy computer that takes minutes.
-    context.set_default_timeout(300_000)
+    context.set_default_timeout(1000 * _JOB_PATIENCE_S)
     page = context.new_page()
     page.on("pageerror", lambda error: errors.append(error.stack))
     expected = ("Failed to load resource", "WebSocket connection")

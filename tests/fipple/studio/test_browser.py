@@ -37,7 +37,7 @@ def open_practice(page, studio, values):
 
 def test_from_setting_up_to_signing_out(browser, recordings, piano_recording, tmp_path):
     studio, asked = StudioProcess(tmp_path / "home"), []
-    with new_page(browser, hiddenDelay=0.2, taps=True) as page:
+    with new_page(browser, hiddenDelay=0.2, taps=True, stampsWhenDue=True) as page:
         page.on("request", lambda request: asked.append(request.url))
         with studio:
             page.goto(studio.url)
@@ -106,7 +106,7 @@ def test_from_setting_up_to_signing_out(browser, recordings, piano_recording, tm
 
 def test_a_slip_is_listed_and_drilled_and_a_take_survives_trouble(browser, studio, enrol):
     ann = enrol()
-    with new_page(browser, MIDI, plays=True, slips=[12]) as page:
+    with new_page(browser, MIDI, plays=True, slips=[12], stampsWhenDue=True) as page:
         sign_in(page, studio, ann.name)
         open_practice(page, studio, "song=twinkle&first=1&last=4&tempo=1.5")
         press(page, "Play")

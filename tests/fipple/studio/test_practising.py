@@ -1,14 +1,15 @@
 import io
 import time
+from functools import partial
 
 import numpy as np
 import pytest
 import soundfile
 
 from fipple.studio.messages import SOUND_HEADER
-from music_machine.processes.waiting import wait_until
 from tests.support.command import read_lines, replays_exactly
 from tests.support.listening import BACH, RATE, bach
+from tests.support.studio import wait_for
 from tests.support.web import StudioProcess, User
 
 
@@ -50,6 +51,7 @@ def test_a_measured_delay_is_allowed_for(enrol, delay_s, clean):
         assert (line.play(late_s=0.2)["mistakes"] == []) == clean
 
 
+@pytest.mark.real_time
 def test_a_stalled_network_costs_no_notes(enrol):
     with enrol().practising(tempo=2, bars=[1, 1]) as line:
         line.call("StartSession")
@@ -62,7 +64,7 @@ def test_a_dropped_connection_keeps_what_was_played(enrol):
     with ann.practising(song="twinkle") as line:
         line.call("StartSession")
         line.play(most=8)
-    assert wait_until(lambda: progress(ann)["takes"], 30)
+    wait_for(lambda: progress(ann)["takes"])
     assert progress(ann)["takes"][0]["accuracy"] == 1
 
 
@@ -89,11 +91,11 @@ def test_an_adults_assignment_and_rules_reach_the_learner(studio, enrol):
         line.call("StartLadder", start_bpm=60, goal_bpm=80, pass_mark=0.1, step_bpm=1)
         for _ in range(3):
             line.play(slips=[0])
-        assert wait_until(lambda: parent.get("/people").json()["learners"][0]["stuck"], 30)
+        wait_for(lambda: parent.get("/people").json()["learners"][0]["stuck"])
         assert not ann.get(f"{base}/home").json()["assignments"][0]["done"]
         line.play(), line.play()
         assert "reached the goal" in line.until("routine_ended")["text"]
-    assert wait_until(lambda: ann.get(f"{base}/home").json()["assignments"][0]["done"], 30)
+    wait_for(lambda: ann.get(f"{base}/home").json()["assignments"][0]["done"])
     [row] = parent.get("/people").json()["learners"]
     assert (row["days"][-1]["takes"], row["stuck"]) == (5, [])
     with ann.practising() as line:
@@ -114,6 +116,13 @@ def test_what_the_teacher_remembers_can_be_corrected(enrol):
         assert "My wrist was sore" in line.until("speech")["text"]
 
 
+def accompanied(line, kind):
+    line.heard.clear()
+    line.call("StartSession")
+    assert line.play()["right"] > 10
+    return sum(message["type"] == kind for message in line.heard) > 10
+
+
 def test_a_duet_partner_and_an_orchestra_play_along(recordings, enrol):
     ann = enrol()
     [title] = ann.post(
@@ -124,10 +133,10 @@ def test_a_duet_partner_and_an_orchestra_play_along(recordings, enrol):
     for partner, kind in (("duet", "notes"), ("orchestra", "sound")):
         with ann.practising(song=title, partner=partner, bars=[7, 8], hands="right") as line:
             line.until("sheet")
-            time.sleep(0.5)
-            line.call("StartSession")
-            assert line.play()["right"] > 10
-        assert sum(message["type"] == kind for message in line.heard) > 10
+            if partner == "orchestra":
+                # The backing loads in the background, and only its sound tells that it is ready.
+                wait_for(partial(accompanied, line, kind), every_s=0.5)
+            assert accompanied(line, kind)
     blocks = [
         np.frombuffer(m["data"][SOUND_HEADER.size :], "<i2") for m in line.heard if m["type"] == "sound"
     ]

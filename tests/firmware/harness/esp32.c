@@ -22,7 +22,7 @@ int main(void) {
 
 void vTaskDelay(uint32_t ticks) {
     usleep(1000 * ticks);
-    world_take_orders();
+    world_take_orders(1000 * ticks);
     if (!period_s || world_now_s() < frame_s) return;
     for (struct Output *output = outputs; output < outputs + output_count; output++)
         if (output->on) printf("pulse %d %.6f %.1f\n", output->pin, frame_s, output->width * tick_us);

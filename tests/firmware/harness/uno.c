@@ -15,6 +15,7 @@
 #include "world.h"
 
 #define CYCLES_PER_US 16
+#define STEP_US 500
 #define OPEN_PAD_US 15
 #define COVERED_PAD_US 70
 #define PINB 0x23
@@ -104,7 +105,7 @@ static void watch_set_points(const uint8_t *now) {
 static void skip_ahead(avr_t *avr, avr_cycle_count_t cycles) {}
 
 static void follow_the_hand(void) {
-    world_take_orders();
+    world_take_orders(STEP_US);
     if (hand.reset) {
         avr_reset(avr);
         (void)!write(pty, "rst:0x1 (POWERON_RESET)\r\n\xC0\xFF", 27);
@@ -147,7 +148,7 @@ int main(int count, char **arguments) {
     for (;;) {
         follow_the_hand();
         for (uint8_t byte; uart_has_room && read(pty, &byte, 1) == 1;) avr_raise_irq(uart(UART_IRQ_INPUT), byte);
-        for (const avr_cycle_count_t end = avr->cycle + 500 * CYCLES_PER_US; avr->cycle < end;)
+        for (const avr_cycle_count_t end = avr->cycle + STEP_US * CYCLES_PER_US; avr->cycle < end;)
             if (avr_run(avr) == cpu_Crashed) return 1;
         if (count > 2) watch_set_points(avr->data + atoi(arguments[2]));
         const double ahead_s = now_s() - world_now_s();

@@ -30,16 +30,19 @@ double world_now_s(void) {
     return now.tv_sec + now.tv_nsec / 1e9;
 }
 
-void world_take_orders(void) {
+void world_take_orders(int after_us) {
+    static int taken, frame_us;
     static const char *names[] = {"stop", "go", "holes", "breath", "barometer", "reset", "hang"};
     int *fields[] = {&hand.stop, &hand.go, &hand.holes, &hand.breath, &hand.barometer, &hand.reset, &hand.hang};
     char orders[4096], name[16];
     const ssize_t count = read(0, orders, sizeof orders - 1);
     if (!count) exit(0);
     orders[count > 0 ? count : 0] = 0;
-    for (int at = 0, value, used; sscanf(orders + at, "%15s %d%n", name, &value, &used) == 2; at += used)
+    for (int at = 0, value, used; sscanf(orders + at, "%15s %d%n", name, &value, &used) == 2; at += used, taken++)
         for (int i = 0; i < 7; i++)
             if (!strcmp(name, names[i])) *fields[i] = value;
+    /* The tests wait by these frames, which stand still when the computer has no time for the board. */
+    for (frame_us += after_us; frame_us >= 20000; frame_us -= 20000) printf("frame %d\n", taken);
 }
 
 /* The data sheet's worked example, in which a count is worth 3 Pa with no oversampling. */
