@@ -89,7 +89,7 @@ def test_the_easy_version_is_the_tune_and_can_be_practised(recorder, tmp_path):
     assert faults(fipple_json("practice", tmp_path / "easy.musicxml", *arguments)) == []
     score = (tmp_path / "easy.musicxml").read_bytes()
     again = fipple("transcribe", take, "-o", tmp_path / "easy.mid", "--easy")
-    assert (again.returncode, (tmp_path / "easy.musicxml").read_bytes()) == (2, score)
+    assert (again.returncode, (tmp_path / "easy.1.musicxml").read_bytes()) == (0, score)
 
 
 def test_silence_is_not_followed(tmp_path):
