@@ -50,7 +50,7 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
         library = open_library()
         state = PlayerSetup().state_with(library.find("twinkle"))
         options = Options(headless=True, journal=first, boards=Boards((gloves.path,)))
-        threading.Timer(2, gloves.press, ["go"]).start()
+        monkeypatch.setattr("fipple.workshop.local._GO_WITHIN_S", 0)
         ann = attendee_named("Ann")
         model = choose_teacher(server_for(None, "Ann"), ann, library)
         with open_local(options, state, library, ann, Teaching(model)) as room:
@@ -66,6 +66,7 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
                 assert room.machine.rig.gloves == "held"
                 complained_s = time.perf_counter()
                 room.workshop.inbox.say("yes")
+                wait_for(lambda: "go button" in said())
                 wait_for(lambda: gloves.press("go") or said().endswith("Well played."))
             finally:
                 room.workshop.inbox.stop()
@@ -74,11 +75,22 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
         assert moved(gloves, complained_s) == RIGHT
 
         began_s, server.requests[:] = time.perf_counter(), []
-        command = [*FIPPLE, "--headless", "--learner", "ann", "--port", gloves.path, "--journal", second]
+        command = [
+            *FIPPLE,
+            "--headless",
+            "--learner",
+            "ann",
+            "--song",
+            "hot cross buns",
+            "--port",
+            gloves.path,
+            "--journal",
+            second,
+        ]
         with running(
             command, env=os.environ, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
         ) as workshop:
-            wait_for(lambda: gloves.press("go") or workshop.poll() is not None, 60)
+            wait_for(lambda: gloves.press("go") or workshop.poll() is not None)
         assert moved(gloves, began_s) == RIGHT and workshop.returncode == 0
         assert "never move the learner's left hand" in json.dumps(server.requests[0])
         assert api in {used for used, _ in server.sent[-1:]}

@@ -17,7 +17,7 @@ from manager.workshop.workshop import Teaching, Workshop
 from music_machine.commands import FreeFingers, InterruptSession, ModifyTempo, StartSession
 from music_machine.events import Fed, PracticeStarted
 from music_machine.live.wire import Devices
-from tests.support.studio import live, wait_for
+from tests.support.studio import PATIENCE_S, live, wait_for
 from tests.support.takes import state_of, tune
 
 
@@ -27,7 +27,7 @@ class Blocked:
 
     def __call__(self, result):
         self.entered.set()
-        assert self.released.wait(60)
+        assert self.released.wait(PATIENCE_S)
         return result
 
     def checked(self, *_):
@@ -70,7 +70,7 @@ def test_a_voice_and_a_complaint_get_through_while_a_call_blocks(tmp_path, libra
     with workshop_with(tmp_path, library, blocked, teacher) as (workshop, machine, of, lines):
         for command in calls if caller == "hand" else ():
             workshop.inbox.do_by_hand(command)
-        assert blocked.entered.wait(30) and machine.state.activity == "practice"
+        assert blocked.entered.wait(PATIENCE_S) and machine.state.activity == "practice"
         workshop.inbox.post(VoiceBegan(cuts_in=True, frees_gloves=True))
         wait_for(lambda: FreeFingers(True) in [event.input for event in of(Fed)])
         workshop.inbox.say("my right hand hurts")
@@ -86,7 +86,7 @@ def test_a_start_that_a_stop_overtook_is_refused_and_other_changes_keep_their_or
         library.borrow = lambda song: blocked(borrow(song))
         for command in (StartLesson(), ModifyTempo(tempo_multiplier=0.6), ModifyTempo(tempo_multiplier=0.8)):
             workshop.inbox.do_by_hand(command)
-        assert blocked.entered.wait(30)
+        assert blocked.entered.wait(PATIENCE_S)
         workshop.inbox.say("wait") if stop == "words" else workshop.inbox.do_by_hand(InterruptSession())
         wait_for(lambda: InterruptSession() in [event.input for event in of(Fed)])
         blocked.released.set()

@@ -9,13 +9,14 @@ from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.server import Server
 from manager.workshop.virtual import VirtualWorkshop
+from tests.support.studio import PATIENCE_S
 from tests.support.takes import messages_of, state_of
 
 
 class Room(VirtualWorkshop):
     """The coach teaches, unless there is a `server`."""
 
-    def __init__(self, library, server=None, song="twinkle", take=(), patience_s=20, key=""):
+    def __init__(self, library, server=None, song="twinkle", take=(), patience_s=PATIENCE_S, key=""):
         state = state_of(library.find(song))
         teacher = Coach("Ann", library)
         if server:
