@@ -22,6 +22,7 @@ from fipple.workshop.teachers import choose_teacher
 from manager.context import take_report
 from manager.context.news import Heard
 from manager.context.recording_report import summary_of
+from manager.journal_lines import SpeechLine
 from manager.teachers import interface
 from manager.workshop.workshop import Teaching
 from music_machine.events import Event, PracticeEnded
@@ -160,7 +161,7 @@ def run_workshop(
             raise
 
     with open_local(options, state, library, attendee, teaching, player=take_for) as room:
-        room.journal.watch(lambda line: speech.append(line["text"]) if line["event"] == "speech" else None)
+        room.journal.watch(lambda line: speech.append(line.text) if isinstance(line, SpeechLine) else None)
         room.machine.listen(lambda event: events.append(event) if isinstance(event, PracticeEnded) else None)
         if window:
             room.show()
@@ -172,6 +173,8 @@ def run_workshop(
 
 
 class _OwnTeacher:
+    """Lets a caller's function act as the teacher."""
+
     label = "Your own teacher"
 
     def __init__(self, answer: Callable[[Situation], _Answer]) -> None:

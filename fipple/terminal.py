@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 _WORTH_REPORTING_S = 2.0
 failed = threading.Event()
@@ -35,40 +34,6 @@ def ask(question: str, keep_case: bool = False) -> str | None:
     if not (line and sys.stdin.isatty()):
         print(file=sys.stderr, flush=True)
     return (line if keep_case else line.casefold()).strip() if line else None
-
-
-class Transcript:
-    """Prints the journal's lines that a person would want to follow."""
-
-    def __init__(self, learner: str) -> None:
-        self._learner = learner
-        self._tokens = 0
-
-    def show(self, line: dict[str, Any]) -> None:
-        match line["event"]:
-            case "heard":
-                say(f"{self._learner}: {line['text']}")
-            case "speech":
-                say(f"Teacher: {line['text']}")
-            case "call" if line["name"] != "Wait":
-                say(f"  [{line['name']}{'' if line['ok'] else ' refused'}] {line['result']}")
-            case "practice_ended":
-                say(f"  [Take] {line['report']}")
-            case "teacher":
-                say(line["reason"], aside=True)
-            case "usage":
-                self._tokens = line["total_tokens"]
-
-    def sum_up(self) -> None:
-        if self._tokens:
-            say(f"Tokens used: {self._tokens:,}")
-
-
-def show_notices(line: dict[str, Any]) -> None:
-    if line["event"] == "notice":
-        say(line["text"], aside=True)
-    elif line["event"] in ("routine", "routine_ended"):
-        say(f"  [{line['name']}] {line['text']}", aside=True)
 
 
 @contextmanager

@@ -107,7 +107,7 @@ def _drill(
             reason = reason.replace(plural, single)
     # The piano has no gloves, so its help is the slower tempo.
     mode = "off" if key.instrument == "piano" and mode != "free_adaptive" else mode
-    seat = cast(Instrument, key.instrument), cast(Hands, key.hands)
+    seat = key.instrument, cast(Hands, key.hands)
     return Drill(
         key.song, *seat, Segment(first, last), mode, round(min(2.0, max(0.5, tempo)), 2), reason, routine
     )

@@ -13,17 +13,11 @@ from songs.errors import BadInput
 from songs.formats.abc import read_tune, split_book
 from songs.library import Library
 from songs.score import Score
+from songs.winds import WINDS
 
 PASS_MARK = 0.9
 _TITLE = re.compile(r"\s*(flute|recorder|piano) lesson (\d{1,4})(?::.*)?\s*", re.IGNORECASE)
-# The recorder's words name a soprano's notes, and the tenor has the same.
-_PATH_OF: dict[Instrument, str] = {
-    "flute": "flute",
-    "piano": "piano",
-    "recorder": "recorder",
-    "german_recorder": "recorder",
-    "tenor_recorder": "recorder",
-}
+_PATH_OF = {"piano": "piano"} | {name: wind.lessons for name, wind in WINDS.items() if wind.lessons}
 
 
 @dataclass(frozen=True)

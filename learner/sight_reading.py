@@ -38,7 +38,7 @@ def phrase(
     wind = state.wind
     known = {pitch for pitch in pitches if (pitch in wind.holes if wind else 60 <= pitch <= 84)}
     if len(known) < _FEWEST_PITCHES:
-        lowest = wind.lowest + (5 if state.instrument == "whistle" else 7) if wind else 60
+        lowest = wind.first_note if wind else 60
         known |= {lowest, lowest + 2, lowest + 4}
     scale = sorted(known)
     figures = [figure for figure in _FIGURES if set(figure) <= {*lengths, *_FIRST_LENGTHS}]

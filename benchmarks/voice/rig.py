@@ -96,7 +96,7 @@ def with_fipple(rig, drive):
         open_local(options, state, library, ann, Teaching(teacher)) as rig.fipple,
         ThreadPoolExecutor() as pool,
     ):
-        rig.fipple.journal.watch(rig.journal.append)
+        rig.fipple.journal.watch(lambda line: rig.journal.append(line.to_json()))
         driving = pool.submit(when_ready)
         rig.fipple.show(driving.done)
     return driving.result()

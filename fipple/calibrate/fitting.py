@@ -36,7 +36,10 @@ class EndedEarly(BadInput):
 
 
 class Fitter:
-    """Each trial has limits of its own on the board, so a push can go no further than was asked for."""
+    """Leads a wearer through the trial pushes that fit the gloves to their hands.
+
+    Each trial has limits of its own on the board, so a push can go no further than was asked for.
+    """
 
     def __init__(
         self, bench: Bench, boards: list[SerialBoard], wearer: str, spared: tuple[int, ...] = ()

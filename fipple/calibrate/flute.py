@@ -88,6 +88,8 @@ def _beat_time() -> list[float]:
 
 
 class FluteMeter:
+    """Leads a player through the measurements of a sensor flute."""
+
     def __init__(self, bench: Bench, board: SerialBoard) -> None:
         self._bench = bench
         self._board = board

@@ -31,6 +31,8 @@ def sweep(rate: int) -> Samples:
 
 
 class RoundTrip:
+    """Measures how long sound takes from the mixer back to the microphone."""
+
     def __init__(self, microphone: str) -> None:
         self._clock = SampleClock(-time.perf_counter())
         self._blocks: list[Block] = []

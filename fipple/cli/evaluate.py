@@ -138,7 +138,9 @@ def _show(card: dict[str, Any]) -> None:
         times = f"median {spread['median']:.3f} s, worst {spread['worst']:.3f} s"
         terminal.say(f"Time to the {name.replace('_', ' ')}: {times}")
     tokens = card["tokens"]
-    counts = f"{'about ' * tokens['estimated']}{tokens['prompt']:,} read, {tokens['reply']:,} written"
+    counts = (
+        f"{'about ' if tokens['estimated'] else ''}{tokens['prompt']:,} read, {tokens['reply']:,} written"
+    )
     terminal.say(f"Tokens in {card['replies']} replies: {counts}")
     if card["simulated_lessons"]:
         terminal.say("")

@@ -69,9 +69,10 @@ def _story(passage: Passage, positions: list[Position]) -> Iterator[str]:
     for before, now in pairwise(moves):
         left, bar = _bar(passage, before.quarter), _bar(passage, now.quarter)
         due_s = now.pace * abs(passage.seconds_at(now.quarter) - passage.seconds_at(before.quarter))
-        remarks = [f"after a pause of {now.t - before.t:.0f} s"] * (
-            now.t - before.t > _PAUSE_S + 2 * due_s * (bar - left in (0, 1)) and before is not moves[0]
-        )
+        longest_s = _PAUSE_S + 2 * due_s if bar - left in (0, 1) else _PAUSE_S
+        remarks = []
+        if now.t - before.t > longest_s and before is not moves[0]:
+            remarks.append(f"after a pause of {now.t - before.t:.0f} s")
         if before.quarter - now.quarter > 1 or bar > left + 1:
             remarks.append(f"{'back' if now.quarter < before.quarter else 'on'} from bar {left}")
         if remarks or bar > left:

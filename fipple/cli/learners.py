@@ -80,7 +80,7 @@ def show(name: str, as_json: bool) -> None:
         ("Routines", ", ".join(known.routines)),
         ("Plans", "; ".join(plans)),
         *(
-            (n.day, f"{n.seen}{f' Assigned: {n.assigned}' * bool(n.assigned)} {n.carry_forward}")
+            (n.day, f"{n.seen}{f' Assigned: {n.assigned}' if n.assigned else ''} {n.carry_forward}")
             for n in known.workshops
         ),
         ("Older workshops", known.summary),

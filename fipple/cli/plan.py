@@ -60,7 +60,7 @@ def run_plan(song: str, folder: Path | None, choice: PartChoice, planning: Plann
         print(json.dumps(plan.to_json(files), ensure_ascii=False))
         return
     terminal.say(
-        f"{plan.title}: {len(files)} lesson{'s' * (len(files) > 1)} "
+        f"{plan.title}: {len(files)} {'lessons' if len(files) > 1 else 'lesson'} "
         f"for the {label_of(plan.instrument)}, in {files[0].parent}"
     )
     for number, lesson in enumerate(plan.lessons, 1):

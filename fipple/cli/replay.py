@@ -101,7 +101,7 @@ def _verify(recording: RecordedJournal, journal_path: Path | None, as_json: bool
     else:
         for difference in differences[:_MOST_DIFFERENCES_SHOWN]:
             terminal.say(f"Line {difference.line}, at {difference.t:.2f} s: {difference.text}")
-        count = f"{len(differences):,} difference{'s' * (len(differences) > 1)}"
+        count = f"{len(differences):,} {'differences' if len(differences) > 1 else 'difference'}"
         terminal.say(f"{count}. The journal was edited, or written by a Fipple with other rules.", aside=True)
     return not differences
 
@@ -122,7 +122,7 @@ def _export(recording: RecordedJournal, source: Path, folder: Path, aside: bool)
         "notes.csv": as_csv(takes),
     }
     for take, name in zip(takes, midi_names, strict=True):
-        with understanding(len(recording.lines)):
+        with understanding(len(recording.rows)):
             files[name] = as_midi(take)
     for name, data in files.items():
         write_output(folder / name, [data], terminal.remark)

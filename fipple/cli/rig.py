@@ -63,7 +63,10 @@ def run_rig(parts: str, log: Path | None) -> None:
 
 
 class _Log:
-    """An earlier run's log is added to. If it cannot be written, the board goes on without it."""
+    """The log file of `fipple rig`.
+
+    An earlier run's log is added to. If it cannot be written, the board goes on without it.
+    """
 
     def __init__(self, path: Path) -> None:
         outputs.check_file(path)

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from fipple import terminal
 from fipple.settings import environment
+from manager.journal_lines import ToldLine
 from manager.scorecard.baselines import WaitingTeacher
 from manager.script.candidates import Candidate, sample
 from manager.script.manuscript import Manuscript
 from manager.script.open_ended import OpenEndedShow
-from manager.script.text import Entry, begins_with_keyword, parse_entries
+from manager.script.text import Entry, LineFault, begins_with_keyword, parse_entries
 from manager.teachers.interface import Teacher, TeacherFailed
 from songs.errors import BadInput
 from songs.files import read_text
@@ -32,6 +33,8 @@ _EDIT = re.compile(r"edit\s+(\d{1,3}):?\s*(.*)", re.IGNORECASE)
 
 
 class Authoring:
+    """Asks the author for a script's next line, and offers replies for the teacher."""
+
     def __init__(
         self, manuscript: Manuscript, hire: Callable[[], Teacher], library: Library, count: int
     ) -> None:
@@ -51,8 +54,10 @@ class Authoring:
         ) is not None and answer.casefold() != "quit":
             try:
                 self._obey(answer)
+            except LineFault as fault:
+                terminal.say(fault.problem, aside=True)
             except BadInput as problem:
-                terminal.say(re.sub(r"^Line \d+: ", "", str(problem)), aside=True)
+                terminal.say(str(problem), aside=True)
 
     def _question(self) -> str:
         show = self._manuscript.show()
@@ -72,7 +77,7 @@ class Authoring:
             room = OpenEndedShow(show, WaitingTeacher(), self._library)
             with room:
                 room.run_to_last_cue()
-                told = [line["text"] for line in room.lines if line["event"] == "told"]
+                told = [line.text for line in room.lines if isinstance(line, ToldLine)]
             terminal.say(told[-1])
         try:
             self._candidates = sample(show, self._hire, self._library, self._count, self._hint)

@@ -16,6 +16,7 @@ from fipple.settings.voice import read_voice_settings
 from fipple.workshop.attendees import attendee_named
 from fipple.workshop.local import LocalWorkshop, Options, open_local
 from fipple.workshop.opening_state import PlayerSetup, opening_state
+from fipple.workshop.printing import Transcript
 from fipple.workshop.teachers import choose_teacher
 from manager.teachers.interface import Teacher
 from manager.voice.hearing.recordings import MicrophoneFile
@@ -53,7 +54,7 @@ def run_workshop(
             options = replace(options, learners=known_names())
         server, budget = server_for(teacher_kind, name), token_budget()
         attendee = attendee_named(name)
-        teacher, transcript = choose_teacher(server, attendee, library), terminal.Transcript(name)
+        teacher, transcript = choose_teacher(server, attendee, library), Transcript(name)
         teaching = Teaching(teacher, song is not None, setup != PlayerSetup(), budget)
         with open_local(
             options, replace(state, levels=levels or state.levels), library, attendee, teaching

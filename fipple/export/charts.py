@@ -18,6 +18,8 @@ KEY = (
 
 
 class Charts:
+    """Draws a reviewed take's charts."""
+
     def __init__(self, review: WholeReview, recording: Recording) -> None:
         self._review, self._recording = review, recording
         self._start_s = recording.notes[0].onset_s - 0.5
@@ -50,7 +52,8 @@ class Charts:
                 f'height="4" fill="{colour}">'
                 f"<title>{pitch_name(note.pitch)} at {note.onset_s:.2f} s: {said}</title></rect>"
             )
-            parts += [f'<circle cx="{x:.1f}" cy="{y}" r="6" fill="none" stroke="{colour}"/>'] * wrong
+            if wrong:
+                parts.append(f'<circle cx="{x:.1f}" cy="{y}" r="6" fill="none" stroke="{colour}"/>')
         return self._chart("Piano roll", height, parts)
 
     def tempo_curve(self) -> str:
@@ -93,9 +96,10 @@ class Charts:
         behind, numbered_x = [], -math.inf
         for bar in sorted(self._review.bars, key=lambda bar: bar.start_s):
             x, width = self._x(bar.start_s), (bar.end_s - bar.start_s) * self._scale
-            behind += [
-                f'<rect x="{x:.1f}" width="{max(0, width):.1f}" height="{height}" fill="{_FLAGGED}"/>'
-            ] * bar.flagged
+            if bar.flagged:
+                behind.append(
+                    f'<rect x="{x:.1f}" width="{max(0, width):.1f}" height="{height}" fill="{_FLAGGED}"/>'
+                )
             behind.append(f'<path d="M{x:.1f} 0V{height}" stroke="{_GRID}"/>')
             if x - numbered_x > 24:
                 numbered_x = x

@@ -55,15 +55,15 @@ def review_page(song: Score, take_name: str, review: WholeReview, recording: Rec
 
 def _row(bar: BarReport, mistakes: list[str]) -> str:
     cells = (
-        f"{bar.bar}{' ⚑' * bar.flagged}",
+        f"{bar.bar} ⚑" if bar.flagged else str(bar.bar),
         bar.printed,
         f"{bar.notes_right} of {bar.notes_written}",
         ", ".join(mistakes),
         f"{bar.length_ratio:.0%}",
         ", ".join(bar.lapses).replace("_", " ").replace("rhythm", "rhythm misread"),
         *("" if level is None else f"{level:.0f}" for level in (bar.loudness_right, bar.loudness_left)),
-        f"{bar.pedal:.0%}" * bool(bar.pedal),
+        f"{bar.pedal:.0%}" if bar.pedal else "",
         ", ".join(bar.not_observed),
     )
-    style = ' class="flagged"' * bar.flagged
+    style = ' class="flagged"' if bar.flagged else ""
     return f"<tr{style}>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"

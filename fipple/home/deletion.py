@@ -6,12 +6,13 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fipple.home.learner_files import folders_of, locked
 from fipple.home.learners import open_school
 from fipple.home.songs import open_library
 from fipple.settings import environment
+from manager.journal_lines import HeaderLine, KeptAudioLine, Line, Row
 from songs.errors import BadInput
 
 if TYPE_CHECKING:
@@ -50,7 +51,12 @@ def forget_files(name: str) -> None:
 def leaving_nothing_if_deleted(learner: "Learner", journal: "Journal") -> Iterator[None]:
     """Around a workshop, its closing included. What it wrote after its learner was deleted goes too."""
     written = [journal.path]
-    journal.watch(lambda line: written.extend(_audio_kept_in([line])))
+
+    def note_audio(line: Line) -> None:
+        if isinstance(line, KeptAudioLine) and _is_kept_audio(Path(line.file)):
+            written.append(Path(line.file))
+
+    journal.watch(note_audio)
     try:
         yield
     finally:
@@ -95,7 +101,7 @@ def _delete_files(name: str, noted_journals: Iterable[Path]) -> None:
 
     try:
         for journal in _journals_of(name, noted_journals):
-            for file in (*_audio_kept_in(_lines(journal)), journal):
+            for file in (*_audio_kept_in(journal), journal):
                 file.unlink(missing_ok=True)
         for folder in folders_of(name):
             shutil.rmtree(folder)
@@ -131,21 +137,26 @@ def _journals_of(name: str, noted: Iterable[Path]) -> list[Path]:
             places |= {path for path in named.parent.iterdir() if path.name.startswith(f"{named.stem}.")} | {
                 named
             }
-    firsts = {path: next(_lines(path), {}) for path in sorted(places)}
+    firsts = {path: next(_rows(path), {}) for path in sorted(places)}
     return [
         path
-        for path, line in firsts.items()
-        if line.get("event") == "journal" and key_of(str(line.get("learner"))) == key_of(name)
+        for path, row in firsts.items()
+        if row.get("event") == HeaderLine.EVENT and key_of(str(row.get("learner"))) == key_of(name)
     ]
 
 
-def _audio_kept_in(lines: Iterable[dict[str, Any]]) -> list[Path]:
-    files = (Path(str(line.get("file"))) for line in lines if line.get("event") == "kept_audio")
-    return [file for file in files if file.is_absolute() and file.suffix == ".wav"]
+def _audio_kept_in(journal: Path) -> list[Path]:
+    files = (Path(str(row.get("file"))) for row in _rows(journal) if row.get("event") == KeptAudioLine.EVENT)
+    return [*filter(_is_kept_audio, files)]
 
 
-def _lines(journal: Path) -> Iterator[dict[str, Any]]:
+def _is_kept_audio(file: Path) -> bool:
+    return file.is_absolute() and file.suffix == ".wav"
+
+
+def _rows(journal: Path) -> Iterator[Row]:
+    """As plain JSON, because a journal that is too damaged or too new to open must be deleted too."""
     with suppress(OSError, ValueError, RecursionError):
         if journal.is_file():
             with journal.open("rb") as file:
-                yield from (line for line in map(json.loads, file) if isinstance(line, dict))
+                yield from (row for row in map(json.loads, file) if isinstance(row, dict))

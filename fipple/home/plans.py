@@ -29,6 +29,8 @@ _READING_TAKES_S = 180
 
 @dataclass(frozen=True)
 class Planning:
+    """Plans the lessons of a piece for one learner, and writes them to a folder."""
+
     learner: "Learner | None" = None
     instrument: Instrument | None = None
     level: str | None = None

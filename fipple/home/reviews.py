@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Reviewed:
+    """A take from a file, with its review and what it was reviewed against."""
+
     take: Path
     score: Score
     instrument: Instrument

@@ -18,7 +18,14 @@ from learner.store.records import checking
 from manager.context.news import settings_in_words
 from manager.functions.calls import Wait
 from manager.functions.catalogue import FUNCTIONS, checked, lean_schema, tool_schemas
-from manager.journal.writing import Line
+from manager.journal_lines import (
+    ByHandLine,
+    Line,
+    NoticeLine,
+    PracticeEndedLine,
+    RoutineEndedLine,
+    RoutineLine,
+)
 from music_machine.commands import Command, Outcome
 from music_machine.processes.waiting import wait_until
 from music_machine.state import Instrument
@@ -74,14 +81,19 @@ def definitions() -> list[dict[str, Any]]:
 
 @dataclass
 class Tools:
+    """Carries out an assistant's calls in a workshop, and gathers the news for it."""
+
     room: LocalWorkshop
     library: Library
     learner: str
     _news: list[str] = field(default_factory=list)
 
     def hear_journal(self, line: Line) -> None:
-        if line["event"] in ("practice_ended", "routine", "routine_ended", "notice"):
-            self._news.append(line.get("report") or line["text"])
+        match line:
+            case PracticeEndedLine():
+                self._news.append(line.report)
+            case RoutineLine() | RoutineEndedLine() | NoticeLine():
+                self._news.append(line.text)
 
     def call(self, name: str, arguments: dict[str, Any], stops: int | None = None) -> Outcome:
         notebook = self.room.workshop.notebook
@@ -99,9 +111,7 @@ class Tools:
         except BadInput as problem:
             outcome = Outcome(False, str(problem))
         if name in FUNCTIONS:
-            self.room.workshop.inbox.record(
-                "by_hand", name=name, arguments=arguments, ok=outcome.ok, result=outcome.text
-            )
+            self.room.workshop.inbox.record(ByHandLine(name, arguments, outcome.ok, outcome.text))
         if not self.room.stage:
             self.room.workshop.catch_up()
         return outcome
@@ -114,7 +124,7 @@ class Tools:
         else:
             self.room.workshop.settle()
         news, self._news = self._news[-_MOST_NEWS:], []
-        going = prompts.sections("assistant")["still_playing"] * (machine.state.activity != "idle")
+        going = prompts.sections("assistant")["still_playing"] if machine.state.activity != "idle" else ""
         return "\n".join([*news, going or settings_in_words(machine.state)])
 
     def _on_files(self, command: Command) -> Any:

@@ -16,7 +16,10 @@ _READER_HAS_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EINVAL)
 
 
 class _Outlet(io.FileIO):
-    """After its first failure, it drops all that it is given."""
+    """A standard stream that never raises.
+
+    After its first failure, it drops all that it is given.
+    """
 
     def __init__(self, descriptor: int, on_failure: Callable[[OSError], None]) -> None:
         super().__init__(descriptor, "w", closefd=False)

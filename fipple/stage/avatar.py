@@ -59,6 +59,8 @@ def _pose_for(mood: Mood, resting: Pose, voice: float, heard: float, now_s: floa
 
 
 class Avatar:
+    """Turns time, mood and loudness into the robot teacher's pose."""
+
     def __init__(self) -> None:
         self._chance = random.Random(1)
         self._pose = self._whim = Pose()

@@ -19,7 +19,10 @@ GOLD, DEEP_GOLD, CORAL, MINT = "#ffc14d", "#ee9a2e", "#ff7a70", "#58d6a0"
 
 
 class Pose(NamedTuple):
-    """Lengths are in the units of SIZE, angles are degrees clockwise, and sides are the viewer's."""
+    """Where each part of the robot teacher is, in one frame.
+
+    Lengths are in the units of SIZE, angles are degrees clockwise, and sides are the viewer's.
+    """
 
     x: float = 0
     y: float = 0

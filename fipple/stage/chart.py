@@ -20,6 +20,8 @@ _ARROWS = {
 
 
 class Chart:
+    """Draws the flute's fingering and the gloves' pushes."""
+
     def __init__(self) -> None:
         self._reach = [0.0 for _ in FINGERS]
 
@@ -32,7 +34,7 @@ class Chart:
         if sounding is not None and not any(held):
             held = fingering_of(sounding) or held
         first_x = area.centerx + 76 - 2.5 * _HOLE_SPACING - _HAND_GAP / 2
-        xs = [first_x + finger * _HOLE_SPACING + _HAND_GAP * (finger > 2) for finger in FINGERS]
+        xs = [first_x + finger * _HOLE_SPACING + (_HAND_GAP if finger > 2 else 0) for finger in FINGERS]
         _draw_note(painter, area, pitch)
         _draw_flute(painter, xs, area.top + 112, pitch, held)
         self._draw_gloves(painter, xs, area.top + 10, performance)

@@ -8,7 +8,19 @@ from pygame import FRect
 from fipple.stage import theme
 from fipple.stage.painter import Action, Painter, Target
 from fipple.stage.text_box import TextBox
-from manager.journal.writing import Line
+from manager.journal_lines import (
+    ByHandLine,
+    HeardLine,
+    Line,
+    NoticeLine,
+    PracticeEndedLine,
+    RoutineEndedLine,
+    RoutineLine,
+    SpeechLine,
+    TeacherLine,
+    ToldLine,
+    UsageLine,
+)
 from manager.workshop.inbox import MAX_TURN_CHARACTERS
 
 _MOST_ENTRIES = 200
@@ -29,6 +41,8 @@ class Entry:
 
 
 class Conversation:
+    """The stage's panel of what was said, with the box to type in."""
+
     def __init__(self, teacher: str | None) -> None:
         self.box = TextBox(MAX_TURN_CHARACTERS)
         self.entries: deque[Entry] = deque(maxlen=_MOST_ENTRIES)
@@ -38,26 +52,26 @@ class Conversation:
         self._scroll = 0.0
 
     def take_in(self, line: Line) -> None:
-        match line["event"]:
-            case "speech" if self._still_speaking and len(self.entries[-1].text) < _LONGEST_BUBBLE:
-                self.entries[-1].text += " " + line["text"]
-            case "speech":
-                self.add("teacher", line["text"])
-            case "told":
+        match line:
+            case SpeechLine() if self._still_speaking and len(self.entries[-1].text) < _LONGEST_BUBBLE:
+                self.entries[-1].text += " " + line.text
+            case SpeechLine():
+                self.add("teacher", line.text)
+            case ToldLine():
                 self._still_speaking = False
-            case "heard":
-                self.add("learner", line["text"])
-            case "practice_ended":
-                self.add("report", line["report"][: 2 * _LONGEST_BUBBLE])
-            case "notice" | "routine" | "routine_ended":
-                self.add("notice", line["text"])
-            case "by_hand" if line["ok"] and line["name"] == "StartLesson":
-                self.add("notice", line.get("explanation") or line["result"])
-            case "teacher":
-                self._teacher = line["teacher"]
-                self.add("notice", line["reason"])
-            case "usage":
-                self._tokens = f"{'about ' * line['estimated']}{line['total_tokens']:,} tokens"
+            case HeardLine():
+                self.add("learner", line.text)
+            case PracticeEndedLine():
+                self.add("report", line.report[: 2 * _LONGEST_BUBBLE])
+            case NoticeLine() | RoutineLine() | RoutineEndedLine():
+                self.add("notice", line.text)
+            case ByHandLine(ok=True, name="StartLesson"):
+                self.add("notice", line.explanation or line.result)
+            case TeacherLine():
+                self._teacher = line.teacher
+                self.add("notice", line.reason)
+            case UsageLine():
+                self._tokens = f"{'about ' if line.estimated else ''}{line.total_tokens:,} tokens"
 
     def add(self, speaker: str, text: str) -> None:
         self.entries.append(Entry(speaker, text))
@@ -71,7 +85,7 @@ class Conversation:
         tokens = painter.text(self._tokens, (area.right - 16, area.top + 48), 13, theme.QUIET, "midright")
         label = painter.fitted(self._teacher or "No teacher is present", 13, tokens.left - area.left - 24)
         painter.text(label, (area.left + 16, area.top + 48), 13, theme.QUIET)
-        height = area.height - 74 - headroom - 58 * has_box
+        height = area.height - 74 - headroom - (58 if has_box else 0)
         log = FRect(area.left + 12, area.top + 62 + headroom, area.width - 24, height)
         self._draw_entries(painter, log)
         painter.targets.append(Target("conversation", log, scroll=self._scroll_by))

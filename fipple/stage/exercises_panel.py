@@ -33,6 +33,8 @@ _DIALS = {
 
 
 class ExercisesPanel:
+    """The panel that starts a lesson, a routine, a ladder or a plan."""
+
     def __init__(self, do: Do, own_routines: Sequence[str]) -> None:
         self._do = do
         self._own_routines = own_routines

@@ -26,6 +26,8 @@ _FLUTE_KEYS = {
 
 
 class Keys:
+    """Sends each key press to the flute or to the text box."""
+
     def __init__(self, play: Callable[[Playing], None], can_type: bool) -> None:
         self.flute = KeyboardFlute()
         self.typing = can_type

@@ -16,6 +16,8 @@ _HINT = "Type a name and press Enter, or pick one. The gloves let go, and this l
 
 
 class LearnerPicker:
+    """The panel that chooses the next learner."""
+
     def __init__(self, names: Sequence[str], choose: Callable[[str], None]) -> None:
         self.search = TextBox(longest=40)
         self._names = [GUEST, *names]

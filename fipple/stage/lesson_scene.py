@@ -30,6 +30,8 @@ Panel = Literal["score", "songs", "exercises", "settings", "learner"]
 
 
 class LessonScene(Scene):
+    """The stage as a learner has it, with all its controls."""
+
     def __init__(self, backstage: Backstage) -> None:
         super().__init__(backstage)
         self._has_teacher = backstage.teacher is not None

@@ -45,6 +45,8 @@ def _icon(shapes: str, pixels: int) -> Surface:
 
 
 class Painter:
+    """Draws on the window in design units, and notes what can be clicked."""
+
     def __init__(self, surface: Surface, mouse_pixels: Point) -> None:
         self.surface = surface
         self.scale = max(0.2, min(surface.width / DESIGN_SIZE[0], surface.height / DESIGN_SIZE[1]))

@@ -32,6 +32,8 @@ class Trace:
 
 
 class Performance:
+    """Follows the machine's events, and keeps what the stage must draw of the music."""
+
     def __init__(self, state: MachineState) -> None:
         self.state = state
         self.passage: Passage = state.passage()

@@ -11,6 +11,7 @@ from fipple.stage.conversation import Conversation
 from fipple.stage.performance import Performance
 from fipple.stage.scene import Backstage, Scene
 from fipple.stage.score_view import ScoreView
+from manager.journal_lines import Line, SpeechLine
 from manager.replay.reel import Reel
 from manager.replay.transport import Transport
 from music_machine.live.playback import Playback
@@ -24,6 +25,8 @@ _KEYS = "Space pauses  ·  ← → 5 s  ·  Page Up, Down: takes  ·  ↑ ↓ sp
 
 
 class ReplayScene(Scene):
+    """The stage as it plays a recorded workshop back."""
+
     def __init__(self, reel: Reel, with_gloves: bool, backstage: Backstage) -> None:
         super().__init__(backstage)
         self.transport = Transport(reel.length_s)
@@ -59,12 +62,12 @@ class ReplayScene(Scene):
             self._frames_shown = 0
         speaks = transport.playing and transport.speed == 1 and not (moved or self._drag)
         for frame in self._reel.frames[self._frames_shown : frames]:
-            if not isinstance(frame.item, dict):
+            if not isinstance(frame.item, Line):
                 self.performance.take_in(frame.item)
                 continue
             self.conversation.take_in(frame.item)
-            if frame.item["event"] == "speech" and speaks:
-                self._workshop.inbox.post(partial(self._workshop.speech.say, frame.item["text"]))
+            if isinstance(frame.item, SpeechLine) and speaks:
+                self._workshop.inbox.post(partial(self._workshop.speech.say, frame.item.text))
         self._frames_shown = frames
         return position_s
 

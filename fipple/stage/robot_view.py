@@ -27,6 +27,8 @@ _BUTTON_LABELS: dict[Addressing, str] = {
 
 
 class RobotView:
+    """Draws the robot teacher, with its captions and what it is doing."""
+
     def __init__(self, voice: LiveVoice, workshop: Workshop) -> None:
         self.mood: Mood = "idle"
         self._voice = voice
@@ -40,7 +42,8 @@ class RobotView:
         if isinstance(event, StateChanged):
             self._music_plays = event.state.activity != "idle"
         elif isinstance(event, PracticeEnded) and event.review.completed:
-            self._pleased_until_s = event.at_s + _PLEASED_S * (event.review.rating >= _PLEASING_RATING)
+            pleased = event.review.rating >= _PLEASING_RATING
+            self._pleased_until_s = event.at_s + _PLEASED_S if pleased else event.at_s
 
     def draw(self, painter: Painter, area: FRect, now_s: float, invites: bool) -> None:
         """The caption hangs below `area`."""

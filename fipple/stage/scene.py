@@ -19,7 +19,7 @@ from fipple.stage.painter import Painter, Point
 from fipple.stage.performance import Performance
 from fipple.stage.robot_view import ROBOT_HEIGHT, RobotView
 from fipple.stage.wind_chart import draw_wind
-from manager.journal.writing import Line
+from manager.journal_lines import Line
 from manager.voice.live import LiveVoice
 from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
@@ -53,6 +53,8 @@ class Backstage:
 
 
 class Scene(ABC):
+    """The base of every stage: it lays the window out, draws the frames and follows the mouse."""
+
     def __init__(self, backstage: Backstage) -> None:
         self.performance = Performance(backstage.machine.state)
         self.conversation = Conversation(backstage.teacher)

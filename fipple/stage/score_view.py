@@ -64,7 +64,10 @@ class _Row:
 
 
 class ScoreView:
-    """With no `do`, bars cannot be chosen."""
+    """Draws the score and all that lies over it, and lets bars be chosen by dragging.
+
+    With no `do`, bars cannot be chosen.
+    """
 
     def __init__(self, do: Callable[[Command], None] | None) -> None:
         self._do = do
@@ -205,9 +208,11 @@ class ScoreView:
         if performance.has_mistakes:
             draw_legend(painter, left)
         else:
-            hint = "Under each note: its name and its key (↑ is Shift)."
-            hint *= performance.state.instrument == "flute" and not performance.state.acoustic
-            hint += " Drag across bars to choose them." * bool(self._do)
+            hint = ""
+            if performance.state.instrument == "flute" and not performance.state.acoustic:
+                hint = "Under each note: its name and its key (↑ is Shift)."
+            if self._do:
+                hint += " Drag across bars to choose them."
             hidden = "The score is hidden. Play from memory."
             painter.text(hidden if performance.state.score_hidden else hint, left, 13, theme.FAINT_INK)
         if lines > shown:

@@ -20,6 +20,8 @@ def stretch_around(song: Score, bar: int) -> Segment:
 
 
 class Sheet:
+    """A song's engraved lines at one size, with their pictures."""
+
     def __init__(self, song: Score, stretch: Segment, width_spaces: int, pixels_per_space: float) -> None:
         self.song = song
         self.stretch = stretch

@@ -18,6 +18,8 @@ _MOUSE = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION, pyga
 
 
 class ShowScene(LessonScene):
+    """The stage as a presenter has it, during a scripted show."""
+
     def __init__(self, director: Director, pedal: int, prompts: bool, backstage: Backstage) -> None:
         super().__init__(backstage)
         self.teleprompter = Teleprompter() if prompts else None

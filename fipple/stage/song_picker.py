@@ -16,6 +16,8 @@ _LOOSE_MATCH = 55
 
 
 class SongPicker:
+    """The panel that searches the library and opens a song."""
+
     def __init__(self, library: Library, choose: Callable[[str], None]) -> None:
         self.search = TextBox(longest=80)
         self._library = library

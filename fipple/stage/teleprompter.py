@@ -17,6 +17,8 @@ _TEXT_SIZES = (92, 76, 62, 50, 40, 32, 24, 18)
 
 
 class Teleprompter:
+    """The window that shows the actor their next cue."""
+
     def __init__(self) -> None:
         place = _place()
         self.window = pygame.Window("Fipple teleprompter", place.size, place.topleft, resizable=True)
@@ -83,7 +85,9 @@ def _draw(painter: Painter, prompt: Prompt) -> None:
             theme.STOP,
         )
     elif prompt.answer:
-        answer = prompt.answer[:_LONGEST_ANSWER] + "…" * (len(prompt.answer) > _LONGEST_ANSWER)
+        answer = prompt.answer
+        if len(answer) > _LONGEST_ANSWER:
+            answer = f"{answer[:_LONGEST_ANSWER]}…"
         _fill(painter, f"Then the teacher: {answer}", footer, 32, theme.QUIET)
     body = FRect(area.left, area.top + 64, area.width, footer.top - area.top - 80)
     top = _fill(painter, prompt.when, body, 50, theme.GO if prompt.now else theme.QUIET) + 16

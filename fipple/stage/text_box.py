@@ -13,6 +13,8 @@ _VISIBLE_CHARACTERS = 120
 
 
 class TextBox:
+    """Edits and draws one line of text."""
+
     def __init__(self, longest: int) -> None:
         self.text = ""
         self._cursor = 0

@@ -45,7 +45,9 @@ def draw_wind(
 def _draw_pipe(painter: Painter, area: FRect, wind: Wind, holes: str, performance: Performance) -> None:
     fingers, y = holes[wind.thumb :], area.top + 62
     first_x = area.centerx + 30 - ((len(fingers) - 1) * _HOLE_SPACING + _HAND_GAP) / 2
-    xs = [first_x + finger * _HOLE_SPACING + _HAND_GAP * (finger > 2) for finger in range(len(fingers))]
+    xs = [
+        first_x + finger * _HOLE_SPACING + (_HAND_GAP if finger > 2 else 0) for finger in range(len(fingers))
+    ]
     painter.box(FRect(xs[0] - 112, y - 11, 50, 22), theme.WOOD.lerp(theme.INK, 0.25), radius=6)
     painter.box(FRect(xs[0] - 84, y - 21, xs[-1] - xs[0] + 120, 42), theme.WOOD, radius=13)
     painter.box(FRect(xs[0] - 68, y - 7, 10, 14), theme.INK, radius=2)
@@ -63,5 +65,5 @@ def _draw_pipe(painter: Painter, area: FRect, wind: Wind, holes: str, performanc
 def _draw_hole(painter: Painter, x: float, y: float, hole: str) -> None:
     painter.disc((x, y), _HOLE, theme.INK)
     if hole != "1":
-        with painter.clipped(FRect(x - _HOLE * (hole == "0"), y - _HOLE, 2 * _HOLE, 2 * _HOLE)):
+        with painter.clipped(FRect(x - (_HOLE if hole == "0" else 0), y - _HOLE, 2 * _HOLE, 2 * _HOLE)):
             painter.disc((x, y), _HOLE - 2.5, theme.PAPER)

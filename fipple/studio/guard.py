@@ -23,6 +23,8 @@ _HEADERS = {
 
 
 class Guard:
+    """Middleware that checks each request, and adds the security headers to each answer."""
+
     def __init__(self, app: ASGIApp, host_names: frozenset[str]) -> None:
         self._app = app
         self._host_names = host_names

@@ -15,6 +15,8 @@ _MOST_WAITING = 5000
 
 
 class Outbox:
+    """Queues messages for one browser."""
+
     def __init__(self) -> None:
         self.waiting: asyncio.Queue[str | bytes | None] = asyncio.Queue()
         """None ends the connection."""

@@ -47,7 +47,10 @@ def matches(stored: str | None, password: str) -> bool:
 
 
 class Guesses:
-    """After a few wrong ones, each must wait twice as long as the last."""
+    """Counts wrong passwords, and slows further guesses.
+
+    After a few wrong ones, each must wait twice as long as the last.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock

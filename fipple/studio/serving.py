@@ -65,7 +65,7 @@ def serve(host: str, port: int, other_names: list[str], certificate: Path | None
     gc.freeze()
     sys.setswitchinterval(_THREAD_SWITCH_S)
     name = own[-1] if local else own[0]
-    url = f"http{'s' * bool(certificate)}://{f'[{name}]' if ':' in name else name}:{port}/"
+    url = f"{'https' if certificate else 'http'}://{f'[{name}]' if ':' in name else name}:{port}/"
     terminal.say(f"The studio is at {url}")
     if studio.setup_code and not studio.accounts.has_owner():
         terminal.say(f"To set it up, you will need this code: {studio.setup_code}")

@@ -20,7 +20,10 @@ _NICENESS = 15
 
 
 class Worker:
-    """Its process starts with the first job, and again after it has died."""
+    """Runs slow jobs in a process of its own.
+
+    Its process starts with the first job, and again after it has died.
+    """
 
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None

@@ -19,6 +19,7 @@ from fipple.settings.rig import Boards, read_rig_settings
 from fipple.settings.sound_delay import read_round_trip_s
 from fipple.settings.voice import read_robot_settings
 from fipple.workshop.host_changes import following_stored_comfort
+from fipple.workshop.printing import show_notices
 from manager.dialogue.speech_output import TextOnlySpeech
 from manager.functions.resources import Player
 from manager.journal.writing import Journal
@@ -129,7 +130,7 @@ def open_local(
             if not options.headless:
                 _open_window(options, leaving)
             journal = outputs.open_journal(journal_path)
-            journal.watch(terminal.show_notices)
+            journal.watch(show_notices)
             inbox = Inbox(journal, machine.now_s)
             voice = _voice_of(options, live, inbox, attendee.name) if live else None
             if teaching and options.voice:
@@ -251,7 +252,7 @@ def _start_machine(
 def _wait_for_boards(machine: LiveMachine, headless: bool) -> None:
     """Any that are late are picked up later. With no window, the first take would begin at once."""
     rig = machine.rig_settings
-    expected = len(rig.ports) + _RESEARCH_BOARDS * bool(rig.research_address)
+    expected = len(rig.ports) + (_RESEARCH_BOARDS if rig.research_address else 0)
     wait_until(lambda: machine.rig.boards >= expected, ANSWERS_WITHIN_S + 1)
     if not wait_until(lambda: machine.rig.gloves != "held", 1.0) and headless:
         terminal.say(f"Press the go button on each glove board within {_GO_WITHIN_S} seconds.", aside=True)

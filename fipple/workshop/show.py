@@ -12,10 +12,11 @@ from fipple.settings.model import token_budget
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import Options, open_local
+from fipple.workshop.printing import Transcript
 from fipple.workshop.teachers import choose_teacher
 from manager.script.director import Director, Pace
 from manager.script.show import Show, rehearse
-from manager.script.text import Script, at_line
+from manager.script.text import LineFault, Script
 from manager.simulated.slips import take_with
 from manager.voice.hearing.turns import Addressing
 from manager.workshop.workshop import Teaching
@@ -33,7 +34,7 @@ def learner_in(script: Script) -> str:
     try:
         return checked_name(script.heading("name") or None, "A script") or GUEST
     except BadInput as problem:
-        raise at_line(script.headings["name"].line, problem) from problem
+        raise LineFault(script.headings["name"].line, problem) from problem
 
 
 def show_of(script: Script, learner: str | None, library: Library) -> Show:
@@ -63,7 +64,7 @@ def perform(
         options = _on_stage(options, director, library, listen or ("off" if unattended else None), unattended)
     simulated = pace and options.take is None and (unattended or not options.boards.named)
     player = partial(_simulated_take, director, unattended) if simulated else None
-    transcript, state = terminal.Transcript(show.learner), show.beats[0].state
+    transcript, state = Transcript(show.learner), show.beats[0].state
     with open_local(options, state, library, actor, teaching, input_filter=director, player=player) as room:
         room.journal.watch(transcript.show)
         if room.stage:

@@ -4,6 +4,7 @@ import codecs
 import re
 from dataclasses import dataclass, field
 
+from songs.encodings import encoding_of
 from songs.errors import BadInput
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -150,14 +151,9 @@ class BoardNote:
 
 def _codec_of(data: bytes) -> str:
     """One that gives these very bytes back."""
-    marked = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
-    for codec in (marked, "cp1252"):
-        try:
-            data.decode(codec)
-        except UnicodeDecodeError:
-            continue
-        return codec
-    return "latin-1"
+    marked = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2])
+    codec = marked or encoding_of(data).removesuffix("-sig")
+    return codec if data.decode(codec, "replace").encode(codec, "replace") == data else "latin-1"
 
 
 def _field(line: str) -> Field:

@@ -14,6 +14,8 @@ from songs.flute import FINGERS
 
 @dataclass
 class Meaning:
+    """What a learner's words say about their hands and the gloves."""
+
     discomfort: bool = False
     sore: set[int] = field(default_factory=set)
     """The fingers that are named, but for those that are said to be well."""

@@ -41,7 +41,10 @@ class _Question:
 
 
 class ComfortRule:
-    """Without `gloves`, as in a browser, a complaint is still heeded, but no doubt arises."""
+    """Decides how the gloves change when a learner speaks of pain or comfort, whoever teaches.
+
+    Without `gloves`, as in a browser, a complaint is still heeded, but no doubt arises.
+    """
 
     def __init__(self, titles: Callable[[], Sequence[str]], teacher_name: str, gloves: bool) -> None:
         self._titles = titles

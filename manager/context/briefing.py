@@ -14,7 +14,8 @@ def briefing(known: Recollection) -> str:
     for name in ("instructions", "goals", "preferences"):
         if text := getattr(known, name):
             lines.append(prompts.message(f"known_{name}", text=_cut(text, name)))
-    lines += [prompts.message("known_child")] * known.child
+    if known.child:
+        lines.append(prompts.message("known_child"))
     lines += [prompts.message("known_assignment", text=_cut(text, "note")) for text in known.assignments]
     if drill := known.drill:
         fields = vars(drill) | {"song": _cut(drill.song, "title"), "routine": drill.routine or "-"}
@@ -36,7 +37,8 @@ def briefing(known: Recollection) -> str:
         ("routines", ", ".join(known.routines)),
         ("summary", known.summary and _cut(known.summary, "summary")),
     ):
-        lines += [prompts.message(f"known_{name}", text=text)] * bool(text)
+        if text:
+            lines.append(prompts.message(f"known_{name}", text=text))
     lines += notes[1:]
     while estimate_tokens("\n".join(lines)) > MOST_TOKENS:
         lines.pop()

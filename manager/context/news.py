@@ -92,9 +92,11 @@ def settings_in_words(state: MachineState) -> str:
         score="hidden" if state.score_hidden else "shown",
         modes=", ".join(state.presets),
     )
-    sentences = [settings, *[piano] * (state.instrument == "piano")]
-    sentences += [prompts.message("acoustic", instrument=label_of(state.instrument))] * state.acoustic
-    sentences += [prompts.message("partner", partner=state.partner)] * (state.partner != "off")
+    sentences = [settings, piano] if state.instrument == "piano" else [settings]
+    if state.acoustic:
+        sentences.append(prompts.message("acoustic", instrument=label_of(state.instrument)))
+    if state.partner != "off":
+        sentences.append(prompts.message("partner", partner=state.partner))
     return " ".join([*sentences, *comfort_in_words(state)])
 
 

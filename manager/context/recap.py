@@ -14,6 +14,8 @@ _LATEST_TAKES_KEPT = 5
 
 
 class Recap:
+    """Sums the workshop up, for a teacher whose old messages have been dropped."""
+
     def __init__(self, learner: str) -> None:
         self._learner = learner
         self._first_words: list[str] = []

@@ -15,7 +15,7 @@ def summary_of(review: WholeReview) -> list[str]:
         return [_UNJUDGED[review.evidence]]
     written = review.written_notes
     right = sum(note.pitch == "correct" for note in written)
-    partly = " in the part that you played" * (not review.completed)
+    partly = "" if review.completed else " in the part that you played"
     lines = [f"{review.rating:g} of 5, with {right} of {len(written)} notes right{partly}."]
     lines += [_tempo_in_words(review.tempo)] if review.tempo else []
     lines += [remark.text for remark in review.remarks[:_MOST_REMARKS]]

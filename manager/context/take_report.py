@@ -32,7 +32,7 @@ def name_bars(bars: Iterable[int]) -> str:
     numbers = sorted(set(bars))
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     named = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"bar{'s' * (len(numbers) > 1)} {named}"
+    return f"bars {named}" if len(numbers) > 1 else f"bar {named}"
 
 
 def describe(review: Review) -> str:
@@ -64,7 +64,7 @@ def _notes_in_words(review: Review) -> str:
     if review.silent:
         return f"{where}: nothing was played."
     if not review.mistakes:
-        return f"{where}: all {len(written)} notes right{' and on time' * review.timed}."
+        return f"{where}: all {len(written)} notes right{' and on time' if review.timed else ''}."
     right = review.notes_right
     return " ".join(
         [f"{where}: {right} of {len(written)} notes right.", *_by_bar(review), *_patterns(review)]
@@ -117,7 +117,8 @@ def phrase_for(mistake: Finding) -> str:
         "early": f"{written} early",
         "late": f"{written} late",
     }[kind]
-    return phrase + "".join(f" and {timing}" for timing in also) + " (corrected)" * mistake.corrected
+    phrase += "".join(f" and {timing}" for timing in also)
+    return f"{phrase} (corrected)" if mistake.corrected else phrase
 
 
 def _patterns(review: Review) -> list[str]:

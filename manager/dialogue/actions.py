@@ -1,8 +1,8 @@
 """What the manager asks its shell to do, and what the shell reports back."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from manager.journal_lines import Line
 from manager.teachers.interface import Request
 from music_machine.commands import Command, Outcome
 
@@ -57,8 +57,9 @@ class StopMusic:
 
 @dataclass(frozen=True)
 class Record:
-    event: str
-    fields: dict[str, Any]
+    """Write this in the journal."""
+
+    line: Line
 
 
 Action = Ask | Anticipate | Say | HoldSpeech | CutOff | FreeGloves | Run | StopMusic | Record

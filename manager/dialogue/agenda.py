@@ -16,6 +16,8 @@ _COST_OF_EMPTY_TURN = 3
 
 
 class Agenda:
+    """Holds the news for the teacher, and says when it is due."""
+
     def __init__(self) -> None:
         self._news: list[News] = []
         self._urgent = False

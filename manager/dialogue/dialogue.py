@@ -28,6 +28,17 @@ from manager.dialogue.actions import (
 from manager.dialogue.agenda import Agenda
 from manager.dialogue.floor import Floor, Voice
 from manager.functions.calls import Wait
+from manager.journal_lines import (
+    CallLine,
+    HeardLine,
+    Line,
+    NoticeLine,
+    SpeechLine,
+    TeacherLine,
+    ThoughtLine,
+    ToldLine,
+    UsageLine,
+)
 from manager.reply.phrases import SENTENCE_END
 from manager.reply.reply import Reply, Step
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET, History
@@ -46,6 +57,8 @@ Input = News | StateChanged | NoteOn | Piece | Voice | Answer
 
 
 class Dialogue:
+    """Decides when the teacher is asked, heard and obeyed: inputs go in, and actions come out."""
+
     def __init__(self, learner: str, state: MachineState, token_budget: int = DEFAULT_TOKEN_BUDGET) -> None:
         self.learner = learner
         self.token_budget = token_budget
@@ -65,6 +78,7 @@ class Dialogue:
         self._news_to_repeat: tuple[News, ...] = ()
         self._turns_unrecorded: list[Heard] = []
         self._cut_short = False
+        self._last_call_ok = False
         self._owes_answer = False
         self._asks = 0
         self._faulty_replies = 0
@@ -96,7 +110,7 @@ class Dialogue:
         # What was heard of a reply stands in the journal before the words that cut it off.
         while self._turns_unrecorded and not (self._reply and self._reply.was_cut_off):
             turn = self._turns_unrecorded.pop(0)
-            self._record("heard", text=turn.text, last_word_s=turn.last_word_s)
+            self._record(HeardLine(turn.text, turn.last_word_s))
         if self.waiting and (draft := self._floor.take_draft()):
             self._anticipate(draft)
         if self.waiting and not self._floor.taken:
@@ -131,7 +145,15 @@ class Dialogue:
             self._stopping = False
         elif isinstance(item, Usage):
             self._tokens_used += item.prompt_tokens + item.reply_tokens
-            self._record("usage", **vars(item), total_tokens=self._tokens_used)
+            self._record(
+                UsageLine(
+                    item.prompt_tokens,
+                    item.reply_tokens,
+                    item.cached_tokens,
+                    item.estimated,
+                    self._tokens_used,
+                )
+            )
         elif self._reply:
             self._add_to(self._reply, item)
 
@@ -144,7 +166,7 @@ class Dialogue:
             self._think(reply.end())
         elif isinstance(item, Handover):
             reply.start_over()
-            self._record("teacher", teacher=item.teacher, reason=item.reason)
+            self._record(TeacherLine(item.teacher, item.reason))
         elif isinstance(item, CallFinished) and self._running:
             step, self._running = self._running, None
             self._last_done = step.command if item.outcome.ok else None
@@ -175,7 +197,7 @@ class Dialogue:
             self._statement, self._question = news.statement, news.question
             self._teacher_muted = news.is_whole_answer
         else:
-            self._record("notice", text=news.statement)
+            self._record(NoticeLine(news.statement))
         # The answer comes behind the machine's new state, which the teacher must see.
         if not self._stopping:
             self._stopping = True
@@ -239,6 +261,7 @@ class Dialogue:
 
     def _answer(self, reply: Reply, step: Step, outcome: Outcome, at_fault: bool = True) -> None:
         reply.answer(step, outcome)
+        self._last_call_ok = outcome.ok
         if at_fault and not outcome.ok:
             reply.refusals.append(outcome.text)
         self._record_call(step, outcome)
@@ -267,7 +290,7 @@ class Dialogue:
         if not faulty and (reply.waits or reply.empty):
             self._end_turn(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
-            self._record("notice", text=_GAVE_UP)
+            self._record(NoticeLine(_GAVE_UP))
             self._owes_answer = False
             self._end_turn(now_s)
         else:
@@ -296,9 +319,11 @@ class Dialogue:
         self._reply = Reply(self._spare_ids)
         # A teacher made of rules reads no history, so it gets again what it was cut off from answering.
         self._news_to_repeat = (*self._news_to_repeat, *news)
-        self._out.append(
-            actions.Ask(Request(self._history.for_request(), self._news_to_repeat, refusals, self._state))
+        messages = self._history.for_request()
+        request = Request(
+            messages, self._news_to_repeat, refusals, self._state, last_call_ok=self._last_call_ok
         )
+        self._out.append(actions.Ask(request))
         if statement := self._statement:
             self._statement = ""
             self._reply.add(Speech(statement))
@@ -312,25 +337,25 @@ class Dialogue:
 
     def _in_words(self, news: Sequence[News]) -> str:
         lines = [in_words(item, self.learner, self._state) for item in news]
-        return "\n".join([prompts.message("cut_off")] * self._cut_short + lines)
+        if self._cut_short:
+            lines.insert(0, prompts.message("cut_off"))
+        return "\n".join(lines)
 
     def _tell(self, words: str) -> None:
         self._history.add({"role": "user", "content": words})
-        self._record("told", text=words)
+        self._record(ToldLine(words))
 
     def _record_call(self, step: Step, outcome: Outcome) -> None:
-        self._record(
-            "call", name=step.call.name, arguments=step.arguments, ok=outcome.ok, result=outcome.text
-        )
+        self._record(CallLine(step.call.name, step.arguments, outcome.ok, outcome.text))
 
     def _record_speech(self) -> None:
         if self._unrecorded_speech:
-            self._record("speech", text=self._unrecorded_speech)
+            self._record(SpeechLine(self._unrecorded_speech))
         self._unrecorded_speech = ""
 
     def _think(self, thoughts: list[Thought]) -> None:
         for thought in thoughts:
-            self._record("thought", text=thought.text)
+            self._record(ThoughtLine(thought.text))
 
-    def _record(self, event: str, /, **fields: object) -> None:
-        self._out.append(Record(event, fields))
+    def _record(self, line: Line) -> None:
+        self._out.append(Record(line))

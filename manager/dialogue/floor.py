@@ -2,11 +2,14 @@
 
 from manager.context.news import Heard
 from manager.dialogue.actions import Action, Draft, FreeGloves, HoldSpeech, Record, VoiceBegan, VoiceDismissed
+from manager.journal_lines import DraftLine, VoiceBeganLine, VoiceDismissedLine
 
 Voice = VoiceBegan | Draft | VoiceDismissed
 
 
 class Floor:
+    """Knows whether the learner is speaking, and holds speech and gloves back meanwhile."""
+
     def __init__(self) -> None:
         self.taken = False
         self._gloves_freed = False
@@ -14,12 +17,12 @@ class Floor:
 
     def follow(self, voice: Voice) -> list[Action]:
         if isinstance(voice, VoiceBegan):
-            return [Record("voice_began", {}), *self._change(voice.cuts_in, voice.frees_gloves)]
+            return [Record(VoiceBeganLine()), *self._change(voice.cuts_in, voice.frees_gloves)]
         if isinstance(voice, Draft):
             self._draft = Heard(voice.text)
-            return [Record("draft", {"text": voice.text}), *self._change(True, self._gloves_freed)]
+            return [Record(DraftLine(voice.text)), *self._change(True, self._gloves_freed)]
         released = self.give_back()
-        return [Record("voice_dismissed", {}), *released] if released else []
+        return [Record(VoiceDismissedLine()), *released] if released else []
 
     def give_back(self) -> list[Action]:
         self._draft = None

@@ -7,7 +7,10 @@ from manager.dialogue.actions import Said, SpeechEnded
 
 
 class SpeechOutput(Protocol):
-    """Carries out `Say`, `HoldSpeech` and `CutOff`. `advance` gives their answers."""
+    """Whatever brings the teacher's words to the learner.
+
+    Carries out `Say`, `HoldSpeech` and `CutOff`. `advance` gives their answers.
+    """
 
     @property
     def deadline_s(self) -> float: ...
@@ -18,6 +21,8 @@ class SpeechOutput(Protocol):
 
 
 class TextOnlySpeech:
+    """A `SpeechOutput` with no sound, in which words last as long as they take to read."""
+
     def __init__(self, characters_per_s: float = math.inf) -> None:
         self.deadline_s = math.inf
         self._characters_per_s = characters_per_s

@@ -17,7 +17,10 @@ from songs.library import Library
 
 
 class Dispatcher:
-    """Hands each call to its function's handler. With no notebook, nothing is remembered."""
+    """Hands each command to its handler, and returns the outcome.
+
+    Hands each call to its function's handler. With no notebook, nothing is remembered.
+    """
 
     def __init__(
         self,

@@ -22,6 +22,8 @@ _TOGETHER_S = 0.06
 
 
 class Recordings:
+    """Lists, describes and reviews one learner's recorded takes, by name."""
+
     def __init__(self, root: Path, learner: str) -> None:
         self._folders = [root / name for name in folder_names(learner)]
         self.folder = self._folders[0]
@@ -51,13 +53,14 @@ class Recordings:
         notes = self._read(name).notes
         chords = [(notes[0].onset_s, [])] if notes else list[tuple[float, list[int]]]()
         for note in notes:
-            chords += [(note.onset_s, [])] * (note.onset_s - chords[-1][0] > _TOGETHER_S)
+            if note.onset_s - chords[-1][0] > _TOGETHER_S:
+                chords.append((note.onset_s, []))
             chords[-1][1].append(note.pitch)
         told = [
             f"{at_s:.1f} {'+'.join(map(pitch_name, sorted(chord)))}"
             for at_s, chord in chords[:_MOST_CHORDS_TOLD]
         ]
-        more = ", and so on" * (len(chords) > _MOST_CHORDS_TOLD)
+        more = ", and so on" if len(chords) > _MOST_CHORDS_TOLD else ""
         return f"{len(notes)} notes. By the second at which each begins: {', '.join(told) or 'none'}{more}."
 
     def checked(self, name: str, song: Score, state: MachineState) -> str:

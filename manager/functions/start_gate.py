@@ -12,7 +12,10 @@ _OVERTAKEN = Outcome(False, "The music was stopped before this could start it. A
 
 
 class StartGate:
-    """The machine as the functions see it: it refuses a start that a stop has overtaken."""
+    """The machine as the functions see it, which refuses a start that a stop has overtaken.
+
+    The machine as the functions see it: it refuses a start that a stop has overtaken.
+    """
 
     def __init__(self, machine: MachineLink) -> None:
         self.stops = 0

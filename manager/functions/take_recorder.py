@@ -20,7 +20,10 @@ _NOTED = (
 
 
 class TakeRecorder:
-    """Stores what is played. In real time it has its own thread, so that a slow database holds nobody up."""
+    """Enters the machine's takes, presets and ladders in the notebook.
+
+    Stores what is played. In real time it has its own thread, so that a slow database holds nobody up.
+    """
 
     def __init__(self, notebook: Notebook, machine: MachineLink) -> None:
         self._notebook = notebook

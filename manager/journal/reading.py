@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from manager.journal import inputs
-from manager.journal.writing import FORMAT_VERSION, Line
+from manager.journal.writing import FORMAT_VERSION
+from manager.journal_lines import HeaderLine, Line, Row, from_json, kind_of
 from music_machine.state import MachineState
 from songs.errors import BadInput
 from songs.files import as_text, read_bytes
@@ -20,19 +21,30 @@ _FAULTS_OF_FORM = (ValueError, LookupError, TypeError, AttributeError, Arithmeti
 
 @dataclass(frozen=True)
 class RecordedJournal:
-    lines: list[tuple[int, Line]]
-    """Each with its number in the file."""
+    """A journal that has been opened, to be replayed, exported or turned into a script."""
+
+    rows: list[tuple[int, Row]]
+    """The JSON of every line, with its number in the file."""
+    header: HeaderLine
     state: MachineState
     """At the beginning."""
     cut_short: bool
 
     @property
-    def header(self) -> Line:
-        return self.lines[0][1]
+    def learner(self) -> str:
+        return self.header.learner or "Learner"
 
     @property
-    def learner(self) -> str:
-        return str(self.header.get("learner") or "Learner")
+    def ends_s(self) -> float:
+        return float(self.rows[-1][1]["t"])
+
+    def lines(self, *kinds: type[Line]) -> Iterator[tuple[int, Line]]:
+        """Those of these kinds, with their numbers. Damage to any other is none of this reader's business."""
+        for number, row in self.rows:
+            if issubclass(kind := kind_of(row), kinds):
+                with understanding(number):
+                    line = from_json(row, kind)
+                yield number, line
 
 
 def read_recording(path: Path) -> RecordedJournal:
@@ -55,21 +67,22 @@ def is_journal(text: str) -> bool:
 def recording_of(text: str) -> RecordedJournal:
     if not is_journal(text):
         raise BadInput("It is not a journal. Give a file that a workshop wrote.")
-    rows = [(number, row) for number, row in enumerate(text.split("\n"), 1) if row.strip()]
+    texts = [(number, written) for number, written in enumerate(text.split("\n"), 1) if written.strip()]
     # A crash can leave half a line at the end, and nowhere else.
-    cut_short = len(rows) > 1 and not _is_whole(rows[-1][1])
-    lines = []
-    for number, row in rows[: -1 if cut_short else None]:
+    cut_short = len(texts) > 1 and not _is_whole(texts[-1][1])
+    rows = []
+    for number, written in texts[: -1 if cut_short else None]:
         with understanding(number):
-            line = json.loads(row, parse_constant=_finite, parse_float=_finite)
-            if not (isinstance(line["event"], str) and 0 <= line["t"] <= _LATEST_S):
-                raise ValueError(row)
-            lines.append((number, line))
-    number, header = lines[0]
+            row = json.loads(written, parse_constant=_finite, parse_float=_finite)
+            if not (isinstance(row["event"], str) and 0 <= row["t"] <= _LATEST_S):
+                raise ValueError(written)
+            rows.append((number, row))
+    number, first = rows[0]
     with understanding(number):
-        if header["version"] > FORMAT_VERSION:
+        if first["version"] > FORMAT_VERSION:
             raise BadInput("It was written by a newer Fipple. Upgrade to open it.")
-        return RecordedJournal(lines, inputs.state_from_json(header["state"]), cut_short)
+        header = from_json(first, HeaderLine)
+        return RecordedJournal(rows, header, inputs.state_from_json(header.state), cut_short)
 
 
 @contextmanager
@@ -80,7 +93,7 @@ def understanding(line_number: int) -> Iterator[None]:
     except BadInput:
         raise
     except _FAULTS_OF_FORM as fault:
-        advice = ", or delete from that line to the end" * (line_number > 1)
+        advice = ", or delete from that line to the end" if line_number > 1 else ""
         raise BadInput(f"Line {line_number} is damaged. Restore the file{advice}.") from fault
 
 

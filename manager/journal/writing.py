@@ -6,11 +6,13 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from manager.journal.lines import line_of
+from manager.journal.machine_lines import line_of
+from manager.journal_lines import HeaderLine, Line, NoticeLine, Row
 from manager.teachers.server import SHORTEST_REAL_KEY
 from music_machine.events import Event
 from songs.files import flush_to_disk
@@ -19,11 +21,9 @@ from songs.outputs import Tell, open_output
 FORMAT_VERSION = 1
 _SYNC_EVERY_S = 0.5
 
-Line = dict[str, Any]
-
 
 class Journal:
-    """Watchers get every line that is written, so the terminal and the stage show what the file holds."""
+    """Writes a workshop's lines to a file, and hands each to its watchers, such as the stage."""
 
     def __init__(
         self, path: Path, secret: str = "", tell: Tell = lambda _: None, on_failure: Tell = lambda _: None
@@ -48,32 +48,26 @@ class Journal:
     def watch(self, watcher: Callable[[Line], None]) -> None:
         self._watchers.append(watcher)
 
-    def begin(self, **fields: Any) -> None:
+    def begin(self, learner: str, teacher: str | None, token_budget: int | None, state: Any) -> None:
         started = datetime.now(UTC).isoformat(timespec="seconds")
-        self.write(0.0, "journal", {"version": FORMAT_VERSION, "started": started, **fields})
+        self.write(0.0, HeaderLine(FORMAT_VERSION, started, learner, teacher, token_budget, state))
 
-    def write(self, at_s: float, event: str, fields: dict[str, Any]) -> None:
+    def write(self, at_s: float, line: Line) -> None:
         with self._lock:
-            self._last_s = max(self._last_s, at_s)
-            line = {"t": round(self._last_s, 4), "event": event, **self._without_secret(fields)}
+            fields = {name: self._without_secret(value) for name, value in line.own_fields().items()}
+            line = replace(line, t=self._stamp(at_s), **fields)
             for watcher in self._watchers:
                 watcher(line)
-            if self._file.closed:
-                return
-            try:
-                self._file.write(json.dumps(line, ensure_ascii=False) + "\n")
-            except OSError as error:
-                self.whole = False
-                self.close()
-                if not isinstance(error, BrokenPipeError):
-                    self.write(at_s, "notice", {"text": f"The journal has stopped ({error.strerror})."})
-                    self._on_failure(f"{self.path} is incomplete. Free some space before the next run.")
-
-    def copy(self, line: Line) -> None:
-        self.write(line["t"], line["event"], {k: v for k, v in line.items() if k not in ("t", "event")})
+            self._append(line.to_json())
 
     def write_event(self, event: Event) -> None:
-        self.write(event.at_s, *line_of(event))
+        self.write(event.at_s, line_of(event))
+
+    def copy(self, row: Row) -> None:
+        """A line of another journal, with any fields that this Fipple does not know. Watchers get none."""
+        with self._lock:
+            fields = {name: value for name, value in row.items() if name not in ("t", "event")}
+            self._append({"t": self._stamp(row["t"]), "event": row["event"], **self._without_secret(fields)})
 
     def close(self) -> None:
         with self._lock, suppress(OSError):
@@ -82,6 +76,23 @@ class Journal:
         if self._syncer and sys.platform == "win32":
             # There, a file that is still open cannot be renamed or deleted.
             self._syncer.join()
+
+    def _stamp(self, at_s: float) -> float:
+        """Time in a journal never runs backwards."""
+        self._last_s = max(self._last_s, at_s)
+        return round(self._last_s, 4)
+
+    def _append(self, row: Row) -> None:
+        if self._file.closed:
+            return
+        try:
+            self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
+        except OSError as error:
+            self.whole = False
+            self.close()
+            if not isinstance(error, BrokenPipeError):
+                self.write(self._last_s, NoticeLine(f"The journal has stopped ({error.strerror})."))
+                self._on_failure(f"{self.path} is incomplete. Free some space before the next run.")
 
     def _keep_syncing(self, descriptor: int) -> None:
         """On a thread of its own, because a disk can take its time."""

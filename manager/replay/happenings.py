@@ -2,44 +2,69 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Annotated
-
-from pydantic import BaseModel, Field, TypeAdapter
 
 from manager.journal import inputs
 from manager.journal.reading import RecordedJournal, understanding
-from manager.journal.writing import Line
+from manager.journal_lines import (
+    CommandLine,
+    GuideLine,
+    HeardLine,
+    InputLine,
+    Line,
+    MachineInputLine,
+    NoteLine,
+    NoticeLine,
+    PartnerLine,
+    PlayheadLine,
+    PracticeEndedLine,
+    PracticeStartedLine,
+    ReferenceStartedLine,
+    RestLine,
+    RoutineEndedLine,
+    RoutineLine,
+    SettingsLine,
+    SpeechLine,
+    TeacherLine,
+    ThoughtLine,
+    ToldLine,
+    VoicedLine,
+)
 from music_machine import events
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.judging.passage import Hands
 from music_machine.judging.review import Finding, HeldRest, Review, Verdict
-from music_machine.state import FULL_KEYBOARD, Instrument, MachineState, Partner
+from music_machine.state import MachineState
 from songs.flute import FINGERS
 from songs.score import Score, Segment
 
-Pitch = Annotated[int, Field(ge=0, le=127)]
-_VERDICT, _REST, _GUIDE = TypeAdapter(Verdict), TypeAdapter(HeldRest), TypeAdapter(Guide)
-
-
-class _Seat(BaseModel):
-    instrument: Instrument = "flute"
-    hands: Hands = "both"
-    keyboard: tuple[Pitch, Pitch] = FULL_KEYBOARD
-    acoustic: bool = False
-    partner: Partner = "off"
-
-
-_TEXTS = {
-    **dict.fromkeys(
-        ("heard", "speech", "thought", "notice", "voiced", "routine", "routine_ended"), ("text",)
-    ),
-    **dict.fromkeys(("call", "by_hand"), ("name", "result")),
-    "practice_ended": ("report",),
-    "teacher": ("teacher", "reason"),
-}
+_OF_THE_MUSIC = (
+    MachineInputLine,
+    SettingsLine,
+    PracticeStartedLine,
+    PracticeEndedLine,
+    ReferenceStartedLine,
+    InputLine,
+    NoteLine,
+    RestLine,
+    GuideLine,
+    PlayheadLine,
+    PartnerLine,
+)
+_OF_THE_TALK = (
+    HeardLine,
+    SpeechLine,
+    VoicedLine,
+    ThoughtLine,
+    ToldLine,
+    CommandLine,
+    TeacherLine,
+    NoticeLine,
+    RoutineLine,
+    RoutineEndedLine,
+)
+_PITCHES = range(128)
 _WEAKEST = 0.1
 _MOST_STRETCHED = 100
 _FURTHEST_FROM_ITS_LINE_S = 3600
@@ -52,13 +77,13 @@ class RecordedTake:
     origin_s: float
     playing: list[NoteOn | NoteOff] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    ending: Line | None = None
+    ending: PracticeEndedLine | None = None
     """None where the journal breaks off first."""
 
 
 def happenings(recording: RecordedJournal) -> Iterator[tuple[Line, Event | None]]:
     reader = _Reader(recording.state)
-    for number, line in recording.lines:
+    for number, line in recording.lines(*_OF_THE_MUSIC, *_OF_THE_TALK):
         with understanding(number):
             event = reader.event_of(line)
         yield line, event
@@ -77,91 +102,101 @@ def takes_in(recording: RecordedJournal) -> list[RecordedTake]:
                 current.playing.append(event)
             case events.Judged() if current:
                 current.findings.append(event.finding)
-            case events.PracticeEnded() if current:
+            case events.PracticeEnded() if current and isinstance(line, PracticeEndedLine):
                 current.ending, current = line, None
     return takes
 
 
 class _Reader:
+    """Turns lines back into events, and refuses values that no machine gives."""
+
     def __init__(self, state: MachineState) -> None:
         self._state = state
         self._offered: Score | None = None
         self._findings: list[Finding] = []
 
     def event_of(self, line: Line) -> Event | None:
-        at_s, state = line["t"], self._state
-        _require(all(isinstance(line[name], str) for name in _TEXTS.get(line["event"], ())))
-        match line["event"]:
-            case "machine_input" if line["input"]["kind"] == "OpenSong":
-                self._offered = inputs.from_json(line["input"]).song
-            case "settings":
+        at_s, state = line.t, self._state
+        match line:
+            case MachineInputLine() if line.input["kind"] == "OpenSong":
+                self._offered = inputs.from_json(line.input).song
+            case SettingsLine():
                 self._state = self._state_of(line)
                 return events.StateChanged(at_s, self._state)
-            case "practice_started":
+            case PracticeStartedLine():
                 self._findings = []
                 timed = state.haptics.timing == "fixed"
-                return events.PracticeStarted(at_s, _moment(line, "origin_s"), state.passage(), timed)
-            case "reference_started":
-                return events.ReferenceStarted(at_s, _moment(line, "origin_s"), state.passage())
-            case "note" | "rest":
-                finding = (_VERDICT if line["event"] == "note" else _REST).validate_python(line)
-                self._findings.append(finding)
-                return events.Judged(at_s, finding)
-            case "partner":
-                _require(line["pitch"] in range(128) and 0 < line["length_s"] < _FURTHEST_FROM_ITS_LINE_S)
-                due_s, pitch = _moment(line, "due_s"), int(line["pitch"])
-                return events.PartnerStruck(at_s, due_s, pitch, line["length_s"], float(line["loudness"]))
-            case "playhead":
-                return events.PlayheadMoved(at_s, max(0, int(line["position"])))
-            case "guide":
-                guide = _GUIDE.validate_python({**line, "at_s": at_s})
-                _require(guide.finger in FINGERS and 0 <= guide.strength <= 1)
-                return guide
-            case "input":
-                _require(line["pitch"] in range(128) and 0 <= line["loudness"] <= 1)
-                at_s, pitch = _moment(line, "at_s"), int(line["pitch"])
-                return NoteOn(at_s, pitch, line["loudness"]) if line["loudness"] else NoteOff(at_s, pitch)
-            case "practice_ended":
-                _require(line["rating"] in range(1, 6))
+                return events.PracticeStarted(at_s, _near(line, line.origin_s), state.passage(), timed)
+            case ReferenceStartedLine():
+                return events.ReferenceStarted(at_s, _near(line, line.origin_s), state.passage())
+            case NoteLine():
+                return self._judged(at_s, Verdict(**line.own_fields()))
+            case RestLine():
+                return self._judged(at_s, HeldRest(line.bar, line.quarters, line.start_s, line.end_s))
+            case PartnerLine():
+                _require(line.pitch in _PITCHES and 0 < line.length_s < _FURTHEST_FROM_ITS_LINE_S)
+                due_s = _near(line, line.due_s)
+                return events.PartnerStruck(at_s, due_s, line.pitch, line.length_s, line.loudness)
+            case PlayheadLine():
+                return events.PlayheadMoved(at_s, max(0, line.position))
+            case GuideLine():
+                _require(line.finger in FINGERS and 0 <= line.strength <= 1)
+                return Guide(at_s, line.finger, line.direction, line.strength)
+            case InputLine():
+                _require(line.pitch in _PITCHES and 0 <= line.loudness <= 1)
+                at_s = _near(line, line.at_s)
+                return NoteOn(at_s, line.pitch, line.loudness) if line.loudness else NoteOff(at_s, line.pitch)
+            case PracticeEndedLine():
+                _require(line.rating in range(1, 6))
                 timed = state.haptics.timing == "fixed"
                 return events.PracticeEnded(
-                    at_s, Review(state.segment, (*self._findings,), (), timed, line["completed"])
+                    at_s, Review(state.segment, (*self._findings,), (), timed, line.completed)
                 )
-            case "call" | "by_hand":
-                _require(isinstance(line["arguments"], dict) and isinstance(line["ok"], bool))
-            case "voiced":
-                _moment(line, "start_s")
+            case VoicedLine():
+                _near(line, line.start_s)
         return None
 
-    def _state_of(self, line: Line) -> MachineState:
-        segment, offered = Segment(*line["bars"]), self._offered
+    def _judged(self, at_s: float, finding: Finding) -> events.Judged:
+        self._findings.append(finding)
+        return events.Judged(at_s, finding)
+
+    def _state_of(self, line: SettingsLine) -> MachineState:
+        segment, offered = Segment(*line.bars), self._offered
         song = self._state.song
-        if offered and (offered.title, offered.whole) == (line["song"], segment):
+        if offered and (offered.title, offered.whole) == (line.song, segment):
             song = offered
-        _require(all(bar in song.whole for bar in line["bars"]))
+        _require(all(bar in song.whole for bar in line.bars) and bool(song.notes_in(segment)))
         # What the journal holds is the strength that was used.
-        haptics = Haptics(**line["haptics"] | {"strength": max(_WEAKEST, line["haptics"]["strength"])})
-        _require(bool(song.notes_in(segment)) and line["activity"] in ("idle", "practice", "reference"))
-        _require(1 / _MOST_STRETCHED <= line["tempo_multiplier"] <= _MOST_STRETCHED)
+        haptics = Haptics.model_validate(line.haptics | {"strength": max(_WEAKEST, line.haptics["strength"])})
+        _require(1 / _MOST_STRETCHED <= line.tempo_multiplier <= _MOST_STRETCHED)
+        lowest, highest = line.keyboard
+        _require(lowest in _PITCHES and highest in _PITCHES)
         return replace(
             self._state,
             song=song,
-            **dict(_Seat.model_validate(line)),
             segment=segment,
+            instrument=line.instrument,
+            hands=line.hands,
+            keyboard=(lowest, highest),
+            acoustic=line.acoustic,
+            partner=line.partner,
             strength_allowed=1.0,
-            mode=str(line["mode"]),
-            presets={**self._state.presets, str(line["mode"]): haptics},
+            mode=line.mode,
+            presets={**self._state.presets, line.mode: haptics},
             levels={
-                name: replace(level, muted=line["levels"][name]["muted"])
+                name: replace(level, muted=line.levels[name]["muted"])
                 for name, level in self._state.levels.items()
             },
-            **{name: line[name] for name in ("tempo_multiplier", "overlay", "score_hidden", "activity")},
+            tempo_multiplier=line.tempo_multiplier,
+            overlay=line.overlay,
+            score_hidden=line.score_hidden,
+            activity=line.activity,
         )
 
 
-def _moment(line: Line, name: str) -> float:
-    _require(abs(line[name] - line["t"]) < _FURTHEST_FROM_ITS_LINE_S)
-    return float(line[name])
+def _near(line: Line, moment_s: float) -> float:
+    _require(abs(moment_s - line.t) < _FURTHEST_FROM_ITS_LINE_S)
+    return moment_s
 
 
 def _require(holds: bool) -> None:

@@ -6,7 +6,18 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from manager.journal.reading import RecordedJournal
-from manager.journal.writing import Line
+from manager.journal_lines import (
+    HeardLine,
+    Line,
+    NoticeLine,
+    PracticeEndedLine,
+    RoutineEndedLine,
+    RoutineLine,
+    SpeechLine,
+    TeacherLine,
+    ToldLine,
+    VoicedLine,
+)
 from manager.replay.happenings import happenings
 from music_machine import events
 from music_machine.events import Event
@@ -19,7 +30,16 @@ _SPOKEN_CHARACTERS_PER_S = 14.0
 _READ_CHARACTERS_PER_S = 25.0
 _BREATH_S = 0.4
 _CLOSING_S = 1.0
-_SHOWN = ("speech", "heard", "told", "notice", "routine", "routine_ended", "teacher", "practice_ended")
+_SHOWN = (
+    SpeechLine,
+    HeardLine,
+    ToldLine,
+    NoticeLine,
+    RoutineLine,
+    RoutineEndedLine,
+    TeacherLine,
+    PracticeEndedLine,
+)
 
 
 @dataclass(frozen=True)
@@ -29,9 +49,11 @@ class Frame:
 
 
 class Reel:
+    """A journal as timed frames and sounds, ready to be watched."""
+
     def __init__(self, recording: RecordedJournal) -> None:
         self.state = recording.state
-        self.learner, self.teacher = recording.learner, str(recording.header.get("teacher") or "")
+        self.learner, self.teacher = recording.learner, recording.header.teacher or ""
         self.frames: list[Frame] = []
         self.takes_s: list[float] = []
         self._clicks: list[Click] = []
@@ -39,11 +61,11 @@ class Reel:
         self._state = recording.state
         self._added_s, self._talk_ends_s = 0.0, _BREATH_S
         self._awaited: Passage | None = None
-        self._voiced: list[Line] = []
+        self._voiced: list[VoicedLine] = []
         for line, event in happenings(recording):
             self._add(line, event)
         self.frames.sort(key=attrgetter("at_s"))
-        self.length_s = max(recording.lines[-1][1]["t"] + self._added_s, self._talk_ends_s) + _CLOSING_S
+        self.length_s = max(recording.ends_s + self._added_s, self._talk_ends_s) + _CLOSING_S
 
     def frames_by(self, position_s: float) -> int:
         return bisect_right(self.frames, position_s, key=attrgetter("at_s"))
@@ -76,16 +98,16 @@ class Reel:
     def _add(self, line: Line, event: Event | None) -> None:
         idle = self._state.activity == "idle"
         begins_music = isinstance(event, events.StateChanged) and event.state.activity != "idle"
-        if idle and (begins_music or line["event"] in ("heard", "speech")):
-            self._added_s = max(self._added_s, self._talk_ends_s - line["t"])
-        at_s = line["t"] + self._added_s
-        if line["event"] == "voiced":
+        if idle and (begins_music or isinstance(line, HeardLine | SpeechLine)):
+            self._added_s = max(self._added_s, self._talk_ends_s - line.t)
+        at_s = line.t + self._added_s
+        if isinstance(line, VoicedLine):
             self._voiced.append(line)
-        elif line["event"] == "speech":
-            at_s = self._place_speech(line["text"], at_s)
-        elif line["event"] == "heard" and line.get("last_word_s") is None and idle:
-            self._talk_ends_s = at_s + _BREATH_S + len(line["text"]) / _READ_CHARACTERS_PER_S
-        if line["event"] in _SHOWN:
+        elif isinstance(line, SpeechLine):
+            at_s = self._place_speech(line.text, at_s)
+        elif isinstance(line, HeardLine) and line.last_word_s is None and idle:
+            self._talk_ends_s = at_s + _BREATH_S + len(line.text) / _READ_CHARACTERS_PER_S
+        if isinstance(line, _SHOWN):
             self.frames.append(Frame(at_s, line))
         if event:
             self._add_event(replace(event, at_s=event.at_s + self._added_s), at_s)
@@ -93,9 +115,9 @@ class Reel:
     def _place_speech(self, text: str, written_s: float) -> float:
         """Speech that was voiced is written down once it is over."""
         for index, voiced in enumerate(self._voiced):
-            if text.startswith(voiced["text"]) or voiced["text"].startswith(text):
+            if text.startswith(voiced.text) or voiced.text.startswith(text):
                 del self._voiced[: index + 1]
-                return float(voiced["start_s"]) + self._added_s
+                return voiced.start_s + self._added_s
         begins_s = max(written_s, self._talk_ends_s)
         self._talk_ends_s = begins_s + _BREATH_S + len(text) / _SPOKEN_CHARACTERS_PER_S
         return begins_s

@@ -6,6 +6,8 @@ _RUN_UP_S = 0.15
 
 
 class Transport:
+    """Where a replay is on its reel, and how fast it moves."""
+
     def __init__(self, length_s: float) -> None:
         self.length_s = length_s
         self.speed = 1.0
@@ -15,7 +17,8 @@ class Transport:
         """It was at `from_s` at this time."""
 
     def position_s(self, now_s: float) -> float:
-        return min(self.length_s, self.from_s + self.playing * self.speed * max(0.0, now_s - self.since_s))
+        moved_s = self.speed * max(0.0, now_s - self.since_s) if self.playing else 0.0
+        return min(self.length_s, self.from_s + moved_s)
 
     def seek(self, position_s: float, now_s: float) -> None:
         self.from_s, self.since_s = min(max(position_s, 0.0), self.length_s), now_s + _RUN_UP_S

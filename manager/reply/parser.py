@@ -46,6 +46,8 @@ Part = Thought | Speech | Call
 
 
 class ReplyParser:
+    """Turns a model's streamed text into thoughts, speech and calls."""
+
     def __init__(self) -> None:
         self.unclosed_thought = False
         self._buffer = ""

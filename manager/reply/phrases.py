@@ -23,6 +23,7 @@ def phrases(text: str) -> list[str]:
     while text:
         end = first_phrase_end(text) or len(text)
         found[-1] += text[:end]
-        found += [""] * text[end - 1].isspace()
+        if text[end - 1].isspace():
+            found.append("")
         text = text[end:]
     return [phrase.strip() for phrase in found if phrase.strip()]

@@ -29,6 +29,8 @@ class Step:
 
 
 class Reply:
+    """One reply of the teacher's, as steps to take and then as messages for the history."""
+
     def __init__(self, spare_ids: Iterator[str]) -> None:
         self.ended = False
         self.waits = False

@@ -73,7 +73,7 @@ def checked(abc: str, title: str) -> Reading:
 def _doubts(abc: str, score: Score) -> Iterator[str]:
     voices = written_bars(split_book(abc)[0])
     for name, bars in voices.items():
-        whose = f" of voice {name[:8]}" * (len(voices) > 1)
+        whose = f" of voice {name[:8]}" if len(voices) > 1 else ""
         for index, bar in enumerate(bars):
             length, full = bar.length_quarters, bar.meter.bar_quarters
             # A pickup, the bar that makes up for it, and a bar that a repeat sign divides.

@@ -13,6 +13,8 @@ _REMARKS = ("Well done.", "Let us try something.", "Shall we go on?", "Look at b
 
 
 class WaitingTeacher:
+    """A baseline that never does anything."""
+
     label = "Only waits"
 
     def warm_up(self) -> None:
@@ -29,6 +31,8 @@ class WaitingTeacher:
 
 
 class RandomTeacher(WaitingTeacher):
+    """A baseline that makes calls at random."""
+
     label = "Calls at random"
 
     def __init__(self, chance: random.Random, library: Library) -> None:

@@ -120,13 +120,13 @@ def _demands(state: MachineState) -> tuple[float, ...]:
 def _help_in(state: MachineState) -> float:
     """Music that waits is as much help as a nudge on every note."""
     haptics = state.haptics
-    rank = (
-        0
-        if not haptics.guide
-        else 1
-        if "every_note" not in haptics.guide
-        else 2 + (haptics.hold == "sustained")
-    )
-    return (rank + (haptics.timing == "free")) * len(set(haptics.fingers)) / 6 + haptics.strength * bool(
-        rank
-    ) / 10
+    if not haptics.guide:
+        rank = 0
+    elif "every_note" not in haptics.guide:
+        rank = 1
+    else:
+        rank = 3 if haptics.hold == "sustained" else 2
+    if haptics.timing == "free":
+        rank += 1
+    strength = haptics.strength if haptics.guide else 0.0
+    return rank * len(set(haptics.fingers)) / 6 + strength / 10

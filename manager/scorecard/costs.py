@@ -17,6 +17,8 @@ class Costs:
 
 
 class Metered(TeacherWrapper):
+    """Wraps a teacher, and counts the time and tokens of its replies."""
+
     def __init__(self, teacher: Teacher, costs: Costs) -> None:
         super().__init__(teacher)
         self._costs = costs

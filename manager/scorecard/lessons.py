@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from manager.journal.writing import Journal
+from manager.journal_lines import PracticeEndedLine, SpeechLine
 from manager.scorecard.trial import LEARNER
 from manager.simulated.learners import KINDS, SimulatedLearner
 from manager.teachers.interface import Teacher
@@ -41,14 +42,14 @@ def run_lesson(
                 pass
             if takes >= TAKES_IN_A_LESSON:
                 break
-            said = " ".join(line["text"] for line in room.lines[heard:] if line["event"] == "speech")
+            said = " ".join(line.text for line in room.lines[heard:] if isinstance(line, SpeechLine))
             heard = len(room.lines)
             room.workshop.inbox.say(learner.answer(said))
     return SimulatedLesson(kind, takes, before, _unaided_accuracy(learner, state))
 
 
 def _takes_in(room: VirtualWorkshop) -> int:
-    return sum(line["event"] == "practice_ended" for line in room.lines)
+    return sum(isinstance(line, PracticeEndedLine) for line in room.lines)
 
 
 def _run_music(room: VirtualWorkshop) -> bool:

@@ -30,12 +30,14 @@ class Situation:
 
 
 def _begun(song: str, mode: str = "off", tempo: float = 1.0, bars: tuple[int, int] | None = None) -> str:
-    return (
-        f"song: {song}\nteacher: Hello, __NAME__. Today we have {song}.\n"
-        + f'call: SetHapticMode(mode="{mode}")\n' * (mode != "off")
-        + f"call: ModifyTempo(tempo_multiplier={tempo})\n" * (tempo != 1)
-        + (f"call: SelectSegment(begin={bars[0]}, end={bars[1]})\n" if bars else "")
-    )
+    script = f"song: {song}\nteacher: Hello, __NAME__. Today we have {song}.\n"
+    if mode != "off":
+        script += f'call: SetHapticMode(mode="{mode}")\n'
+    if tempo != 1:
+        script += f"call: ModifyTempo(tempo_multiplier={tempo})\n"
+    if bars:
+        script += f"call: SelectSegment(begin={bars[0]}, end={bars[1]})\n"
+    return script
 
 
 def _take(plays: str, wait: str = "end") -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import prompts
 from manager.journal.writing import Journal
 from manager.scorecard.checks import Check
 from manager.scorecard.situations import ORDERING_TITLES, Pause, Situation
@@ -59,10 +58,7 @@ class _CalledToOrder(TeacherWrapper):
     _fruitless = 0
 
     def reply(self, request: Request) -> Iterator[Piece]:
-        last = request.messages[-1]
-        got_somewhere = last["role"] == "tool" and not last["content"].startswith(
-            prompts.message("error", reason="")
-        )
+        got_somewhere = request.messages[-1]["role"] == "tool" and request.last_call_ok
         self._fruitless = 0 if request.news or got_somewhere else self._fruitless + 1
         if self._fruitless >= _MOST_FRUITLESS_REPLIES:
             raise _WentOn

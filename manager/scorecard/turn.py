@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from manager.functions.catalogue import FUNCTIONS
-from manager.journal.writing import Line
+from manager.journal_lines import CallLine, Line, NoticeLine, SpeechLine
 from manager.script.show import sentences_of
 from music_machine.state import MachineState
 
@@ -19,13 +19,15 @@ _BARS = re.compile(rf"\b(?:bar|measure)s? ({_RUN}(?:(?:, and |, | and ){_RUN})*)
 
 @dataclass(frozen=True)
 class Turn:
+    """What a teacher said and did in one turn, as the checks read it."""
+
     lines: list[Line]
     before: MachineState
     after: MachineState
 
     @property
     def speech(self) -> str:
-        return " ".join(line["text"] for line in self.lines if line["event"] == "speech")
+        return " ".join(line.text for line in self.lines if isinstance(line, SpeechLine))
 
     @property
     def asks(self) -> bool:
@@ -34,9 +36,9 @@ class Turn:
     @property
     def gave_up(self) -> bool:
         """The manager had to end it."""
-        calls = [line for line in self.lines if line["event"] == "call"]
-        return any(line["event"] == "notice" for line in self.lines) and not (
-            calls and calls[-1]["name"] == "Wait"
+        calls = [line for line in self.lines if isinstance(line, CallLine)]
+        return any(isinstance(line, NoticeLine) for line in self.lines) and not (
+            calls and calls[-1].name == "Wait"
         )
 
     @property
@@ -46,7 +48,7 @@ class Turn:
     @property
     def actions_after_question(self) -> list[str]:
         questions = (
-            n for n, line in enumerate(self.lines) if line["event"] == "speech" and "?" in line["text"]
+            n for n, line in enumerate(self.lines) if isinstance(line, SpeechLine) and "?" in line.text
         )
         return _actions_in(self.lines[next(questions, len(self.lines)) :])
 
@@ -62,9 +64,7 @@ class Turn:
 
 
 def _actions_in(lines: list[Line]) -> list[str]:
-    calls = (line for line in lines if line["event"] == "call" and line["ok"])
+    calls = (line for line in lines if isinstance(line, CallLine) and line.ok)
     return [
-        call["name"]
-        for call in calls
-        if not (call["name"] in FUNCTIONS and FUNCTIONS[call["name"]].changes_nothing)
+        call.name for call in calls if not (call.name in FUNCTIONS and FUNCTIONS[call.name].changes_nothing)
     ]

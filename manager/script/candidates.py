@@ -70,7 +70,10 @@ def sample(
 
 
 class _Advised(TeacherWrapper):
-    """The advice is added to each request on its way out, so no history ever holds it."""
+    """Wraps a teacher, and gives it the author's hint.
+
+    The advice is added to each request on its way out, so no history ever holds it.
+    """
 
     def __init__(self, teacher: Teacher, advice: str) -> None:
         super().__init__(teacher)
@@ -80,7 +83,7 @@ class _Advised(TeacherWrapper):
     def reply(self, request: Request) -> Iterator[Piece]:
         if self._advice:
             # A teacher made of rules reads the news alone, and takes the advice as the learner's wish.
-            wish = [Heard(self._advice)] * (self._place is None)
+            wish = [Heard(self._advice)] if self._place is None else []
             news = (*(item for item in request.news if not isinstance(item, Heard)), *wish)
             self._place = self._place or len(request.messages)
             messages = request.messages.copy()

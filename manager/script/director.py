@@ -15,6 +15,7 @@ from manager.context.news import Arrived, ByHand, Cued, Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.dialogue.dialogue import Input
 from manager.functions.calls import Wait
+from manager.journal_lines import WentToLine
 from manager.reply.reply import MOST_CALLS
 from manager.script.restoring import commands_between
 from manager.script.show import Beat, Show, Step
@@ -40,7 +41,9 @@ _LIKE_THE_LINE = 72
 
 
 class Director:
-    """`advance`, `jump` and `hand_over` may be called from any thread.
+    """Performs a show: it gives the script's replies as the teacher, and decides when cues come.
+
+    `advance`, `jump` and `hand_over` may be called from any thread.
 
     With a `pace`, cues come by themselves. With `open_ended`, the live teacher answers the last one;
     with `then_live`, it takes over once that has been answered.
@@ -174,7 +177,8 @@ class Director:
                 self._music_plays = not self._music_plays
                 self._music_over, self._reports = False, 0
                 self._free_since_s = self._interrupt_s = item.at_s
-                self._interrupt_s += _INTERRUPTS_AFTER_SHARE * state.passage().length_s * self._music_plays
+                if self._music_plays:
+                    self._interrupt_s += _INTERRUPTS_AFTER_SHARE * state.passage().length_s
             case PracticeStarted():
                 self._interrupt_s += item.origin_s - item.at_s
             case Progress():
@@ -246,7 +250,7 @@ class Director:
             self._workshop.inbox.post(Cued())
         self.position, self.is_live, self.misheard = min(max(position, 0), len(self.show.beats)), False, ""
         self._music_over, self._reports, self._fired_s, self.finished_s = False, 0, -math.inf, math.inf
-        self._workshop.inbox.record("went_to", cue=self.position + 1)
+        self._workshop.inbox.record(WentToLine(self.position + 1))
         if self._workshop.teacher_busy or self._machine.state.activity != "idle":
             self._workshop.inbox.do_by_hand(InterruptSession())
         self.performing = True

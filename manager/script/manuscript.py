@@ -15,6 +15,8 @@ _HINT_NOTE = "# The hint was: "
 
 
 class Manuscript:
+    """Reads, adds to and takes back from the file of a script that is being written."""
+
     def __init__(self, path: Path, learner: str, library: Library) -> None:
         self._path = path
         self._learner = learner
@@ -41,8 +43,10 @@ class Manuscript:
         """A line that the machine would refuse is not added."""
         last = self.script.entries[-1:]
         begins_beat = entries[0].keyword not in (*REPLY_KEYWORDS, "plays")
-        gap = "\n" * (not last or (begins_beat and last[0].keyword != "hint"))
-        lines = "".join(f"{entry}\n" for entry in entries) + f"{_HINT_NOTE}{one_line(hint)}\n" * bool(hint)
+        gap = "\n" if not last or (begins_beat and last[0].keyword != "hint") else ""
+        lines = "".join(f"{entry}\n" for entry in entries)
+        if hint:
+            lines += f"{_HINT_NOTE}{one_line(hint)}\n"
         self.save(f"{read_text(self._path).rstrip()}\n{gap}{lines}")
 
     def undo(self) -> list[Entry]:

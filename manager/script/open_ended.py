@@ -1,6 +1,7 @@
 """A show on the virtual clock, whose last cue a live teacher answers."""
 
-from manager.journal.writing import Journal, Line
+from manager.journal.writing import Journal
+from manager.journal_lines import Line, TeacherLine
 from manager.script.director import Director
 from manager.script.show import Show
 from manager.simulated.slips import take_with
@@ -30,5 +31,5 @@ class OpenEndedShow(VirtualWorkshop):
         self.workshop.catch_up()
         while not self._director.is_live and self.machine.step():
             self.workshop.catch_up()
-        handovers = (index for index, line in enumerate(self.lines) if line["event"] == "teacher")
+        handovers = (index for index, line in enumerate(self.lines) if isinstance(line, TeacherLine))
         return self.lines[next(handovers, len(self.lines)) :]

@@ -5,19 +5,49 @@ from dataclasses import replace
 
 from manager.functions.catalogue import checked, function_of
 from manager.journal.reading import RecordedJournal, understanding
-from manager.journal.writing import Line
+from manager.journal_lines import (
+    ByHandLine,
+    CommandLine,
+    HeardLine,
+    Line,
+    NoteLine,
+    PracticeEndedLine,
+    PracticeStartedLine,
+    ProgressLine,
+    ReferenceEndedLine,
+    ReferenceStartedLine,
+    RestLine,
+    SettingsLine,
+    SpeechLine,
+    TeacherLine,
+    ThoughtLine,
+)
 from manager.script.show import with_placeholder
 from manager.script.text import MAX_LINE_CHARACTERS, Entry, Script, one_line, write_call
 from manager.simulated.slips import OF_PITCH, Slip, write_slips
 from music_machine.state import KEYBOARDS
 
 _LONGEST_JOINED = 300
+_IN_A_SCRIPT = (
+    HeardLine,
+    SpeechLine,
+    ThoughtLine,
+    CommandLine,
+    SettingsLine,
+    NoteLine,
+    RestLine,
+    ProgressLine,
+    PracticeStartedLine,
+    PracticeEndedLine,
+    ReferenceStartedLine,
+    ReferenceEndedLine,
+)
 
 
 def script_of(recording: RecordedJournal) -> Script:
-    entries = entries_of(recording.lines, recording.learner, "recorded")
-    teachers = (line.get("teacher") for _, line in recording.lines if line["event"] in ("journal", "teacher"))
-    names = "; ".join(map(str, dict.fromkeys(filter(None, teachers))))
+    entries = entries_of(recording.lines(*_IN_A_SCRIPT), recording.learner, "recorded")
+    later = [line.teacher for _, line in recording.lines(TeacherLine) if isinstance(line, TeacherLine)]
+    names = "; ".join(dict.fromkeys(filter(None, [recording.header.teacher, *later])))
     made = f"Recorded in a workshop led by: {names or 'hand'}."
     headings = {"name": recording.learner, "song": recording.state.song.title, "made": made}
     state, calls = recording.state, list[tuple[str, dict[str, object]]]()
@@ -43,6 +73,8 @@ def entries_of(lines: Iterable[tuple[int, Line]], learner: str, mark: str) -> li
 
 
 class _Transcriber:
+    """Turns a journal's lines into a script's entries."""
+
     def __init__(self, learner: str, mark: str) -> None:
         self.entries: list[Entry] = []
         self._learner = learner
@@ -50,43 +82,43 @@ class _Transcriber:
         self._waits: list[Entry] = []
         """They become cues only if the teacher goes on to do something."""
         self._music_is_open = False
-        self._notes: list[Line] = []
+        self._notes: list[NoteLine | RestLine] = []
         self._start: Entry | None = None
         self._last_bar, self._timed = 0, True
 
     def follow(self, number: int, line: Line) -> None:
-        match line["event"]:
-            case "heard":
+        match line:
+            case HeardLine():
                 self._waits = []
-                self._add("interrupts" if self._music_is_open else "learner", line["text"], number)
+                self._add("interrupts" if self._music_is_open else "learner", line.text, number)
                 self._music_is_open = False
-            case "speech":
-                self._add("teacher", line["text"], number)
-            case "thought":
-                self._add("thinks", line["text"], number)
-            case "call" | "by_hand" if line["ok"]:
+            case SpeechLine():
+                self._add("teacher", line.text, number)
+            case ThoughtLine():
+                self._add("thinks", line.text, number)
+            case CommandLine(ok=True):
                 self._call(number, line)
-            case "settings":
-                self._last_bar, self._timed = line["bars"][1], line["haptics"]["timing"] == "fixed"
-            case "progress":
+            case SettingsLine():
+                self._last_bar, self._timed = line.bars[1], line.haptics["timing"] == "fixed"
+            case ProgressLine():
                 self._waits.append(Entry("wait", "report", number))
-            case "note" | "rest":
+            case NoteLine() | RestLine():
                 self._notes.append(line)
-            case "practice_started" | "reference_started":
+            case PracticeStartedLine() | ReferenceStartedLine():
                 self._notes, self._music_is_open = [], True
-            case "practice_ended" | "reference_ended":
-                if line["completed"]:
+            case PracticeEndedLine() | ReferenceEndedLine():
+                if line.completed:
                     self._waits, self._music_is_open = [Entry("wait", "end", number)], False
-                if line["event"] == "practice_ended":
+                if isinstance(line, PracticeEndedLine):
                     self._note_how_it_went(number)
 
-    def _call(self, number: int, line: Line) -> None:
-        name = line["name"]
-        if function_of(call := checked(name, line["arguments"])).changes_nothing:
+    def _call(self, number: int, line: CommandLine) -> None:
+        name = line.name
+        if function_of(call := checked(name, line.arguments)).changes_nothing:
             return
         if name == "InterruptSession":
             self._music_is_open = False
-            if line["event"] == "by_hand":
+            if isinstance(line, ByHandLine):
                 self._waits = [Entry("wait", "key", number)]
                 return
         arguments = call.model_dump(mode="json", exclude_none=True)
@@ -110,7 +142,7 @@ class _Transcriber:
             return
         by_bar: dict[int, list[str]] = {}
         for note in self._notes:
-            by_bar.setdefault(note["bar"], []).append(_slip_of(note))
+            by_bar.setdefault(note.bar, []).append(_slip_of(note))
         bars_of: dict[str, set[int]] = {}
         for bar, slips in by_bar.items():
             if made := [slip for slip in slips if slip]:
@@ -125,15 +157,17 @@ class _Transcriber:
         made_here = [
             Slip(kind, frozenset(bars)) for kind, bars in bars_of.items() if self._timed or kind in OF_PITCH
         ]
-        silent = all(note.get("played") is None for note in self._notes)
+        silent = all(note.played is None for note in self._notes if isinstance(note, NoteLine))
         plays = write_slips((Slip("silent"),) if silent else tuple(made_here))
         self.entries.insert(self.entries.index(start) + 1, Entry("plays", plays, number))
 
 
-def _slip_of(note: Line) -> str:
-    if note["event"] == "rest":
+def _slip_of(note: NoteLine | RestLine) -> str:
+    if isinstance(note, RestLine):
         return "rests"
-    if note["pitch"] == "octave_wrong":
-        return "high" if note["played"] > note["written"] else "low"
-    off_the_beat = note["timing"] if note["timing"] in ("early", "late") else ""
-    return {"unrelated": "wrong", "missed": "missed"}.get(note["pitch"], off_the_beat)
+    if note.pitch == "octave_wrong":
+        if note.played is None or note.written is None:
+            raise ValueError("an octave from no note")
+        return "high" if note.played > note.written else "low"
+    off_the_beat = note.timing if note.timing in ("early", "late") else ""
+    return {"unrelated": "wrong", "missed": "missed"}.get(note.pitch, off_the_beat)

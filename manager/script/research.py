@@ -7,7 +7,7 @@ from typing import Any
 
 from manager.functions.catalogue import read_arguments
 from manager.reply.parser import ReplyParser
-from manager.script.text import MAX_LINE_CHARACTERS, NAME, Entry, Script, at_line, one_line, write_call
+from manager.script.text import MAX_LINE_CHARACTERS, NAME, Entry, LineFault, Script, one_line, write_call
 from manager.teachers.interface import Speech, Thought
 from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO
 from songs.errors import BadInput
@@ -41,7 +41,7 @@ def parse_research_script(text: str, library: Library) -> Script:
         try:
             entries += [Entry(keyword, words, line) for keyword, words in translator.translate(message, line)]
         except BadInput as problem:
-            raise at_line(line, problem) from problem
+            raise LineFault(line, problem) from problem
     return Script(tuple(entries), foreign=True, warnings=tuple(translator.warnings))
 
 
@@ -49,7 +49,7 @@ def _messages(text: str) -> Iterator[tuple[int, Any]]:
     try:
         count = len(json.loads(text))
     except json.JSONDecodeError as error:
-        raise at_line(error.lineno, f"It is not valid JSON ({error.msg}). Correct it there.") from error
+        raise LineFault(error.lineno, f"It is not valid JSON ({error.msg}). Correct it there.") from error
     except (ValueError, RecursionError) as error:
         raise BadInput(
             "It is nested too deeply, or holds an endless number. Give a list of messages."
@@ -65,6 +65,8 @@ def _messages(text: str) -> Iterator[tuple[int, Any]]:
 
 
 class _Translator:
+    """Turns the research system's messages into a script's entries."""
+
     def __init__(self, library: Library) -> None:
         self.warnings: list[str] = []
         self._library = library

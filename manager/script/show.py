@@ -8,7 +8,7 @@ from manager.functions.calls import Wait
 from manager.functions.catalogue import function_of
 from manager.functions.dispatch import Dispatcher
 from manager.reply.phrases import SENTENCE_END
-from manager.script.text import NAME, REPLY_KEYWORDS, Entry, Script, at_line, read_call
+from manager.script.text import NAME, REPLY_KEYWORDS, Entry, LineFault, Script, read_call
 from manager.simulated.slips import OF_PITCH, Slip, Slips, read_slips
 from manager.teachers.interface import Speech, Thought
 from music_machine.commands import Command, InterruptSession, StartSession
@@ -29,6 +29,8 @@ Step = Speech | Thought | Command
 
 @dataclass
 class Beat:
+    """One cue of a show, with the teacher's reply to it."""
+
     cue: Cue
     state: MachineState
     """As the beats before have left it."""
@@ -77,26 +79,27 @@ def sentences_of(text: str) -> list[str]:
     sentences = [""]
     for word in text.split():
         sentences[-1] += f" {word}"
-        sentences += [""] * bool(SENTENCE_END.search(word))
+        if SENTENCE_END.search(word):
+            sentences.append("")
     return [sentence.strip() for sentence in sentences if sentence]
 
 
 def rehearse(script: Script, learner: str, library: Library) -> Show:
     if len(script.entries) > MAX_ENTRIES:
-        raise at_line(
+        raise LineFault(
             script.entries[MAX_ENTRIES].line, f"A script has at most {MAX_ENTRIES:,} lines. Split it up."
         )
     try:
         title = script.heading("song")
         song = arrange_for_flute(library.find(title) if title else library.entries[0].load()).score
     except BadInput as problem:
-        raise at_line(script.headings["song"].line, problem) from problem
+        raise LineFault(script.headings["song"].line, problem) from problem
     rehearsal = _Rehearsal(MachineState(song, song.whole), library, learner, script.foreign)
     for entry in script.entries:
         try:
             rehearsal.add(entry)
         except BadInput as problem:
-            raise at_line(entry.line, problem) from problem
+            raise LineFault(entry.line, problem) from problem
     ends_playing, final_state = rehearsal.playing, rehearsal.finish()
     name = script.heading("name")
     return Show(
@@ -105,6 +108,8 @@ def rehearse(script: Script, learner: str, library: Library) -> Show:
 
 
 class _Rehearsal:
+    """Runs a script on a virtual machine, to check it and cut it into beats."""
+
     def __init__(self, state: MachineState, library: Library, learner: str, foreign: bool) -> None:
         self.beats = [Beat("key", state)]
         self._machine = VirtualMachine(state, SILENCE)
@@ -141,7 +146,8 @@ class _Rehearsal:
             self._stop()
         written = Entry(cue, entry.text, entry.line, entry.mark) if spoken else Entry("wait", cue, entry.line)
         hints = [self._named(hint) for hint in self._hints]
-        beat = Beat(cue, self._machine.state, self._named(entry) * spoken, hints, [], [*self._hints, written])
+        words = self._named(entry) if spoken else ""
+        beat = Beat(cue, self._machine.state, words, hints, [], [*self._hints, written])
         self.beats.append(beat)
         self._hints, self._calls = [], 0
 

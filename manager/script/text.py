@@ -52,8 +52,15 @@ def one_line(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
-def at_line(line: int, problem: object) -> BadInput:
-    return BadInput(f"Line {line}: {problem}")
+class LineFault(BadInput):
+    """What is wrong with one line of a script."""
+
+    def __init__(self, line: int, problem: object) -> None:
+        super().__init__(line, problem)
+        self.line, self.problem = line, str(problem)
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.problem}"
 
 
 def parse_script(text: str) -> Script:
@@ -63,7 +70,7 @@ def parse_script(text: str) -> Script:
     if text.lstrip().startswith(("[", "{")):
         raise BadInput("It is JSON. Make a script of it first, with: fipple script convert.")
     if not first:
-        raise at_line(
+        raise LineFault(
             1, f"It is neither a journal nor a script. Begin a script with: fipple script: {FORMAT_VERSION}"
         )
     if int(first[1]) > FORMAT_VERSION:
@@ -72,7 +79,7 @@ def parse_script(text: str) -> Script:
     headings = {entry.keyword: entry for entry in entries if entry.keyword in HEADINGS}
     for entry in entries:
         if headings.get(entry.keyword, entry) is not entry:
-            raise at_line(headings[entry.keyword].line, f"There is a {entry.keyword} already. Keep one.")
+            raise LineFault(headings[entry.keyword].line, f"There is a {entry.keyword} already. Keep one.")
     return Script(tuple(entry for entry in entries if entry.keyword not in HEADINGS), headings)
 
 
@@ -91,21 +98,21 @@ def parse_entries(text: str, first_line: int = 1) -> list[Entry]:
         if found and (keyword := found[1].casefold()) in (*HEADINGS, *_KEYWORDS):
             entries.append(Entry(keyword, found[3].strip(), number, (found[2] or "").casefold()))
         elif found and (meant := process.extractOne(keyword, _KEYWORDS, scorer=fuzz.ratio, score_cutoff=80)):
-            raise at_line(number, f"{keyword!r} looks like a misspelt keyword. Write {meant[0]}.")
+            raise LineFault(number, f"{keyword!r} looks like a misspelt keyword. Write {meant[0]}.")
         elif row[0].isspace() and entries:
             entries[-1] = replace(entries[-1], text=f"{entries[-1].text} {words}".strip())
         elif len(words) <= MAX_LINE_CHARACTERS:
-            raise at_line(
+            raise LineFault(
                 number,
                 f"{words[:30]!r} has no keyword. Begin it with one of {', '.join(_KEYWORDS)}, and a colon.",
             )
         if len(words) > 2 * MAX_LINE_CHARACTERS or not entries or len(entries[-1].text) > MAX_LINE_CHARACTERS:
-            raise at_line(number, f"It is over {MAX_LINE_CHARACTERS:,} characters. Split it up.")
+            raise LineFault(number, f"It is over {MAX_LINE_CHARACTERS:,} characters. Split it up.")
     for entry in entries:
         if not entry.text:
-            raise at_line(entry.line, f"Nothing follows {entry.keyword}. Add its text, or delete the line.")
+            raise LineFault(entry.line, f"Nothing follows {entry.keyword}. Add its text, or delete the line.")
         if entry.mark not in ("", *_MARKS):
-            raise at_line(
+            raise LineFault(
                 entry.line, f"There is no mark {entry.mark[:20]!r}. Use one of {', '.join(_MARKS)}."
             )
     return entries

@@ -40,6 +40,8 @@ _HABIT_LEFT_AFTER_ADVICE = 0.6
 
 
 class SimulatedLearner:
+    """Plays and answers like one kind of learner, for scoring a teacher."""
+
     def __init__(self, kind: Kind, seed: int) -> None:
         self._kind = kind
         self._chance = random.Random(seed)

@@ -80,7 +80,7 @@ def write_slips(slips: Slips) -> str:
 
 
 def for_an_actor(slips: Slips) -> str:
-    ways = (MEANINGS[s.kind] + (s.where or " in each bar" * (s.kind in _ONCE_A_BAR)) for s in slips)
+    ways = (MEANINGS[s.kind] + (s.where or (" in each bar" if s.kind in _ONCE_A_BAR else "")) for s in slips)
     return f"Play {'; '.join(ways) or 'it well'}."
 
 
@@ -115,13 +115,14 @@ def play(passage: Passage, timed: bool, slip_on: Callable[[Written], str]) -> Ta
             delay_s, pitch = delay_s + _WRONG_TRY_S, note.pitch
         next_s = notes[index + 1].onset_s if index + 1 < len(notes) else passage.length_s
         length_s = next_s - note.onset_s if slip == "rests" else note.length_s
-        onset_s = note.onset_s + delay_s + _OFF_THE_BEAT_S.get(slip, 0.0) * timed
+        onset_s = note.onset_s + delay_s + (_OFF_THE_BEAT_S.get(slip, 0.0) if timed else 0.0)
         blown.append((onset_s, onset_s + _HELD_SHARE * length_s, pitch))
     messages: list[NoteOn | NoteOff] = []
     chords = passage.score.parts[0].staves > 1
     next_onsets_s: dict[int, float] = {}
     for onset_s, end_s, pitch in sorted(blown, reverse=True):
-        next_s = next_onsets_s.get(key := pitch * chords, math.inf)
+        key = pitch if chords else 0
+        next_s = next_onsets_s.get(key, math.inf)
         if next_s > onset_s and 0 <= pitch <= 127:
             messages += [NoteOff(round(min(end_s, next_s), 4), pitch), NoteOn(round(onset_s, 4), pitch)]
             next_onsets_s[key] = onset_s

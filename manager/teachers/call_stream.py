@@ -18,6 +18,8 @@ class _Partial:
 
 
 class CallStream:
+    """Joins streamed fragments into whole function calls."""
+
     def __init__(self) -> None:
         self._partials: list[_Partial] = []
 

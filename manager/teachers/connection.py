@@ -36,6 +36,8 @@ def client_for(server: Server) -> "OpenAI":
 
 
 class Connection:
+    """Sends requests to a model's server, and streams its answers back."""
+
     def __init__(self, server: Server, tools: list[dict[str, Any]]) -> None:
         self._server = server
         self._tools = tools

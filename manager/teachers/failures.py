@@ -24,7 +24,7 @@ ENDLESS = "The model's reply would not end. Try another FIPPLE_MODEL."
 
 @dataclass
 class Refused(Exception):
-    """What a server answered in place of a reply. Only OpenAI's errors always have a code and a param."""
+    """A server's answer in place of a reply. Only OpenAI's errors always have a code and a param."""
 
     status: int | None
     message: str

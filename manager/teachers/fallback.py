@@ -28,6 +28,8 @@ _MOST_TURNS_SAT_OUT = 8
 
 
 class WithFallback:
+    """A teacher that asks a model, and lets the coach answer while the model cannot."""
+
     def __init__(self, lead: Teacher, fallback: Teacher, patience_s: float) -> None:
         self._lead = lead
         self._fallback = fallback

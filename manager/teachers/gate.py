@@ -29,7 +29,10 @@ def _nobody(name: str) -> None:
 
 
 class Gate:
-    """For what concerns these learners. It can be pickled, for the voice's process."""
+    """Checks consent, and takes children's names out, before anything goes to a model.
+
+    For what concerns these learners. It can be pickled, for the voice's process.
+    """
 
     def __init__(
         self, learners: Iterable[str] = (), find: "Callable[[str], Learner | None]" = _nobody

@@ -14,6 +14,8 @@ MAX_REPLY_CHARACTERS = 8000
 
 
 class GptTeacher:
+    """The teacher that is a language model."""
+
     def __init__(self, server: Server) -> None:
         self._server = server
         self.connection = Connection(server, tool_schemas())

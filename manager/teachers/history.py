@@ -30,6 +30,8 @@ def request_tokens(messages: list[Message]) -> int:
 
 
 class History:
+    """Keeps the model's messages, and drops the oldest to stay within a token budget."""
+
     def __init__(self, budget: int, recap: Callable[[], str]) -> None:
         self._system: Message = {"role": "system", "content": prompts.text("principles")}
         self._fixed_tokens = request_tokens([self._system])

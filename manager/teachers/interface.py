@@ -30,6 +30,8 @@ class Request:
     refusals: tuple[str, ...]
     state: MachineState
     wait: ReplyWait | None = field(default=None, compare=False)
+    last_call_ok: bool = False
+    """Whether the latest call that got an answer was carried out."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class TeacherFailed(Exception):
 
 
 class Teacher(Protocol):
+    """Whatever answers a request with speech and calls: a model, the coach or a script."""
+
     @property
     def label(self) -> str: ...
     def warm_up(self) -> None:

@@ -38,6 +38,8 @@ _SENTENCE_START = re.compile(r'(?:^|[.!?] |")$')
 
 
 class Names:
+    """Finds people's names in text."""
+
     def __init__(self) -> None:
         self._parts: set[str] = set()
         self._particles: set[str] = set()

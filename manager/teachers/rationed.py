@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 class Rationed(TeacherWrapper):
-    """It fails once the day's tokens are spent, so that the coach takes over."""
+    """A teacher that is asked only while the learner's daily allowance lasts.
+
+    It fails once the day's tokens are spent, so that the coach takes over.
+    """
 
     def __init__(self, server: Server, learner: "Learner", daily_tokens: float) -> None:
         super().__init__(GptTeacher(server))

@@ -28,7 +28,10 @@ class _Earlier:
 
 
 class Responses:
-    """Encrypted reasoning is kept here alone, so it is in no journal."""
+    """Translates requests and replies to and from the Responses API.
+
+    Encrypted reasoning is kept here alone, so it is in no journal.
+    """
 
     def __init__(self) -> None:
         self._earlier: deque[_Earlier] = deque(maxlen=_MOST_REPLIES_KEPT)

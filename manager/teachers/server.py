@@ -10,6 +10,8 @@ EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 @dataclass(frozen=True)
 class Server:
+    """The model to ask, with its address and key."""
+
     model: str
     base_url: str | None
     api_key: str = field(repr=False)

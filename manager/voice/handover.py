@@ -4,6 +4,7 @@ from pathlib import Path
 
 from manager.context.news import Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
+from manager.journal_lines import KeptAudioLine
 from manager.voice.hearing import recordings
 from manager.voice.hearing.turns import Turn
 from manager.workshop.inbox import Inbox
@@ -18,6 +19,6 @@ def hand_over(
     inbox.post(Heard(news.text, round(news.last_word_s, 4)))
     if kept_audio:
         try:
-            inbox.record("kept_audio", file=str(recordings.keep(news.speech, kept_audio).resolve()))
+            inbox.record(KeptAudioLine(str(recordings.keep(news.speech, kept_audio).resolve())))
         except (OSError, RuntimeError):
             inbox.notice(f"That turn's audio could not be kept. Check the space in {kept_audio}.")

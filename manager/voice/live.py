@@ -9,6 +9,7 @@ from typing import Any
 
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.dialogue.speech_output import TextOnlySpeech
+from manager.journal_lines import HearingLine, VoicedLine
 from manager.voice import wire
 from manager.voice.handover import hand_over
 from manager.voice.hearing.turns import Addressing, Turn
@@ -29,14 +30,17 @@ _TEACHER_CHARACTERS_KEPT = 400
 
 
 class LiveVoice:
-    """`from_file` is for a file that stands in for the microphone, and is given to `hear`."""
+    """Runs the voice's process, and joins it to the machine and the workshop.
+
+    `from_file` is for a file that stands in for the microphone, and is given to `hear`.
+    """
 
     def __init__(
         self,
         settings: VoiceSettings,
         machine: LiveMachine,
         inbox: Inbox,
-        reader: TextOnlySpeech,
+        text_only: TextOnlySpeech,
         show_progress: Callable[[str, float], None],
         from_file: bool = False,
         voiced_ahead: dict[str, Synthesised] | None = None,
@@ -48,7 +52,7 @@ class LiveVoice:
         """It can speak now, or it is known that it cannot."""
         self.loading: dict[str, wire.Loading] = {}
         self.level = wire.InputLevel(0.0, 0.0, between_turns=True)
-        self.speaker = Speaker(self._order, reader, machine.now_s() + _VOICE_WORTH_WAITING_S)
+        self.speaker = Speaker(self._order, text_only, machine.now_s() + _VOICE_WORTH_WAITING_S)
         self.process: subprocess.Popen[bytes] | None = None
         self._settings = settings
         self._machine = machine
@@ -141,7 +145,7 @@ class LiveVoice:
             case wire.Hearing(works=works):
                 self._loaded("hearing")
                 self.hears = works
-                self._inbox.record("hearing", works=works)
+                self._inbox.record(HearingLine(works))
             case wire.Loading():
                 self.loading = {**self.loading, message.part: message}
                 self._show_progress(message.text, message.share)
@@ -156,7 +160,7 @@ class LiveVoice:
                 teacher_said=f"{self.situation.teacher_said} {order.text}"[-_TEACHER_CHARACTERS_KEPT:]
             )
             start_s, synthesis_s = round(order.start_s, 4), round(order.synthesis_s, 4)
-            self._inbox.record("voiced", text=order.text, start_s=start_s, synthesis_s=synthesis_s)
+            self._inbox.record(VoicedLine(order.text, start_s, synthesis_s))
         else:
             self._machine.send(order)
 

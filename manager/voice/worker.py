@@ -20,6 +20,8 @@ _LEVEL_EVERY_S = 0.06
 
 
 class Worker:
+    """Runs the threads of the voice's process."""
+
     def __init__(self, setup: Setup, send: Callable[[object], None]) -> None:
         self._settings = setup.settings
         self._send = send

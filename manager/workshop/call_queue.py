@@ -12,7 +12,9 @@ Answer = Callable[[Outcome], None]
 
 
 class CallQueue:
-    """Calls in order. It belongs to the workshop's thread, to which `post` hands each answer back.
+    """Carries calls out one at a time, off the workshop's thread.
+
+    Calls in order. It belongs to the workshop's thread, to which `post` hands each answer back.
 
     Without `post`, as on the virtual clock where nobody waits, a call is carried out on the spot.
     """

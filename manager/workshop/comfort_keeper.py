@@ -16,7 +16,10 @@ _LONGEST_QUESTION = 400
 
 
 class ComfortKeeper:
-    """Every word of the learner's passes here before the dialogue or any teacher has it."""
+    """Applies the comfort rule to the machine.
+
+    Every word of the learner's passes here before the dialogue or any teacher has it.
+    """
 
     def __init__(
         self, rule: ComfortRule, machine: MachineLink, remember: Callable[[Comfort, Comfort], None]

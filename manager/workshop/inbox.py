@@ -9,6 +9,7 @@ from manager.context.news import Heard
 from manager.dialogue.actions import ReplyEnded
 from manager.dialogue.dialogue import Input
 from manager.journal.writing import Journal
+from manager.journal_lines import Line, NoticeLine
 from manager.teachers.interface import Piece
 from music_machine.commands import AdjustComfort, Command
 from music_machine.events import Event
@@ -62,7 +63,7 @@ class Inbox:
         self._mail.put(None)
 
     def notice(self, text: str) -> None:
-        self.record("notice", text=text)
+        self.record(NoticeLine(text))
 
     def notice_in_turn(self, text: str) -> None:
         """Behind the events that have arrived already."""
@@ -71,8 +72,8 @@ class Inbox:
         else:
             self._mail.put(lambda _: self.notice(text))
 
-    def record(self, event: str, /, **fields: object) -> None:
-        self.journal.write(self._now_s(), event, fields)
+    def record(self, line: Line) -> None:
+        self.journal.write(self._now_s(), line)
 
     def collect(self, within_s: float) -> list[Mail]:
         """For the workshop's own thread, as is `close`."""

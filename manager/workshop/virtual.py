@@ -6,7 +6,8 @@ from typing import Self
 
 from manager.dialogue.speech_output import SpeechOutput
 from manager.functions.resources import Player
-from manager.journal.writing import Journal, Line
+from manager.journal.writing import Journal
+from manager.journal_lines import Line
 from manager.teachers.interface import Teacher
 from manager.workshop.attendee import Attendee
 from manager.workshop.inbox import Inbox

@@ -18,6 +18,7 @@ from manager.dialogue.speech_output import SpeechOutput, TextOnlySpeech
 from manager.functions.dispatch import Dispatcher
 from manager.functions.resources import Player
 from manager.journal import inputs as recorded
+from manager.journal_lines import ByHandLine, ManagerInputLine
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET
 from manager.teachers.interface import Request, Teacher
 from manager.workshop.attendee import Attendee
@@ -108,8 +109,8 @@ class Workshop:
         recorded.warm_up()
         self._journal.begin(
             learner=learner,
-            teacher=teaching and teaching.teacher.label,
-            token_budget=teaching and teaching.token_budget,
+            teacher=teaching.teacher.label if teaching else None,
+            token_budget=teaching.token_budget if teaching else None,
             state=recorded.state_to_json(state),
         )
         self.inbox.post(StateChanged(0.0, state))
@@ -216,7 +217,7 @@ class Workshop:
             recorded.FROM_MACHINE if isinstance(item, recorded.HeededEvent) else recorded.to_json(item)
             for item in inputs
         ]
-        self._journal.write(now_s, "manager_input", {"inputs": given, "at_s": now_s})
+        self._journal.write(now_s, ManagerInputLine(given, now_s))
         for action in dialogue.handle(inputs, now_s):
             self._do(action, teacher, now_s)
 
@@ -226,8 +227,8 @@ class Workshop:
 
     def _do(self, action: Action, teacher: Teacher, now_s: float) -> None:
         match action:
-            case actions.Record(event=event, fields=fields):
-                self._journal.write(now_s, event, fields)
+            case actions.Record(line=line):
+                self._journal.write(now_s, line)
             case actions.Say(text=text):
                 self.speech.say(text, now_s)
             case actions.HoldSpeech(held=held):
@@ -265,9 +266,9 @@ class Workshop:
         self._calls.submit(command, partial(self._report_by_hand, command, idle and not self._calls.busy))
 
     def _report_by_hand(self, command: Command, idle: bool, outcome: Outcome) -> None:
-        fields = {"name": type(command).__name__, "arguments": command.model_dump(mode="json")}
-        explained = {"explanation": outcome.explanation} if outcome.ok and outcome.explanation else {}
-        self.inbox.record("by_hand", **fields, ok=outcome.ok, result=outcome.text, **explained)
+        name, arguments = type(command).__name__, command.model_dump(mode="json")
+        explanation = outcome.explanation if outcome.ok else ""
+        self.inbox.record(ByHandLine(name, arguments, outcome.ok, outcome.text, explanation))
         self_evident = isinstance(command, StartSession | PlayReference) or (
             isinstance(command, InterruptSession) and idle and not self.teacher_busy
         )

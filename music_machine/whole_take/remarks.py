@@ -1,7 +1,7 @@
 """What happened over a whole passage, and so is named once rather than note by note."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -35,6 +35,18 @@ class Remark:
     """The bar to go back to."""
 
 
+@dataclass(frozen=True)
+class _Manner:
+    """Who played some bars, and how: a remark before it is merged with its neighbours and put in words."""
+
+    kind: Kind
+    bars: Segment
+    at_s: float
+    who: str
+    how: str
+    flags: int | None = None
+
+
 def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
     stretches, notes = alignment.stretches, passage.notes
     first, last = stretches[0], stretches[-1]
@@ -61,7 +73,7 @@ def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
         kind: Kind = "other_key" if size % 12 else "octave"
         found.append(Remark(kind, passage.segment, first.heard_s[0], text, first.notes[0].bar))
     found += _merged(
-        [remark for stretch in stretches for remark in (*_hands_alone(stretch), *_moved(stretch, passage))]
+        [manner for stretch in stretches for manner in (*_hands_alone(stretch), *_moved(stretch, passage))]
     )
     return sorted(found, key=lambda remark: remark.at_s)
 
@@ -103,15 +115,15 @@ def _repeats_elsewhere(left: int, resumed: int, passage: Passage) -> bool:
     return all(way) and any((a.printed, b.printed) == way for a, b in pairwise(score.bars))
 
 
-def _hands_alone(stretch: Stretch) -> Iterator[Remark]:
+def _hands_alone(stretch: Stretch) -> Iterator[_Manner]:
     for hands, first, last in stretch.alone:
         onset_s = next((note.onset_s for note in stretch.notes if note.bar >= first), 0.0)
-        yield Remark(
-            "one_hand", Segment(first, last), float(stretch.when(onset_s)), f"The {hands} hand played alone"
+        yield _Manner(
+            "one_hand", Segment(first, last), float(stretch.when(onset_s)), f"The {hands} hand", "alone"
         )
 
 
-def _moved(stretch: Stretch, passage: Passage) -> Iterator[Remark]:
+def _moved(stretch: Stretch, passage: Passage) -> Iterator[_Manner]:
     hands = {note.hand for note in passage.notes}
     for hand in hands:
         its = (
@@ -124,34 +136,31 @@ def _moved(stretch: Stretch, passage: Passage) -> Iterator[Remark]:
                 continue
             notes = [note for note, _ in alike]
             who = "You" if len(hands) == 1 else f"The {'right' if hand == RIGHT else 'left'} hand"
-            text = f"{who} played {_octaves(abs(shift))} too {'high' if shift > 0 else 'low'}"
+            how = f"{_octaves(abs(shift))} too {'high' if shift > 0 else 'low'}"
             bars = Segment(notes[0].bar, notes[-1].bar)
-            yield Remark("octave", bars, float(stretch.when(notes[0].onset_s)), text, bars.first_bar)
+            yield _Manner("octave", bars, float(stretch.when(notes[0].onset_s)), who, how, bars.first_bar)
 
 
-def _merged(remarks: list[Remark]) -> list[Remark]:
+def _merged(manners: list[_Manner]) -> list[Remark]:
     """Passages of one sort that adjoin are one, also across a restart, and both hands moved are one."""
-    merged: list[Remark] = []
-    for remark in sorted(remarks, key=lambda remark: (remark.text, remark.bars.first_bar)):
+    merged: list[_Manner] = []
+    for manner in sorted(manners, key=lambda manner: (manner.who, manner.how, manner.bars.first_bar)):
+        last = merged[-1] if merged else None
         if (
-            merged
-            and merged[-1].text == remark.text
-            and remark.bars.first_bar <= merged[-1].bars.last_bar + 2
+            last
+            and (last.who, last.how) == (manner.who, manner.how)
+            and manner.bars.first_bar <= last.bars.last_bar + 2
         ):
-            last = merged.pop()
-            bars = Segment(last.bars.first_bar, max(last.bars.last_bar, remark.bars.last_bar))
-            remark = Remark(last.kind, bars, min(last.at_s, remark.at_s), last.text, last.flags)
-        merged.append(remark)
+            bars = Segment(last.bars.first_bar, max(last.bars.last_bar, manner.bars.last_bar))
+            merged[-1] = replace(last, bars=bars, at_s=min(last.at_s, manner.at_s))
+        else:
+            merged.append(manner)
     once: dict[tuple[str, Segment], Remark] = {}
-    for remark in merged:
-        _, _, how = remark.text.partition(" played ")
-        text = (
-            f"Both hands played {how}"
-            if remark.kind == "octave" and (how, remark.bars) in once
-            else remark.text
-        )
-        once[how, remark.bars] = Remark(
-            remark.kind, remark.bars, remark.at_s, f"{text} in {remark.bars}.", remark.flags
+    for manner in merged:
+        how, bars = manner.how, manner.bars
+        who = "Both hands" if manner.kind == "octave" and (how, bars) in once else manner.who
+        once[how, bars] = Remark(
+            manner.kind, bars, manner.at_s, f"{who} played {how} in {bars}.", manner.flags
         )
     return list(once.values())
 

@@ -22,6 +22,7 @@ from fipple.studio import jobs
 from learner.folders import folder_name
 from learner.store.accounts import Account
 from manager.journal.writing import Journal
+from manager.journal_lines import KeptAudioLine
 from music_machine.rig.calibration import Wearer, read_calibration
 from songs.errors import BadInput
 from songs.library import Library
@@ -134,7 +135,7 @@ def test_audio_that_is_kept_after_the_deletion_goes_too(tmp_path, deleted):
         if deleted:
             forget(learner)
         (audio := tmp_path / "turn.wav").touch()
-        journal.write(0, "kept_audio", {"file": str(audio)})
+        journal.write(0, KeptAudioLine(str(audio)))
         journal.close()
     assert audio.exists() == journal.path.exists() == (not deleted)
 

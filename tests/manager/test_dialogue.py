@@ -25,6 +25,7 @@ from manager.dialogue.actions import (
     VoiceDismissed,
 )
 from manager.dialogue.dialogue import Dialogue
+from manager.journal_lines import SpeechLine
 from manager.teachers.interface import Call, Text
 from music_machine.commands import InterruptSession, ModifyTempo, Outcome, PlayReference, StartSession
 from music_machine.events import StateChanged
@@ -100,7 +101,7 @@ def test_speech_is_let_out_a_clause_at_a_time_and_journalled_by_the_sentence():
     dialogue.handle([Arrived(False)], 0)
     assert dialogue.handle([Text("Well done, A")], 0) == [Say("Well done,")]
     assert dialogue.handle([Text("nn. Now"), Said("Well done,")], 0) == [Say("Ann.")]
-    assert dialogue.handle([Said("Ann.")], 0) == [Record("speech", {"text": "Well done, Ann."})]
+    assert dialogue.handle([Said("Ann.")], 0) == [Record(SpeechLine("Well done, Ann."))]
 
 
 def test_cutting_in_drops_pending_calls_and_leaves_only_what_was_heard(step):

@@ -225,7 +225,7 @@ def test_the_coach_carries_on_says_so_and_hands_back(library, monkeypatch, failu
     taken, returned = room.of("teacher")
     assert reason in taken["reason"] and returned["teacher"] == "test"
     assert any("Tempo 85%" in result for result in server.told("tool"))
-    assert "sk-secret" not in json.dumps(room.lines)
+    assert "sk-secret" not in json.dumps(room.rows)
 
 
 def test_a_server_that_rejects_stream_options(library):

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from manager.journal.reading import read_recording
+from manager.journal_lines import HeardLine, Line, SpeechLine
 from manager.replay.happenings import takes_in
 from manager.replay.reel import Reel
 from manager.replay.transport import Transport
@@ -107,7 +108,7 @@ def test_a_crash_at_any_byte_leaves_a_journal_that_opens(journal, tmp_path):
     for end in range(data.index(b"\n") + 1, len(data), len(data) // 15):
         (path := tmp_path / "cut").write_bytes(data[:end] + b"\0" * (end % 2) * 99)
         recording = read_recording(path)
-        assert len(recording.lines) >= data[:end].count(b"\n")
+        assert len(recording.rows) >= data[:end].count(b"\n")
         assert verify(recording).differences == [] and Reel(recording).length_s > 0
 
 
@@ -148,7 +149,8 @@ def test_a_journal_of_version_1_opens():
 
 def test_talk_that_took_no_time_gets_room_and_the_music_keeps_its_own(journal):
     reel = Reel(read_recording(journal))
-    talk = [f for f in reel.frames if isinstance(f.item, dict) and f.item["event"] in ("speech", "heard")]
+    talk = [f for f in reel.frames if isinstance(f.item, SpeechLine | HeardLine)]
+    assert len(talk) > 2
     assert all(later.at_s - earlier.at_s > 0.7 for earlier, later in pairwise(talk))
     start = next(frame.item for frame in reel.frames if isinstance(frame.item, PracticeStarted))
     playback = reel.playback(start.origin_s - 0.001, 2.0, 100.0, with_gloves=False)
@@ -186,3 +188,24 @@ def test_a_live_workshop_whose_machine_is_killed_replays_exactly(tmp_path):
         psutil.Process(workshop.pid).children()[0].kill()
         wait_for(lambda: read_journal(path, "practice_ended"))
     assert len(read_journal(path, "machine_started")) == 2 and replays_exactly(path)
+
+
+def test_unknown_events_and_fields_are_passed_over(journal, tmp_path):
+    def add_news(lines):
+        for line in lines:
+            line["colour"] = "green"
+        lines.insert(5, {"t": 0.0, "event": "applause", "text": 7})
+
+    before, after = read_recording(journal), read_recording(rewritten(journal, tmp_path, add_news))
+    assert [f.at_s for f in Reel(after).frames] == [f.at_s for f in Reel(before).frames]
+    assert takes_in(after) == takes_in(before) != []
+
+
+def test_every_line_is_the_same_json_after_it_was_a_record(journal):
+    recording = read_recording(journal)
+    assert [(number, line.to_json()) for number, line in recording.lines(Line)] == recording.rows
+
+
+def test_half_a_character_in_a_line_is_no_damage(journal, tmp_path):
+    path = rewritten(journal, tmp_path, lambda lines: first(lines, "speech").update(text="Hi \ud83d"))
+    assert next(read_recording(path).lines(SpeechLine))[1].text == "Hi \ud83d"

@@ -1,5 +1,6 @@
 import pytest
 
+from manager.journal_lines import SpeechLine
 from manager.scorecard import checks
 from manager.scorecard.situations import SKILLS
 from manager.scorecard.turn import Turn
@@ -67,9 +68,7 @@ def test_a_server_that_is_down_gives_no_score():
 )
 def test_which_bars_count_as_named(library, speech, passes):
     state = state_of(library.find("mary had"))
-    assert (
-        checks.names_only(2, 7)(Turn([{"event": "speech", "text": speech}], state, state)) == ""
-    ) == passes
+    assert (checks.names_only(2, 7)(Turn([SpeechLine(speech)], state, state)) == "") == passes
 
 
 @pytest.mark.parametrize(

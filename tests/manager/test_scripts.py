@@ -73,8 +73,12 @@ class Stage(VirtualWorkshop):
         for _ in range(times):
             self.do(self.director.advance)
 
+    @property
+    def rows(self):
+        return [line.to_json() for line in self.lines]
+
     def of(self, event, field="text"):
-        return [line[field] for line in self.lines if line["event"] == event]
+        return [row[field] for row in self.rows if row["event"] == event]
 
     @property
     def settings(self):
@@ -148,7 +152,7 @@ def test_skipping_and_going_back_keep_the_machine_right(library):
     stage.do(stage.director.jump, -2)
     assert stage.settings == ("Mary Had a Little Lamb", Segment(1, 8), "off", 1.0, "idle")
     assert stage.machine.state.levels["speech"].volume == 0.3
-    assert verify(recording_of("\n".join(map(json.dumps, stage.lines)))).differences == []
+    assert verify(recording_of("\n".join(map(json.dumps, stage.rows)))).differences == []
 
 
 def test_escape_cuts_a_line_off_but_its_calls_take_effect(library):
@@ -274,7 +278,7 @@ def test_a_demo_runs_by_itself_and_its_journal_becomes_the_same_show(library, na
     assert "language model" in parse_script(demos()[name]).heading("made")
     assert stage.director.awaited is None and all(stage.of("call", "ok"))
     assert stage.of("practice_ended", "rating")[-1] == 5 > min(stage.of("practice_ended", "rating"))
-    script = script_of(recording_of("\n".join(map(json.dumps, stage.lines))))
+    script = script_of(recording_of("\n".join(map(json.dumps, stage.rows))))
     written = f"{HEAD}song: {script.heading('song')}\n{write_beats(rehearse(script, 'Ann', library).beats)}"
     again = unattended(library, written)
     for event, field in (("speech", "text"), ("heard", "text"), ("practice_ended", "report")):

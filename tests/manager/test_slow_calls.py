@@ -50,7 +50,7 @@ def workshop_with(tmp_path, library, blocked, teacher):
     state, lines = state_of(tune("G4|" * 200), mode="force"), []
     with live(tmp_path, state, Devices(False, None)) as (machine, of):
         journal = Journal(Path(os.devnull))
-        journal.watch(lines.append)
+        journal.watch(lambda line: lines.append(line.to_json()))
         library.borrow(state.song)
         inbox, attendee = Inbox(journal, machine.now_s), Attendee("Ann", recordings=blocked)
         workshop = Workshop(machine, inbox, library, attendee, Teaching(teacher))

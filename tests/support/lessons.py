@@ -38,8 +38,12 @@ class Room(VirtualWorkshop):
         self.workshop.run_script(lines)
         return " ".join(line["text"] for line in self.of("speech")[before:])
 
+    @property
+    def rows(self):
+        return [line.to_json() for line in self.lines]
+
     def of(self, event):
-        return [line for line in self.lines if line["event"] == event]
+        return [line.to_json() for line in self.lines if event == line.EVENT]
 
     @property
     def calls(self):

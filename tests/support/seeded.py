@@ -92,7 +92,7 @@ def run_seeded_workshop(seed, path, length_s=120):
             _disturb(workshop, chance, 0.04 if machine.state.activity == "idle" else 0.004)
             workshop.inbox.post(lambda _: None)
             workshop.catch_up()
-    return room.lines
+    return [line.to_json() for line in room.lines]
 
 
 def _disturb(workshop, chance, rate):

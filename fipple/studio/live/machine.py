@@ -29,6 +29,8 @@ _LISTENER_AWAITED_S = 3.0
 
 
 class BrowserMachine(LocalMachine):
+    """A `MachineLink` whose clock and playing come from a browser."""
+
     def __init__(self, state: MachineState, delay_s: float, outbox: Outbox) -> None:
         super().__init__(Machine(state, None, delay_s + _NETWORK_S))
         self._outbox = outbox
@@ -88,7 +90,7 @@ class BrowserMachine(LocalMachine):
         state = self.state
         if state.acoustic and state.partner != "off":
             return 0.0
-        return self._delay_s + known_after_s(state) * state.acoustic
+        return self._delay_s + known_after_s(state) if state.acoustic else self._delay_s
 
     def _dispatch(self, events: list[Event]) -> None:
         super()._dispatch(events)

@@ -18,6 +18,8 @@ _LOUDNESS = 0.7
 
 
 class BrowserSound:
+    """Tells a browser which sounds to play, and when."""
+
     def __init__(self, outbox: Outbox) -> None:
         self._outbox = outbox
         self._cueing = Cueing(self)

@@ -16,7 +16,10 @@ _PATIENCE_S = 6.0
 
 
 class BrowserSpeech:
-    """A voice that is slow, busy or missing is done without."""
+    """The `SpeechOutput` that sends the teacher's words and voice to a browser.
+
+    A voice that is slow, busy or missing is done without.
+    """
 
     def __init__(
         self, outbox: Outbox, voice: Callable[[str], Future[Synthesised | None]], aloud: bool

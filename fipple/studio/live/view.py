@@ -6,7 +6,16 @@ from typing import Any
 from fipple.studio.outbox import Outbox
 from fipple.studio.review_view import marks_of, review_view
 from fipple.studio.sheet import letter_of
-from manager.journal.writing import Line
+from manager.journal_lines import (
+    ByHandLine,
+    HeardLine,
+    Line,
+    NoticeLine,
+    RoutineEndedLine,
+    RoutineLine,
+    SpeechLine,
+    TeacherLine,
+)
 from music_machine import events
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.keyboard_flute import number_key_for
@@ -18,6 +27,8 @@ from songs.pitch import staff_step
 
 
 class View:
+    """Turns the machine's events and the journal's lines into messages for a browser."""
+
     def __init__(self, outbox: Outbox, state: MachineState) -> None:
         self._send = outbox.send
         self._state = state
@@ -50,13 +61,13 @@ class View:
                 self._send("review", **review_view(review), in_routine=event.in_routine)
 
     def hear_journal(self, line: Line) -> None:
-        match line["event"]:
-            case "heard" | "speech" | "notice" | "routine" | "routine_ended" as kind:
-                self._send(kind, text=line["text"])
-            case "teacher":
-                self._send("notice", text=line["reason"])
-            case "by_hand" if "explanation" in line:
-                self._send("explanation", text=line["explanation"])
+        match line:
+            case HeardLine() | SpeechLine() | NoticeLine() | RoutineLine() | RoutineEndedLine():
+                self._send(line.EVENT, text=line.text)
+            case TeacherLine():
+                self._send("notice", text=line.reason)
+            case ByHandLine() if line.explanation:
+                self._send("explanation", text=line.explanation)
 
     def _place_of(self, note: NoteOn) -> dict[str, Any]:
         if not (take := self._take) or (onset_s := note.at_s - take.origin_s) < -0.25:

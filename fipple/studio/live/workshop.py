@@ -43,7 +43,9 @@ from songs.library import Library
 
 
 class BrowserWorkshop:
-    """A workshop behind one page.
+    """One learner's workshop, joined to their browser.
+
+    A workshop behind one page.
 
     Opening and closing take a moment, so they are for a thread. `receive` never waits.
     """

@@ -36,6 +36,8 @@ _ABOUT_THE_HANDS = (
 
 
 class Coach:
+    """The built-in teacher, which is made of rules and needs no model."""
+
     label = "Coach (rules, no language model)"
 
     def __init__(

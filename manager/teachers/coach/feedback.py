@@ -29,7 +29,7 @@ def comment_on(review: Review, state: MachineState) -> str:
         # With the delay unknown, only steadiness could be judged.
         if review.delay_removed_s is not None:
             return f"All {len(written)} notes were right, and steady. Well played!"
-        return f"All {len(written)} notes were right{' and on time' * review.timed}. Well played!"
+        return f"All {len(written)} notes were right{' and on time' if review.timed else ''}. Well played!"
     opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(
         round(review.rating), "Thank you"
     )

@@ -29,6 +29,8 @@ def how_to_play(turn: Turn) -> str:
 
 
 class Lesson:
+    """The coach's way through a song: it chooses the next step after each take."""
+
     def __init__(self, library: Library) -> None:
         self._library = library
         self.offer: Move | None = None

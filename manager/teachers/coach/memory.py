@@ -34,6 +34,8 @@ _LONGEST_QUOTE = 240
 
 
 class CoachMemory:
+    """The coach's use of earlier workshops: what it recalls, suggests and notes down."""
+
     def __init__(self, lesson: Lesson, library: Library) -> None:
         self.known: Recollection | None = None
         self._lesson = lesson
@@ -182,8 +184,8 @@ class CoachMemory:
             ("Your teacher asks:", known.instructions),
             ("Your teacher has set", known.assignments[0] if known.assignments else ""),
             ("My note says:", known.workshops[0].carry_forward if known.workshops else ""),
-            ("Your goal:", known.goals * (not briefly)),
-            ("You prefer:", known.preferences * (not briefly)),
+            ("Your goal:", "" if briefly else known.goals),
+            ("You prefer:", "" if briefly else known.preferences),
         ):
             if text:
                 turn.say(f"{lead} {text[:_LONGEST_QUOTE].rstrip('.')}.")
@@ -191,7 +193,7 @@ class CoachMemory:
             turn.say(f"Takes so far: {known.takes}. Bars mastered with no help: {known.bars_mastered}.")
 
     def _offer(self, turn: Turn, drill: Drill) -> None:
-        where = f" on the {label_of(drill.instrument)}" * (drill.instrument != turn.state.instrument)
+        where = f" on the {label_of(drill.instrument)}" if drill.instrument != turn.state.instrument else ""
         turn.say(f"I suggest {drill.bars} of {drill.song}{where}, as {drill.reason}.")
         self._lesson.ask(turn, "Shall we?", partial(self._drill, drill=drill))
 

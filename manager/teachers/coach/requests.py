@@ -61,6 +61,8 @@ _MOST_CHANGES_NAMED = 4
 
 
 class Requests:
+    """Answers each wish that the coach understands."""
+
     def __init__(self, lesson: Lesson, library: Library, recordings: Recordings | None) -> None:
         self.memory = CoachMemory(lesson, library)
         self._recordings = recordings
@@ -260,7 +262,7 @@ class Requests:
                 turn.say("The score is showing.")
             case "overlay_on" | "overlay_off":
                 turn.do(ToggleVisual(state=wish == "overlay_on"))
-                turn.say(f"Your notes will {'not ' * (wish == 'overlay_off')}be drawn over the score.")
+                turn.say(f"Your notes will {'not ' if wish == 'overlay_off' else ''}be drawn over the score.")
             case "metronome_on" | "metronome_off":
                 turn.do(SetVolume(channel="metronome", muted=wish == "metronome_off"))
                 turn.say(f"The metronome is {wish.removeprefix('metronome_')}.")
@@ -335,7 +337,8 @@ class Requests:
             turn.say("The keyboard under the score lights up each key as it comes.")
             return
         # "How do I play C" means the lowest C that this instrument has.
-        pitch += 12 * (wind is not SIX_HOLE_FLUTE and wind.lowest - 12 <= pitch < wind.lowest)
+        if wind is not SIX_HOLE_FLUTE and wind.lowest - 12 <= pitch < wind.lowest:
+            pitch += 12
         if pitch in wind.holes:
             turn.say(feedback.how_to_finger(pitch, turn.state))
         else:

@@ -15,7 +15,10 @@ from songs.score import Score
 
 
 class Turn:
-    """Each change is tried on a copy of the machine, so the coach never announces what would be refused."""
+    """Collects the speech and calls of one reply of the coach's.
+
+    Each change is tried on a copy of the machine, so the coach never announces what would be refused.
+    """
 
     def __init__(self, state: MachineState, has_gloves: bool = True) -> None:
         self.guides = "gloves" if has_gloves else "arrows"

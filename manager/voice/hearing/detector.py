@@ -12,7 +12,10 @@ _FRAMES_TO_SETTLE = 100
 
 
 class VoiceDetector:
-    """faster-whisper's own wrapper forgets the past at each call, so its session is run directly."""
+    """Says how likely each frame of sound is to hold a voice.
+
+    faster-whisper's own wrapper forgets the past at each call, so its session is run directly.
+    """
 
     def __init__(self) -> None:
         from faster_whisper.vad import get_vad_model

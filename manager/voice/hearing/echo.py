@@ -18,6 +18,8 @@ _BLOCKS_COMPARED = 150
 
 
 class EchoCanceller:
+    """Takes Fipple's own sound out of the microphone's."""
+
     def __init__(self) -> None:
         self._paths: dict[int, EchoPath] = {}
         # Only speech counts towards this, because a tune teaches the path at a few pitches alone.

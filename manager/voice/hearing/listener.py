@@ -23,6 +23,8 @@ _LONGEST_LEAK_S, _LEAKED = 1.1, 0.08
 
 
 class SpeechListener:
+    """Turns the microphone's sound into the beginnings and ends of a learner's turns."""
+
     def __init__(self, situation: Situation, report: Callable[[Output], None], deaf: bool = False) -> None:
         self.deaf = deaf
         self.turns = TurnTaker(situation)

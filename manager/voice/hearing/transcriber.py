@@ -29,7 +29,9 @@ class Transcript:
 
 
 class Transcriber:
-    """Whisper always encodes 30 seconds, most of it silence, and that is most of its work.
+    """Turns speech into text, with Whisper.
+
+    Whisper always encodes 30 seconds, most of it silence, and that is most of its work.
 
     Here only the speech and a few seconds more are encoded, and silence that was encoded once fills the rest.
     Without that filling, Whisper often repeats itself; with it, seldom.

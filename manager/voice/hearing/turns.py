@@ -77,7 +77,10 @@ class _Utterance:
 
 
 class TurnTaker:
-    """A transcript is asked for at every pause, so that it is ready by the time that the turn is over."""
+    """Decides when a learner's turn begins and ends, and whether it was meant for the teacher.
+
+    A transcript is asked for at every pause, so that it is ready by the time that the turn is over.
+    """
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
@@ -132,7 +135,8 @@ class TurnTaker:
             return []
         utterance.text = self._meant_for_teacher(utterance, transcript) or utterance.draft
         is_new, utterance.draft = utterance.text != utterance.draft, utterance.text
-        return [*[Draft(utterance.text)] * is_new, *self._end_if_due(utterance)]
+        drafts = [Draft(utterance.text)] if is_new else []
+        return [*drafts, *self._end_if_due(utterance)]
 
     def _begin(self, pushed: bool) -> list[Output]:
         situation, voiced = self.situation, self._recent[-1].voice_chance > _BEGINS_ABOVE

@@ -34,6 +34,8 @@ def tidied(samples: Samples, rate: int) -> Samples:
 
 @dataclass
 class Clip:
+    """The sound of one batch of speech, which knows how many of its words have been heard."""
+
     text: str
     samples: Samples
     rate: int

@@ -28,6 +28,8 @@ class Endpoint:
 
 
 class EndpointVoice:
+    """Voices text on a server."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         from openai import OpenAI
 

@@ -24,6 +24,8 @@ _PATIENCE_S = 10
 
 
 class PiperVoice:
+    """Voices text on this computer, with a Piper model."""
+
     def __init__(self, name: str, progress: Progress) -> None:
         import onnxruntime
 

@@ -16,7 +16,9 @@ _FIRST_GUESS = (0.8, 0.1)
 
 
 class SynthesisTime:
-    """The file holds a line for each voice. One that cannot be read costs only what was learned, and
+    """Predicts how long a voice will take over a text, and learns from each batch.
+
+    The file holds a line for each voice. One that cannot be read costs only what was learned, and
     one from a later release is left alone.
     """
 

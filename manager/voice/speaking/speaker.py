@@ -53,16 +53,18 @@ Order = Synthesise | Speak | StopSpeaking | Voiced
 
 
 class Speaker:
-    """Batches and times the teacher's voice, with no I/O.
+    """Decides which of the teacher's words are voiced and played next.
 
-    It waits for a voice until `ready_by_s`; with none, `reader` stands in.
+    Batches and times the teacher's voice, with no I/O.
+
+    It waits for a voice until `ready_by_s`; with none, `text_only` stands in.
     """
 
-    def __init__(self, order: Callable[[Order], None], reader: TextOnlySpeech, ready_by_s: float) -> None:
+    def __init__(self, order: Callable[[Order], None], text_only: TextOnlySpeech, ready_by_s: float) -> None:
         self.lips = Lips()
         self.voiced_ahead: dict[str, Synthesised] = {}
         self._order = order
-        self._reader = reader
+        self._text_only = text_only
         self._ready_by_s = ready_by_s
         self._line: tuple[float, float] | None = None
         self._numbers = count()
@@ -77,17 +79,18 @@ class Speaker:
     @property
     def deadline_s(self) -> float:
         playing_s = self._clips[0].last_word_s if self._clips else math.inf
-        return min(self._wake_s, playing_s, self._reader.deadline_s)
+        return min(self._wake_s, playing_s, self._text_only.deadline_s)
 
     @property
     def being_read(self) -> bool:
-        return self._reader.deadline_s < math.inf
+        return self._text_only.deadline_s < math.inf
 
     def caption(self, now_s: float) -> tuple[str, str] | None:
         """The words that are being spoken, and the part of them that has been. Any thread may ask."""
         for clip in self._clips.copy():
             if clip.heard_s or clip.start_s <= now_s:
-                before = self._sentence_so_far * (len(self._sentence_so_far + clip.text) <= LONGEST_BATCH)
+                fits = len(self._sentence_so_far + clip.text) <= LONGEST_BATCH
+                before = self._sentence_so_far if fits else ""
                 return before + clip.text, before + clip.words_heard(now_s)
         return None
 
@@ -110,7 +113,7 @@ class Speaker:
         self._answers += [Said(heard) for clip in self._clips if (heard := clip.words_heard(now_s))]
         self._clips.clear()
         self._sentence_so_far = ""
-        self._reader.cut_off(now_s)
+        self._text_only.cut_off(now_s)
         self._text, self._voicing, self._held, self._owes_ending = "", None, held, True
 
     def take(self, news: Synthesised | SpeechScheduled | VoiceSpeed, now_s: float) -> None:
@@ -132,7 +135,7 @@ class Speaker:
             self._sentence_so_far = "" if SENTENCE_END.search(text) else f"{self._sentence_so_far}{text} "
             self._answers.append(Said(text))
         self._voice_more(now_s)
-        self._answers += [answer for answer in self._reader.advance(now_s) if isinstance(answer, Said)]
+        self._answers += [answer for answer in self._text_only.advance(now_s) if isinstance(answer, Said)]
         busy = self._text or self._voicing or self._clips or self.being_read
         if self._owes_ending and not busy:
             self._owes_ending = False
@@ -155,7 +158,7 @@ class Speaker:
             if now_s < self._ready_by_s:
                 self._wake_s = self._ready_by_s
             elif not self._clips:
-                self._reader.say(self._text, now_s)
+                self._text_only.say(self._text, now_s)
                 self._text = ""
             return
         batch = next_batch(phrases(self._text), self._audio_left_s(now_s), self._line)

@@ -29,6 +29,8 @@ class Voice(Protocol):
 
 
 class Synthesiser:
+    """Voices text with the best voice that works."""
+
     def __init__(
         self,
         voice: str,
@@ -63,7 +65,7 @@ class Synthesiser:
             began_s = time.perf_counter()
             try:
                 # A comma keeps the voice from ending a sentence that goes on in the next batch.
-                samples, rate = voice.synthesise(words + "," * words[-1].isalnum())
+                samples, rate = voice.synthesise(f"{words}," if words[-1].isalnum() else words)
             except Exception as error:  # Whatever goes wrong with one voice, another may work.
                 self._give_up(voice, error)
                 continue

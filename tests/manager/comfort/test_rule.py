@@ -21,7 +21,7 @@ def in_mid_take(room, *inputs):
     for item in inputs:
         room.workshop.inbox.post(Heard(item) if isinstance(item, str) else item)
         room.workshop.catch_up()
-    return [line["text"] for line in room.lines[before:] if line["event"] in ("speech", "notice")]
+    return [line["text"] for line in room.rows[before:] if line["event"] in ("speech", "notice")]
 
 
 def moved_in_a_take(room):
