@@ -22,12 +22,13 @@ from fipple.studio import jobs
 from learner.folders import folder_name
 from learner.store.accounts import Account
 from manager.journal.writing import Journal
+from manager.journal_lines import KeptAudioLine
 from music_machine.rig.calibration import Wearer, read_calibration
 from songs.errors import BadInput
 from songs.library import Library
 from tests.support.belongings import files_in, recording_of, released_folder
 from tests.support.command import FIPPLE, fipple
-from tests.support.studio import running, wait_for
+from tests.support.studio import PATIENCE_S, running, wait_for
 
 WHOLE, APART, PARTLY = "Vi\u1ec7t Zo\u00eb", "Vie\u0323\u0302t Zoe\u0308", "vi\u00ea\u0323t zo\u00eb"
 KINDS = ("recordings", "plans", "own-songs")
@@ -134,7 +135,7 @@ def test_audio_that_is_kept_after_the_deletion_goes_too(tmp_path, deleted):
         if deleted:
             forget(learner)
         (audio := tmp_path / "turn.wav").touch()
-        journal.write(0, "kept_audio", {"file": str(audio)})
+        journal.write(0, KeptAudioLine(str(audio)))
         journal.close()
     assert audio.exists() == journal.path.exists() == (not deleted)
 
@@ -143,8 +144,8 @@ def test_a_workshop_ends_when_another_process_deletes_its_learner(home):
     environment = os.environ | {"SDL_VIDEODRIVER": "dummy", "FIPPLE_VOICE": "off", "FIPPLE_LISTEN": "off"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with running([*FIPPLE, "--learner", "Ann"], env=environment, **pipes) as workshop:
-        wait_for(lambda: any('"speech"' in path.read_text() for path in home.glob("journals/*")), 90)
+        wait_for(lambda: any('"speech"' in path.read_text() for path in home.glob("journals/*")))
         assert fipple("learners", "delete", "Ann", "--yes").returncode == 0
-        said = workshop.communicate(timeout=60)[0]
+        said = workshop.communicate(timeout=PATIENCE_S)[0]
     assert "Ann has been deleted" in said and "Traceback" not in said
     assert ([*home.glob("journals/*")], open_school().listed()) == ([], [])

@@ -12,6 +12,7 @@ from music_machine.instruments.take import take_of
 from music_machine.processes.waiting import wait_until
 from music_machine.whole_take.recording import read_recording
 from songs.flute import playable
+from tests.support.studio import PATIENCE_S
 from tests.support.takes import Blown, write_midi
 
 
@@ -118,7 +119,7 @@ def test_on_windows_a_port_that_moves_up_the_list_stays_open(monkeypatch):
         monkeypatch, pytest.importorskip("rtmidi").API_WINDOWS_MM, names := ["Pad 0", "Piano 1"]
     )
     names[:] = ["Piano 0"]
-    assert wait_until(lambda: told[2:], 5)
+    assert wait_until(lambda: told[2:], PATIENCE_S)
     assert [text.partition(".")[0] for text in told[2:]] == ["MIDI input Pad was unplugged"]
 
 
@@ -128,4 +129,4 @@ def test_on_macos_twins_are_both_heard_and_one_thread_does_all_the_looking(monke
     )
     assert len(told) == 2
     names.append("Wind")
-    assert wait_until(lambda: told[2:], 5) and len(threads) == 1
+    assert wait_until(lambda: told[2:], PATIENCE_S) and len(threads) == 1

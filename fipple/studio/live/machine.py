@@ -29,6 +29,8 @@ _LISTENER_AWAITED_S = 3.0
 
 
 class BrowserMachine(LocalMachine):
+    """A `MachineLink` whose clock and playing come from a browser."""
+
     def __init__(self, state: MachineState, delay_s: float, outbox: Outbox) -> None:
         super().__init__(Machine(state, None, delay_s + _NETWORK_S))
         self.slurs_known_after_s = 0.0
