@@ -77,6 +77,20 @@ def transcription(peers, exact):
         )
 
 
+def tunings():
+    """The real recording, resampled. Only the score tells half a semitone sharp from as much flat."""
+    score, (sound, notes) = corpora.piano_score(DATA / f"{BACH}.musicxml"), listening.bach(DATA)
+    for cents in (0, -50, 50):
+        heard, truth = listening.mistuned(sound, notes, cents)
+        found = candidates_in(pieces(heard), piano=True)
+        take = against(score, found, None).recording
+        print(
+            f"Piano at {cents:+} cents: F1 {onset_f1(likely(found).notes, truth):.3f}; with its score "
+            f"{onset_f1(take.notes, truth):.3f}, at {take.hearing.tuning_cents:+} cents",
+            flush=True,
+        )
+
+
 def reviews():
     score, (sound, notes) = corpora.piano_score(DATA / f"{BACH}.musicxml"), listening.bach(DATA)
     from_midi = review_take(corpora.passage_of(DATA / f"{BACH}.musicxml"), Recording(tuple(notes)))
@@ -182,4 +196,5 @@ if __name__ == "__main__":
     wind()
     live()
     reviews()
+    tunings()
     transcription(options.peers, options.exact)

@@ -3,6 +3,7 @@
 import io
 
 from music_machine.whole_take.recording import Recording, Struck
+from music_machine.whole_take.stored_hearing import hearing_chunk
 from songs.score import Meter, Score
 
 PIANO_PROGRAM, FLUTE_PROGRAM = 0, 73
@@ -51,4 +52,4 @@ def recording_as_midi(
             pretty_midi.ControlChange(_SUSTAIN, 0, up * tick_s),
         ]
     midi.write(file := io.BytesIO())
-    return file.getvalue()
+    return file.getvalue() + hearing_chunk(recording.hearing)

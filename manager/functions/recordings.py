@@ -12,6 +12,7 @@ from music_machine.judging.passage import Passage
 from music_machine.state import MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.reviewing import review_take
+from music_machine.whole_take.written_pitch import as_written
 from songs.errors import BadInput
 from songs.files import naming, read_bytes, write_whole
 from songs.pitch import pitch_name
@@ -65,10 +66,12 @@ class Recordings:
 
     def checked(self, name: str, song: Score, state: MachineState) -> str:
         """A flute's take may be of the song as written, or as it is arranged."""
-        recording = self._read(name)
-        versions = dict.fromkeys((arranged_for(state.instrument, song), song))
-        reviews = [review_take(Passage(version, version.whole, 1.0), recording) for version in versions]
-        return " ".join(summary_of(max(reviews, key=lambda review: review.accuracy)))
+        recording, wind = self._read(name), state.wind
+        reviews = [
+            review_take(Passage(version, version.whole, 1.0), as_written(recording, version, wind))
+            for version in dict.fromkeys((arranged_for(state.instrument, song), song))
+        ]
+        return " ".join([*summary_of(max(reviews, key=lambda review: review.accuracy)), *recording.warnings])
 
     def _takes(self) -> dict[str, Path]:
         """By name, the newest first. Where two files have one name, the second gets a number."""

@@ -8,7 +8,6 @@ from pathlib import Path
 from music_machine.instruments.take import Take
 from music_machine.judging.heard_note_filter import OVERTONES
 from music_machine.judging.passage import Passage
-from music_machine.judging.review import as_blown
 from music_machine.listening.sound_file import Progress, Warn, read_sound
 from music_machine.listening.spectra import RATE
 from music_machine.listening.transcription import LIKELY, Candidate, candidates_of, hearing_of, messages_in
@@ -22,7 +21,7 @@ from songs.files import naming
 from songs.hands import for_piano
 from songs.melody import melody_of
 from songs.score import Score
-from songs.winds import WINDS
+from songs.winds import WINDS, Wind
 
 _PLAINLY_THIS_INSTRUMENT = 0.6
 _SOUGHT_WITHIN_S = 0.12
@@ -37,12 +36,11 @@ class HeardTake:
     """At the written pitch."""
     piano: bool
     fit: float
+    wind: Wind | None = None
+    """Where one was named."""
 
     def review(self) -> WholeReview:
-        passage = Passage(self.score, self.score.whole, 1.0)
-        review = review_take(passage, self.recording)
-        findings = review.findings if self.piano else tuple(as_blown(f, passage) for f in review.findings)
-        return replace(review, findings=findings)
+        return review_take(Passage(self.score, self.score.whole, 1.0), self.recording, self.wind)
 
 
 def take_in_sound(path: Path, piano: bool, warn: Warn) -> Take:
@@ -65,7 +63,7 @@ def hear_take(
 
     if instrument:
         above = WINDS[instrument].sounds_above if instrument in WINDS else None
-        return heard_as(arranged_for(instrument, song), above)
+        return replace(heard_as(arranged_for(instrument, song), above), wind=WINDS.get(instrument))
     score = for_piano(song)
     tune = melody_of(score)
     as_piano = heard_as(score, None)

@@ -165,17 +165,19 @@ class Runner:
             return 0.0
         if state.acoustic and state.activity == "practice" and state.partner == "off":
             return max(0.0, self._sound.capture_delay_s) + known_after_s(state)
+        if not self._is_timed():
+            return self._rig.input_delay_s
         slurs_s = self._midi.known_after_s if self._midi else 0.0
-        return max(self._rig.input_delay_s, slurs_s) + self._keys_delay_s()
+        return max(self._rig.input_delay_s, slurs_s) + self._sound.keys_delay_s
 
-    def _keys_delay_s(self) -> float:
-        """Only one who plays to the metronome is as late as the speakers."""
+    def _is_timed(self) -> bool:
         state = self._machine.state
-        timed = state.activity == "practice" and state.haptics.timing == "fixed"
-        return self._sound.keys_delay_s if timed else 0.0
+        return state.activity == "practice" and state.haptics.timing == "fixed"
 
     def _hear_played(self, message: NoteOn | NoteOff) -> None:
-        message = replace(message, at_s=message.at_s - self._keys_delay_s())
+        """One who plays to the metronome is as late as the speakers."""
+        if self._is_timed():
+            message = replace(message, at_s=message.at_s - self._sound.keys_delay_s)
         self._dispatch(self._machine.hear(message), message.at_s)
 
     def _is_wind(self) -> bool:

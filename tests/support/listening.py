@@ -60,6 +60,12 @@ def faster(sound, notes, semitones):
     return soxr.resample(sound, RATE * factor, RATE), moved
 
 
+def mistuned(sound, notes, cents):
+    """The same keys, on an instrument that lies so far above its pitch."""
+    sound, moved = faster(sound, notes, cents / 100)
+    return sound, [new._replace(pitch=old.pitch) for new, old in zip(moved, notes, strict=True)]
+
+
 def in_a_room(sound, notes, cents=30, seed=0):
     """0.5 s of reverberation as strong as the direct sound, a laptop's band, noise at -25 dB, mistuning."""
     rng, (sound, notes) = np.random.default_rng(seed), faster(sound, notes, cents / 100)

@@ -91,7 +91,9 @@ class BrowserMachine(LocalMachine):
         state = self.state
         if state.acoustic and state.partner != "off":
             return 0.0
-        return self._delay_s + (known_after_s(state) if state.acoustic else self.slurs_known_after_s)
+        if state.acoustic:
+            return self._delay_s + known_after_s(state)
+        return self._delay_s + (self.slurs_known_after_s if state.haptics.timing == "fixed" else 0.0)
 
     def _dispatch(self, events: list[Event]) -> None:
         super()._dispatch(events)
