@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from music_machine.commands import MachineCommand
 from music_machine.haptics.gloves import Guide
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, Review
@@ -138,7 +138,7 @@ class Fed:
     """An input, ahead of the events that it causes. From these alone a machine can be run again."""
 
     at_s: float
-    input: MachineCommand | NoteOn | NoteOff
+    input: MachineCommand | NoteOn | NoteOff | Sustain
     reached_s: float
     """How far time had got, which for a note that is stamped in the past is beyond `at_s`."""
 

@@ -7,7 +7,7 @@ from typing import Protocol
 from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide, ScreenGloves
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.machine import Machine
 from music_machine.rig.state import RigState
@@ -90,7 +90,7 @@ class VirtualMachine(LocalMachine):
         self._dispatch(events)
         return outcome
 
-    def hear(self, message: NoteOn | NoteOff) -> None:
+    def hear(self, message: NoteOn | NoteOff | Sustain) -> None:
         self._dispatch(self._machine.hear(message))
 
     def step(self) -> bool:

@@ -21,7 +21,7 @@ from music_machine.events import (
 )
 from music_machine.haptics.comfort import GENTLER, fingers_in_words
 from music_machine.haptics.settings import PRESETS, Haptics
-from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn
+from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import STAVES_OF, Hands, Passage
@@ -69,7 +69,7 @@ class Machine:
         self._before_routine: dict[str, Any] = {}
         self._reference_ends_s = math.inf
         self._practice_follows = False
-        self._fingers_free = False
+        self._fingers_free = self._sustained = False
         self._reached_s = 0.0
         self._events: list[Event] = [MachineStarted(0.0, take, output_delay_s)]
 
@@ -86,12 +86,15 @@ class Machine:
         self._catch_up(now_s)
         return self._drain()
 
-    def hear(self, message: NoteOn | NoteOff) -> list[Event]:
+    def hear(self, message: NoteOn | NoteOff | Sustain) -> list[Event]:
         self._catch_up(message.at_s)
         self._events.append(Fed(message.at_s, message, self._reached_s))
+        idle = self.state.activity == "idle"
+        if isinstance(message, Sustain):
+            self._sustained = message.down
         if self._session and self.take is None:
             self._from_session(self._session.hear(message))
-        elif not (isinstance(message, NoteHeard) and self.state.activity != "idle"):
+        elif not isinstance(message, Sustain) and (idle or not isinstance(message, NoteHeard)):
             self._events += filter(None, [self._note_filter.pass_on(message)])
         return self._drain()
 
@@ -287,6 +290,8 @@ class Machine:
 
         self._session = RetuningSession(new_session, self._note_filter)
         self._session.free_fingers(self._fingers_free, now_s)
+        if self._sustained and take is None:
+            self._session.hear(Sustain(now_s, True))
         self._change(now_s, activity="practice")
         self._events.append(self._session.started(now_s))
         if self.state.paused and replace(self.state, paused=False).guides:

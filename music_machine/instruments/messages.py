@@ -35,6 +35,9 @@ class Holes:
     covered: tuple[bool, ...]
 
 
+SUSTAINING = 64
+
+
 @dataclass(frozen=True)
 class Pedal:
     controller: int

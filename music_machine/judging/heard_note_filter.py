@@ -1,5 +1,6 @@
 """Weighs what the microphone heard against the score, and gives it the pitch at which it is written."""
 
+from bisect import insort
 from collections import Counter, deque
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -36,19 +37,23 @@ class HeardNoteFilter:
         self._own: deque[tuple[float, int]] = deque(maxlen=32)
         self._off_pitch = OffPitch(())
         self._traces: deque[Trace] = deque(maxlen=_MOST_TRACES)
+        self._on_the_takes_clock: list[Trace] = []
         self._cents: deque[float] = deque(maxlen=_MOST_TRACES)
 
     def begin_take(self, written: Sequence[int]) -> None:
         self.latest, self._off_pitch = (0.0, -1), OffPitch(written)
-        for record in (self._traces, self._cents, self._admitted_s):
+        for record in (self._traces, self._on_the_takes_clock, self._cents, self._admitted_s):
             record.clear()
 
     def hearing(self, origin_s: float) -> Hearing | None:
         """Of this take, on its clock. None where no microphone heard it."""
-        if not self._traces:
+        while self._traces:
+            at_s, pitch, chance = self._traces.popleft()
+            insort(self._on_the_takes_clock, Trace(at_s - origin_s, pitch, chance))
+        if not self._on_the_takes_clock:
             return None
-        traces = sorted(Trace(at_s - origin_s, pitch, chance) for at_s, pitch, chance in self._traces)
-        return Hearing(self._wind is None, tuple(traces), round(median(self._cents)) if self._cents else None)
+        cents = round(median(self._cents)) if self._cents else None
+        return Hearing(self._wind is None, tuple(self._on_the_takes_clock), cents)
 
     def was_heard(self, message: NoteOn | NoteOff) -> bool:
         return isinstance(message, NoteHeard) or (
@@ -73,10 +78,10 @@ class HeardNoteFilter:
             return None
         self._written_for[message.pitch], self._admitted_s[pitch] = pitch, message.at_s
         self.latest = message.at_s, pitch
-        self._cents.append(cents := message.cents + 100 * (message.pitch - sounding))
+        self._cents.append(message.cents + 100 * (message.pitch - sounding))
         if self._wind:
             self.semitones = self._off_pitch.semitones_after(pitch + self.semitones, self.semitones)
-        return replace(message, pitch=pitch, cents=cents)
+        return replace(message, pitch=pitch)
 
     def _is_played(self, note: NoteHeard, pitch: int, expected: Collection[int], timed: bool) -> bool:
         if pitch in expected:

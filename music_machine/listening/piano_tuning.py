@@ -11,9 +11,9 @@ from music_machine.listening.spectra import RATE, Floats
 _WINDOW, _HOP = 2048, 1024
 _LOWEST_HZ, _HIGHEST_HZ = 180, 1100
 _WEAKEST_PARTIAL, _STEADY_WITHIN_CENTS = 0.1, 4
-_REMEMBERED_FRAMES, _FRAMES_FOR_A_GUESS, _FRAMES_TO_BE_SURE, _LEAST_AGREEMENT = 600, 2.0, 15.0, 0.6
+_REMEMBERED_FRAMES, _FRAMES_FOR_A_GUESS, _FRAMES_TO_BE_SURE, _LEAST_AGREEMENT = 600, 2.0, 50.0, 0.6
 # Half a semitone flat and sharp are the same sound, and pianos sink.
-_USUAL_CENTS = -5
+_USUAL_CENTS = -8
 
 
 class PianoTuning:

@@ -14,7 +14,7 @@ from music_machine.commands import InterruptSession, Ouch, UseTake
 from music_machine.events import Event
 from music_machine.haptics.foresight import Foresight
 from music_machine.haptics.gloves import Guide, ScreenGloves
-from music_machine.instruments.messages import Breath, Holes, NoteOff, NoteOn, Pedal
+from music_machine.instruments.messages import SUSTAINING, Breath, Holes, NoteOff, NoteOn, Pedal, Sustain
 from music_machine.instruments.midi_ports import MidiPorts
 from music_machine.instruments.take import SILENCE
 from music_machine.listening.meter import known_after_s
@@ -87,6 +87,8 @@ class Runner:
             case Pedal():
                 self._sound.follow(message)
                 self._send(message)
+                if message.controller == SUSTAINING:
+                    self._jobs.put(partial(self._hear_played, Sustain(self._clock.now_s(), message.down)))
             case Holes():
                 self._send(message)
             case RigState():
@@ -174,7 +176,7 @@ class Runner:
         state = self._machine.state
         return state.activity == "practice" and state.haptics.timing == "fixed"
 
-    def _hear_played(self, message: NoteOn | NoteOff) -> None:
+    def _hear_played(self, message: NoteOn | NoteOff | Sustain) -> None:
         """One who plays to the metronome is as late as the speakers."""
         if self._is_timed():
             message = replace(message, at_s=message.at_s - self._sound.keys_delay_s)

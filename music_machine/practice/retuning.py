@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from music_machine.events import Event, Judged, PlayheadMoved, PracticeEnded, PracticeStarted
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.practice.session import Session
 
@@ -14,7 +14,7 @@ class RetuningSession:
     def __init__(self, new_session: Callable[[], Session], note_filter: HeardNoteFilter) -> None:
         self._new_session, self._note_filter = new_session, note_filter
         self._session, self._semitones = new_session(), note_filter.semitones
-        self._heard: list[tuple[float, NoteOn | NoteOff]] = []
+        self._heard: list[tuple[float, NoteOn | NoteOff | Sustain]] = []
         self._reached_s = 0.0
         self._fingers_free = False
 
@@ -33,7 +33,7 @@ class RetuningSession:
         self._reached_s = max(self._reached_s, now_s)
         return self._retuned(self._session.advance(now_s))
 
-    def hear(self, message: NoteOn | NoteOff) -> list[Event]:
+    def hear(self, message: NoteOn | NoteOff | Sustain) -> list[Event]:
         self._heard.append((self._reached_s, message))
         return self._retuned(self._session.hear(message))
 

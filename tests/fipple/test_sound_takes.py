@@ -179,3 +179,18 @@ def test_the_delay_is_found_from_sweeps_or_taps_and_never_from_noise():
     assert delay_of_sweeps(swept, mixed_s) == pytest.approx(0.183, abs=0.001)
     assert delay_of_taps(tapped, mixed_s) == pytest.approx(0.21, abs=0.015)
     assert (delay_of_sweeps(noise, mixed_s), delay_of_taps(noise, mixed_s)) == (None, None)
+
+
+def test_a_recorder_at_415_hz_has_right_notes_and_one_remark_however_its_take_comes(recordings, tmp_path):
+    notes = listening.as_played(OPENING, 12)
+    flat = [note._replace(pitch=note.pitch - 1) for note in notes]
+    take = listening.saved(tmp_path / "take.wav", listening.spliced_melody(recordings, flat))
+    fipple_json("transcribe", take, "-o", tmp_path / "take.mid", "--instrument", "flute")
+    practice = ("practice", "twinkle", "--bars", "1-4", "--instrument", "recorder", "--headless", "--take")
+    for review in (
+        fipple_json(*practice, take, "--journal", tmp_path / "j.jsonl"),
+        fipple_json("review", "twinkle", take, "--instrument", "recorder"),
+        fipple_json("review", "twinkle", tmp_path / "take.mid"),
+    ):
+        assert [n["played"] for n in review["notes"] if n["bar"] <= 4] == [n.pitch for n in OPENING.notes]
+        assert [pattern["kind"] for pattern in review["patterns"]] == ["tuning"]

@@ -72,7 +72,7 @@ def test_both_kinds_of_release_and_the_breath_controller():
 
 def test_overlapping_repeats_in_a_take_stay_two_notes(tmp_path):
     take = take_of(
-        read_recording(write_midi(tmp_path / "take.mid", [Blown(60, 0, 0.6), Blown(60, 0.5, 1)])).notes
+        read_recording(write_midi(tmp_path / "take.mid", [Blown(60, 0, 0.6), Blown(60, 0.5, 1)])).notes, ()
     )
     assert [(type(m), m.at_s) for m in take] == [(NoteOn, 0), (NoteOff, 0.5), (NoteOn, 0.5), (NoteOff, 1)]
 

@@ -15,7 +15,7 @@ from music_machine.audio import voices
 from music_machine.audio.signals import Captured
 from music_machine.commands import InterruptSession, MachineCommand, Outcome
 from music_machine.events import Event
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.link import LocalMachine
 from music_machine.listening.meter import known_after_s
 from music_machine.live.wire import FromDevices, Overheard, SoundTheRoom
@@ -64,7 +64,7 @@ class BrowserMachine(LocalMachine):
                 now_s = min(now_s, max(listened_until_s, now_s - _LISTENER_AWAITED_S))
             self._dispatch(self._machine.advance(now_s - self._behind_s))
 
-    def hear(self, message: NoteOn | NoteOff) -> None:
+    def hear(self, message: NoteOn | NoteOff | Sustain) -> None:
         with self._lock:
             if not self._closed:
                 self._dispatch(

@@ -1,6 +1,7 @@
 """A learner's own machine, manager and journal, as on the stage, joined to their browser."""
 
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -34,7 +35,7 @@ from manager.workshop.workshop import Teaching, Workshop
 from music_machine import commands, events
 from music_machine.audio.signals import Captured
 from music_machine.instruments.keyboard_flute import KeyboardFlute
-from music_machine.instruments.messages import NoteOff, NoteOn, Pedal, Playing
+from music_machine.instruments.messages import SUSTAINING, NoteOff, NoteOn, Pedal, Playing, Sustain
 from music_machine.instruments.midi_decoder import MidiDecoder
 from music_machine.live.note_listener import NoteListenerProcess
 from music_machine.state import MachineState
@@ -116,7 +117,7 @@ class BrowserWorkshop:
         self._workshop.close()
         self._leaving.close()
 
-    def _playing_in(self, message: messages.Message) -> list[NoteOn | NoteOff]:
+    def _playing_in(self, message: messages.Message) -> Iterator[NoteOn | NoteOff | Sustain]:
         self._midi.wind = self._machine.state.wind is not None
         played: list[Playing | Pedal] = [*self._midi.advance(message.t)]
         match message:
@@ -127,7 +128,11 @@ class BrowserWorkshop:
             case messages.LetGo():
                 played += [*self._midi.release_all(message.t), *self._flute.release_all(message.t)]
         self._machine.slurs_known_after_s = self._midi.known_after_s
-        return [each for each in played if isinstance(each, NoteOn | NoteOff)]
+        for each in played:
+            if isinstance(each, NoteOn | NoteOff):
+                yield each
+            elif isinstance(each, Pedal) and each.controller == SUSTAINING:
+                yield Sustain(message.t, each.down)
 
     def _tick(self, now_s: float) -> None:
         reading = self._note_listener.reading if self._note_listener else None
