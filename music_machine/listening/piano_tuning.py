@@ -21,8 +21,8 @@ class PianoTuning:
         self.cents: float | None = None
         self.sure = False
         self._sound = np.zeros(0, np.float32)
-        self._taper = np.hanning(_WINDOW)
-        self._partials = np.zeros(0)
+        self._taper = np.hanning(_WINDOW).astype(np.float32)
+        self._partials: Floats = np.zeros(0, np.float32)
         self._shared, self._weight = 0j, 0.0
 
     def hear(self, sound: Floats) -> None:

@@ -78,9 +78,9 @@ def against(score: Score, candidates: list[Candidate], sounds_above: tuple[int, 
     passage, piano = Passage(score, score.whole, 1.0), sounds_above is None
     hearing = hearing_of(candidates, piano)
     pitches = [candidate.note.pitch for candidate in candidates if candidate.chance >= LIKELY]
-    shift = sounding_shift(pitches, score, sounds_above or (0,), hearing)
-    hearing = hearing.lowered(*shift)
-    candidates = [c._replace(note=c.note._replace(pitch=c.note.pitch - sum(shift))) for c in candidates]
+    octave, tuning = sounding_shift(pitches, score, sounds_above or (0,), hearing)
+    hearing = hearing.lowered(octave, tuning)
+    candidates = [c._replace(note=c.note._replace(pitch=c.note.pitch - octave - tuning)) for c in candidates]
     played = [candidate for candidate in candidates if candidate.chance >= LIKELY]
     if len(played) < 2 or not passage.notes:
         return HeardTake(score, Recording(tuple(c.note for c in played), hearing=hearing), piano, 0.0)
