@@ -11,7 +11,7 @@ from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.speaking import piper
 from manager.voice.speaking.endpoint import OPENAI_SPEECH_ENDS, Endpoint, EndpointVoice
-from manager.voice.speaking.system_voice import SystemVoice
+from manager.voice.speaking.synthesiser import NAMED_VOICES
 from songs.errors import BadInput
 
 _DOWNLOAD = "Start a workshop once with a network and a microphone or speaker, and it is downloaded."
@@ -37,14 +37,16 @@ def check_voice() -> Iterator[Finding]:
         yield Finding("absent", "FIPPLE_VOICE is off. Unset it to hear the teacher.")
     elif voice.endpoint:
         yield from _check_endpoint(voice.endpoint)
-    elif voice.voice == "system":
+    elif voice.voice in NAMED_VOICES:
         try:
-            samples, rate = SystemVoice().synthesise("Hello.")
+            samples, rate = NAMED_VOICES[voice.voice]().synthesise("Hello.")
+        except BadInput:
+            raise
         except Exception as error:  # Each system's engine fails in its own way.
             raise BadInput(
-                "The system's voice does not work. Install espeak-ng, or unset FIPPLE_VOICE."
+                f"The voice {voice.voice} does not work. Install espeak-ng, or unset FIPPLE_VOICE."
             ) from error
-        yield Finding("ok", f"The system's voice made {len(samples) / rate:.1f} s of speech.")
+        yield Finding("ok", f"The voice {voice.voice} made {len(samples) / rate:.1f} s of speech.")
     elif not piper.is_at_hand(voice.voice):
         piper.find_espeak()
         yield Finding("absent", f"The voice {voice.voice} is not on this computer yet. {_DOWNLOAD}")

@@ -11,6 +11,7 @@ from manager.voice.hearing.turns import ADDRESSINGS, Addressing, Situation
 from manager.voice.hearing.whisper_files import is_whisper_folder
 from manager.voice.speaking.endpoint import Endpoint
 from manager.voice.speaking.piper import DEFAULT_VOICE, is_piper_voice
+from manager.voice.speaking.synthesiser import NAMED_VOICES
 from manager.voice.wire import VoiceSettings
 from music_machine.instruments.midi_decoder import PEDAL_CONTROLLERS
 from music_machine.robot.performer import RobotSettings
@@ -31,10 +32,10 @@ def read_voice_settings(
         frees_gloves=environment.choice("FIPPLE_SPEECH_FREES_GLOVES", ("yes", "no")) == "yes",
     )
     voice = environment.variable("FIPPLE_VOICE") or DEFAULT_VOICE
-    if voice not in ("off", "system", "openai") and not is_piper_voice(voice):
+    if voice not in ("off", "openai", *NAMED_VOICES) and not is_piper_voice(voice):
         raise BadInput(
             f"FIPPLE_VOICE is {voice!r}. Set it to a Piper voice such as {DEFAULT_VOICE}, "
-            "an .onnx file, system, openai or off."
+            f"an .onnx file, {', '.join(NAMED_VOICES)}, openai or off."
         )
     return VoiceSettings(
         home=environment.writable_home(),

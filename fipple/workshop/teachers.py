@@ -19,12 +19,16 @@ def choose_teacher(
     coach = Coach(name, library, attendee.recordings, attendee.has_gloves)
     if not server or server.gate.lacks_consent():
         return coach
-    model: Teacher = GptTeacher(server)
+    model = _model(server)
     if daily_tokens is not None and attendee.stored:
-        model = Rationed(server, attendee.stored, daily_tokens)
+        model = Rationed(model, server.gate, attendee.stored, daily_tokens)
     return WithFallback(model, coach, server.patience_s)
 
 
 def model_or_coach(server: Server | None, learner: str, library: Library) -> Teacher:
     """With no fallback, for when it matters whose words they are."""
-    return GptTeacher(server) if server else Coach(learner, library)
+    return _model(server) if server else Coach(learner, library)
+
+
+def _model(server: Server) -> Teacher:
+    return GptTeacher(server)

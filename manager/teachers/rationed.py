@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from manager.teachers.gpt import GptTeacher
+from manager.teachers.gate import Gate
 from manager.teachers.history import request_tokens
-from manager.teachers.interface import Piece, Request, TeacherFailed, TeacherWrapper, Usage
-from manager.teachers.server import Server
+from manager.teachers.interface import Piece, Request, Teacher, TeacherFailed, TeacherWrapper, Usage
 from songs.errors import BadInput
 
 if TYPE_CHECKING:
@@ -19,9 +18,9 @@ class Rationed(TeacherWrapper):
     It fails once the day's tokens are spent, so that the coach takes over.
     """
 
-    def __init__(self, server: Server, learner: "Learner", daily_tokens: float) -> None:
-        super().__init__(GptTeacher(server))
-        self._gate = server.gate
+    def __init__(self, model: Teacher, gate: Gate, learner: "Learner", daily_tokens: float) -> None:
+        super().__init__(model)
+        self._gate = gate
         self._learner = learner
         self._daily_tokens = daily_tokens
 

@@ -13,7 +13,7 @@ class VoiceSettings:
     situation: Situation
     whisper: str = ""
     voice: str = ""
-    """A Piper voice's name or file, or "system"; empty for none."""
+    """A Piper voice's name or file, or one of `NAMED_VOICES`; empty for none."""
     endpoint: Endpoint | None = None
     pedal_controller: int = 64
     kept_audio: Path | None = None

@@ -28,6 +28,10 @@ class Voice(Protocol):
     def synthesise(self, text: str) -> tuple[Samples, int]: ...
 
 
+NAMED_VOICES: dict[str, Callable[[], Voice]] = {"system": SystemVoice}
+"""By their value of `FIPPLE_VOICE`. Any other name is Piper's."""
+
+
 class Synthesiser:
     """Voices text with the best voice that works."""
 
@@ -42,8 +46,9 @@ class Synthesiser:
         self._endpoint = EndpointVoice(endpoint) if endpoint else None
         self._gate = endpoint.gate if endpoint else Gate()
         self._endpoint_failed_s: float | None = None
-        self._untried = [] if voice == "system" else list(dict.fromkeys((voice, DEFAULT_VOICE)))
-        self._untried.append("system")
+        self._untried = (
+            ["system"] if voice == "system" else [*dict.fromkeys((voice, DEFAULT_VOICE, "system"))]
+        )
         self._progress = progress
         self._local: Voice | None = None
         self._voice = self._endpoint or self._local_voice()
@@ -94,7 +99,7 @@ class Synthesiser:
         while self._local is None and self._untried:
             name = self._untried.pop(0)
             try:
-                voice: Voice = SystemVoice() if name == "system" else PiperVoice(name, self._progress)
+                voice = NAMED_VOICES[name]() if name in NAMED_VOICES else PiperVoice(name, self._progress)
                 voice.synthesise("Hello.")
                 self._local = voice
             except BadInput as error:
