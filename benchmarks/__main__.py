@@ -25,6 +25,7 @@ RUNS = [
     ["rooms"],
     ["gloves"],
     ["judging"],
+    ["causes"],
     ["understanding"],
     ["comfort"],
     ["replay"],

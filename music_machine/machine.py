@@ -1,6 +1,7 @@
 """The music machine without its devices: commands, playing and time go in, and events come out."""
 
 import math
+import operator
 import re
 from dataclasses import replace
 from typing import Any
@@ -27,7 +28,7 @@ from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import STAVES_OF, Hands, Passage
 from music_machine.judging.review import Review
 from music_machine.practice.retuning import RetuningSession
-from music_machine.practice.session import Session
+from music_machine.practice.session import RunSlow, Session
 from music_machine.routines.leading import Finish, LadderLeader, Leader, RoutineLeader
 from music_machine.state import Level, MachineState, is_always_acoustic
 from songs.errors import BadInput
@@ -58,8 +59,15 @@ class Machine:
     With a `take`, that recording is the instrument in every practice session.
     """
 
-    def __init__(self, state: MachineState, take: Take | None = None, output_delay_s: float = 0.0) -> None:
+    def __init__(
+        self,
+        state: MachineState,
+        take: Take | None = None,
+        output_delay_s: float = 0.0,
+        run_slow: RunSlow = operator.call,
+    ) -> None:
         self.state = state
+        self._run_slow = run_slow
         self.take = take
         self._lead_s = _LEAD_S + output_delay_s
         self._ahead_s = _ONE_BLOCK_S + output_delay_s
@@ -286,7 +294,7 @@ class Machine:
 
         def new_session() -> Session:
             self._note_filter.begin_take([note.pitch for note in passage.notes])
-            return Session(state, passage, begin_s, take, self._ahead_s, self._note_filter)
+            return Session(state, passage, begin_s, take, self._ahead_s, self._note_filter, self._run_slow)
 
         self._session = RetuningSession(new_session, self._note_filter)
         self._session.free_fingers(self._fingers_free, now_s)

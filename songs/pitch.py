@@ -5,6 +5,7 @@ import re
 LETTERS = "CDEFGAB"
 ORDER_OF_SHARPS = "FCGDAEB"
 SEMITONES_OF_LETTER = dict(zip(LETTERS, (0, 2, 4, 5, 7, 9, 11), strict=True))
+_F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
 _SPELLINGS = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "G#", "A", "Bb", "B")
 
 
@@ -27,6 +28,18 @@ def spelled(pitch: int, fifths: int) -> tuple[str, int, int]:
     place = lowest + (7 * pitch - lowest) % 12
     alteration = (place + 1) // 7
     return ORDER_OF_SHARPS[(place + 1) % 7], alteration, octave_of(pitch - alteration)
+
+
+def spelling_of(letter: str, alteration: int) -> int:
+    """A name's place on the line of fifths: F is -1, C is 0, G is 1, and a sharp adds 7."""
+    return ORDER_OF_SHARPS.index(letter) - 1 + 7 * alteration
+
+
+def fifths_spelling(pitch: int, spelling: int | None, fifths: int) -> int:
+    """The nearest key in which the pitch is spelled so. A transposed note has lost its spelling."""
+    if spelling is None or (7 * spelling - pitch) % 12 or not _F_DOUBLE_FLAT <= spelling <= _B_DOUBLE_SHARP:
+        return fifths
+    return min(max(fifths, spelling - 8), spelling + 3)
 
 
 def alterations_in_key(fifths: int) -> dict[str, int]:

@@ -5,13 +5,14 @@ Notes that start together are a chord, and a gap between notes is a rest.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, TypeVar
 
 from songs.errors import BadInput
+from songs.pitch import fifths_spelling
 from songs.swing import EVEN, STRAIGHT, Swing, SwungPairs, changes_among
 
 MAX_NOTES = 50_000
@@ -79,6 +80,8 @@ class Note:
     id: str = ""
     """Not unique: a note keeps it when it is repeated."""
     marks: tuple[Mark, ...] = ()
+    spelling: int | None = field(default=None, compare=False)
+    """As its file names it, if it does: see `pitch.spelling_of`."""
 
     @property
     def end_quarters(self) -> Fraction:
@@ -240,6 +243,10 @@ class Score:
 
     def fifths_at(self, quarters: Fraction | float) -> int:
         return next((key.fifths for key in reversed(self.keys) if key.start_quarters <= quarters), 0)
+
+    def fifths_for(self, note: Note) -> int:
+        """The key in which to name that note and to place it on the staff."""
+        return fifths_spelling(note.pitch, note.spelling, self.fifths_at(note.start_quarters))
 
     def tempo_at(self, quarters: Fraction | float) -> float:
         return self.tempos[self._tempo_index(quarters)].quarters_per_minute

@@ -19,12 +19,14 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
     state = performance.state
     chord = [] if state.score_hidden else performance.expected_chord(now_s)
     hand_of = {note.pitch: note.hand for note in chord}
-    fifths = state.song.fifths_at(state.song.bar(chord[0].bar).start_quarters) if chord else 0
+    fifths = {note.pitch: note.fifths for note in chord}
     for hand, label, x, anchor in (
         (1, "Left", area.left + 18, "midleft"),
         (0, "Right", area.right - 18, "midright"),
     ):
-        names = "  ".join(pitch_name(pitch, fifths) for pitch in sorted(hand_of) if hand_of[pitch] == hand)
+        names = "  ".join(
+            pitch_name(pitch, fifths[pitch]) for pitch in sorted(hand_of) if hand_of[pitch] == hand
+        )
         text = (
             f"{label}: {names or '–'}"
             if state.hands in ("both", label.lower())
@@ -39,7 +41,13 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
     )
     for pitch in sorted(keys, key=lambda pitch: pitch % 12 not in _WHITE):
         key, white = keys[pitch], pitch % 12 in _WHITE
-        fill = Color(colour_of(pitch, fifths)) if pitch in hand_of else theme.PAPER if white else theme.INK
+        fill = (
+            Color(colour_of(pitch, fifths[pitch]))
+            if pitch in hand_of
+            else theme.PAPER
+            if white
+            else theme.INK
+        )
         painter.box(key, fill, radius=3)
         if pitch in hand_of:
             letter = "R" if hand_of[pitch] == RIGHT else "L"

@@ -230,7 +230,7 @@ def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: f
         # A note that only brushes this line belongs to its neighbour.
         if min(end, last) - max(trace.start_quarters, first) < (end - trace.start_quarters) / 8:
             continue
-        fifths = performance.state.song.fifths_at(trace.start_quarters)
+        fifths = performance.passage.fifths_for(trace.pitch, trace.start_quarters)
         left = row.x(trace.start_quarters) - 0.9 * row.space
         band = FRect(left, 0, max(row.x(end) - 0.9 * row.space - left, 0.5 * row.space), 1.5 * row.space)
         band.centery = row.y(row.line.depth_of(trace.pitch, fifths, trace.hand))

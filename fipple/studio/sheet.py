@@ -58,7 +58,7 @@ def _line(line: Line, song: Score) -> dict[str, Any]:
                 "key": number_key_for(note.pitch),
             }
             chords.setdefault((start, note.staff), chord)["letters"].insert(
-                0, letter_of(note.pitch, song.fifths_at(start))
+                0, letter_of(note.pitch, song.fifths_for(note))
             )
     return {
         "svg": line.svg[line.svg.index("<svg") :],

@@ -66,8 +66,12 @@ def unexplained(review: Review) -> list[tuple[Finding, list[str]]]:
 def counts_in_words(review: Review) -> str:
     """Pitch and timing apart."""
     written, timed = len(review.written_notes), review.notes_timed
-    if review.notes_right == written and review.notes_on_time == timed:
-        return f"all {written} notes right{' and on time' if timed else ''}"
+    if (
+        timed
+        and not review.mistakes
+        and not {"rushing", "dragging"} & {each.kind for each in review.patterns}
+    ):
+        return f"all {written} notes right and on time"
     right = f"all {written}" if review.notes_right == written else f"{review.notes_right} of {written}"
     if review.notes_on_time == timed:
         return f"{right} notes right"

@@ -2,16 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from music_machine.judging.passage import Hands, Passage
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 
-if TYPE_CHECKING:
-    from music_machine.judging.review import Verdict
-
 _FEWEST_PLACES_PLAYED = 2
+
+
+class _Judged(Protocol):
+    """What coverage reads of a verdict."""
+
+    @property
+    def bar(self) -> int: ...
+    @property
+    def quarters(self) -> float: ...
+    @property
+    def hand(self) -> int: ...
+    @property
+    def written(self) -> int | None: ...
+    @property
+    def played(self) -> int | None: ...
+    @property
+    def doubtful(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -40,7 +54,7 @@ class Coverage:
 
 def coverage_of(
     passage: Passage,
-    verdicts: Iterable["Verdict"],
+    verdicts: Iterable[_Judged],
     tempo: float,
     semitones: int = 0,
     proves_timing: bool = True,

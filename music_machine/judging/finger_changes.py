@@ -24,9 +24,10 @@ _FINGERS = (
     "right ring finger",
     "right little finger",
 )
-_SHORTEST_LAG_S, _PART_OF_THE_CHANGE_S, _HELD_UP_S = 0.03, 0.15, 0.12
+_PART_OF_THE_CHANGE_S, _HELD_UP_S = 0.15, 0.12
 _FEWEST_FAILURES, _FEWEST_FOR_A_FINGER = 2, 3
-_BY_CHANCE_AT_MOST = 0.01
+_CHANCE_ALLOWED_FOR_LAG_S = {0.055: 0.01, 0.03: 0.001}
+"""Anyone's fingers pass through a note now and then, so the briefer the lag, the more often it must come."""
 
 
 class Change(NamedTuple):
@@ -47,6 +48,20 @@ def failing_change(
 ) -> tuple[Pattern, list[Verdict]] | None:
     """The change, or else the finger, that stands out most from the rest, with the notes that it spoilt."""
     changes = [_change(start, end, wind, played) for start, end in _neighbours(verdicts, passage)]
+    for shortest_s, chance_allowed in _CHANCE_ALLOWED_FOR_LAG_S.items():
+        counted = [
+            each._replace(failed=False, lagging=()) if (each.lag_s or math.inf) < shortest_s else each
+            for each in changes
+        ]
+        if group := _standing_out(counted, chance_allowed):
+            spoilt = [change.end for change in group if change.failed]
+            weight = 0.15 + sum(note.mistake for note in spoilt) / len(changes)
+            bars = tuple(sorted({note.bar for note in spoilt}))
+            return Pattern("finger_change", bars, _in_words(group, bars), weight), spoilt
+    return None
+
+
+def _standing_out(changes: list[Change], chance_allowed: float) -> list[Change]:
     by_notes: dict[object, list[Change]] = {}
     by_finger: dict[str, list[Change]] = {}
     for change in changes:
@@ -63,12 +78,7 @@ def failing_change(
         if (failed := sum(change.failed for change in group)) >= max(fewest, len(group) / 2)
     ]
     chance, group = min(found, key=lambda each: each[0], default=(1.0, []))
-    if not group or chance * tried > _BY_CHANCE_AT_MOST:
-        return None
-    spoilt = [change.end for change in group if change.failed]
-    weight = 0.15 + sum(note.mistake for note in spoilt) / len(changes)
-    bars = tuple(sorted({note.bar for note in spoilt}))
-    return Pattern("finger_change", bars, _in_words(group, bars), weight), spoilt
+    return group if chance * tried <= chance_allowed else []
 
 
 def _chance_of(failed: int, times: int, failed_elsewhere: int, times_elsewhere: int) -> float:
@@ -86,7 +96,7 @@ def _neighbours(verdicts: Sequence[Verdict], passage: Passage) -> Iterator[tuple
         steps = {(a, b) for (a, size_a), (b, size_b) in pairwise(sizes) if size_a == size_b == 1}
         its = (v for v in verdicts if v.hand == hand and v.written is not None and v.onset_s is not None)
         for start, end in pairwise(sorted(its, key=lambda verdict: verdict.onset_s or 0.0)):
-            found = start.right or start.corrected
+            found = start.pitch != "unrelated" or start.corrected
             if found and start.written != end.written and (start.quarters, end.quarters) in steps:
                 yield start, end
 
@@ -105,7 +115,7 @@ def _change(start: Verdict, end: Verdict, wind: Wind | None, played: Sequence[So
     via, lag_s = None, None
     if end.pitch == "unrelated":
         via = end.played
-    elif passing and max(passing)[0] >= _SHORTEST_LAG_S:
+    elif passing and max(passing)[0] >= min(_CHANCE_ALLOWED_FOR_LAG_S):
         lag_s, via = max(passing)
     elif end.timing == "late" and start.timing != "late" and held_up_s > _HELD_UP_S:
         lag_s = held_up_s

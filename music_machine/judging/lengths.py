@@ -1,11 +1,13 @@
 """How long a note sounded, against its written length."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
 from music_machine.judging.passage import Written
 from music_machine.judging.review import Verdict
+from music_machine.judging.settling import Sounded
+from songs.winds import Wind
 
 SHORTEST_SHARE = 0.5
 BREATH_S = 0.4
@@ -22,6 +24,26 @@ def with_length(verdict: Verdict, note: Written, sounded_s: float, pace: float =
     short = sounded_s < min(SHORTEST_SHARE * length_s, length_s - BREATH_S, _ALWAYS_LONG_ENOUGH_S)
     blamed = short and verdict.pitch == "correct" and not _MAY_BE_SHORT.intersection(note.marks)
     return replace(verdict, held=sounded_s / length_s, cut_short=blamed)
+
+
+def sounding_end_s(
+    sound: Sounded,
+    played: Sequence[Sounded],
+    next_s: float,
+    wind: Wind | None,
+    pedal: Sequence[tuple[float, float]],
+) -> float:
+    """A note goes on when it is begun again, on a pipe through a wobble, and on a piano with the pedal.
+
+    `played` is in the order of onsets, and `next_s` is when the next written note was played.
+    """
+    first = bisect_left(played, sound.onset_s, key=lambda note: note.onset_s)
+    last = bisect_left(played, next_s, key=lambda note: note.onset_s)
+    end_s = sound.end_s
+    for note in played[first:last]:
+        if (wind or note.pitch == sound.pitch) and note.onset_s - end_s < BREATH_S:
+            end_s = max(end_s, note.end_s)
+    return end_s if wind else sounds_until(end_s, pedal)
 
 
 def sounds_until(key_up_s: float, pedal: Sequence[tuple[float, float]]) -> float:

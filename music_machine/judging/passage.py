@@ -33,7 +33,7 @@ class Written:
     hand: int = RIGHT
     marks: tuple[Mark, ...] = ()
     fifths: int = 0
-    """The key that it is written in."""
+    """The key that spells it as the score does."""
 
     @property
     def essential(self) -> bool:
@@ -102,6 +102,13 @@ class Passage:
         )
         return later
 
+    def fifths_for(self, pitch: int, quarters: float) -> int:
+        """The key that spells a played note like the same note in the score there, if there is one."""
+        index = bisect_left(self.notes, quarters, key=lambda note: note.quarters)
+        near = (note for note in self.notes[max(0, index - 8) : index + 8] if note.pitch == pitch)
+        nearest = min(near, key=lambda note: abs(note.quarters - quarters), default=None)
+        return nearest.fifths if nearest else self.score.fifths_at(quarters)
+
     def pitches_between(self, from_s: float, until_s: float) -> set[int]:
         """Of the learner's notes that begin then."""
         first, last = (bisect_left(self.notes, at_s, key=lambda n: n.onset_s) for at_s in (from_s, until_s))
@@ -138,7 +145,7 @@ class Passage:
     def _written(self, note: Note) -> Written:
         start, bar = float(note.start_quarters), self.score.bar_at(note.start_quarters).number
         onset_s, end_s = self.seconds_at(start), self.seconds_at(note.end_quarters)
-        fifths = self.score.fifths_at(start)
+        fifths = self.score.fifths_for(note)
         return Written(note.id, note.pitch, bar, start, onset_s, end_s, note.staff, note.marks, fifths)
 
     def seconds_at(self, quarters: Fraction | float) -> float:

@@ -47,7 +47,7 @@ class Verdict:
     loudness: float | None = None
     """From 0 to 1."""
     fifths: int = 0
-    """The key at its place in the score, which decides how it is spelled."""
+    """The key that spells it as the score does."""
 
     @property
     def right(self) -> bool:

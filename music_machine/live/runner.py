@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from queue import Empty, SimpleQueue
+from queue import Empty
 
 from music_machine import events
 from music_machine.audio.clock import SampleClock
@@ -17,7 +18,9 @@ from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import SUSTAINING, Breath, Holes, NoteOff, NoteOn, Pedal, Sustain
 from music_machine.instruments.midi_ports import MidiPorts
 from music_machine.instruments.take import SILENCE
+from music_machine.judging.review import Review
 from music_machine.listening.meter import known_after_s
+from music_machine.live.jobs import Jobs
 from music_machine.live.playback import Playback, Player
 from music_machine.live.sound import Sound
 from music_machine.live.wire import (
@@ -42,9 +45,7 @@ from music_machine.robot.performer import Performer
 from music_machine.robot.port import RobotPort
 from songs.errors import BadInput
 
-_HOUSEKEEPING_S = 0.25
-
-Job = Callable[[], object]
+_HOUSEKEEPING_S, _RIG_TENDED_EVERY_S = 0.25, 0.005
 
 
 class Runner:
@@ -54,8 +55,8 @@ class Runner:
         devices = setup.devices
         self._send = send
         self._clock = SampleClock(setup.clock_offset_s)
-        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
-        self._rig = Rig(devices.rig, self._clock, self._jobs.put, self.receive, self._tell)
+        self._jobs = Jobs()
+        self._rig = Rig(devices.rig, self._clock, self._jobs.put_for_the_rig, self.receive, self._tell)
         self._gloves = [self._rig, *(make() for make in devices.gloves), ScreenGloves(send)]
         self._take = devices.take
         self._player = Player()
@@ -63,7 +64,7 @@ class Runner:
         self._robot_port = RobotPort(devices.robot, self._tell) if devices.robot else None
         self._sound = Sound(devices, setup.state, self._clock, send, self._tell)
         self._sound.follow(events.StateChanged(0.0, setup.state))
-        self._machine = Machine(setup.state, devices.take, self._sound.delay_s)
+        self._machine = Machine(setup.state, devices.take, self._sound.delay_s, self._tending_the_rig)
         self._midi: MidiPorts | None = None
         if devices.midi_name is not None:
             self._midi = MidiPorts(
@@ -92,14 +93,14 @@ class Runner:
             case Holes():
                 self._send(message)
             case RigState():
-                self._choose_instrument(message.flute)
+                self._jobs.put(partial(self._choose_instrument, message.flute))
                 self._send(message)
             case StillHere():
                 self._rig.host_answered()
             case StopGloves():
-                self._jobs.put(partial(self._rig.stop, "Escape was pressed"))
+                self._jobs.put_for_the_rig(partial(self._rig.stop, "Escape was pressed"))
             case ResumeGloves():
-                self._jobs.put(self._rig.resume)
+                self._jobs.put_for_the_rig(self._rig.resume)
             case Request():
                 self._jobs.put(partial(self._answer, message))
             case Speak():
@@ -184,6 +185,20 @@ class Runner:
 
     def _is_wind(self) -> bool:
         return self._machine.state.wind is not None
+
+    def _tending_the_rig(self, conclude: Callable[[], Review]) -> Review:
+        """A long take needs longer to conclude than the boards wait for a heartbeat."""
+        if not self._rig.state.boards:
+            return conclude()
+        self._rig.driver.foresight = None
+        self._rig.driver.relax()
+        with ThreadPoolExecutor(1, "conclusion") as pool:
+            review = pool.submit(conclude)
+            while not review.done():
+                self._jobs.do_the_rigs()
+                self._rig.advance(guiding=False)
+                wait([review], _RIG_TENDED_EVERY_S)
+        return review.result()
 
     def _connect_boards(self, settings: RigSettings) -> None:
         if settings.ports or settings.find_ports:

@@ -11,9 +11,9 @@ from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.reviewing import review_take
 from songs.winds import Wind
 
-_FEWEST_MISFITS, _CLOSE_TOGETHER = 3, 8
+_FEWEST_MISFITS, _FEWEST_OUT_OF_STEP, _CLOSE_TOGETHER = 3, 4, 8
 _FEWEST_GAINED, _MOST_MISFITS_LEFT = 2, 0.6
-MOST_NOTES = 3000
+_MOST_NOTES = 3000
 """Beyond this many, the take's end would keep the player waiting."""
 
 
@@ -29,7 +29,7 @@ def read_again(
     """None unless that explains the playing far better. The timing is still judged against the click."""
     live = [finding for finding in findings if isinstance(finding, Verdict)]
     meant = sum(note.settled and not note.resumes for note in played)
-    if max(len(played), len(passage.notes)) > MOST_NOTES or not _was_lost(live, meant, timed):
+    if max(len(played), len(passage.notes)) > _MOST_NOTES or not _was_lost(live, meant, timed):
         return None
     notes = sorted(
         Struck(note.onset_s, min(note.end_s, now_s), note.pitch, max(1, round(127 * note.loudness)))
@@ -41,8 +41,11 @@ def read_again(
     reached = max((quarters for quarters, written in answers if written is not None), default=-1.0)
     asked = [note for note in passage.notes if completed or note.quarters <= reached]
     found = [answers.get((note.quarters, note.pitch)) or review.missed(note) for note in asked]
-    gained = sum(map(_fits, found)) - sum(map(_fits, live))
-    if gained < _FEWEST_GAINED or _misfits(found, meant) > _MOST_MISFITS_LEFT * _misfits(live, meant):
+    gained = _fitting(found, timed) - _fitting(live, timed)
+    far_better = gained >= _FEWEST_GAINED and (
+        _misfits(found, meant, timed) <= _MOST_MISFITS_LEFT * _misfits(live, meant, timed)
+    )
+    if not (far_better or (gained > 0 and _out_of_step(live))):
         return None
     retimed = (_as_live(verdict, note, timed) for verdict, note in zip(found, asked, strict=True))
     return [
@@ -51,21 +54,34 @@ def read_again(
     ]
 
 
-def _fits(verdict: Verdict) -> bool:
-    return verdict.pitch in ("correct", "octave_wrong") or verdict.corrected
+def _fits(verdict: Verdict, timed: bool) -> bool:
+    """Against the click, the right note late after the one before it looks like a correction."""
+    return verdict.pitch in ("correct", "octave_wrong") or (verdict.corrected and not timed)
 
 
-def _misfits(verdicts: Sequence[Verdict], meant: int) -> int:
+def _fitting(verdicts: Sequence[Verdict], timed: bool) -> int:
+    return sum(_fits(verdict, timed) for verdict in verdicts)
+
+
+def _misfits(verdicts: Sequence[Verdict], meant: int, timed: bool) -> int:
     """Played notes that fit no written one, and written notes that were not played."""
-    return max(0, meant - sum(map(_fits, verdicts))) + sum(verdict.pitch == "missed" for verdict in verdicts)
+    return max(0, meant - _fitting(verdicts, timed)) + sum(verdict.pitch == "missed" for verdict in verdicts)
+
+
+def _out_of_step(live: Sequence[Verdict]) -> bool:
+    """For some notes on end."""
+    return _bunched([verdict.out_of_time for verdict in live], _FEWEST_OUT_OF_STEP)
 
 
 def _was_lost(live: Sequence[Verdict], meant: int, timed: bool) -> bool:
     """Slips here and there are what they seem. Where the music waits, it may never have moved on."""
-    astray = [not _fits(verdict) for verdict in live]
-    windows = (astray[first : first + _CLOSE_TOGETHER] for first in range(len(astray)))
+    astray = [not _fits(verdict, timed) for verdict in live]
     stuck = not timed and meant - len(live) >= _FEWEST_MISFITS
-    return stuck or any(sum(window) >= _FEWEST_MISFITS for window in windows)
+    return stuck or _bunched(astray, _FEWEST_MISFITS) or (any(astray) and _out_of_step(live))
+
+
+def _bunched(flags: list[bool], fewest: int) -> bool:
+    return any(sum(flags[first : first + _CLOSE_TOGETHER]) >= fewest for first in range(len(flags)))
 
 
 def _as_live(verdict: Verdict, note: Written, timed: bool) -> Verdict:

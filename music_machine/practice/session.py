@@ -1,7 +1,9 @@
 """One practice session: playing goes in, and verdicts and guidance come out."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from music_machine import events as happened
 from music_machine.events import Event, Judged, PlayheadMoved, PracticeEnded, PracticeStarted, Progress
@@ -16,7 +18,7 @@ from music_machine.judging.doubt import is_doubtful
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.melody_timed import TimedMelodyJudge
 from music_machine.judging.passage import Passage
-from music_machine.judging.review import Finding, Verdict
+from music_machine.judging.review import Finding, Review, Verdict
 from music_machine.judging.settling import NoteSettler
 from music_machine.judging.unknown_delay import LONGEST_DELAY_S, UnknownDelayJudge
 from music_machine.practice.conclusion import TakeSoFar
@@ -30,6 +32,9 @@ from songs.score import Segment
 BARS_PER_EVALUATION = 4
 _ROUNDING_S = 1e-9
 _DUE_WITHIN_S, _ANSWERS_UP_TO_S = 0.25, 0.06
+
+RunSlow = Callable[[Callable[[], Review]], Review]
+"""Calls what concludes a take. A real-time loop uses it to keep its devices alive meanwhile."""
 
 
 class Session:
@@ -46,7 +51,9 @@ class Session:
         take: Take | None,
         ahead_s: float,
         note_filter: HeardNoteFilter,
+        run_slow: RunSlow,
     ) -> None:
+        self._run_slow = run_slow
         self._state = state
         self._passage = passage
         self._timed = state.haptics.timing == "fixed"
@@ -247,8 +254,9 @@ class Session:
         events = self._guidance() + self._record(self._pacing.finish(self._now_s, completed))
         events += [NoteOff(self._clock_s, pitch) for pitch in sorted(self._recorded.holds)]
         hearing = self._note_filter.hearing(self._origin_s)
-        review = self._take.conclude(
-            self._passage_as_heard, self._now_s, completed, hearing, self._delay_judge is not None
+        passage, delay_guessed = self._passage_as_heard, self._delay_judge is not None
+        review = self._run_slow(
+            partial(self._take.conclude, passage, self._now_s, completed, hearing, delay_guessed)
         )
         return [*events, PracticeEnded(self._clock_s, replace(review, delay_removed_s=self._delay_s))]
 

@@ -33,6 +33,7 @@ def trace_notes(passage: Passage, notes: Iterable[Struck]) -> Iterator[Position]
 def trace_sound(passage: Passage, sound: Iterable[Floats], wind: Wind | None) -> Iterator[Position]:
     """A position whenever a note has been heard, and every tenth of a second between."""
     follower, note_filter, samples = Follower(passage), HeardNoteFilter(wind), 0
+    note_filter.begin_take([note.pitch for note in passage.notes])
     transcriber = transcriber_for(piano=wind is None)
     blocks = (
         piece[first : first + PIANO.hop] for piece in sound for first in range(0, len(piece), PIANO.hop)

@@ -344,7 +344,8 @@ def _sound_out(
         for pitch in sound.pitches:
             index = carried.get(pitch, len(notes))
             if index == len(notes):
-                notes.append(Note(pitch, position, Fraction(0), part, marks=sound.marks))
+                spelling = sound.spellings.get(pitch)
+                notes.append(Note(pitch, position, Fraction(0), part, marks=sound.marks, spelling=spelling))
             length = notes[index].length_quarters + sound.length_quarters
             notes[index] = replace(notes[index], length_quarters=length)
             if pitch in sound.tied:

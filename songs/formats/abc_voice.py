@@ -9,7 +9,7 @@ from songs.errors import BadInput
 from songs.formats.abc_fields import ALTERATIONS, read_length
 from songs.formats.repeats import Signs, played_order
 from songs.formats.words import read_jump, sort_out_codas
-from songs.pitch import SEMITONES_OF_LETTER
+from songs.pitch import SEMITONES_OF_LETTER, spelling_of
 from songs.score import LOUDNESS, DirectionKind, Mark, Meter, check_size
 from songs.swing import Swing
 
@@ -44,6 +44,7 @@ class Sound:
     graces: tuple[int, ...] = ()
     directions: tuple[tuple[DirectionKind, str], ...] = ()
     swing: Swing | None = None
+    spellings: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -88,6 +89,7 @@ class Voice:
         self.part = ""
         self._marks: list[Mark] = []
         self._graces: list[int] = []
+        self._spellings: dict[int, int] = {}
         self._directions: list[tuple[DirectionKind, str]] = []
 
     def set_meter(self, meter: Meter) -> None:
@@ -206,6 +208,7 @@ class Voice:
         octave = letter.islower() + octave_marks.count("'") - octave_marks.count(",")
         alteration = self._accidentals.get(step, self.key.get(step, 0))
         pitch = 60 + 12 * octave + SEMITONES_OF_LETTER[step] + alteration + self.semitones
+        self._spellings[pitch] = spelling_of(step, alteration)
         self._pitch_of_spelling[spelling] = pitch if sign else carried.get(spelling, pitch)
         return self._pitch_of_spelling[spelling]
 
@@ -221,6 +224,7 @@ class Voice:
             pitches, length, tied, self.coming_tempo, (*self._marks,), (*self._graces,), (*self._directions,)
         )
         self.coming_tempo, self._marks, self._graces, self._directions = None, [], [], []
+        self._last.spellings, self._spellings = self._spellings, {}
         self._last.swing, self.coming_swing = self.coming_swing, None
         if not self._bars[-1].sounds:
             self._bars[-1].part, self._bars[-1].fifths = self.part, max(-7, min(7, sum(self.key.values())))

@@ -164,7 +164,16 @@ class _Unfolding:
             if index is None:
                 index = len(self.notes)
                 self.notes.append(
-                    Note(written.pitch, start, written.length, part, written.staff, written.id, written.marks)
+                    Note(
+                        written.pitch,
+                        start,
+                        written.length,
+                        part,
+                        written.staff,
+                        written.id,
+                        written.marks,
+                        written.spelling,
+                    )
                 )
             else:
                 held = self.notes[index]

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from songs.errors import BadInput
 from songs.formats import words
 from songs.formats.repeats import Signs
-from songs.pitch import SEMITONES_OF_LETTER
+from songs.pitch import SEMITONES_OF_LETTER, spelling_of
 from songs.score import LOUDNESS, MAX_BEATS_IN_BAR, DirectionKind, Mark, Meter, check_size
 from songs.swing import EIGHTHS, EVEN, SIXTEENTHS, Swing
 
@@ -58,6 +58,7 @@ class WrittenNote:
     id: str
     marks: tuple[Mark, ...]
     ties: frozenset[str]
+    spelling: int
 
 
 @dataclass
@@ -155,8 +156,9 @@ class PartReader:
             marks = (*marks, "optional")
         staff = max(0, int(_number(element.findtext("staff") or "1")) - 1)
         self.staves = max(self.staves, staff + 1)
+        spelling = spelling_of(step, round(alter)) if step in SEMITONES_OF_LETTER else 0
         measure.notes.append(
-            WrittenNote(number, self._last_onset, length, staff, element.get("id", ""), marks, ties)
+            WrittenNote(number, self._last_onset, length, staff, element.get("id", ""), marks, ties, spelling)
         )
         self._note_count += 1
         check_size(notes=self._note_count)

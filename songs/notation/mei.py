@@ -129,7 +129,7 @@ class Mei:
         )
         self._accidentals = {}
         for note in sorted(struck, key=lambda note: note.start_quarters):
-            letter, alteration, octave = spelled(note.pitch, fifths)
+            letter, alteration, octave = spelled(note.pitch, self._score.fifths_for(note))
             if altered.get((letter, octave), in_key[letter]) != alteration:
                 altered[letter, octave] = alteration
                 self._accidentals[note] = f' accid="{_ACCIDENTALS[alteration]}"'
@@ -172,7 +172,7 @@ class Mei:
         return f"<chord {common}>" + "".join(f"<note {head}/>" for head in heads) + "</chord>"
 
     def _head(self, note: Note, head_id: str, symbol: Symbol, bar: Bar, layer: Layer) -> str:
-        fifths = self._score.fifths_at(bar.start_quarters)
+        fifths = self._score.fifths_for(note)
         letter, _, octave = spelled(note.pitch, fifths)
         colour = f'color="{colour_of(note.pitch, fifths)}"'
         if symbol.continues and (tied := self._last_heads.get((id(layer), note.pitch))):

@@ -140,7 +140,7 @@ def test_marks_differ_in_shape(desktop):
         Painter(surface, (0, 0)).icon(svg, (12, 12), 24)
         return pygame.image.tobytes(pygame.transform.grayscale(surface.subsurface(0, 0, 24, 24)), "RGB")
 
-    assert len(set(map(shape, marks.SHAPES.values()))) == 8
+    assert len(set(map(shape, marks.SHAPES.values()))) == 9
 
 
 @pytest.mark.parametrize("size", [(300, 200), (320, 900), (2560, 400), (1920, 1080)])

@@ -209,3 +209,9 @@ def test_every_line_is_the_same_json_after_it_was_a_record(journal):
 def test_half_a_character_in_a_line_is_no_damage(journal, tmp_path):
     path = rewritten(journal, tmp_path, lambda lines: first(lines, "speech").update(text="Hi \ud83d"))
     assert next(read_recording(path).lines(SpeechLine))[1].text == "Hi \ud83d"
+
+
+def test_a_journal_from_before_the_rules_changed_says_so():
+    checked = verify(read_recording(Path(__file__).with_name("journal_version_1.jsonl")))
+    assert checked.other_rules
+    assert not [difference for difference in checked.differences if "offset_s" in difference.text]

@@ -73,7 +73,9 @@ class View:
         if not (take := self._take) or (onset_s := note.at_s - take.origin_s) < -0.25:
             return {}
         seems = provisional(take.passage, note.pitch, onset_s, None if take.timed else self._position)
-        return seems._asdict() | {"step": staff_step(note.pitch, self._state.song.fifths_at(seems.quarters))}
+        return seems._asdict() | {
+            "step": staff_step(note.pitch, take.passage.fifths_for(note.pitch, seems.quarters))
+        }
 
     def _begin(self, origin_s: float, passage: Passage, timed: bool, listening: bool) -> None:
         positions = accumulate(map(len, passage.chords), initial=0)
@@ -100,9 +102,10 @@ class View:
 
     def _step(self, chord: list[Written]) -> dict[str, Any]:
         first, wind = chord[0], self._state.wind
-        fifths, pitches = self._state.song.fifths_at(first.quarters), sorted(note.pitch for note in chord)
+        fifths = {note.pitch: note.fifths for note in chord}
+        pitches = sorted(fifths)
         step = {"onset_s": first.onset_s, "quarters": first.quarters, "bar": first.bar, "pitches": pitches}
-        step["letters"] = [letter_of(pitch, fifths) for pitch in pitches]
+        step["letters"] = [letter_of(pitch, fifths[pitch]) for pitch in pitches]
         if not wind:
             return step
         return step | {

@@ -163,10 +163,14 @@ class Lesson:
             return
         self._knows_keys, self.mode_chosen = True, False
         turn.say(self.comment_on(review, turn.state))
-        if before and before.segment == review.segment and review.accuracy > before.accuracy + 0.1:
+        if before and _as_hard(review, before) and review.accuracy > before.accuracy + 0.1:
             turn.say("That is better than last time.")
         one_slip = len(review.mistakes) <= 1 and review.accuracy >= _ONE_SLIP_IS_FINE_ABOVE
-        if review.completed and (review.accuracy >= _SECURE or one_slip):
+        secure = review.completed and (review.accuracy >= _SECURE or one_slip)
+        if secure and not review.coverage.includes(review.segment, turn.state.hands):
+            turn.say(f"Some of it was left out, so let us have all of {review.segment}.")
+            self.ask_ready(turn)
+        elif secure:
             self._setbacks = 0
             self._advance(turn)
         else:
@@ -251,3 +255,11 @@ class Lesson:
         if not (self._under_way or self.mode_chosen or quietly):
             levers.set_mode(turn, "free_adaptive" if turn.at_piano else "force")
         self._under_way = True
+
+
+def _as_hard(review: Review, before: Review) -> bool:
+    """Only then does a better take show progress."""
+    now, then = review.coverage, before.coverage
+    covers_as_much = {*then.right} <= {*now.right} and {*then.left} <= {*now.left}
+    in_the_same_way = review.timed == before.timed and (not review.timed or now.tempo >= 0.95 * then.tempo)
+    return review.segment == before.segment and covers_as_much and in_the_same_way
