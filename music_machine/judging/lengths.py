@@ -4,15 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
-from music_machine.judging.passage import Written
+from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Verdict
 from music_machine.judging.settling import Sounded
-from songs.winds import Wind
 
 SHORTEST_SHARE = 0.5
 BREATH_S = 0.4
 """A silence that long is a breath, or a hand on its way to the next key."""
 _ALWAYS_LONG_ENOUGH_S = 3.0
+_ENOUGH_FOR_AN_ENDING_S = 0.75
 _MAY_BE_SHORT = {"staccato", "ornament", "grace", "optional"}
 
 
@@ -26,11 +26,19 @@ def with_length(verdict: Verdict, note: Written, sounded_s: float, pace: float =
     return replace(verdict, held=sounded_s / length_s, cut_short=blamed)
 
 
+def is_excused(note: Written, sounded_s: float, passage: Passage, piano: bool) -> bool:
+    """Pianists lighten quick notes, another voice may need the key, and an ending need not be counted out."""
+    lightened = piano and note.length_s < 0.99 * passage.beat_s(note.bar)
+    taken_over = note.pitch in passage.pitches_between(note.onset_s + 1e-3, note.end_s - 1e-3)
+    ending = note.end_s >= passage.notes[-1].end_s and sounded_s >= _ENOUGH_FOR_AN_ENDING_S
+    return lightened or taken_over or ending
+
+
 def sounding_end_s(
     sound: Sounded,
     played: Sequence[Sounded],
     next_s: float,
-    wind: Wind | None,
+    pipe: bool,
     pedal: Sequence[tuple[float, float]],
 ) -> float:
     """A note goes on when it is begun again, on a pipe through a wobble, and on a piano with the pedal.
@@ -41,9 +49,9 @@ def sounding_end_s(
     last = bisect_left(played, next_s, key=lambda note: note.onset_s)
     end_s = sound.end_s
     for note in played[first:last]:
-        if (wind or note.pitch == sound.pitch) and note.onset_s - end_s < BREATH_S:
+        if (pipe or note.pitch == sound.pitch) and note.onset_s - end_s < BREATH_S:
             end_s = max(end_s, note.end_s)
-    return end_s if wind else sounds_until(end_s, pedal)
+    return end_s if pipe else sounds_until(end_s, pedal)
 
 
 def sounds_until(key_up_s: float, pedal: Sequence[tuple[float, float]]) -> float:

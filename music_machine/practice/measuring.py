@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from music_machine.judging.lengths import sounding_end_s, with_length
+from music_machine.judging.lengths import is_excused, sounding_end_s, with_length
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Verdict
 from music_machine.judging.settling import SETTLING_S, PlayedNote
@@ -51,7 +51,7 @@ class Lengths:
         if verdict.corrected:
             return verdict
         next_s, pace_until_next = self._following(sound, note)
-        end_s = sounding_end_s(sound, self._played, next_s, self._wind, self._pedal)
+        end_s = sounding_end_s(sound, self._played, next_s, self._wind is not None, self._pedal)
         sounded_s = max(0.0, min(end_s, now_s) - sound.onset_s)
         measured = with_length(verdict, note, sounded_s, pace)
         if not measured.cut_short:
@@ -61,14 +61,8 @@ class Lengths:
             return verdict
         # A note that came late, or that the next one broke into, had less room. That is one slip, not two.
         room = min(pace, pace_until_next, math.inf if self._timed else 1.0)
-        lightened = self._wind is None and note.length_s < 0.99 * self._passage.beat_s(note.bar)
-        # Another voice may need the key.
-        taken_over = note.pitch in self._passage.pitches_between(note.onset_s + 1e-3, note.end_s - 1e-3)
-        short = (
-            self._in_rhythm
-            and not (lightened or taken_over)
-            and with_length(verdict, note, sounded_s, room).cut_short
-        )
+        blamed = self._in_rhythm and not is_excused(note, sounded_s, self._passage, piano=self._wind is None)
+        short = blamed and with_length(verdict, note, sounded_s, room).cut_short
         return replace(measured, cut_short=short)
 
     def _following(self, sound: PlayedNote, note: Written) -> tuple[float, float]:

@@ -218,3 +218,12 @@ def test_a_key_that_the_other_hand_needs_is_not_cut_short():
     song = arranged_for("piano", tune("V:1\nz C E G|\nV:2\nC4|", tempo=60))
     notes = [Struck(0, 0.9, 60, 80), Struck(1, 1.9, 60, 80), Struck(2, 2.9, 64, 80), Struck(3, 3.9, 67, 80)]
     assert judged(song, "piano", "timed", notes).mistakes == []
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+@pytest.mark.parametrize(("sounded_s", "mistakes"), [(0.9, 0), (0.4, 1)])
+def test_an_ending_need_not_be_counted_out(judge, sounded_s, mistakes):
+    song = tune("C E G E|F A G E|C4|", tempo=60)
+    *notes, last = written(song)
+    review = judged(song, "flute", judge, [*notes, last._replace(end_s=last.onset_s + sounded_s)])
+    assert len(review.mistakes) == mistakes
