@@ -8,7 +8,7 @@ from statistics import median
 from music_machine.judging import review
 from music_machine.judging.align_chords import adorns, pair_wrong_notes
 from music_machine.judging.doubt import is_doubtful
-from music_machine.judging.lengths import sounds_until, with_length
+from music_machine.judging.lengths import is_excused, sounding_end_s, with_length
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, HeldRest, Verdict
 from music_machine.judging.settling import SETTLING_S
@@ -90,15 +90,17 @@ class Judgement:
         )
         if length_s <= 0 or not note.length_s:
             return verdict
-        verdict = with_length(verdict, note, self._end_s(index) - struck.onset_s, length_s / note.length_s)
-        lightly = not self._melody and note.length_s < 0.99 * self._passage.beat_s(note.bar)
-        return replace(verdict, cut_short=False) if lightly else verdict
+        sounded_s = self._end_s(index) - struck.onset_s
+        verdict = with_length(verdict, note, sounded_s, length_s / note.length_s)
+        excused = verdict.cut_short and is_excused(note, sounded_s, self._passage, piano=not self._melody)
+        return replace(verdict, cut_short=False) if excused else verdict
 
     def _end_s(self, index: int) -> float:
         """Of the sound that answered that written note, through a correction, a wobble or the pedal."""
         tries = (each for each in (self.answers[index], self._stretch.partners[index]) if each is not None)
-        end_s = max(self._resumed_until_s.get(each, self._played[each].end_s) for each in tries)
-        return sounds_until(end_s, self._pedal)
+        last, until_s = max(tries), self._over_s[index] - review.ON_TIME_S
+        end_s = sounding_end_s(self._played[last], self._played, until_s, self._melody, self._pedal)
+        return max(end_s, self._resumed_until_s.get(last, end_s))
 
     def _rest_held_through(self, index: int, verdict: Verdict) -> list[HeldRest]:
         notes, passage = self._stretch.notes, self._passage
