@@ -3,6 +3,8 @@
 import math
 
 from fipple.marks import MISTAKE_COLOUR
+from manager.context.take_report import phrase_for
+from music_machine.judging.review import Verdict
 from music_machine.whole_take.recording import Recording
 from music_machine.whole_take.result import WholeReview
 from songs.pitch import pitch_name
@@ -11,10 +13,16 @@ _LEAST_WIDTH, _PIXELS_PER_S, _MOST_WIDTH = 860, 14, 20_000
 _MARGIN, _KEY_HEIGHT, _CURVE_HEIGHT = 40, 5, 150
 _RIGHT, _OUT_OF_TIME, _FLAGGED, _GRID = "#5b6b8c", "#d98200", "#fbe3df", "#ddd7c6"
 KEY = (
-    f'<span style="color:{_RIGHT}">■ right</span> <span style="color:{_OUT_OF_TIME}">■ early or late</span> '
+    f'<span style="color:{_RIGHT}">■ right</span> <span style="color:{_OUT_OF_TIME}">■ early, late or short</span> '
     f'<span style="color:{MISTAKE_COLOUR}">■ wrong or extra, with a ring</span> '
     "<span>Shaded bars need work.</span>"
 )
+
+
+def _said_of(verdict: Verdict | None) -> str:
+    if verdict is None or verdict.doubtful:
+        return "not judged"
+    return phrase_for(verdict) if verdict.mistake else "right"
 
 
 class Charts:
@@ -39,18 +47,14 @@ class Charts:
         ]
         for note in notes:
             verdict = verdicts.get((note.onset_s, note.pitch))
-            wrong = verdict is not None and verdict.pitch != "correct"
+            wrong = verdict is not None and not verdict.right
             colour = MISTAKE_COLOUR if wrong else _OUT_OF_TIME if verdict and verdict.mistake else _RIGHT
             x, y = self._x(note.onset_s), (top - note.pitch) * _KEY_HEIGHT
-            said = (
-                (verdict.pitch if wrong else verdict.timing or "").replace("_", " ")
-                if verdict
-                else "not judged"
-            )
+            name = (verdict and verdict.played_name) or pitch_name(note.pitch)
             parts.append(
                 f'<rect x="{x:.1f}" y="{y - 2}" width="{max(2, self._x(note.end_s) - x):.1f}" '
                 f'height="4" fill="{colour}">'
-                f"<title>{pitch_name(note.pitch)} at {note.onset_s:.2f} s: {said}</title></rect>"
+                f"<title>{name} at {note.onset_s:.2f} s: {_said_of(verdict)}</title></rect>"
             )
             if wrong:
                 parts.append(f'<circle cx="{x:.1f}" cy="{y}" r="6" fill="none" stroke="{colour}"/>')

@@ -1,9 +1,11 @@
 """A review of a whole take in a few plain sentences."""
 
-from manager.context.take_report import cures_for, name_bars
+from manager.context.take_report import cures_for, name_bars, phrase_for, unexplained
+from music_machine.judging.review import Verdict
 from music_machine.whole_take.result import Issue, TempoReport, WholeReview
 
-_MOST_REMARKS, _MOST_ISSUES, _MOST_BARS_NAMED = 5, 4, 12
+_MOST_REMARKS, _MOST_ISSUES, _MOST_SLIPS, _MOST_BARS_NAMED = 5, 4, 6, 12
+_LEAVES_OUT = ("late_start", "early_stop", "skip", "skipped_repeat", "one_hand")
 _UNJUDGED = {
     "too_little": "There is too little playing here to judge. Record a longer take.",
     "another_piece": "This take does not follow the score: it seems to be of another piece. Check both.",
@@ -13,26 +15,58 @@ _UNJUDGED = {
 def summary_of(review: WholeReview) -> list[str]:
     if review.evidence != "enough":
         return [_UNJUDGED[review.evidence]]
-    written = review.written_notes
-    right = sum(note.pitch == "correct" for note in written)
-    partly = "" if review.completed else " in the part that you played"
-    lines = [f"{review.rating:g} of 5, with {right} of {len(written)} notes right{partly}."]
+    lines = [f"{review.rating:g} of 5, with {_counts_in_words(review)}."]
     lines += [_tempo_in_words(review.tempo)] if review.tempo else []
     lines += [remark.text for remark in review.remarks[:_MOST_REMARKS]]
     if (more := len(review.remarks) - _MOST_REMARKS) > 0:
         lines.append(f"There are {more} more remarks of that sort.")
-    lines += [
-        f"{number}. {issue_in_words(issue)}" for number, issue in enumerate(review.issues[:_MOST_ISSUES], 1)
-    ]
+    lines += [pattern.text for pattern in review.patterns]
+    issues = [issue for issue in review.issues if not _is_a_pattern(issue, review)][:_MOST_ISSUES]
+    lines += [f"{number}. {issue_in_words(issue)}" for number, issue in enumerate(issues, 1)]
+    lines += _slips_in_words(review)
     lines += cures_for(review)
+    if doubtful := [note.bar for note in review.notes if note.doubtful]:
+        lines.append(f"What could not be heard clearly is not held against you ({_some_bars(doubtful)}).")
     flagged = [bar for bar in review.bars if bar.flagged]
-    lines.append(f"Work on {_some_bars([bar.bar for bar in flagged])}." if flagged else "No bar needs work.")
+    if flagged:
+        lines.append(f"Work on {_some_bars([bar.bar for bar in flagged])}.")
+    elif not review.patterns:
+        lines.append("Nothing that you played needs work." if _is_partial(review) else "No bar needs work.")
     if any(bar.printed != str(bar.bar) for bar in flagged) and all(
         bar.printed.isdecimal() for bar in flagged
     ):
         printed = _some_bars(sorted({int(bar.printed) for bar in flagged}))
         lines.append(f"Bars are counted as they are played. On the printed page, that is {printed}.")
     return lines
+
+
+def _is_partial(review: WholeReview) -> bool:
+    return any(remark.kind in _LEAVES_OUT for remark in review.remarks)
+
+
+def _counts_in_words(review: WholeReview) -> str:
+    """Pitch and timing apart, and never as if a part were the whole."""
+    words = f"{review.notes_right} of {len(review.written_notes)} notes right"
+    if any(remark.kind in ("octave", "other_key") for remark in review.remarks):
+        words += " but for their octave or key"
+    if review.notes_on_time < review.notes_timed:
+        words += f" and {review.notes_on_time} of {review.notes_timed} on time"
+    return f"{words} in the part that you played" if _is_partial(review) else words
+
+
+def _is_a_pattern(issue: Issue, review: WholeReview) -> bool:
+    kind = "cut_short" if issue.kind == "articulation" else issue.kind
+    return any(each.kind == kind and {*issue.bars} <= {*each.bars} for each in review.patterns)
+
+
+def _slips_in_words(review: WholeReview) -> list[str]:
+    """Note by note, where they are few enough to take in."""
+    slips = [
+        f"{phrase_for(mistake, kinds)} in bar {mistake.bar}"
+        for mistake, kinds in unexplained(review)
+        if not (isinstance(mistake, Verdict) and mistake.slight)
+    ]
+    return [f"Slips: {'; '.join(slips)}."] if 0 < len(slips) <= _MOST_SLIPS else []
 
 
 def issue_in_words(issue: Issue) -> str:
