@@ -13,7 +13,8 @@ _LEAST_WIDTH, _PIXELS_PER_S, _MOST_WIDTH = 860, 14, 20_000
 _MARGIN, _KEY_HEIGHT, _CURVE_HEIGHT = 40, 5, 150
 _RIGHT, _OUT_OF_TIME, _FLAGGED, _GRID = "#5b6b8c", "#d98200", "#fbe3df", "#ddd7c6"
 KEY = (
-    f'<span style="color:{_RIGHT}">■ right</span> <span style="color:{_OUT_OF_TIME}">■ early, late or short</span> '
+    f'<span style="color:{_RIGHT}">■ right</span> '
+    f'<span style="color:{_OUT_OF_TIME}">■ early, late or short</span> '
     f'<span style="color:{MISTAKE_COLOUR}">■ wrong or extra, with a ring</span> '
     "<span>Shaded bars need work.</span>"
 )

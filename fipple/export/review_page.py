@@ -27,7 +27,7 @@ _COLOURS = "A note's colour is that of its name."
 
 
 def review_page(song: Score, take_name: str, review: WholeReview, recording: Recording) -> str:
-    summary = "".join(f"<p>{escape(line)}</p>" for line in summary_of(review))
+    summary = "".join(f"<p>{escape(line)}</p>" for line in (*summary_of(review), *recording.warnings))
     body = [f'<p class="about">{escape(take_name)}</p><section class="card">{summary}</section>']
     if review.evidence == "enough":
         drawn = charts.Charts(review, recording)

@@ -1,18 +1,14 @@
 """Which slips may be the microphone's rather than the player's."""
 
-from typing import TYPE_CHECKING
-
 from music_machine.judging.hearing import Hearing
-
-if TYPE_CHECKING:
-    from music_machine.judging.review import Verdict
+from music_machine.judging.review import Verdict
 
 _HARMONICS = (12, 19, 24, 28)
 _FAINT, _PLAIN, _SURE, _SURE_OF_A_HARMONIC = 0.03, 0.5, 0.8, 0.95
 _TOGETHER_S, _SOUGHT_WITHIN_S, _QUICK_S = 0.06, 0.15, 0.2
 
 
-def is_doubtful(verdict: "Verdict", due_s: float, hearing: Hearing) -> bool:
+def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
     """`due_s` is when a missed note was due, on the take's clock. A note missed in the open is no doubt."""
     if verdict.pitch == "correct":
         return False

@@ -6,11 +6,8 @@ spoil, since the first few are heard most. Accuracy is that share again, so the 
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from music_machine.judging.review import Review, Verdict
+from collections.abc import Mapping, Sequence, Sized
+from typing import Protocol
 
 BEST, WORST = 5.0, 1.0
 POLISH = ("tempo", "balance", "dynamics", "articulation", "ritardando")
@@ -20,7 +17,48 @@ _WHOLE_NOTE, _HALF_A_NOTE, _HIDDEN_IN_A_CHORD, _HARDLY_HEARD = 1.0, 0.5, 0.1, 0.
 _FOR_BALANCE_IN_EVERY_BAR = 0.3
 
 
-def points_off(review: "Review") -> dict[str, float]:
+class _Judged(Protocol):
+    """What the rating reads of a verdict."""
+
+    @property
+    def written(self) -> int | None: ...
+    @property
+    def played(self) -> int | None: ...
+    @property
+    def pitch(self) -> str: ...
+    @property
+    def slight(self) -> bool: ...
+    @property
+    def doubtful(self) -> bool: ...
+    @property
+    def out_of_time(self) -> bool: ...
+    @property
+    def cut_short(self) -> bool: ...
+
+
+class _Habit(Protocol):
+    """What the rating reads of a pattern."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def bars(self) -> Sized: ...
+
+
+class _Reviewed(Protocol):
+    """What the rating reads of a review."""
+
+    @property
+    def notes(self) -> Sequence[_Judged]: ...
+    @property
+    def patterns(self) -> Sequence[_Habit]: ...
+    @property
+    def findings(self) -> Sized: ...
+    @property
+    def bars(self) -> Sized: ...
+
+
+def points_off(review: _Reviewed) -> dict[str, float]:
     """For the slips, as `notes`, `octave`, `rhythm` and `cut_short`, and for the `balance`."""
     points = _points_for_slips(review)
     for pattern in review.patterns:
@@ -45,7 +83,7 @@ def _for_what_was_wrong(points: Mapping[str, float]) -> float:
     return sum(lost for kind, lost in points.items() if kind not in POLISH)
 
 
-def _points_for_slips(review: "Review") -> dict[str, float]:
+def _points_for_slips(review: _Reviewed) -> dict[str, float]:
     notes = [note for note in review.notes if not note.doubtful]
     written = sum(note.written is not None for note in notes)
     if not written:
@@ -59,7 +97,7 @@ def _points_for_slips(review: "Review") -> dict[str, float]:
     return {kind: points * cost / total for kind, cost in spoilt.items() if cost}
 
 
-def _cost(note: "Verdict") -> tuple[str, float]:
+def _cost(note: _Judged) -> tuple[str, float]:
     if note.pitch == "correct":
         if note.played != note.written:
             return "octave", _HALF_A_NOTE

@@ -30,6 +30,7 @@ _LEAST_SHARE_EXPLAINED = 0.52
 _NOTES_TO_PROVE_A_JUMP = 5
 _WOBBLE_OF_NO_BEAT = 0.3
 _SHARE_OF_A_WHOLE_TAKE = 0.9
+_FEWEST_FOR_A_HABIT, _SHARE_FOR_A_HABIT = 4, 0.07
 
 
 def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) -> WholeReview:
@@ -44,6 +45,8 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
     alignment = align(asked, meant)
     if (evidence := _evidence(alignment, len(meant))) != "enough":
         return _unjudged(asked, evidence)
+    if wind:
+        _keep_overblowing_apart(alignment.stretches)
     passage = alignment.passage
     played = tuple(note._replace(pitch=note.pitch - alignment.semitones) for note in meant)
     freedom, remarks = Freedom(passage), remarks_on(alignment, passage)
@@ -57,6 +60,8 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         sounded |= _sounded(stretch, played)
     if wind and recording.hearing:
         findings = [as_blown(finding, passage) for finding in findings]
+    elif recording.hearing:
+        findings = _without_unsure_lengths(findings)
     findings.sort(key=lambda finding: (finding.bar, finding.quarters))
     verdicts = [finding for finding in findings if isinstance(finding, Verdict)]
     slips_s = {passage.seconds_at(each.quarters) for each in verdicts if each.out_of_time or each.corrected}
@@ -65,6 +70,7 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
     bars = _bar_reports(alignment.stretches, passage, recording, verdicts, lapses, expression)
     flagged = flagged_bars(findings, lapses, remarks, len(bars))
     tempo = _tempo(paces, passage, slips_s)
+    cents = recording.hearing.tuning_cents if recording.hearing else None
     review = WholeReview(
         Segment(bars[0].bar, bars[-1].bar),
         tuple(findings),
@@ -74,9 +80,27 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         remarks=tuple(sorted(remarks, key=lambda remark: remark.at_s)),
         tempo=tempo,
         coverage=_coverage(asked, verdicts),
-        patterns=find_patterns(verdicts, passage, wind, recording.notes, "own"),
+        patterns=find_patterns(findings, passage, wind, recording.notes, "own", cents, freedom.touches),
     )
     return replace(review, issues=tuple(issues_in(review, lapses, expression.has_loudness)))
+
+
+def _keep_overblowing_apart(stretches: list[Stretch]) -> None:
+    """On a pipe, the octave above is a slip of the breath in each note, unless the whole take lies there."""
+    shifts = [shift for stretch in stretches for shift in stretch.shifts]
+    if shifts.count(12) < _SHARE_OF_A_WHOLE_TAKE * len(shifts):
+        for stretch in stretches:
+            stretch.shifts = [0 if shift == 12 else shift for shift in stretch.shifts]
+
+
+def _without_unsure_lengths(findings: list[Finding]) -> list[Finding]:
+    """A microphone loses some of a piano's notes as they die away, so only a habit is believed."""
+    short = sum(isinstance(each, Verdict) and each.cut_short for each in findings)
+    if short >= max(_FEWEST_FOR_A_HABIT, _SHARE_FOR_A_HABIT * len(findings)):
+        return findings
+    return [
+        replace(each, held=None, cut_short=False) if isinstance(each, Verdict) else each for each in findings
+    ]
 
 
 def _coverage(asked: Passage, verdicts: list[Verdict]) -> Coverage:

@@ -68,9 +68,8 @@ class Judgement:
 
     def _verdict(self, index: int, struck: Struck, semitones: int) -> Verdict:
         note = self._stretch.notes[index]
-        verdict = review.attempted(
-            note, struck.pitch - self._stretch.shifts[index], struck.onset_s, timed=False
-        )
+        shift = 0 if struck.pitch == note.pitch else self._stretch.shifts[index]
+        verdict = review.attempted(note, struck.pitch - shift, struck.onset_s, timed=False)
         free = not note.essential or "ornament" in note.marks
         offset_s = None if free else self._pace.offset_s(note.onset_s, struck.onset_s)
         verdict = replace(
@@ -82,8 +81,6 @@ class Judgement:
             slight=verdict.pitch != "correct" and struck.end_s - struck.onset_s < SETTLING_S / 4,
             loudness=None if self._hearing else struck.velocity / 127,
         )
-        if self._hearing and self._hearing.piano:
-            return verdict
         # A note is not the shorter for a pause that follows it, nor for giving way to the next one early.
         length_s = min(
             self._over_s[index] - struck.onset_s, note.length_s * self._pace.usual_at(note.onset_s)
@@ -215,7 +212,7 @@ class Judgement:
         for stray in self._strays_between(heard_s[0] - _OUTSIDE_S, max(end_s, heard_s[-1] + _OUTSIDE_S)):
             struck = self._played[stray]
             quarters = passage.quarters_at(self._pace.written_at(struck.onset_s))
-            bar, fifths = self._bar_at(struck.onset_s), passage.score.fifths_at(quarters)
+            bar, fifths = self._bar_at(struck.onset_s), passage.fifths_for(struck.pitch + semitones, quarters)
             extra = review.extra(bar, quarters, struck.pitch + semitones, struck.onset_s, fifths=fifths)
             found.append(replace(extra, slight=not self._melody and self._is_slight(stray)))
         return found
