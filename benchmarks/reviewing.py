@@ -67,6 +67,8 @@ def alignment(interpreter):
 def learners():
     takes = list(corpora.expert_novice(SHARED_DATA))
     reviews = {take: review_take(corpora.passage_of(take.score), read_recording(take.midi)) for take in takes}
+    named = {row["take"]: row["kinds"].split() for row in corpora.read_rows(LABELS, delimiter="\t")}
+    leading = {take.name: reviews[take].issues[0].kind if reviews[take].issues else "" for take in takes}
     players = sorted({take.player for take in takes})
     for name, group in (("all", players), ("seen in development", players[::2]), ("held out", players[1::2])):
         some = [take for take in takes if take.player in group]
@@ -75,10 +77,9 @@ def learners():
         rho = spearmanr([reviews[t].rating for t in some], [fmean(t.ratings) for t in some])[0]
         print(
             f"{name}, {len(some)} takes: {sum(touched)} of {len(touched)} regions, "
-            f"{share:.1%} of bars, ρ {rho:.3f}"
+            f"{share:.1%} of bars, ρ {rho:.3f}, "
+            f"{sum(leading[take.name] in named[take.name] for take in some)} leading issues"
         )
-    named = {row["take"]: row["kinds"].split() for row in corpora.read_rows(LABELS, delimiter="\t")}
-    leading = {take.name: reviews[take].issues[0].kind if reviews[take].issues else "" for take in takes}
     ours, always = (
         sum(leading[name] in named[name] for name in leading),
         sum("rhythm" in named[name] for name in leading),

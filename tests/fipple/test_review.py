@@ -33,7 +33,7 @@ def test_a_review_as_json_as_a_summary_and_as_a_page(song, take, tmp_path):
     assert "11 of 12 notes right" in done.stdout and "100 beats a minute" in done.stdout
     page = Page((tmp_path / "review.html").read_text("utf-8"))
     assert "b" not in page.tags and {"polyline", "table"} <= set(page.tags)
-    assert {"<b>Up</b>", "G#4 at 6.00 s: G#4 for G4"} <= set(page.text) and page.text.count("wrong note") == 2
+    assert {"<b>Up</b>", "G#4 at 6.00 s: G#4 for A4"} <= set(page.text) and page.text.count("wrong note") == 2
 
 
 @pytest.mark.parametrize(

@@ -235,7 +235,7 @@ def test_real_learners_mistakes_are_flagged(recordings):
         for t, review in zip(takes, reviews, strict=True)
         for r in t.regions
     ]
-    assert fmean(touched) >= 0.85 and fmean(bar.flagged for review in reviews for bar in review.bars) <= 0.25
+    assert fmean(touched) >= 0.9 and fmean(bar.flagged for review in reviews for bar in review.bars) <= 0.24
 
 
 @pytest.mark.parametrize("hand", [0, 1])
