@@ -14,6 +14,7 @@ from manager.teachers.history import Message
 from manager.teachers.interface import Piece, ReplyWait, TeacherFailed
 from manager.teachers.responses_api import Responses
 from manager.teachers.server import Server
+from songs.errors import BadInput
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -39,6 +40,8 @@ class Connection:
     """Sends requests to a model's server, and streams its answers back."""
 
     def __init__(self, server: Server, tools: list[dict[str, Any]]) -> None:
+        if server.api != "openai":
+            raise BadInput(f"This needs OpenAI's API, not {server.api}. Name a server in OPENAI_BASE_URL.")
         self._server = server
         self._tools = tools
         self._responses = Responses()

@@ -22,6 +22,8 @@ class Server:
     """In place of `patience_s`, if it is longer and the model thinks."""
     longest_wait_s: float = 1.0
     """For a busy server that asks to be tried again."""
+    api: str = "openai"
+    """Any other is spoken only by a teacher that is written for it."""
     gate: Gate = field(default_factory=Gate, compare=False, repr=False)
 
     @property

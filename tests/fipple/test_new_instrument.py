@@ -15,8 +15,8 @@ from tests.support.web import StudioProcess, User
 
 ROOT = Path(__file__).parents[2]
 ENTRY = """
-[instruments.fife]
-label = "folk fife"
+[instruments.tube]
+label = "trial tube"
 lowest = 62
 sounds_above = [12]
 chart = "whistle"
@@ -34,7 +34,7 @@ from songs.library import Library
 
 song, painter, chosen = Library(None).entries[0].load(), MagicMock(), []
 draw_settings(painter, FRect(0, 0, 800, 400), MachineState(song, song.whole), chosen.append, print)
-place, _, click = next(c.args[:3] for c in painter.button.call_args_list if c.args[1] == "Folk fife")
+place, _, click = next(c.args[:3] for c in painter.button.call_args_list if c.args[1] == "Trial tube")
 click()
 print(json.dumps({
     "schema": lean_schema(SetInstrument)["properties"]["instrument"]["enum"],
@@ -44,7 +44,7 @@ print(json.dumps({
 
 
 @pytest.fixture
-def with_a_fife(tmp_path, monkeypatch):
+def with_one_more(tmp_path, monkeypatch):
     """The processes that a test starts run a copy of Fipple, with one more entry in winds.toml."""
     copy = tmp_path / "copy"
     for package in ("fipple", "learner", "manager", "music_machine", "prompts", "songs"):
@@ -55,28 +55,28 @@ def with_a_fife(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(copy))
 
 
-def test_the_teachers_schema_and_the_stage_follow_the_entry(with_a_fife):
+def test_the_teachers_schema_and_the_stage_follow_the_entry(with_one_more):
     found = json.loads(subprocess.check_output([sys.executable, "-c", SCHEMA_AND_STAGE]).splitlines()[-1])
-    assert "fife" in found["schema"]
-    assert found["button"] == ["fife", True]
+    assert "tube" in found["schema"]
+    assert found["button"] == ["tube", True]
 
 
-def test_the_command_line_the_coach_and_the_journal_follow_the_entry(with_a_fife, tmp_path):
-    assert fipple("songs", "show", "twinkle", "--instrument", "fife").returncode == 0
+def test_the_command_line_the_coach_and_the_journal_follow_the_entry(with_one_more, tmp_path):
+    assert fipple("songs", "show", "twinkle", "--instrument", "tube").returncode == 0
     journal = tmp_path / "journal.jsonl"
     done = fipple("--headless", "--teacher", "coach", f"--journal={journal}", say=["I have a marching pipe"])
-    assert "folk fife" in done.stdout
-    assert '"instrument":"fife"' in json.dumps(read_journal(journal), separators=(",", ":"))
+    assert "trial tube" in done.stdout
+    assert '"instrument":"tube"' in json.dumps(read_journal(journal), separators=(",", ":"))
     assert fipple("replay", journal, "--headless").returncode == 0
 
 
-def test_the_studio_and_its_database_follow_the_entry(with_a_fife, tmp_path):
+def test_the_studio_and_its_database_follow_the_entry(with_one_more, tmp_path):
     (home := tmp_path / "studio").mkdir()
     with StudioProcess(home) as studio:
         owner = User(studio).enter("Owner", "/setup")
-        owner.put("/instrument", json={"instrument": "fife"}).raise_for_status()
+        owner.put("/instrument", json={"instrument": "tube"}).raise_for_status()
         session = owner.get("/session").json()
-    assert (session["instruments"]["fife"], session["me"]["instrument"]) == ("folk fife", "fife")
+    assert (session["instruments"]["tube"], session["me"]["instrument"]) == ("trial tube", "tube")
 
 
 @pytest.mark.parametrize(

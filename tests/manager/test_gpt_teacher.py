@@ -169,6 +169,7 @@ def test_every_function_is_described_once():
     assert list(prompts.sections("functions")) == list(FUNCTIONS)
 
 
+@pytest.mark.slow
 def test_two_hours_stay_within_the_budget_with_a_stable_prefix(library):
     def teach(request):
         words = request["messages"][-1]["content"]

@@ -12,6 +12,7 @@ from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Call, Handover, ReplyWait, Request, TeacherFailed, Text
 from manager.teachers.server import Server
+from songs.errors import BadInput
 from tests.support.model_rules import effort_in, refusal_of
 from tests.support.model_server import CLOSE, TOO_LONG, ModelServer, Pause, Refuse, call, text
 from tests.support.studio import PATIENCE_S
@@ -205,3 +206,9 @@ def test_only_a_model_that_must_think_is_given_longer(library, model, waited_for
         teacher = WithFallback(GptTeacher(settings), Coach("Ann", library), settings.patience_s)
         pieces = list(teacher.reply(Request(HELLO, (), (), state_of(library.find("twinkle")))))
     assert any(isinstance(piece, Handover) for piece in pieces) != waited_for
+
+
+def test_a_server_with_another_api_is_sent_nothing_in_openais_form():
+    with ModelServer(lambda _: GREETING) as server, pytest.raises(BadInput, match="not other"):
+        greets(connect(server, api="other"))
+    assert server.requests == []

@@ -10,6 +10,7 @@ from songs.notation.rhythm import symbols_of
 from tests.support.takes import tune
 
 
+@pytest.mark.slow
 def test_every_built_in_note_is_drawn_on_its_line_in_its_colour(library):
     for song in (entry.load() for entry in library.entries):
         lines = engrave(song, song.whole, 80)

@@ -183,7 +183,7 @@ def test_a_process_is_given_up_on_only_if_it_keeps_dying():
 
 def test_a_child_keeps_its_wire_apart_from_standard_input():
     program = (
-        "import os; from music_machine.live.child import join_parent; sender, messages = join_parent();"
+        "import os; from music_machine.processes.child import join_parent; sender, messages = join_parent();"
         "sender.send((os.read(0, 99), next(messages))); sender.close()"
     )
     done = subprocess.run([sys.executable, "-c", program], input=pickle.dumps("hello"), capture_output=True)
