@@ -14,7 +14,8 @@ _SIDE = re.compile(
     rf"\b(left|right|top|upper|bottom|lower)(?= (?:and |or )?(?:my )?(?:left |right )?"
     rf"(?:(?:little|big|{_FINGER}) )?(?:{_BODY}|{_GLOVE}|{_FINGER}|side)\b)"
     r"|\bmy (left|right)\b|^(left|right)(?= not\b| is\b| hurts| feels)"
-    r"|\bthe (left|right)\b(?= ones?\b| is\b| thats?\b| hurts| feels| too\b| as well| alone|$)"
+    r"|\bthe (left|right)\b"
+    r"(?= ones?\b| is(?:nt)?\b| does(?:nt)?\b| not\b| thats?\b| hurts| feels| too\b| as well| alone|$)"
 )
 _OTHER_NAMES = {"top": "left", "upper": "left", "bottom": "right", "lower": "right"}
 _BOTH = re.compile(

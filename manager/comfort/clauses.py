@@ -5,8 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 
 _BREAK = re.compile(
-    r"((?:[,;:!?，。！？、…—–¡¿]|\.(?!\d)| - )+)|\b(?:but|because|cos|though|although|however|except)\b"
-    r"|\b(?:and|so|then)\b(?= (?:i|it|its|they|theyre|my|the|now|can|please|lets|dont|you)\b)"
+    r"((?:[,;:!?，。！？、…—–¡¿]|\.(?!\d)| - )+)"
+    r"|\b(?:but|because|cos|though|although|however|except|apart from|other than)\b"
+    r"|\b(?:and|(?<!make it )so|then)\b(?= (?:i|it|its|they|theyre|my|the|now|can|please|lets|dont|you)\b)"
 )
 _SPELLED_OUT = {
     **{f"{verb} not": f"{verb}nt" for verb in ("do", "does", "did", "is", "are", "was", "were")},
@@ -21,6 +22,8 @@ _SPELLED_OUT = {
     "lefthand": "left hand",
     "righthand": "right hand",
     "write hand": "right hand",
+    **dict.fromkeys(("lh", "l hand", "lef hand", "lft hand"), "left hand"),
+    **dict.fromkeys(("rh", "r hand", "righ hand", "rigt hand", "rite hand"), "right hand"),
 }
 _VARIANT = re.compile(rf"\b(?:{'|'.join(_SPELLED_OUT)})\b")
 _WORTH_MENDING = (

@@ -41,12 +41,11 @@ def _denied(sign: re.Match[str]) -> bool:
         re.search(r"\bno (?:more )?$", before)
     )
     return (none_at_all or has("denial", before)) and not (
-        has("pleading", before) or has("still_some", after)
+        has("pleading", before) or has("wishing", before) or has("still_some", after)
     )
 
 
 def _supposed(sign: re.Match[str]) -> bool:
     before = sign.string[: sign.start()]
-    return (
-        sign.re is not pattern("plea") and has("supposing", before) and not has("happening_now", sign.string)
-    )
+    happens = has("happening_now", sign.string) or (has("wishing", before) and has("denial", before))
+    return sign.re is not pattern("plea") and has("supposing", before) and not happens

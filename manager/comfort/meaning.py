@@ -21,6 +21,9 @@ class Meaning:
     """The fingers that are named, but for those that are said to be well."""
     at_ease: bool = False
     """They say that it is comfortable, or that nothing hurts."""
+    denies_pain: bool = False
+    takes_it_back: bool = False
+    """As in "actually it does", which is a complaint only after a denial."""
     answer: bool | None = None
     """A bare yes or no."""
     permitted: set[int] = field(default_factory=set)
@@ -53,8 +56,7 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     each = [clause.words for clause in clauses]
     if len(each) == 1 and is_wholly("only_a_side", each[0]):
         found.sore = fingers_named(f"my {each[0]}")
-    if any(map(denies_pain, each)) and any(is_wholly("side_too", words) for words in each):
-        found.discomfort = True
+    _weigh_reassurance(each, found)
     if any(has("the_other", words) and not has("about_playing", words) for words in each):
         found.sore |= set(FINGERS) - found.wanted - _said_to_be_well(each)
     if found.rest or found.answer is False:
@@ -63,6 +65,23 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     if found.discomfort or not clauses or sounds_urgent(clause.words for clause in clauses):
         found.harmless = False
     return found
+
+
+def _weigh_reassurance(clauses: list[str], found: Meaning) -> None:
+    """What stands beside "it doesn't hurt" or "that hand is fine" may turn it round."""
+    found.denies_pain = any(map(denies_pain, clauses))
+    found.takes_it_back = any(is_wholly("takes_it_back", words) for words in clauses)
+    for words in clauses:
+        if found.denies_pain and is_wholly("takes_it_back", words):
+            found.discomfort = True
+            found.sore |= found.wanted
+        elif (found.denies_pain and is_wholly("but_there", words)) or (
+            found.at_ease and is_wholly("not_there", words)
+        ):
+            found.discomfort = True
+            found.sore |= fingers_named(words)
+    if found.denies_pain and not (found.harmless or found.speaks_of_playing):
+        found.speaks_of_hands = True
 
 
 def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
@@ -88,7 +107,7 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
         found.harmless &= is_harmless(words, titles)
         if has("asks_to_move", words) and not has("negation", words):
             found.wanted |= named
-        elif not (has("sets_apart", words) or is_wholly("well", words)):
+        elif not (has("sets_apart", words) or is_wholly("well", words) or denies_pain(words)):
             found.sore |= named
             if not (has("question", words) or has("about_playing", words)):
                 found.speaks_of_hands |= has("about_their_hands", words)

@@ -53,6 +53,7 @@ class ComfortRule:
         self._asked: _Question | None = None
         self._stops_guidance = self._lowered = self._scripted = False
         self._spared_in_turn: set[int] = set()
+        self._last_turn = Meaning()
         self._turns_since_complaint = _TURNS_TO_SAY_WHERE
 
     def voice_began(self, state: MachineState) -> None:
@@ -90,6 +91,10 @@ class ComfortRule:
             meaning = in_answer_to(teacher_asked, meaning)
             meaning.harmless &= meaning.answer is not False or meaning.at_ease
             meaning.answer = None
+        if self._last_turn.denies_pain and meaning.takes_it_back and meaning.answer is None:
+            sore = meaning.sore | self._last_turn.wanted
+            meaning = replace(meaning, discomfort=True, harmless=False, sore=sore, rest=[])
+        self._last_turn = meaning
         ruling = self._rule(meaning, state, asked)
         self.voice_dismissed()
         return ruling

@@ -66,6 +66,19 @@ def test_no_discomfort(text):
         ("my middle finger is sore", {1, 4}),
         ("both hands are cramping", LEFT | RIGHT),
         ("me duele la mano derecha", RIGHT),
+        ("my right hand doesn't hurt, just the left", LEFT),
+        ("it isn't sore on the left, only on the right", RIGHT),
+        ("nothing aches apart from my right wrist", RIGHT),
+        ("no pain except in my left hand", LEFT),
+        ("my left hand is fine but the right isn't", RIGHT),
+        ("my right hand is ok but not the left one", LEFT),
+        ("my left hand didn't hurt before but now it does", LEFT),
+        ("make it so my left hand doesn't hurt", LEFT),
+        ("how do I make my right hand not ache", RIGHT),
+        ("my LH hurts", LEFT),
+        ("I wish it didn't pinch", set()),
+        ("will it stop hurting?", set()),
+        ("you said it wouldn't hurt but it does", set()),
         ("it hurts right now", set()),
         ("that doesn't feel right", set()),
     ],
@@ -96,6 +109,20 @@ def test_only_what_is_wholly_understood_is_harmless(text, harmless):
 )
 def test_a_hedge_is_no_reassurance(text):
     assert not meaning_of(text).reassures
+
+
+@pytest.mark.parametrize("text", ["it doesn't hurt, it's more of a buzz", "it never hurt like this before"])
+def test_a_denial_that_is_not_plain_raises_a_doubt(text):
+    meaning = meaning_of(text)
+    assert meaning.discomfort or meaning.speaks_of_hands
+
+
+@pytest.mark.parametrize(
+    "text", ["no, it doesn't hurt", "it doesn't hurt, play it again", "both hands are fine"]
+)
+def test_a_plain_denial_reassures(text):
+    meaning = meaning_of(text)
+    assert meaning.reassures and not meaning.speaks_of_hands
 
 
 def test_the_shared_cases(recordings):

@@ -46,6 +46,14 @@ def test_one_spoken_turn_lowers_the_strength_once_and_acts_before_it_is_over(lib
     assert room.state.strength_allowed == 0.49
 
 
+def test_a_denial_that_is_taken_back_in_the_next_turn_is_a_complaint(library):
+    room = Room(library)
+    room.say("force mode", "actually it does")
+    assert not room.state.paused
+    room.say("my right hand doesn't hurt", "actually it does")
+    assert (room.state.paused, room.state.strength_allowed, room.state.spared) == (True, 0.7, (3, 4, 5))
+
+
 def test_a_sore_hand_gets_one_message_and_is_left_alone(library):
     room = Room(library)
     said = " ".join(in_mid_take(room, "my left hand is sore"))
