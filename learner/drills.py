@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from learner.paths import PASS_MARK
 from learner.skills import DAY_S, WEAK_BELOW, Key, Skill
+from learner.takes import Brief
 from music_machine.judging.passage import Hands
 from music_machine.state import Instrument
 from songs.score import Segment
 
-Brief = Mapping[str, Any]
 _MODE_FOR_HELP = ("off", "fixed_adaptive", "hint", "force")
 _LONGEST_DRILL, _LONGEST_REVISION = 2, 8
 _FAILS_BEFORE_ANOTHER_WAY = 3
@@ -44,11 +43,14 @@ def next_drill(bars: Sequence[tuple[Key, Skill]], now: float) -> Drill | None:
         return _for_trouble(key, skill, weak)
     if growing := [pair for pair in bars if not pair[1].mastered]:
         key, skill = min(growing, key=lambda pair: (-pair[1].last_at, int(pair[0].name)))
-        reason = (
-            "they went well with help, so they are ready for less"
-            if skill.help
-            else "one more clean take will make them yours"
-        )
+        if skill.help:
+            reason = "they went well with help, so they are ready for less"
+        elif not skill.timed:
+            reason = "they went well, but their timing counts only once the sound delay is measured"
+        elif skill.clean_run:
+            reason = "one more clean take will make them yours"
+        else:
+            reason = "two clean takes will make them yours"
         mode = _MODE_FOR_HELP[max(0, skill.help - 1)]
         return _drill(
             key,
@@ -92,6 +94,7 @@ def _drill(
     reason: str,
     routine: str = "",
 ) -> Drill:
+    song = next(skill.song for other, skill in alike if other == key)
     numbers = {int(other.name) for other, _ in alike if other._replace(name=key.name) == key}
     first = last = int(key.name)
     while last - first + 1 < most and (last + 1 in numbers or first - 1 in numbers):
@@ -109,17 +112,15 @@ def _drill(
     mode = "off" if key.instrument == "piano" and mode != "free_adaptive" else mode
     seat = key.instrument, cast(Hands, key.hands)
     return Drill(
-        key.song, *seat, Segment(first, last), mode, round(min(2.0, max(0.5, tempo)), 2), reason, routine
+        song, *seat, Segment(first, last), mode, round(min(2.0, max(0.5, tempo)), 2), reason, routine
     )
 
 
-def is_done(task: Brief, song: str, takes: Sequence[Brief], since: float = 0) -> bool:
-    """By a good take, with no help, of at least those bars."""
+def is_done(task: Mapping[str, Any], instrument: Instrument | None, takes: Sequence[Brief]) -> bool:
+    """The takes are of its piece. What is set for the piano is not done by playing the tune on a pipe."""
+    bars = Segment(task["first_bar"], task["last_bar"])
     return any(
-        (take["song"], take["help"]) == (song, 0)
-        and take["hands"] in ("both", task["hands"])
-        and take["first_bar"] <= task["first_bar"] <= task["last_bar"] <= take["last_bar"]
-        and take["accuracy"] >= PASS_MARK
-        and take["at"] >= since
+        take.passes(bars, task["hands"], task.get("tempo", 0.0))
         for take in takes
+        if instrument != "piano" or take.instrument == "piano"
     )

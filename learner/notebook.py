@@ -5,11 +5,14 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from learner import paths, sight_reading, skills
+from learner import paths, skills
+from learner.placing import place_history
 from learner.recollection import Recollection, recollect
+from learner.repertoire import Repertoire
 from learner.store.records import Note, StoredTake
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
@@ -18,13 +21,10 @@ from music_machine.machine import MAX_PRESETS
 from music_machine.routines.definitions import Ladder
 from music_machine.state import Instrument, MachineState
 from songs.errors import BadInput
-from songs.formats.lesson_note import piece_of
-from songs.score import Segment
+from songs.formats.lesson_note import title_of_piece
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
-
-_SONGS_IN_A_NOTE = 4
 
 
 class Notebook:
@@ -36,7 +36,7 @@ class Notebook:
     def __init__(
         self,
         learner: "Learner | None",
-        has_song: Callable[[str], bool],
+        repertoire: Repertoire,
         clock: Callable[[], float] = time.time,
         tell: Callable[[str], None] = lambda _: None,
         journal: str = "",
@@ -47,10 +47,11 @@ class Notebook:
         self.tell = tell
         self.of_a_guest = learner is None
         self._learner = learner
-        self.has_song = has_song
+        self._repertoire = repertoire
+        self._placed: set[str] = set()
         self._clock = clock
         self._workshop, self._began_at = uuid.uuid4().hex, clock()
-        self._takes: list[StoredTake] = []
+        self._latest: StoredTake | None = None
         self._unsaved: deque[Callable[[], object]] = deque()
         self._remarks: dict[str, list[str]] = {"assigned": [], "carry_forward": []}
 
@@ -68,61 +69,66 @@ class Notebook:
             self._learner = School(IN_MEMORY).enrol("Guest")
         return self._learner
 
+    def repertoire(self, for_piece: str = "") -> Repertoire:
+        """As it is now. History that lacks its piece is given it first, and again for each new piece."""
+        repertoire = self._repertoire.afresh()
+        if for_piece not in self._placed:
+            self._placed |= {"", for_piece}
+            place_history(self.learner, repertoire)
+        return repertoire
+
     def comfort(self) -> Comfort:
         return self.learner.comfort() if self.in_use else Comfort()
 
     def recollect(self, instrument: Instrument | None) -> Recollection:
-        return recollect(self.learner, instrument, self._clock(), self.has_song, self._workshop)
+        return recollect(self.learner, instrument, self._clock(), self.repertoire(), self._workshop)
 
     def write_note(self) -> None:
-        self._save(lambda: self.learner.write_note(self._note()))
+        self._save(lambda: self.learner.note_workshop(self._note()))
 
     def remark(self, about: str, text: str) -> None:
         self._remarks[about].append(text)
-        self.learner.write_note(self._note())
+        self.learner.note_workshop(self._note())
 
-    def add_take(self, review: Review, state: MachineState, identity: str = "") -> None:
-        """A take with an identity counts once, however often it is added."""
+    def add_take(self, review: Review, state: MachineState, recording: str = "") -> str | None:
+        """Its identity in the store. A recording, known by its digest, counts once for a piece."""
         if review.silent:
-            return
-        take = StoredTake(
-            id=identity or uuid.uuid4().hex,
+            return None
+        piece = state.song.piece
+        self._latest = take = StoredTake(
+            id=f"{self.learner.id}-{piece}-{recording}" if recording else uuid.uuid4().hex,
             at=self._clock(),
             workshop=self._workshop,
-            song=piece_of(state.song.title),
+            piece=piece,
+            song=title_of_piece(state.song.title),
+            recording=recording,
             instrument=state.instrument,
             hands=state.hands,
             mode=state.mode,
             first_bar=review.segment.first_bar,
             last_bar=review.segment.last_bar,
             help=skills.help_in(state),
-            tempo=state.tempo_multiplier,
+            tempo=round(review.coverage.tempo, 2),
             accuracy=round(review.accuracy, 4),
             review=review.to_stored(),
         )
-        self._takes.append(take)
-        shown = skills.shown_by(review, state, with_bars=take.song != sight_reading.TITLE)
-        self._save(lambda: self.learner.add_take(take, shown, self._note()))
+        self.repertoire(piece)
+        self._save(lambda: self.learner.add_take(take, self._note()))
         self.write_note()
-        path = paths.path_for(state.instrument)
-        whole = review.completed and review.segment == state.song.whole and state.hands == "both"
-        if (
-            whole
-            and not take.help
-            and take.accuracy >= paths.PASS_MARK
-            and any(n.title == take.song for n in path)
-        ):
-            self._save(partial(self._finish_lesson, take.song, path))
+        if lesson := next((n for n in paths.path_for(state.instrument) if n.title == take.song), None):
+            self._save(partial(self._finish_lesson, take.id, lesson))
+        return take.id
 
     def keep_ladder(self, ladder: Ladder, state: MachineState, reached: bool) -> None:
         body = {
             "ladder": ladder.model_dump(),
             "reached": reached,
-            "song": piece_of(state.song.title),
+            "piece": state.song.piece,
+            "song": title_of_piece(state.song.title),
             "hands": state.hands,
         }
         body |= {"instrument": state.instrument, **vars(state.segment)}
-        self._save(lambda: self.learner.keep("ladder", ladder_name(state), body))
+        self._save(partial(self._keep_with_rungs, ladder_name(state), body, self._latest))
 
     def keep_preset(self, name: str, state: MachineState) -> None:
         self._save(lambda: self.learner.keep("preset", name, state.presets[name].model_dump(mode="json")))
@@ -131,7 +137,27 @@ class Notebook:
         """As a change, since the host or another station may have made one too."""
         self._save(lambda: self.learner.keep_comfort(self.comfort().following(before, after)))
 
-    def _finish_lesson(self, title: str, path: list[paths.PathLesson]) -> None:
+    def _keep_with_rungs(self, name: str, body: dict[str, Any], take: StoredTake | None) -> None:
+        """Each rung names the take that earned it, so that deleting the take can take it back."""
+        before = next((item.body for item in self.learner.kept("ladder") if item.name == name), None)
+        ladder = body["ladder"]
+        at_bpm = ladder["at_bpm"] or ladder["start_bpm"]
+        rungs, was_bpm = [], ladder["start_bpm"]
+        if before and not before["reached"]:
+            rungs = [rung for rung in before.get("rungs", []) if rung["to_bpm"] <= at_bpm]
+            was_bpm = before["ladder"]["at_bpm"] or was_bpm
+        if take and take.piece == body["piece"] and (body["reached"] or at_bpm > was_bpm):
+            rungs.append({"at": take.at, "to_bpm": at_bpm})
+        self.learner.keep("ladder", name, body | {"rungs": rungs})
+
+    def _finish_lesson(self, identity: str, lesson: paths.PathLesson) -> None:
+        if not (takes := self.learner.takes_ending_in(identity)):
+            return
+        take, title, path = takes[0], lesson.title, paths.path_for(lesson.path)
+        if not take.finishes(lesson):
+            if replace(take, coverage=replace(take.coverage, proves_timing=True)).finishes(lesson):
+                self.tell(f"To finish {title}, its timing must be sure. Measure the sound delay, and play it again.")
+            return
         self.learner.keep("lesson", title, {})
         finished = {item.name for item in self.learner.kept("lesson")}
         following = next(
@@ -162,24 +188,23 @@ class Notebook:
             self.tell("This workshop could not be saved in the learners' database.")
 
     def _note(self) -> Note:
-        by_song: dict[str, list[StoredTake]] = {}
-        for take in self._takes:
-            by_song.setdefault(take.song, []).append(take)
-        seen = [_seen(takes) for takes in sorted(by_song.values(), key=lambda takes: -takes[-1].at)]
-        known = self.recollect(self._takes[-1].instrument) if self._takes else None
+        """The store fills in what was seen."""
+        known = self.recollect(self._latest.instrument) if self._latest else None
         assigned, carried = (self._remarks[about][-3:] for about in ("assigned", "carry_forward"))
-        if known and (drill := known.drill) and not assigned:
-            assigned = [f"{drill.song}, {drill.bars}, in mode {drill.mode} at {drill.tempo:.0%}."]
+        drill = watch = ""
+        if known and (next_up := known.drill) and not assigned:
+            drill = f"{next_up.song}, {next_up.bars}, in mode {next_up.mode} at {next_up.tempo:.0%}."
         if known and known.weaknesses:
-            carried = [*carried, f"Watch {known.weaknesses[0]}."]
+            watch = f"Watch {known.weaknesses[0]}."
         return Note(
             workshop=self._workshop,
             at=self._began_at,
-            seen=" ".join(seen[:_SONGS_IN_A_NOTE]) or "Nothing was played.",
-            assigned=" ".join(assigned),
-            carry_forward=" ".join(carried),
+            seen="",
+            assigned=" ".join(assigned) or drill,
+            carry_forward=" ".join([*carried, watch]),
             journal=self.journal,
-            songs={song: len(takes) for song, takes in by_song.items()},
+            drill=drill,
+            watch=watch,
         )
 
 
@@ -189,18 +214,4 @@ def presets_of(learner: "Learner") -> dict[str, Haptics]:
 
 
 def ladder_name(state: MachineState) -> str:
-    return f"{piece_of(state.song.title)} | {state.instrument} | {state.hands} | {state.segment}"
-
-
-def _seen(takes: list[StoredTake]) -> str:
-    first, last = takes[0], takes[-1]
-    bars = Segment(min(take.first_bar for take in takes), max(take.last_bar for take in takes))
-    went = (
-        f"{len(takes)} takes, from {first.accuracy:.0%} to {last.accuracy:.0%}"
-        if takes[1:]
-        else f"one take, {last.accuracy:.0%}"
-    )
-    return (
-        f"{last.song}, {bars}: {went} right, "
-        f"{'the last ' * (first.help != last.help)}with {skills.HELP[last.help]}."
-    )
+    return f"{state.song.piece} | {state.instrument} | {state.hands} | {state.segment}"

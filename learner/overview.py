@@ -6,9 +6,12 @@ from datetime import date, timedelta
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from learner.drills import Brief, is_done
-from learner.recollection import day_of
+from learner.drills import is_done
+from learner.progress import help_in_words, what_was_played
+from learner.recollection import as_titled_here, day_of
+from learner.repertoire import Repertoire
 from learner.skills import DAY_S, WEAK_BELOW, Skill
+from learner.takes import Brief
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
@@ -19,35 +22,51 @@ _STUCK_AFTER_FAILS, _RECENT_DAYS, _MOST_SONGS = 3, 14, 12
 def by_day(takes: Sequence[Brief], now: float, days: int) -> list[dict[str, Any]]:
     grouped = defaultdict(list)
     for take in takes:
-        grouped[day_of(take["at"])].append(take["accuracy"])
+        grouped[day_of(take.at)].append(take)
     dates = ((date.fromtimestamp(now) - timedelta(ago)).isoformat() for ago in reversed(range(days)))
-    return [
-        {"day": day, "takes": len(grouped[day]), "accuracy": fmean(grouped[day]) if grouped[day] else None}
-        for day in dates
-    ]
+    return [{"day": day, "takes": len(grouped[day]), "rating": _usual_rating(grouped[day])} for day in dates]
+
+
+def _usual_rating(takes: Sequence[Brief]) -> float | None:
+    """A take weighs as much as the bars that it got through."""
+    weights = [len(take.bars_played) for take in takes]
+    return round(fmean([take.rating for take in takes], weights), 1) if any(weights) else None
+
+
+def take_in_short(take: Brief) -> dict[str, Any]:
+    fields = ("id", "at", "piece", "song", "instrument", "hands", "mode", "first_bar", "last_bar", "tempo")
+    return {name: getattr(take, name) for name in (*fields, "accuracy", "rating", "remarks")} | {
+        "day": day_of(take.at),
+        "covered": what_was_played(take),
+        "help": help_in_words(take),
+    }
 
 
 def at_a_glance(learner: "Learner", now: float) -> dict[str, Any]:
     stuck: dict[str, set[int]] = defaultdict(set)
     bars = learner.skills("bar")
+    titles = {key.piece: skill.song for key, skill in sorted(bars, key=lambda pair: pair[1].last_at)}
     for key, skill in bars:
         if skill.failed_run >= _STUCK_AFTER_FAILS and now - skill.last_at < _RECENT_DAYS * DAY_S:
-            stuck[key.song].add(int(key.name))
+            stuck[key.piece].add(int(key.name))
     return {
         "days": by_day(learner.takes_in_brief(now - 8 * DAY_S), now, 7),
-        "stuck": [{"song": song, "bars": sorted(numbers)} for song, numbers in stuck.items()],
+        "stuck": [{"song": titles[piece], "bars": sorted(numbers)} for piece, numbers in stuck.items()],
         "mastered": sum(skill.mastered for _, skill in bars),
     }
 
 
-def bars_by_song(learner: "Learner") -> list[dict[str, Any]]:
+def bars_by_song(learner: "Learner", repertoire: Repertoire) -> list[dict[str, Any]]:
     """The songs that were played last come first."""
     songs: dict[tuple[str, str, str], dict[int, str]] = defaultdict(dict)
+    titles: dict[str, str] = {}
     for key, skill in sorted(learner.skills("bar"), key=lambda pair: -pair[1].last_at):
-        songs[key.song, key.instrument, key.hands][int(key.name)] = _standing(skill)
+        if key.piece not in titles:
+            titles[key.piece] = repertoire.title_of(key.piece, skill.song) or skill.song
+        songs[key.piece, key.instrument, key.hands][int(key.name)] = _standing(skill)
     return [
-        {"song": song, "instrument": instrument, "hands": hands, "bars": sorted(bars.items())}
-        for (song, instrument, hands), bars in [*songs.items()][:_MOST_SONGS]
+        {"song": titles[piece], "instrument": instrument, "hands": hands, "bars": sorted(bars.items())}
+        for (piece, instrument, hands), bars in [*songs.items()][:_MOST_SONGS]
     ]
 
 
@@ -55,20 +74,22 @@ def _standing(skill: Skill) -> str:
     return "mastered" if skill.mastered else "weak" if skill.recent < WEAK_BELOW else "learning"
 
 
-def assignments(learner: "Learner", takes: Sequence[Brief]) -> list[dict[str, Any]]:
+def assignments(learner: "Learner", repertoire: Repertoire) -> list[dict[str, Any]]:
     """One with a goal tempo is done when its ladder has been climbed."""
     climbed = [item.body for item in learner.kept("ladder") if item.body["reached"]]
 
-    def done(task: Brief, since: float) -> bool:
+    def done(task: dict[str, Any], since: float) -> bool:
         if not task["goal_bpm"]:
-            return is_done(task, task["song"], takes, since)
+            return is_done(task, task.get("instrument"), learner.good_takes(task["piece"], since))
         alike = (
             body
             for body in climbed
-            if all(body[name] == task[name] for name in ("song", "hands", "first_bar", "last_bar"))
+            if all(body[name] == task[name] for name in ("piece", "hands", "first_bar", "last_bar"))
+            and (task.get("instrument") != "piano" or body["instrument"] == "piano")
         )
         return any(body["ladder"]["goal_bpm"] >= task["goal_bpm"] for body in alike)
 
     return [
-        item.body | {"id": item.name, "done": done(item.body, item.at)} for item in learner.kept("assignment")
+        (as_titled_here(item.body, repertoire) or item.body) | {"id": item.name, "done": done(item.body, item.at)}
+        for item in learner.kept("assignment")
     ]

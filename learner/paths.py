@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from learner.repertoire import Repertoire
 from music_machine.state import Instrument
 from songs.errors import BadInput
 from songs.formats.abc import read_tune, split_book
@@ -34,6 +34,10 @@ class PathLesson:
         return f"{self.path.capitalize()} lesson {self.number}: {self.topic}"
 
     def song(self) -> Score:
+        return self._song
+
+    @cached_property
+    def _song(self) -> Score:
         voices = f"V:R\n{self.music}\nV:L\n{self.left}" if self.left else self.music
         voices = f"V:R\n{voices}" if self.path == "piano" and not self.left else voices
         return read_tune(split_book(f"X:1\nT:{self.title}\nM:4/4\nL:1/4\nQ:1/4=72\nK:C\n{voices}\n")[0])
@@ -74,14 +78,15 @@ def lesson_called(title: str) -> PathLesson | None:
     return lesson_on(_paths()[found[1].casefold()][0].path, int(found[2]), set())
 
 
-def has_song_in(library: Library) -> Callable[[str], bool]:
-    """A lesson of a path joins the library once it is asked about."""
+def repertoire_in(library: Library) -> Repertoire:
+    return Repertoire(library, _song_called)
 
-    def has_song(title: str) -> bool:
-        with suppress(BadInput):
-            if lesson := lesson_called(title):
-                return library.borrow(lesson.song()).title == title
-        return title in titles()
 
-    titles = cache(lambda: {entry.title for entry in library.entries})
-    return has_song
+has_song_in = repertoire_in
+
+
+def _song_called(title: str) -> Score | None:
+    with suppress(BadInput):
+        if (lesson := lesson_called(title)) and lesson.title == title:
+            return lesson.song()
+    return None

@@ -1,21 +1,22 @@
 """What a teacher is told of a learner. Its size does not grow with their history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from learner import paths, skills
-from learner.drills import Brief, Drill, is_done, next_drill
+from learner import paths, progress, skills
+from learner.drills import Drill, is_done, next_drill
+from learner.repertoire import Repertoire
 from music_machine.state import Instrument
 from songs.score import Segment
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
-    from learner.store.records import Kept, Summary
+    from learner.store.records import Summary
 
 _MOST_WEAKNESSES, _MOST_ROUTINES, _MOST_SONGS = 3, 6, 3
-TAKES_CONSIDERED = 300
+_TAKES_CONSIDERED = 300
 _PLANNED = "that is next in your plan"
 _FEWEST_TRIES, _WEAK_BELOW = 4, 0.85
 
@@ -54,6 +55,10 @@ class Recollection:
     finished_lessons: tuple[str, ...]
     plan: str = ""
     """The piece whose plan is under way."""
+    last_played: str = ""
+    """How the last piece of the latest workshop went."""
+    last_remarks: tuple[str, ...] = ()
+    """What the review of the latest take said."""
 
 
 def day_of(moment: float) -> str:
@@ -64,30 +69,35 @@ def recollect(
     learner: "Learner",
     instrument: Instrument | None,
     now: float,
-    has_song: Callable[[str], bool],
+    repertoire: Repertoire,
     but_workshop: str = "",
 ) -> Recollection:
     from learner.store.records import Assignment
 
     known, kept = learner.skills("bar", "change", "interval", "rhythm", instrument=instrument), learner.kept()
     bars = [pair for pair in known if pair[0].kind == "bar"]
-    at_hand = set(filter(has_song, {key.song for key, _ in bars}))
+    titles = {names: repertoire.title_of(*names) for names in {(key.piece, s.song) for key, s in bars}}
+    at_hand = [
+        (key, skill._replace(song=title)) for key, skill in bars if (title := titles[key.piece, skill.song])
+    ]
     weak = [
         p for p in known if p[0].kind != "bar" and p[1].tries >= _FEWEST_TRIES and p[1].recent < _WEAK_BELOW
     ]
     finished = {item.name for item in kept if item.kind == "lesson"}
-    ladders = [item.body for item in kept if item.kind == "ladder" and not item.body["reached"]]
-    ladders = [body for body in ladders if has_song(body["song"])]
     latest_path = next((paths.lesson_called(item.name) for item in kept if item.kind == "lesson"), None)
     path = paths.path_for(instrument or (latest_path.path if latest_path else "flute"))
     lessons = [lesson.title for lesson in path if lesson.title not in finished]
-    takes = learner.takes_in_brief(latest=TAKES_CONSIDERED)
-    planned = next_in_plan(kept, takes, instrument, has_song)
+    takes = learner.takes_in_brief(latest=_TAKES_CONSIDERED)
+    played = ((repertoire.title_of(take.piece, take.song), take.instrument) for take in takes)
+    earlier = [take for take in takes if take.workshop != but_workshop]
+    last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]
+    planned = next_in_plan(learner, instrument, repertoire)
+    set_by_adults = (item.body for item in kept if item.kind == "assignment")
     return Recollection(
         **learner.profile().model_dump(exclude={"model_agreed"}),
-        assignments=tuple(Assignment(**item.body).in_words() for item in kept if item.kind == "assignment")[
-            :_MOST_SONGS
-        ],
+        assignments=tuple(
+            Assignment(**as_titled_here(body, repertoire) or body).in_words() for body in set_by_adults
+        )[:_MOST_SONGS],
         takes=learner.count_takes(),
         bars_mastered=sum(skill.mastered for _, skill in bars),
         summary=_summed_up(learner.summary()),
@@ -100,26 +110,42 @@ def recollect(
             f"{skills.in_words(key)} ({skill.recent:.0%} right with {skills.HELP[skill.help]})"
             for key, skill in sorted(weak, key=lambda pair: pair[1].recent)[:_MOST_WEAKNESSES]
         ),
-        drill=next_drill([pair for pair in bars if pair[0].song in at_hand], now) or planned,
-        latest=next(((take["song"], take["instrument"]) for take in takes if has_song(take["song"])), None),
+        drill=next_drill(at_hand, now) or planned,
+        latest=next(((title, played_on) for title, played_on in played if title), None),
         routines=tuple(item.name for item in kept if item.kind == "routine")[:_MOST_ROUTINES],
-        ladder=next((_ladder_in_words(body) for body in ladders), ""),
+        ladder=next(map(_ladder_in_words, unfinished_ladders(learner, repertoire)), ""),
         next_lesson=lessons[0] if lessons and (finished or not bars) else "",
         finished_lessons=tuple(sorted(finished)),
         plan=planned.song if planned else "",
+        last_played=progress.how_it_went(progress.by_piece(last_time)[0]) if last_time else "",
+        last_remarks=takes[0].remarks if takes else (),
     )
 
 
-def next_in_plan(
-    kept: Sequence["Kept"],
-    takes: Sequence[Brief],
-    instrument: Instrument | None,
-    has_song: Callable[[str], bool],
-) -> Drill | None:
+def as_titled_here(body: dict[str, Any], repertoire: Repertoire, field: str = "song") -> dict[str, Any] | None:
+    """A plan, a ladder or an assignment. None if its piece is not at hand."""
+    title = repertoire.title_of(body["piece"], body[field])
+    return body | {field: title} if title else None
+
+
+def unfinished_ladders(learner: "Learner", repertoire: Repertoire) -> Iterator[dict[str, Any]]:
+    """Those that are at hand, the newest first."""
+    unfinished = (item.body for item in learner.kept("ladder") if not item.body["reached"])
+    return filter(None, (as_titled_here(body, repertoire) for body in unfinished))
+
+
+def plans_at_hand(learner: "Learner", repertoire: Repertoire) -> Iterator[dict[str, Any]]:
+    """The newest first. Each lesson says whether it is `done`."""
+    for item in learner.kept("plan"):
+        if plan := as_titled_here(item.body, repertoire, "title"):
+            takes = learner.good_takes(plan["piece"])
+            yield plan | {
+                "lessons": [n | {"done": is_done(n, plan["instrument"], takes)} for n in plan["lessons"]]
+            }
+
+
+def next_in_plan(learner: "Learner", instrument: Instrument | None, repertoire: Repertoire) -> Drill | None:
     """The first lesson still to do, of the newest plan that has one."""
-    plans = (
-        item.body for item in kept if item.kind == "plan" and instrument in (None, item.body["instrument"])
-    )
     planned = (
         Drill(
             plan["title"],
@@ -130,10 +156,10 @@ def next_in_plan(
             n["tempo"],
             _PLANNED,
         )
-        for plan in plans
-        if has_song(plan["title"])
+        for plan in plans_at_hand(learner, repertoire)
+        if instrument in (None, plan["instrument"])
         for n in plan["lessons"]
-        if not is_done(n, plan["title"], takes)
+        if not n["done"]
     )
     return next(planned, None)
 

@@ -2,10 +2,11 @@
 
 import random
 from collections.abc import Collection
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from learner.skills import WEAK_BELOW
+from learner.skills import SIGHT_READING, WEAK_BELOW
 from music_machine.state import MachineState
 from songs.score import Meter, Note, Part, Score, Tempo, assemble, lay_bars
 
@@ -53,6 +54,6 @@ def phrase(
         for index, place in enumerate(places)
     ]
     bars = lay_bars([(Fraction(4), Meter(4, 4))] * _BARS)
-    return assemble(
-        TITLE, notes, bars, [Tempo(Fraction(0), _QUARTERS_PER_MINUTE)], (Part("Tune", 1 if wind else 2),)
-    )
+    parts = (Part("Tune", 1 if wind else 2),)
+    score = assemble(TITLE, notes, bars, [Tempo(Fraction(0), _QUARTERS_PER_MINUTE)], parts)
+    return replace(score, identity=SIGHT_READING)

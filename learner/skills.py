@@ -1,14 +1,15 @@
 """What one take shows about a learner's skills, and how that changes the picture of each."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from music_machine.judging.passage import Hands
 from music_machine.judging.review import Review, Verdict
-from music_machine.state import MachineState
-from songs.formats.lesson_note import piece_of
+from music_machine.state import Instrument, MachineState
+from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 
 Kind = Literal["bar", "change", "interval", "rhythm", "note"]
@@ -16,6 +17,8 @@ Kind = Literal["bar", "change", "interval", "rhythm", "note"]
 DAY_S = 86_400
 HELP = ("no help", "light help", "hints or waiting", "full guidance")
 WEAK_BELOW = 0.6
+SIGHT_READING = "sight-reading"
+"""The piece that every fresh phrase counts as. Its bars are no skills."""
 _DAYS_UNTIL_DUE = (1, 3, 7, 14, 30, 60)
 _CLEAN_TAKES_FOR_MASTERY = 2
 _RECENT_FOLLOWS = 0.4
@@ -39,14 +42,34 @@ _INTERVALS = (
 class Key(NamedTuple):
     kind: Kind
     instrument: str
-    song: str
+    piece: str
     """Only a bar has one."""
     hands: str
     name: str
 
 
-@dataclass(frozen=True)
-class Skill:
+class Shown(NamedTuple):
+    """What one take shows of one skill."""
+
+    kind: Kind
+    hands: str
+    name: str
+    tries: int
+    slips: int
+
+
+class Showing(NamedTuple):
+    """The take in which it was shown."""
+
+    song: str
+    at: float
+    help: int
+    tempo: float
+    timed: bool
+    proves_mastery: bool
+
+
+class Skill(NamedTuple):
     """How well a learner does one thing, and when it is due for revision."""
 
     tries: int = 0
@@ -64,32 +87,40 @@ class Skill:
     last_at: float = 0.0
     due_at: float | None = None
     """When it should come back. Only what is mastered can fade."""
+    song: str = ""
+    """The title that a bar's piece had in the latest take."""
+    timed: bool = True
+    """The latest take proved its timing."""
 
     @property
     def mastered(self) -> bool:
         return self.clean_run >= _CLEAN_TAKES_FOR_MASTERY
 
-    def after(self, tries: int, slips: int, help: int, tempo: float, now: float) -> "Skill":
+    def after(self, tries: int, slips: int, take: Showing) -> "Skill":
         share, clean = 1 - slips / tries, slips <= tries // 10
-        recent = share if not self.tries else self.recent + _RECENT_FOLLOWS * (share - self.recent)
-        skill = replace(
-            self,
+        recent = self.recent + _RECENT_FOLLOWS * (share - self.recent) if self.tries else share
+        clean_run = self.clean_run + take.proves_mastery if clean else 0
+        stage, due_at = self.stage, self.due_at
+        if clean_run < _CLEAN_TAKES_FOR_MASTERY:
+            stage, due_at = 0, None
+        elif take.proves_mastery and not (due_at and take.at < due_at):
+            stage = min(stage + bool(due_at), len(_DAYS_UNTIL_DUE) - 1)
+            due_at = take.at + DAY_S * _DAYS_UNTIL_DUE[stage]
+        return Skill(
             tries=self.tries + tries,
             slips=self.slips + slips,
             recent=round(recent, 4),
-            help=help,
-            tempo=tempo,
-            clean_run=self.clean_run + (not help) if clean else 0,
+            help=take.help,
+            tempo=take.tempo,
+            clean_run=clean_run,
             failed_run=0 if clean else self.failed_run + 1,
-            relapses=self.relapses + (self.mastered and not clean),
-            last_at=now,
+            stage=stage,
+            relapses=self.relapses + (not clean and self.mastered),
+            last_at=take.at,
+            due_at=due_at,
+            song=take.song,
+            timed=take.timed,
         )
-        if not skill.mastered:
-            return replace(skill, stage=0, due_at=None)
-        if help or (self.due_at and now < self.due_at):
-            return skill
-        stage = min(self.stage + bool(self.due_at), len(_DAYS_UNTIL_DUE) - 1)
-        return replace(skill, stage=stage, due_at=now + DAY_S * _DAYS_UNTIL_DUE[stage])
 
 
 def help_in(state: MachineState) -> int:
@@ -102,41 +133,52 @@ def help_in(state: MachineState) -> int:
     return 1 if haptics.guide and haptics.fingers else 0
 
 
-def shown_by(review: Review, state: MachineState, with_bars: bool = True) -> dict[Key, tuple[int, int]]:
-    """Tries and slips."""
-    counts: dict[Key, tuple[int, int]] = {}
-    for key, slipped in _observations(review, state):
-        tries, slips = counts.get(key, (0, 0))
-        if with_bars or key.kind != "bar":
-            counts[key] = tries + 1, slips + slipped
-    return counts
+def shown_by(review: Review, instrument: Instrument, asked: Hands, faulty_bars: set[int]) -> list[Shown]:
+    """A take in another key or octave is not of the written notes, and shows nothing of them."""
+    if review.coverage.semitones:
+        return []
+    slipped: dict[tuple[Kind, str], list[bool]] = defaultdict(list)
+    for kind, name, slip in _notes_and_steps(review, instrument):
+        slipped[kind, name].append(slip)
+    shown = [Shown(kind, "", name, len(slips), sum(slips)) for (kind, name), slips in slipped.items()]
+    return [*_bars(review, asked, faulty_bars), *shown]
 
 
-def _observations(review: Review, state: MachineState) -> Iterator[tuple[Key, bool]]:
-    def key(kind: Kind, name: object) -> Key:
-        of_a_song = (piece_of(state.song.title), state.hands) if kind == "bar" else ("", "")
-        return Key(kind, state.instrument, *of_a_song, str(name))
+def _bars(review: Review, asked: Hands, faulty: set[int]) -> Iterator[Shown]:
+    """A slip counts wherever it is. A clean bar counts only for the hands that played it through."""
+    covered = {hands: review.coverage.bars(hands) for hands in (asked, "right", "left")}
+    judged = {(note.bar, note.hand) for note in review.written_notes}
+    for bar in sorted({bar for bar, _ in judged}):
+        hands: Hands = asked
+        if asked == "both" and bar not in covered["both"]:
+            if (bar, RIGHT) in judged and bar in covered["right"] and (bar, LEFT) not in judged:
+                hands = "right"
+            elif (bar, LEFT) in judged and bar in covered["left"] and (bar, RIGHT) not in judged:
+                hands = "left"
+        if bar in faulty or bar in covered[hands]:
+            yield Shown("bar", hands, str(bar), 1, int(bar in faulty))
 
-    faulty = {mistake.bar for mistake in review.mistakes if not getattr(mistake, "slight", False)}
-    yield from ((key("bar", bar), bar in faulty) for bar in {note.bar for note in review.written_notes})
-    lines: dict[int, dict[float, Verdict]] = {}
+
+def _notes_and_steps(review: Review, instrument: Instrument) -> Iterator[tuple[Kind, str, bool]]:
+    lines: dict[int, dict[float, Verdict]] = defaultdict(dict)
     for note in sorted(review.written_notes, key=lambda note: (note.quarters, note.written or 0)):
-        lines.setdefault(note.hand, {})[note.quarters] = note
-        yield key("note", note.written), note.pitch != "correct"
+        lines[note.hand][note.quarters] = note
+        if not note.doubtful:
+            yield "note", str(note.written or 0), not note.right
     for line in lines.values():
         for before, note in pairwise(line.values()):
-            leap, slipped = (note.written or 0) - (before.written or 0), note.pitch != "correct"
-            if state.wind and leap:
-                yield (
-                    key("change", f"{pitch_name(before.written or 0)} to {pitch_name(note.written or 0)}"),
-                    slipped,
-                )
+            if note.doubtful or note.bar > before.bar + 1:
+                continue
+            leap = (note.written or 0) - (before.written or 0)
+            if leap and instrument != "piano":
+                names = (pitch_name(each.written or 0) for each in (before, note))
+                yield "change", " to ".join(names), not note.right
             elif leap:
                 size = _INTERVALS[abs(leap)] if abs(leap) <= 12 else "wide leap"
-                yield key("interval", f"{size} {'up' if leap > 0 else 'down'}"), slipped
-            if note.timing:
+                yield "interval", f"{size} {'up' if leap > 0 else 'down'}", not note.right
+            if note.timing and review.coverage.proves_timing:
                 length = Fraction(note.quarters - before.quarters).limit_denominator(24)
-                yield key("rhythm", length), note.timing != "on_time"
+                yield "rhythm", str(length), note.out_of_time
 
 
 def in_words(key: Key) -> str:

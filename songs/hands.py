@@ -23,7 +23,8 @@ def only_part(score: Score, number: int) -> Score:
         listed = ", ".join(f"{part + 1} ({score.parts[part].name})" for part in sounding[:12])
         raise BadInput(f"Part {number} has no notes here. Choose from {listed}.")
     notes = tuple(replace(note, part=0) for note in score.notes if note.part == number - 1)
-    return replace(score, parts=(score.parts[number - 1],), notes=notes)
+    identity = score.identity if len(notes) == len(score.notes) else ""
+    return replace(score, parts=(score.parts[number - 1],), notes=notes, identity=identity)
 
 
 def split_at(score: Score, lowest_of_right_hand: int) -> Score:
@@ -36,7 +37,8 @@ def for_piano(score: Score) -> Score:
     for note in score.notes:
         pitches.setdefault(note.part, []).append(note.pitch)
     if keyboards := [part for part in pitches if score.parts[part].staves > 1]:
-        score = only_part(score, 1 + max(keyboards, key=lambda part: len(pitches[part])))
+        fullest = only_part(score, 1 + max(keyboards, key=lambda part: len(pitches[part])))
+        score = replace(fullest, identity=score.piece)
         return _with_hands(score, [min(note.staff, LEFT) for note in score.notes])
     if len(pitches) == 2 and all(
         _fits_one_hand([n for n in score.notes if n.part == part]) for part in pitches

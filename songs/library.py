@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -12,12 +13,14 @@ from pathlib import Path
 from songs import stored
 from songs.arrange import arrange_for_flute, grade
 from songs.errors import BadInput
+from songs.files import make_folder
 from songs.formats.abc import read_tune, split_book
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
 from songs.titles import GOOD_MATCH, likeness
 
 _SECTION_SUFFIX = re.compile(r"(.+?)[\s,(]+(?:part|section)\s*(\d{1,4})\)?\s*", re.IGNORECASE)
 _CLEAR_LEAD = 1.0
+_PATIENCE_S = 60
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Entry:
     built_in: bool
     load: Callable[[], Score]
     own: bool = False
+    identity: str = ""
+    """Empty where Fipple 0.1 stored the song, which must then be read to find it."""
+
+    @cached_property
+    def piece(self) -> str:
+        return self.identity or self.load().piece
 
     def likeness(self, query: str) -> float:
         return max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
@@ -85,19 +94,14 @@ class Library:
             return _section_of(self._best(section[1]).load(), int(section[2]))
         return self._best(query).load()
 
-    def add(self, score: Score) -> Score:
-        """Store a song. The same song again changes nothing; another with its title gets a number."""
-        score, known = self._distinguished(score)
-        if not known and self.folder:
-            self._store(score, self.folder)
-        return score
+    def add(self, score: Score, with_its_tempo: bool = False) -> Score:
+        """Store a song. The same song again changes nothing; another with its title gets a number.
+        With a new tempo mark it is the same song, and the stored one gets that mark if this is asked for."""
+        return self._add(score, own=False, with_its_tempo=with_its_tempo)
 
-    def add_own(self, score: Score) -> Score:
+    def add_own(self, score: Score, with_its_tempo: bool = False) -> Score:
         """Likewise, for this learner alone. A guest has it for this run."""
-        score, known = self._distinguished(score)
-        if not known:
-            self.take_as_own(score)
-        return score
+        return self._add(score, own=True, with_its_tempo=with_its_tempo)
 
     def take_as_own(self, score: Score) -> None:
         """Under its title as it is."""
@@ -125,7 +129,7 @@ class Library:
 
     def share(self, title: str) -> Score:
         """An own song joins the common ones. If its title is taken there, the copy gets a number, and the
-        learner keeps theirs, as their history goes by title."""
+        learner keeps theirs under the title that they know."""
         shared = self.fork().add(self.own_song(title))
         if shared.title == title:
             self.remove_own(title)
@@ -150,7 +154,7 @@ class Library:
 
     def _store(self, score: Score, folder: Path) -> None:
         entry, path = _entry_of(score, built_in=False), _path_in(folder, score.title)
-        stored.write_song(path, score, entry.grade)
+        stored.write_song(path, replace(score, identity=score.piece), entry.grade)
         entry = replace(entry, load=partial(stored.read_song, path), own=folder == self.own_folder)
         self._stored = self._stored | {path: entry}
 
@@ -163,15 +167,33 @@ class Library:
         }
         return list(found.values())
 
-    def _distinguished(self, score: Score) -> tuple[Score, bool]:
+    def _add(self, score: Score, own: bool, with_its_tempo: bool) -> Score:
+        folder = self.own_folder if own else self.folder
+        titled, is_new = self._distinguished(score, own, with_its_tempo)
+        if not is_new:
+            return titled
+        if not folder:
+            return self.borrow(titled) if own else titled
+        with _locked(folder):
+            # Another program may have taken the title meanwhile.
+            titled, is_new = self._distinguished(score, own, with_its_tempo)
+            if is_new:
+                self._store(titled, folder)
+        return titled
+
+    def _distinguished(self, score: Score, own: bool, with_its_tempo: bool) -> tuple[Score, bool]:
+        """Under the title that it is to have, and whether it has yet to be stored."""
         taken = {entry.title.casefold(): entry for entry in self.entries}
         for number in count(2):
             holder = taken.get(score.title.casefold())
             if holder is None:
-                return score, False
+                return score, True
             held = holder.load()
-            if (held.notes, held.bars, held.tempos) == (score.notes, score.bars, score.tempos):
-                return held, True
+            if (held.notes, held.bars) == (score.notes, score.bars):
+                if held.tempos == score.tempos:
+                    return held, False
+                if not with_its_tempo or (holder.own == own and not holder.built_in):
+                    return replace(held, tempos=score.tempos, tempo_marking=score.tempo_marking), with_its_tempo
             stem = score.title.removesuffix(f" ({number - 1})") if number > 2 else score.title
             score = replace(score, title=f"{stem} ({number})")
         raise AssertionError("count() never ends")
@@ -186,6 +208,23 @@ class Library:
         if len(rivals) > 1:
             raise BadInput(f"{query!r} could be {_quoted(rivals[:5])}. Give more of the title.")
         return matches[0]
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Against every other thread and process."""
+    from filelock import FileLock
+
+    with ExitStack() as holding:
+        try:
+            make_folder(folder)
+            holding.enter_context(FileLock(folder / ".lock", timeout=_PATIENCE_S, mode=0o600))
+        except OSError as error:
+            raise BadInput(
+                f"Cannot save in {folder} ({error.strerror or 'it is in use'}). "
+                "Free some space, or set FIPPLE_HOME."
+            ) from error
+        yield
 
 
 @cache
@@ -216,6 +255,7 @@ def _entry_of(score: Score, built_in: bool) -> Entry:
         len(score.sections),
         built_in,
         lambda: score,
+        identity=score.piece,
     )
 
 
@@ -243,6 +283,7 @@ def _stored_entry(path: Path) -> Entry:
             len(score["sections"]),
             False,
             partial(stored.read_song, path),
+            identity=str(score.get("identity", "")),
         )
     except (LookupError, TypeError, ValueError) as error:
         raise stored.damaged(path) from error

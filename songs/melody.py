@@ -27,7 +27,7 @@ def melody_of(score: Score) -> Score:
         replace(note, part=0, staff=0, length_quarters=note.length_quarters or _SHORTEST)
         for note in top_line(chosen)
     )
-    return replace(score, parts=(Part(score.parts[chosen[0].part].name),), notes=line)
+    return replace(score, parts=(Part(score.parts[chosen[0].part].name),), notes=line, identity=score.piece)
 
 
 def top_line(notes: list[Note]) -> list[Note]:

@@ -3,6 +3,7 @@
 Notes that start together are a chord, and a gap between notes is a rest.
 """
 
+import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -166,6 +167,17 @@ class Score:
     tempo_marking: str | None = ""
     """Empty for a tempo given as a number, the words for one in words, and None for neither."""
     swings: tuple[Swing, ...] = ()
+    identity: str = field(default="", compare=False, kw_only=True)
+    """The piece that it stands for, where its own notes would not tell: an arrangement's, or a lesson's."""
+
+    @cached_property
+    def piece(self) -> str:
+        """What a learner's history goes by. The notes and the bar lines decide it; title and tempo do not."""
+        if self.identity:
+            return self.identity
+        notes = {f"{n.start_quarters} {n.length_quarters} {n.pitch}" for n in self.notes if n.length_quarters}
+        bars = [f"{bar.number} {bar.start_quarters}" for bar in self.bars]
+        return hashlib.sha256("\n".join([*sorted(notes), *bars]).encode()).hexdigest()[:16]
 
     @property
     def whole(self) -> Segment:
@@ -212,6 +224,7 @@ class Score:
         return replace(
             self,
             title=title,
+            identity="",
             notes=tuple(replace(n, start_quarters=n.start_quarters - start) for n in self.notes_in(segment)),
             bars=tuple(
                 replace(bar, number=number, start_quarters=bar.start_quarters - start)

@@ -5,9 +5,17 @@ import unicodedata
 
 from rapidfuzz import fuzz
 
+from songs.keys_and_numbers import asks_for_another
+
 GOOD_MATCH = 80.0
+BY_TITLE = "title:"
 _FILLERS = frozenset(("the", "a", "an", "of", "by", "song", "tune", "please"))
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
+
+
+def known_by_title(title: str) -> str:
+    """Stands for the identity of a piece of which Fipple 0.1 stored only the title."""
+    return BY_TITLE + title
 
 
 def plain(text: str) -> str:
@@ -18,10 +26,14 @@ def plain(text: str) -> str:
 
 
 def likeness(query: str, title: str) -> float:
-    """From 0 to 100, where only the same title reaches 100."""
+    """From 0 to 100, where only the same title reaches 100. Another key or number is never a good match."""
     if query == title:
         return 100.0
-    query, title = plain(query), plain(title)
+    match = _likeness_of_words(plain(query), plain(title))
+    return match * (GOOD_MATCH - 1) / 100 if match >= GOOD_MATCH and asks_for_another(query, title) else match
+
+
+def _likeness_of_words(query: str, title: str) -> float:
     joined_query, joined_title = query.replace(" ", ""), title.replace(" ", "")
     if not joined_query:
         return 0.0

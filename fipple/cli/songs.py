@@ -42,7 +42,7 @@ def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
             problems.append(str(song))
             terminal.say(str(song), aside=True)
             continue
-        song = library.add(song)
+        song = library.add(song, with_its_tempo=True)
         summary = arrange_for_flute(song).summary()
         imported.append({"title": song.title, "sections": len(song.sections), "arrangement": summary})
         for warning in song.warnings:

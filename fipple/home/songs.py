@@ -13,7 +13,7 @@ from fipple.settings import environment
 from learner.folders import folder_name
 from learner.paths import lesson_called
 from songs.errors import BadInput
-from songs.formats.lesson_note import piece_of
+from songs.formats.lesson_note import title_of_piece
 from songs.hands import only_part, split_at
 from songs.importing import SUFFIXES, read_song
 from songs.library import Library
@@ -82,7 +82,7 @@ def find_song(song: str, library: Library, choice: PartChoice = AS_IT_IS, keep: 
 
 def kept_in(library: Library, score: Score) -> Score:
     """A learner's history goes by title, and the library gives each piece one of its own."""
-    if piece_of(score.title) != score.title:
+    if title_of_piece(score.title) != score.title:
         return score
     return library.add_own(score) if library.is_own(score.title) else library.add(score)
 

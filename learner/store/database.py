@@ -26,7 +26,7 @@ from learner.store.schema import metadata
 from songs.errors import BadInput
 from songs.files import make_private
 
-REVISIONS = ("1",)
+REVISIONS = ("1", "2")
 IN_MEMORY = "sqlite://"
 _PATIENCE_S = 15
 _MIGRATION_LOCK = 0x66697070

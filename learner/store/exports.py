@@ -1,30 +1,26 @@
 """A learner as one JSON document, which is written and read a record at a time, so that any size will do."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TextIO, get_args
+from typing import Any, Literal, NamedTuple, TextIO
 
 import ijson
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
-from learner.skills import HELP, Key, Skill
 from learner.store.learner import Learner
 from learner.store.records import BODIES, Kept, Note, Profile, Record, StoredTake, Summary, checking
-from music_machine.judging.passage import Hands
-from music_machine.state import Instrument
 from songs.errors import BadInput
 from songs.files import naming, open_text
 
 # A take of the longest song has 600,000 values, and is under 30 MB with an editor's indentation.
 LARGEST_RECORD, MOST_VALUES = 128 * 2**20, 4_000_000
 DEEPEST = 32
+VERSION = 2
 _LISTS: dict[str, TypeAdapter[Any]] = {
     "notes": TypeAdapter(Note),
     "takes": TypeAdapter(StoredTake),
-    "skills": TypeAdapter(tuple[Key, Skill], config=ConfigDict(allow_inf_nan=False)),
     "kept": TypeAdapter(Kept),
 }
 _NOT_AN_EXPORT = "It is not a learner's export. Make one with: fipple learners export"
@@ -34,7 +30,7 @@ _Event = tuple[str, Any]
 
 class Heading(BaseModel):
     format: Literal["fipple-learner"] = "fipple-learner"
-    version: Literal[1] = 1
+    version: int = Field(default=VERSION, ge=1)
     name: str
     profile: Profile
     summary: Summary
@@ -47,20 +43,20 @@ class Export(NamedTuple):
 
 
 def export_of(learner: Learner) -> Iterator[bytes]:
+    """Its skills are there to be read. An import works them out again from the takes."""
     heading = Heading(name=learner.name, profile=learner.profile(), summary=learner.summary())
     yield heading.model_dump_json().encode().removesuffix(b"}")
-    lists: dict[str, Iterator[Record]] = {
-        "notes": learner.every_note(),
-        "takes": learner.every_take(),
-        "skills": learner.every_skill(),
-        "kept": learner.everything_kept(),
+    lists: dict[str, Iterator[object]] = {
+        "notes": (note.model_dump(mode="json") for note in learner.every_note()),
+        "takes": (take.model_dump(mode="json") for take in learner.every_take()),
+        "skills": ([key, skill._asdict()] for key, skill in learner.every_skill()),
+        "kept": (item.model_dump(mode="json") for item in learner.everything_kept()),
     }
     for name, records in lists.items():
         yield f',"{name}":['.encode()
-        for number, record in enumerate(records):
+        for number, fields in enumerate(records):
             if number:
                 yield b","
-            fields = _LISTS[name].dump_python(record, mode="json")
             # Pydantic's own JSON refuses a path whose name is not UTF-8.
             yield json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         yield b"]"
@@ -84,7 +80,7 @@ def _heading_in(path: Path) -> Heading:
                 break
         if fields.get("format") != "fipple-learner":
             raise BadInput(_NOT_AN_EXPORT)
-        if isinstance(fields.get("version"), int) and fields["version"] > 1:
+        if isinstance(fields.get("version"), int) and fields["version"] > VERSION:
             raise BadInput("It was exported by a newer Fipple. Upgrade to import it.")
         with checking():
             return Heading.model_validate(fields)
@@ -108,19 +104,7 @@ def _records_in(path: Path) -> Iterator[Record]:
 def _usable(record: Record) -> Record:
     if isinstance(record, Kept) and record.kind in BODIES:
         BODIES[record.kind].model_validate(record.body)
-    if isinstance(record, tuple) and not _is_possible(*record):
-        raise BadInput(f"The skill {record[0].name[:20]!r} has impossible values. Correct that.")
     return record
-
-
-def _is_possible(key: Key, skill: Skill) -> bool:
-    number = re.fullmatch(r"\d{1,6}(/[1-9]\d?)?", key.name, re.ASCII)
-    named = key.kind not in ("bar", "note", "rhythm") or (number and (key.kind == "rhythm" or not number[1]))
-    seated = key.instrument in get_args(Instrument) and (key.kind != "bar" or key.hands in get_args(Hands))
-    in_range = all(
-        0 <= (value or 0) <= (2e11 if name.endswith("_at") else 1e9) for name, value in vars(skill).items()
-    )
-    return bool(named and seated and in_range and skill.help < len(HELP))
 
 
 @contextmanager

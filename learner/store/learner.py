@@ -3,18 +3,23 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select, tuple_, update
 
+from learner.paths import PASS_MARK
+from learner.progress import seen_in
 from learner.skills import Key, Kind, Skill
-from learner.store import schema
-from learner.store.database import Database, insert_on
+from learner.store import schema, take_rows, taking_back
+from learner.store.database import Database
 from learner.store.records import Kept, KeptKind, Note, Profile, StoredTake, Summary
+from learner.store.unplaced import place, unplaced_titles
+from learner.takes import Brief
 from music_machine.haptics.comfort import Comfort
 from songs.errors import BadInput
+from songs.score import Score
 
 NOTES_KEPT_WHOLE = 5
 MOST_OF_A_KIND = 200
@@ -42,39 +47,36 @@ class Learner:
             self._lock(connection)
             connection.execute(update(schema.learners).where(schema.learners.c.id == self.id).values(checked))
 
-    def add_take(
-        self, take: StoredTake, shown: Mapping[Key, tuple[int, int]], note: Note | None = None
-    ) -> None:
+    def add_take(self, take: StoredTake, note: Note) -> bool:
         """The take, what it does to the skills, and the workshop's note, all at once.
-        A retry adds nothing."""
-        table = schema.skills
+        False if it is there already, as after a retry."""
+        row = take_rows.row_of(take)
         with self._database.writing() as connection:
             self._lock(connection)
             if connection.scalar(select(schema.takes.c.id).where(schema.takes.c.id == take.id)):
-                return
-            connection.execute(insert(schema.takes), {**take.model_dump(), "learner_id": self.id})
-            concerned = table.c.instrument == take.instrument, table.c.song.in_(("", take.song))
-            known = dict(self._skills(connection, *concerned))
-            rows = [
-                {
-                    "learner_id": self.id,
-                    **key._asdict(),
-                    **vars(known.get(key, Skill()).after(*counts, take.help, take.tempo, take.at)),
-                }
-                for key, counts in shown.items()
-            ]
-            if rows:
-                adding = insert_on(connection, table)
-                changes = {name: adding.excluded[name] for name in vars(Skill())}
-                # With something to return, the rows go to the server together and not one by one.
-                connection.execute(
-                    adding.on_conflict_do_update(index_elements=table.primary_key, set_=changes).returning(
-                        table.c.kind
-                    ),
-                    rows,
-                )
-            if note:
-                self._write_note(connection, note)
+                return False
+            number = take_rows.next_number(connection, self.id)
+            connection.execute(insert(schema.takes), row | {"learner_id": self.id, "number": number})
+            take_rows.add_to_skills(connection, self.id, row)
+            self._write_note(connection, self._with_its_takes(connection, note))
+        return True
+
+    def delete_take(self, identity: str) -> None:
+        """With all that it earned."""
+        with self._database.writing() as connection:
+            self._lock(connection)
+            for take in take_rows.briefs(connection, self.id, schema.takes.c.id == identity):
+                taking_back.delete_take(connection, self.id, take)
+
+    def unplaced_titles(self) -> set[str]:
+        """Those under which there is history from Fipple 0.1 that no piece has been found for."""
+        with self._database.reading() as connection:
+            return unplaced_titles(connection, self.id)
+
+    def place(self, song: Score, fits: Callable[[StoredTake], bool]) -> None:
+        with self._database.writing() as connection:
+            self._lock(connection)
+            place(connection, self.id, song, fits)
 
     def count_takes(self) -> int:
         with self._database.reading() as connection:
@@ -88,13 +90,31 @@ class Learner:
         found = self._newest(schema.takes, 1, schema.takes.c.id == identity)
         return StoredTake.model_validate(found[0]) if found else None
 
-    def takes_in_brief(self, since: float = 0, latest: int | None = None) -> list[dict[str, Any]]:
-        """Without their reviews, and the newest first."""
-        table = schema.takes
-        columns = (column for column in table.c if column.name not in ("review", "learner_id", "workshop"))
-        query = select(*columns).where(self._owns(table), table.c.at >= since).order_by(table.c.at.desc())
+    def takes_in_brief(self, since: float = 0, latest: int | None = None) -> list[Brief]:
+        """The newest first."""
         with self._database.reading() as connection:
-            return [*map(dict, connection.execute(query.limit(latest)).mappings())]
+            return take_rows.briefs(connection, self.id, schema.takes.c.at >= since, latest=latest)
+
+    def takes_ending_in(self, ending: str) -> list[Brief]:
+        with self._database.reading() as connection:
+            return take_rows.briefs(connection, self.id, schema.takes.c.id.endswith(ending, autoescape=True))
+
+    def good_takes(self, piece: str, since: float = 0) -> list[Brief]:
+        """Those that may have finished a lesson or an assignment."""
+        take = schema.takes.c
+        wanted = take.piece == piece, take.at >= since, take.help == 0, take.accuracy >= PASS_MARK
+        with self._database.reading() as connection:
+            return take_rows.briefs(connection, self.id, *wanted)
+
+    def takes_of_recording(self, digests: Callable[[Brief], Collection[str]]) -> list[Brief]:
+        """`digests` tells by which ones a take would know the recording."""
+        table = schema.takes
+        recorded = table.c.recording != ""
+        with self._database.reading() as connection:
+            query = select(table.c.id, table.c.recording).where(self._owns(table), recorded)
+            stored = dict(connection.execute(query).tuples().all())
+            takes = take_rows.briefs(connection, self.id, recorded)
+        return [take for take in takes if stored.get(take.id) in digests(take)]
 
     def skills(self, *kinds: Kind, instrument: str | None = None) -> list[tuple[Key, Skill]]:
         table = schema.skills
@@ -104,13 +124,19 @@ class Learner:
         if instrument:
             wanted.append(table.c.instrument == instrument)
         with self._database.reading() as connection:
-            return self._skills(connection, *wanted)
+            return [*take_rows.read_skills(connection, self.id, *wanted).items()]
 
     def write_note(self, note: Note) -> None:
         """A workshop has one note, which is written over as it goes on."""
         with self._database.writing() as connection:
             self._lock(connection)
             self._write_note(connection, note)
+
+    def note_workshop(self, note: Note) -> None:
+        """What was seen is filled in from the workshop's stored takes."""
+        with self._database.writing() as connection:
+            self._lock(connection)
+            self._write_note(connection, self._with_its_takes(connection, note))
 
     def notes(self, latest: int | None = None) -> list[Note]:
         return [*map(Note.model_validate, self._newest(schema.notes, latest))]
@@ -171,7 +197,7 @@ class Learner:
 
     def every_take(self) -> Iterator[StoredTake]:
         """One at a time, since a take can be megabytes long."""
-        for row in self._paged(schema.takes, ("at", "id"), whole=False):
+        for row in self._paged(schema.takes, ("number", "id"), whole=False):
             if take := self.take(row["id"]):
                 yield take
 
@@ -180,7 +206,7 @@ class Learner:
 
     def every_skill(self) -> Iterator[tuple[Key, Skill]]:
         for row in self._paged(schema.skills, Key._fields):
-            yield Key(*(row[name] for name in Key._fields)), Skill(*(row[name] for name in vars(Skill())))
+            yield Key(*(row[name] for name in Key._fields)), Skill(*(row[name] for name in Skill._fields))
 
     def everything_kept(self) -> Iterator[Kept]:
         return map(Kept.model_validate, self._paged(schema.kept, ("kind", "name")))
@@ -221,11 +247,9 @@ class Learner:
         with self._database.reading() as connection:
             return [*map(dict, connection.execute(query).mappings())]
 
-    def _skills(self, connection: Connection, *wanted: ColumnElement[bool]) -> list[tuple[Key, Skill]]:
-        table = schema.skills
-        columns = [table.c[name] for name in (*Key._fields, *vars(Skill()))]
-        rows = connection.execute(select(*columns).where(self._owns(table), *wanted))
-        return [(Key(*row[: len(Key._fields)]), Skill(*row[len(Key._fields) :])) for row in rows]
+    def _with_its_takes(self, connection: Connection, note: Note) -> Note:
+        takes = take_rows.briefs(connection, self.id, schema.takes.c.workshop == note.workshop)[::-1]
+        return note.model_copy(update={"seen": seen_in(takes), "songs": dict(Counter(t.song for t in takes))})
 
     def _write_note(self, connection: Connection, note: Note) -> None:
         table = schema.notes

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from learner.skills import HELP, Key, Skill
+from learner.skills import HELP
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import Haptics
 from music_machine.judging.passage import Hands
@@ -60,7 +60,12 @@ class StoredTake(_Record):
     id: Words
     at: Moment
     workshop: Words
+    piece: Words = ""
+    """Empty only in a take of Fipple 0.1 that has yet to be upgraded."""
     song: Words
+    """The piece's title at the time."""
+    recording: Words = ""
+    """The digest of the recording that it is the review of."""
     instrument: Instrument
     hands: Hands
     mode: Words
@@ -81,11 +86,22 @@ class Note(_Record):
     journal: str = Field(default="", max_length=4096, pattern=r"^[^\x00]*$")
     songs: dict[Words, int] = Field(default_factory=dict)
     merged: bool = False
+    drill: Words = ""
+    watch: Words = ""
+    """These two are what Fipple worked out from the takes, for `assigned` and the end of `carry_forward`."""
+
+
+class _Rung(_Record):
+    at: Moment
+    """When the take was stored that earned it."""
+    to_bpm: float = Field(ge=SLOWEST_BPM, le=FASTEST_BPM)
 
 
 class KeptLadder(_Record):
     ladder: Ladder
     reached: bool
+    rungs: list[_Rung] = Field(default_factory=list)
+    piece: Words = ""
     song: Words
     instrument: Instrument
     hands: Hands
@@ -109,6 +125,11 @@ class Assignment(_Record):
         return f"{self.song}, bars {self.first_bar}-{self.last_bar}{hand}{goal}{remark}"
 
 
+class KeptAssignment(Assignment):
+    piece: Words = ""
+    instrument: Instrument | None = None
+
+
 class _PlannedLesson(_Record):
     heading: str
     goal: str
@@ -122,6 +143,7 @@ class _PlannedLesson(_Record):
 
 
 class KeptPlan(_Record):
+    piece: Words = ""
     title: str
     instrument: Instrument
     lessons: list[_PlannedLesson]
@@ -132,7 +154,7 @@ BODIES: dict[str, type[BaseModel]] = {
     "routine": Routine,
     "ladder": KeptLadder,
     "plan": KeptPlan,
-    "assignment": Assignment,
+    "assignment": KeptAssignment,
     "rules": LadderRules,
     "gloves": Comfort,
 }
@@ -145,7 +167,7 @@ class Kept(_Record):
     body: dict[str, Any]
 
 
-Record = Note | StoredTake | Kept | tuple[Key, Skill]
+Record = Note | StoredTake | Kept
 
 
 @contextmanager

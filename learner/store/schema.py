@@ -32,25 +32,35 @@ takes = Table(
     metadata,
     _needed("id", Text, primary_key=True),
     _owner(),
-    _needed("at", Double),
-    *(_needed(name, Text) for name in ("workshop", "song", "instrument", "hands", "mode")),
-    *(_needed(name, Integer) for name in ("first_bar", "last_bar", "help")),
-    *(_needed(name, Double) for name in ("tempo", "accuracy")),
-    _needed("review", JSON),
+    *(_needed(name, Integer) for name in ("number", "first_bar", "last_bar", "help")),
+    *(_needed(name, Double) for name in ("at", "tempo", "accuracy", "rating")),
+    *(
+        _needed(name, Text)
+        for name in ("workshop", "piece", "song", "instrument", "hands", "hands_played", "mode", "recording")
+    ),
+    _needed("proves_timing", Boolean),
+    *(_needed(name, JSON) for name in ("coverage", "faulty_bars", "remarks", "shown", "review")),
     Index("takes_by_learner", "learner_id", "at"),
+    Index("takes_by_number", "learner_id", "number"),
+    Index("takes_by_piece", "learner_id", "piece"),
+    Index("takes_by_workshop", "learner_id", "workshop"),
 )
+"""`number` counts a learner's takes as they are stored. The review is last, as SQLite reads through it to
+reach any column that follows."""
 
 skills = Table(
     "skills",
     metadata,
     _owner(primary_key=True),
-    *(_needed(name, Text, primary_key=True) for name in ("kind", "instrument", "song", "hands", "name")),
+    *(_needed(name, Text, primary_key=True) for name in ("kind", "instrument", "piece", "hands", "name")),
     *(
         _needed(name, Integer)
         for name in ("tries", "slips", "help", "clean_run", "failed_run", "stage", "relapses")
     ),
     *(_needed(name, Double) for name in ("recent", "tempo", "last_at")),
     Column("due_at", Double),
+    _needed("song", Text),
+    _needed("timed", Boolean),
 )
 
 notes = Table(
@@ -59,7 +69,7 @@ notes = Table(
     _owner(primary_key=True),
     _needed("workshop", Text, primary_key=True),
     _needed("at", Double),
-    *(_needed(name, Text) for name in ("seen", "assigned", "carry_forward", "journal")),
+    *(_needed(name, Text) for name in ("seen", "assigned", "carry_forward", "journal", "drill", "watch")),
     _needed("songs", JSON),
     _needed("merged", Boolean),
 )

@@ -2,7 +2,8 @@
 
 import unicodedata
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from learner.store import schema
 from learner.store.database import Database, insert_on
 from learner.store.learner import Learner
 from learner.store.records import Kept, Note, Profile, Record, StoredTake, Summary
+from learner.store.take_rows import row_of, work_out_skills
+from learner.store.version_1 import Upgrade
 from songs.errors import BadInput
 
 
@@ -69,30 +72,31 @@ class School:
             raise BadInput(
                 f"There is a learner called {name} already. Give --name another, or delete that one first."
             )
-        learner = _row(name, profile, summary)
+        learner, upgrade = _row(name, profile, summary), Upgrade()
         with self.database.writing() as connection:
             connection.execute(insert(schema.learners), learner)
-            for table, row in map(_table_and_row, records):
+            for table, row in _tables_and_rows(records, upgrade):
                 try:
                     connection.execute(insert(table), row | {"learner_id": learner["id"]})
                 except IntegrityError as error:
-                    raise BadInput(
-                        "A skill, note or saved item is in the export twice. Correct that."
-                    ) from error
+                    raise BadInput("A note or saved item is in the export twice. Correct that.") from error
+            upgrade.finish(connection, str(learner["id"]))
+            work_out_skills(connection, str(learner["id"]))
         return self.known(name)
 
 
-def _table_and_row(record: Record) -> tuple[Table, dict[str, Any]]:
-    match record:
-        case StoredTake():
-            return schema.takes, dict(record) | {"id": uuid.uuid4().hex}
-        case Note():
-            # That file is not this learner's to delete.
-            return schema.notes, dict(record) | {"journal": ""}
-        case Kept():
-            return schema.kept, dict(record)
-    key, skill = record
-    return schema.skills, key._asdict() | vars(skill)
+def _tables_and_rows(records: Iterable[Record], upgrade: Upgrade) -> Iterator[tuple[Table, dict[str, Any]]]:
+    numbers = count(1)
+    for record in records:
+        match record:
+            case StoredTake():
+                row = row_of(record if record.piece else upgrade.take(record))
+                yield schema.takes, row | {"id": uuid.uuid4().hex, "number": next(numbers)}
+            case Note():
+                # That file is not this learner's to delete.
+                yield schema.notes, dict(record) | {"journal": ""}
+            case Kept():
+                yield schema.kept, dict(record)
 
 
 def _row(name: str, profile: Profile, summary: Summary) -> dict[str, object]:

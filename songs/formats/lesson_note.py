@@ -9,9 +9,11 @@ from songs.errors import BadInput
 from songs.files import read_text
 from songs.formats.abc import read_tune, split_book
 from songs.score import Score, Segment
+from songs.titles import known_by_title
 
 FORMAT_VERSION = 1
 _PROPERTIES = re.compile(r"\s*---[ \t]*\n(.{0,20000}?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_IDENTITY = re.compile(r"[0-9a-f]{16}")
 _OPENING = re.compile(r"^ {0,3}(```+|~~~+)[ \t]*(?:music-)?abc[ \t]*$", re.MULTILINE)
 
 
@@ -39,20 +41,29 @@ def abc_in(text: str) -> str | None:
     return "\n" * text.count("\n", 0, opening.end()) + block
 
 
-def piece_of(title: str) -> str:
-    """A lesson's bars have a title of their own, but count towards the piece that they are from."""
+def title_of_piece(title: str) -> str:
+    """A lesson's bars have a title of their own, which begins with that of the piece."""
     return re.sub(r" \(bars? \d+(?:-\d+)?\)$", "", title)
 
 
 def read_lesson_note(path: Path) -> Score:
-    text = read_text(path)
-    first_bar = properties_of(text).get("first_bar")
+    return lesson_in(read_text(path), path.stem)
+
+
+def lesson_in(text: str, name: str) -> Score:
+    properties = properties_of(text)
+    first_bar = properties.get("first_bar")
     if (abc := abc_in(text)) is None:
         raise BadInput("This note has no abc block. Choose a lesson that fipple plan wrote.")
-    score = read_tune(split_book(abc)[0], path.stem)
+    score = read_tune(split_book(abc)[0], name)
     if not isinstance(first_bar, int) or not 0 <= first_bar < 100_000:
         return score
-    score = replace(score, title=f"{score.title} ({Segment(first_bar, first_bar + len(score.bars) - 1)})")
+    named = _IDENTITY.fullmatch(str(properties.get("piece_id")))
+    score = replace(
+        score,
+        title=f"{score.title} ({Segment(first_bar, first_bar + len(score.bars) - 1)})",
+        identity=named[0] if named else known_by_title(score.title),
+    )
     return replace(
         score, bars=tuple(replace(bar, number=n, printed="") for n, bar in enumerate(score.bars, first_bar))
     )

@@ -1,0 +1,65 @@
+"""Pieces get an identity and takes their coverage, and skills are worked out again from the takes."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+from learner.store.records import StoredTake
+from learner.store.take_rows import row_of, work_out_skills
+from learner.store.version_1 import Upgrade
+
+revision, down_revision = "2", "1"
+
+
+def _columns(kind: Any, names: str, **options: Any) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False, **options) for name in names.split()]
+
+
+def _owner(**options: Any) -> sa.Column[Any]:
+    return sa.Column(
+        "learner_id", sa.Text, sa.ForeignKey("learners.id", ondelete="CASCADE"), nullable=False, **options
+    )
+
+
+def upgrade() -> None:
+    # A new table, since the review must stay last: SQLite reads through it to reach what follows.
+    new = op.create_table(
+        "takes_2",
+        *_columns(sa.Text, "id", primary_key=True),
+        _owner(),
+        *_columns(sa.Integer, "number first_bar last_bar help"),
+        *_columns(sa.Double, "at tempo accuracy rating"),
+        *_columns(sa.Text, "workshop piece song instrument hands hands_played mode recording"),
+        *_columns(sa.Boolean, "proves_timing"),
+        *_columns(sa.JSON, "coverage faulty_bars remarks shown review"),
+    )
+    connection = op.get_bind()
+    old = sa.Table("takes", sa.MetaData(), autoload_with=connection)
+    upgrades = {learner: Upgrade() for learner in connection.scalars(sa.text("SELECT id FROM learners"))}
+    for learner, its in upgrades.items():
+        in_order = sa.select(old.c.id).where(old.c.learner_id == learner).order_by(old.c.at, old.c.id)
+        for number, identity in enumerate(connection.scalars(in_order).all(), 1):
+            stored = connection.execute(sa.select(old).where(old.c.id == identity)).mappings().one()
+            row = row_of(its.take(StoredTake.model_validate(dict(stored))))
+            connection.execute(sa.insert(new), row | {"learner_id": learner, "number": number})
+    op.drop_table("takes")
+    op.rename_table("takes_2", "takes")
+    for name, column in (("learner", "at"), ("number", "number"), ("piece", "piece"), ("workshop", "workshop")):
+        op.create_index(f"takes_by_{name}", "takes", ["learner_id", column])
+    op.drop_table("skills")
+    op.create_table(
+        "skills",
+        _owner(primary_key=True),
+        *_columns(sa.Text, "kind instrument piece hands name", primary_key=True),
+        *_columns(sa.Integer, "tries slips help clean_run failed_run stage relapses"),
+        *_columns(sa.Double, "recent tempo last_at"),
+        sa.Column("due_at", sa.Double),
+        *_columns(sa.Text, "song"),
+        *_columns(sa.Boolean, "timed"),
+    )
+    for column in _columns(sa.Text, "drill watch", server_default=""):
+        op.add_column("notes", column)
+    for learner, its in upgrades.items():
+        its.finish(connection, learner)
+        work_out_skills(connection, learner)
