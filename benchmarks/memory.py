@@ -13,7 +13,7 @@ from pathlib import Path
 from fipple.home.plans import Planning
 from learner.board.work import work_through
 from learner.notebook import Notebook
-from learner.paths import has_song_in
+from learner.paths import repertoire_in
 from learner.store.school import School
 from manager.context.briefing import MOST_TOKENS, briefing
 from manager.context.tokens import estimate_tokens
@@ -37,7 +37,7 @@ def long_history(place):
     for _ in range(15):
         began = time.perf_counter()
         school = School(place)
-        known = Notebook(school.known("Ann"), has_song_in(library)).recollect(None)
+        known = Notebook(school.known("Ann"), repertoire_in(library)).recollect(None)
         tokens = estimate_tokens(briefing(known))
         times_ms.append(1000 * (time.perf_counter() - began))
         school.database.close()

@@ -1,6 +1,7 @@
 """Writes a workshop into the store as it goes.
 Its note is whole after every take, so no ending can lose it."""
 
+import hashlib
 import time
 import uuid
 from collections import deque
@@ -96,7 +97,7 @@ class Notebook:
             return None
         piece = state.song.piece
         self._latest = take = StoredTake(
-            id=f"{self.learner.id}-{piece}-{recording}" if recording else uuid.uuid4().hex,
+            id=_id_of(self.learner.id, piece, recording) if recording else uuid.uuid4().hex,
             at=self._clock(),
             workshop=self._workshop,
             piece=piece,
@@ -206,6 +207,10 @@ class Notebook:
             drill=drill,
             watch=watch,
         )
+
+
+def _id_of(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]
 
 
 def presets_of(learner: "Learner") -> dict[str, Haptics]:

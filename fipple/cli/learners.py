@@ -11,7 +11,7 @@ from fipple.home.learner_name import stored_name
 from fipple.home.learners import notebook_for, open_school, school_to_read
 from fipple.home.songs import open_library
 from fipple.settings import outputs
-from learner import routines, skills
+from learner import overview, routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking
 from music_machine.haptics.comfort import FINGER_NAMES, HANDS, fingers_in_words
@@ -22,6 +22,7 @@ from songs.flute import FINGERS
 from songs.outputs import write_output
 
 _LARGEST_ROUTINE = 2**20
+_TAKES_SHOWN, _END_OF_AN_ID = 10, 8
 
 
 def list_learners(as_json: bool) -> None:
@@ -44,11 +45,13 @@ def show(name: str, as_json: bool) -> None:
     notebook = notebook_for(learner.name, open_library(learner=learner.name))
     known, comfort = notebook.recollect(None), notebook.comfort()
     pictured = sorted(learner.skills("bar", "change", "interval", "rhythm"), key=lambda pair: pair[1].recent)
-    plans = [item.name for item in learner.kept("plan")]
+    plans = [item.body["title"] for item in learner.kept("plan")]
+    latest = [*map(overview.take_in_short, learner.takes_in_brief(latest=_TAKES_SHOWN))]
     if as_json:
-        rows = [key._asdict() | vars(skill) | {"mastered": skill.mastered} for key, skill in pictured]
+        rows = [key._asdict() | skill._asdict() | {"mastered": skill.mastered} for key, skill in pictured]
         gloves = {"glove_strength": comfort.strength, "spared_fingers": comfort.spared}
         shown = {"name": learner.name, **asdict(known), **gloves, "plans": plans, "skills": rows}
+        shown["latest_takes"] = latest
         print(json.dumps(shown, ensure_ascii=False))
         return
     terminal.say(
@@ -56,9 +59,9 @@ def show(name: str, as_json: bool) -> None:
         f"Bars mastered unassisted: {known.bars_mastered}."
     )
     weak = [
-        f"{key.song} {skills.in_words(key)}"
+        f"{skill.song} {skills.in_words(key)}"
         for key, skill in pictured
-        if key.song and skill.recent < skills.WEAK_BELOW
+        if key.piece and skill.recent < skills.WEAK_BELOW
     ]
     drill = known.drill
     for label, text in (
@@ -87,6 +90,27 @@ def show(name: str, as_json: bool) -> None:
     ):
         if text:
             terminal.say(f"{label}: {text.strip()}")
+    for take in latest:
+        terminal.say(
+            f"Take {take['id'][-_END_OF_AN_ID:]} of {take['day']}: {take['song']}, {take['covered']}, "
+            f"rated {take['rating']:g} of 5 at {take['tempo']:.0%} of the tempo, with {take['help']}."
+        )
+        for remark in take["remarks"]:
+            terminal.say(f"  {remark}")
+
+
+def delete_take(name: str, take: str, sure: bool) -> None:
+    learner = open_school().known(stored_name(name))
+    found = learner.takes_ending_in(take) if len(take) >= _END_OF_AN_ID and take.isprintable() else []
+    if len(found) != 1:
+        raise BadInput(
+            f"{take[:40]!r} names no one take of {learner.name}'s. See the latest with: fipple learners show NAME"
+        )
+    which = f"{learner.name}'s take of {found[0].song} of {day_of(found[0].at)}"
+    if not sure and terminal.ask(f"Delete {which}, and what it earned? Type yes:") not in ("y", "yes"):
+        raise BadInput("Nothing was deleted. Type yes, or add --yes.")
+    learner.delete_take(found[0].id)
+    terminal.say(f"Deleted {which}.")
 
 
 def edit(

@@ -15,7 +15,7 @@ from fipple.home.learner_name import is_guest
 from fipple.settings import environment
 from fipple.settings.data_folder import DATABASE, DATABASE_ENDINGS
 from learner.notebook import Notebook
-from learner.paths import has_song_in
+from learner.paths import repertoire_in
 from songs.errors import BadInput
 from songs.files import naming
 from songs.library import Library
@@ -88,7 +88,7 @@ def known_names() -> tuple[str, ...]:
 
 
 def notebook_for(name: str | None, library: Library) -> Notebook:
-    return Notebook(enrolled(name), has_song_in(library))
+    return Notebook(enrolled(name), repertoire_in(library))
 
 
 def tell_of_unsaved(notebook: Notebook, journal: "Journal") -> None:

@@ -10,7 +10,8 @@ from fipple.home.learner_files import saving_for
 from fipple.home.learners import plans_of
 from fipple.home.songs import kept_in
 from fipple.settings import environment, outputs
-from learner.planning.files import write_plan
+from learner.placing import place_song
+from learner.planning.files import folder_for, write_plan
 from learner.planning.plan import Plan, Pupil
 from learner.planning.planner import likely_instrument, plan_for
 from music_machine.state import Instrument
@@ -43,17 +44,20 @@ class Planning:
 
     def of_score(self, score: Score, folder: Path | None, confirmed: bool = True) -> tuple[Plan, list[Path]]:
         """With no folder, the lessons go among the learner's own."""
-        score = kept_in(self.library, score) if self.library and confirmed else score
+        if self.library and confirmed:
+            score = kept_in(self.library, score, with_its_tempo=True)
+        if self.learner and score.title in self.learner.unplaced_titles():
+            place_song(self.learner, score)
         instrument = self.instrument or likely_instrument(score)
-        pupil = Pupil.of(self.learner, score.title, instrument) if self.learner else Pupil()
+        pupil = Pupil.of(self.learner, score.piece, instrument) if self.learner else Pupil()
         plan = replace(
             plan_for(score, instrument, replace(pupil, level=self.level or pupil.level)), confirmed=confirmed
         )
-        folder = folder or self.home / plan.folder_name
+        folder = folder or folder_for(plan, self.home)
         with saving_for(self.learner):
             files = write_plan(plan, folder, terminal.remark, private=outputs.is_in_data_folder(folder))
             if self.learner:
-                self.learner.keep("plan", plan.title, plan.to_json([file.resolve() for file in files]))
+                plan.keep_for(self.learner, files)
         return plan, files
 
     def of_file(self, file: Path, folder: Path, for_piano: bool = False) -> tuple[Plan, list[Path]]:

@@ -1,12 +1,12 @@
 """Reviews a take that is in a file, and keeps it for a learner."""
 
-import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fipple.home.learner_files import recordings_of, saving_for
+from fipple.home.recorded_takes import digest_of, takes_of
 from manager.context.recording_report import summary_of
 from music_machine.judging.passage import Passage
 from music_machine.listening.sound_file import is_sound
@@ -41,17 +41,14 @@ class Reviewed:
         with saving_for(notebook.learner):
             kept = recordings_of(name).keep(self.take, midi)
             data = kept.read_bytes()
-        if self.review.evidence == "enough":
-            state, pace = (
-                MachineState(self.score, self.score.whole, instrument=self.instrument),
-                self.review.tempo,
-            )
-            tempo = round(pace.beats_per_minute / state.beats_per_minute, 2) if pace else 1.0
-            identity = hashlib.sha256(self.score.title.encode() + data).hexdigest()[:16]
-            identity = f"{notebook.learner.id}-{identity}"
-            notebook.add_take(self.review, replace(state, tempo_multiplier=tempo), identity)
-            return kept, identity
-        return kept, None
+        if self.review.evidence != "enough":
+            return kept, None
+        notebook.repertoire(self.score.piece)
+        for take in takes_of(data, notebook.learner):
+            if take.piece == self.score.piece:
+                return kept, take.id
+        state = MachineState(self.score, self.score.whole, instrument=self.instrument)
+        return kept, notebook.add_take(self.review, state, digest_of(data))
 
 
 def review_file(

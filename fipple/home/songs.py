@@ -1,7 +1,7 @@
 """SONG on the command line: a file, or a title in the library."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,14 +11,16 @@ from fipple.home.learner_files import OWN_SONGS
 from fipple.home.learner_name import is_guest
 from fipple.settings import environment
 from learner.folders import folder_name
-from learner.paths import lesson_called
+from learner.paths import lesson_called, repertoire_in
 from songs.errors import BadInput
+from songs.files import read_text
 from songs.formats.lesson_note import title_of_piece
 from songs.hands import only_part, split_at
 from songs.importing import SUFFIXES, read_song
 from songs.library import Library
 from songs.pitch import read_pitch
 from songs.score import Score
+from songs.titles import BY_TITLE
 
 if TYPE_CHECKING:
     pass
@@ -80,11 +82,22 @@ def find_song(song: str, library: Library, choice: PartChoice = AS_IT_IS, keep: 
     return library.borrow(score) if choice != AS_IT_IS or file_meant(song, library) else score
 
 
-def kept_in(library: Library, score: Score) -> Score:
-    """A learner's history goes by title, and the library gives each piece one of its own."""
+def kept_in(library: Library, score: Score, with_its_tempo: bool = False) -> Score:
+    """So that it can be come back to. The library gives each piece a title of its own."""
     if title_of_piece(score.title) != score.title:
         return score
-    return library.add_own(score) if library.is_own(score.title) else library.add(score)
+    add = library.add_own if library.is_own(score.title) else library.add
+    return add(score, with_its_tempo)
+
+
+def _with_its_piece(lesson: Score, path: Path, library: Library) -> Score:
+    """A lesson of Fipple 0.1 names its piece by the title alone."""
+    from learner.planning.matching import SAME_PIECE, Matcher
+
+    song = repertoire_in(library).song_called(title_of_piece(lesson.title))
+    if song and Matcher(song).share_of(read_text(path)) >= SAME_PIECE:
+        return replace(lesson, identity=song.piece)
+    return lesson
 
 
 def read_or_find(song: str, library: Library, choice: PartChoice) -> Score:
@@ -92,7 +105,7 @@ def read_or_find(song: str, library: Library, choice: PartChoice) -> Score:
         score = choice.read(path)
         for warning in score.warnings:
             terminal.say(f"{path}: {warning}", aside=True)
-        return score
+        return _with_its_piece(score, path, library) if score.identity.startswith(BY_TITLE) else score
     if choice.tune is not None:
         raise BadInput("--tune picks a tune of an ABC file. Name such a file, or leave out --tune.")
     if lesson := lesson_called(song):

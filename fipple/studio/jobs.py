@@ -51,7 +51,7 @@ def import_songs(file: Path) -> dict[str, list[str]]:
     found = list(islice(read_songs(file), _MOST_TUNES + 1))
     if len(found) > _MOST_TUNES:
         raise BadInput(f"{file.name} has over {_MOST_TUNES} tunes. Split it up.")
-    titles = [_library().add(song).title for song in found if isinstance(song, Score)]
+    titles = [_library().add(song, with_its_tempo=True).title for song in found if isinstance(song, Score)]
     problems = [str(song).replace(str(file), file.name) for song in found if isinstance(song, BadInput)]
     if not titles:
         raise BadInput(problems[0])
@@ -97,12 +97,12 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
 def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any]:
     from fipple.home.reviews import review_file
     from learner.notebook import Notebook
-    from learner.paths import has_song_in
+    from learner.paths import repertoire_in
     from manager.context.recording_report import summary_of
 
     with _by_its_own_name(file):
         reviewed = review_file(song, file, account.instrument)
-    notebook = Notebook(_learner(account), has_song_in(library_of(account.name, _library())))
+    notebook = Notebook(_learner(account), repertoire_in(library_of(account.name, _library())))
     kept, take = reviewed.keep(account.name, notebook)
     stored = take and notebook.learner.take(take)
     return {"name": kept.stem, "take": stored and take, "verdict": summary_of(reviewed.review)[0]}

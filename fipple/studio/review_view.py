@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from fipple import marks
-from learner.paths import PASS_MARK
+from learner.overview import take_in_short
 from learner.store.records import StoredTake
+from learner.store.take_rows import brief_of, row_of
+from learner.takes import is_good, remarks_in, review_in
 from manager.context.take_report import cures_for, kinds_of, phrase_for
 from manager.teachers.coach.feedback import weakest_bars
-from music_machine.judging.review import Finding, HeldRest, Review, Verdict
+from music_machine.judging.passage import Hands
+from music_machine.judging.review import Finding, Review
 from songs.errors import BadInput
 from songs.score import Segment
-
-_FINDINGS = TypeAdapter(tuple[list[Verdict], list[HeldRest]])
 
 
 def marks_of(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
@@ -21,8 +20,9 @@ def marks_of(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
     return [{"quarters": quarters, "hand": hand, "kinds": kinds} for (quarters, hand), kinds in places]
 
 
-def review_view(review: Review) -> dict[str, Any]:
-    remarks = cures_for(review)
+def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
+    """`hands` are those that were asked for."""
+    remarks = [pattern.text for pattern in review.patterns] + cures_for(review)
     if review.delay_removed_s is not None:
         remarks.append(
             f"This device's sound delay has not been measured, "
@@ -35,7 +35,8 @@ def review_view(review: Review) -> dict[str, Any]:
         "right": review.notes_right,
         "written": len(review.written_notes),
         "completed": review.completed,
-        "passed": review.completed and review.accuracy >= PASS_MARK,
+        "as_written": review.completed and review.coverage.includes(review.segment, hands),
+        "passed": review.completed and is_good(review.accuracy, review.coverage, review.segment, hands),
         "silent": review.silent,
         "remarks": remarks,
         "marks": marks_of(review.findings),
@@ -53,18 +54,8 @@ def review_view(review: Review) -> dict[str, Any]:
 
 
 def stored_review_view(take: StoredTake) -> dict[str, Any]:
-    stored = take.review
-    try:
-        notes, rests = _FINDINGS.validate_python((stored.get("notes"), stored.get("rests")))
-    except ValidationError as error:
-        raise BadInput("This take's review is damaged. Choose another.") from error
-    found: list[Finding] = [*notes, *rests]
-    findings = tuple(sorted(found, key=lambda finding: (finding.bar, finding.quarters)))
-    review = Review(Segment(take.first_bar, take.last_bar), findings, (), True, bool(stored.get("completed")))
-    issues = [issue.get("text") for issue in stored.get("issues", ()) if isinstance(issue, dict)]
-    view = review_view(review)
-    return (
-        view
-        | take.model_dump(exclude={"review"})
-        | {"rating": stored.get("rating"), "remarks": issues + view["remarks"]}
-    )
+    if not (review := review_in(take.review, Segment(take.first_bar, take.last_bar))):
+        raise BadInput("This take's review is damaged. Choose another.")
+    view = review_view(review, take.hands)
+    remarks = [*dict.fromkeys([*remarks_in(take.review), *view["remarks"]])]
+    return view | take_in_short(brief_of(row_of(take))) | {"remarks": remarks}

@@ -3,22 +3,37 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
+from learner.planning.matching import SAME_PIECE, Matcher
 from learner.planning.plan import Plan, PlanLesson, slug
 from songs.errors import BadInput
 from songs.files import read_text, write_whole
-from songs.formats.lesson_note import FORMAT_VERSION, properties_of
+from songs.formats.lesson_note import FORMAT_VERSION, properties_of, title_of_piece
 from songs.notation.abc import as_abc
 from songs.outputs import Tell, set_aside, write_output
 
 LESSON_FILES = "[0-9]*-*.md"
+_CORRECTED_PIECE = 0.85
 _SEAL = re.compile(r"^checksum: (\w+)\n", re.MULTILINE)
 _UNCONFIRMED = (
     "> [!warning] Unconfirmed\n"
     "> A model read these notes from a picture, and nobody has checked them against the page yet."
 )
+
+
+def folder_for(plan: Plan, plans: Path) -> Path:
+    """Another piece of the same title keeps its folder."""
+    usual = plans / plan.folder_name
+    its_own = plans / f"{plan.folder_name}-{hashlib.sha256(plan.name.encode()).hexdigest()[:6]}"
+    lessons = _lessons_in(usual).values()
+    named = {properties["piece_id"] for _, properties in lessons if "piece_id" in properties}
+    is_free = plan.score.piece in named or (not named and _share_of(plan, lessons) >= SAME_PIECE)
+    return usual if is_free and not its_own.exists() else its_own
 
 
 def write_plan(plan: Plan, folder: Path, tell: Tell = lambda _: None, private: bool = True) -> list[Path]:
@@ -55,20 +70,41 @@ def _is_a_lesson(path: Path) -> bool:
     return False
 
 
-def _untouched_lessons(folder: Path, plan: Plan) -> set[Path]:
-    found = set()
+def _lessons_in(folder: Path) -> dict[Path, tuple[str, dict[str, Any]]]:
+    """Their texts and properties."""
+    found = {}
     for path in folder.glob(LESSON_FILES):
-        piece, text = None, ""
-        with suppress(BadInput):
+        with suppress(BadInput, OSError):
             text = "" if path.is_symlink() else read_text(path)
-            piece = properties_of(text).get("piece")
-        if piece is not None and str(piece) != plan.title:
-            raise BadInput(
-                f"{folder} already holds the lessons of another piece. Choose a folder for each piece."
-            )
-        if piece is not None and _SEAL.search(text) and _sealed(_SEAL.sub("", text, 1)) == text:
-            found.add(path)
+            if (properties := properties_of(text)).get("piece") is not None:
+                found[path] = text, properties
     return found
+
+
+def _share_of(plan: Plan, lessons: Iterable[tuple[str, dict[str, Any]]]) -> float:
+    """How far they are of this piece. A reading that nobody confirmed may have been all wrong."""
+    matcher, shares = Matcher(plan.written), []
+    for text, properties in lessons:
+        title = str(properties["piece"])
+        are_whole = all(title_of_piece(each) == each for each in (title, plan.title))
+        if properties.get("piece_id") == plan.score.piece and (are_whole or title == plan.title):
+            shares.append(1.0)
+        elif title != plan.title:
+            return 0.0
+        elif "piece_id" in properties or _is_untouched(text):
+            shares.append(1.0 if properties.get("confirmed") is False else matcher.share_of(text))
+    return fmean(shares or [1.0])
+
+
+def _untouched_lessons(folder: Path, plan: Plan) -> set[Path]:
+    lessons = _lessons_in(folder)
+    if _share_of(plan, lessons.values()) < _CORRECTED_PIECE:
+        raise BadInput(f"{folder} already holds the lessons of another piece. Choose a folder for each piece.")
+    return {path for path, (text, _) in lessons.items() if _is_untouched(text)}
+
+
+def _is_untouched(text: str) -> bool:
+    return bool(_SEAL.search(text)) and _sealed(_SEAL.sub("", text, 1)) == text
 
 
 def _sealed(text: str) -> str:
@@ -79,6 +115,7 @@ def _note(plan: Plan, lesson: PlanLesson, number: int, name: str) -> str:
     properties = {
         "fipple_lesson": FORMAT_VERSION,
         "piece": plan.title,
+        "piece_id": plan.score.piece,
         "instrument": plan.instrument,
         "first_bar": lesson.bars.first_bar,
         "last_bar": lesson.bars.last_bar,

@@ -11,6 +11,7 @@ from music_machine.judging.passage import Hands
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM
 from music_machine.state import Instrument
 from songs.files import unreserved
+from songs.formats.lesson_note import title_of_piece
 from songs.score import Score, Segment
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ class Pupil:
     troubled: frozenset[int] = field(default_factory=frozenset)
 
     @staticmethod
-    def of(learner: "Learner", title: str, instrument: Instrument) -> "Pupil":
-        bars = [pair for pair in learner.skills("bar", instrument=instrument) if pair[0].song == title]
+    def of(learner: "Learner", piece: str, instrument: Instrument) -> "Pupil":
+        bars = [pair for pair in learner.skills("bar", instrument=instrument) if pair[0].piece == piece]
         return Pupil(
             learner.profile().level,
             frozenset(int(key.name) for key, skill in bars if skill.mastered and key.hands == "both"),
@@ -54,7 +55,9 @@ class PlanLesson:
 class Plan:
     """The lessons that teach one piece on one instrument, in order."""
 
+    written: Score
     score: Score
+    """As it is arranged."""
     instrument: Instrument
     lessons: tuple[PlanLesson, ...]
     confirmed: bool = True
@@ -62,6 +65,11 @@ class Plan:
     @property
     def title(self) -> str:
         return self.score.title
+
+    @property
+    def name(self) -> str:
+        """A piece has one plan. A plan for the bars of one of its lessons is another."""
+        return self.score.piece + self.title.removeprefix(title_of_piece(self.title))
 
     @property
     def folder_name(self) -> str:
@@ -74,6 +82,16 @@ class Plan:
         tenths = round(10 * (lesson.goal_tempo - lesson.slow))
         shares = [*(lesson.slow + rung / 10 for rung in range(tenths)), lesson.goal_tempo]
         return sorted({min(FASTEST_BPM, max(SLOWEST_BPM, round(written * share))) for share in shares})
+
+    def keep_for(self, learner: "Learner", files: Sequence[Path]) -> None:
+        """In place of the piece's earlier plan, and of any whose lessons these files have replaced."""
+        folder = files[0].resolve().parent
+        learner.keep("plan", self.name, self.to_json([file.resolve() for file in files]))
+        for item in learner.kept("plan"):
+            its = {Path(str(lesson.get("file"))).parent for lesson in item.body["lessons"]}
+            of_this_piece = item.name.startswith(f"{self.name} | ")
+            if item.name != self.name and (of_this_piece or (its == {folder} and item.body["title"] == self.title)):
+                learner.discard("plan", item.name)
 
     def to_json(self, files: Sequence[Path]) -> dict[str, Any]:
         lessons = [
@@ -90,6 +108,7 @@ class Plan:
         ]
         return {
             "title": self.title,
+            "piece": self.score.piece,
             "instrument": self.instrument,
             "confirmed": self.confirmed,
             "lessons": lessons,

@@ -53,7 +53,7 @@ def plan_for(written: Score, instrument: Instrument, pupil: Pupil) -> Plan:
     if len(written.bars) > MOST_BARS:
         raise BadInput(f"A plan covers at most {MOST_BARS:,} bars. Plan one movement at a time.")
     score = arranged_for(instrument, written)
-    return Plan(score, instrument, tuple(_Planner(score, instrument, pupil).lessons()))
+    return Plan(written, score, instrument, tuple(_Planner(score, instrument, pupil).lessons()))
 
 
 class _Planner:

@@ -5,7 +5,7 @@ from learner.recollection import Recollection
 from manager.context.tokens import estimate_tokens, quoted
 
 MOST_TOKENS = 700
-_TOKENS_FOR = {"instructions": 150, "goals": 40, "preferences": 40, "note": 45, "summary": 50, "title": 30}
+_TOKENS_FOR = {"instructions": 150, "goals": 40, "preferences": 40, "note": 45, "remarks": 80, "summary": 50, "title": 30}
 
 
 def briefing(known: Recollection) -> str:
@@ -30,6 +30,7 @@ def briefing(known: Recollection) -> str:
     ]
     lines += notes[:1]
     for name, text in (
+        ("remarks", _cut(" ".join(known.last_remarks), "remarks") if known.last_remarks else ""),
         ("weaknesses", "; ".join(known.weaknesses)),
         ("ladder", known.ladder and _cut(known.ladder, "note")),
         ("plan", known.plan and _cut(known.plan, "title")),

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from learner.notebook import Notebook
-from learner.paths import has_song_in
+from learner.paths import repertoire_in
 from manager.functions.catalogue import function_of
 from manager.functions.recordings import Recordings
 from manager.functions.resources import Player, Resources
@@ -31,7 +31,7 @@ class Dispatcher:
         plans: Path | None = None,
         player: Player | None = None,
     ) -> None:
-        notebook = notebook or Notebook(None, has_song_in(library))
+        notebook = notebook or Notebook(None, repertoire_in(library))
         self.take_recorder = TakeRecorder(notebook, machine)
         self._gate = StartGate(machine)
         self._resources = Resources(self._gate, library, notebook, recordings, plans, player)

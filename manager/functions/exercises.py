@@ -1,14 +1,15 @@
 """The functions for routines, ladders, lessons, sight-reading and plans."""
 
 from dataclasses import replace
+from typing import Any
 
 from learner import paths, routines, sight_reading
 from learner.notebook import ladder_name
-from learner.planning.files import write_plan
+from learner.planning.files import folder_for, write_plan
 from learner.planning.plan import Pupil
 from learner.planning.planner import plan_for
-from learner.recollection import TAKES_CONSIDERED, next_in_plan
-from learner.store.records import Kept, checking
+from learner.recollection import next_in_plan, unfinished_ladders
+from learner.store.records import checking
 from manager.functions import calls
 from manager.functions.resources import Resources
 from music_machine.commands import (
@@ -48,10 +49,11 @@ def start_routine(call: calls.StartRoutine, at_hand: Resources) -> Outcome:
 
 def start_ladder(call: calls.StartLadder, at_hand: Resources) -> Outcome:
     learner, asked = at_hand.notebook.learner, call.model_dump(exclude_none=True, exclude={"resume"})
-    unfinished = [item for item in learner.kept("ladder") if not item.body["reached"]]
+    repertoire = at_hand.notebook.repertoire(at_hand.state.song.piece)
     if call.resume:
-        _return_to_the_latest(unfinished, at_hand)
+        _return_to(next(unfinished_ladders(learner, repertoire), None), at_hand)
     state = at_hand.state
+    unfinished = [item for item in learner.kept("ladder") if not item.body["reached"]]
     written = round(state.beats_per_minute / state.tempo_multiplier)
     goal = asked.get("goal_bpm") or max(written, asked.get("start_bpm", 0))
     stored = next((item.body["ladder"] for item in unfinished if item.name == ladder_name(state)), None)
@@ -86,19 +88,18 @@ def make_plan(call: calls.MakePlan, at_hand: Resources) -> Outcome:
     state, notebook = at_hand.state, at_hand.notebook
     if not at_hand.plans:
         raise BadInput("No files are written here. Ask in a live workshop.")
-    pupil = Pupil.of(notebook.learner, state.song.title, state.instrument)
+    notebook.repertoire(state.song.piece)
+    pupil = Pupil.of(notebook.learner, state.song.piece, state.instrument)
     plan = plan_for(at_hand.library.find(state.song.title), state.instrument, pupil)
-    files = write_plan(plan, at_hand.plans / plan.folder_name)
-    notebook.learner.keep("plan", plan.title, plan.to_json(files))
+    files = write_plan(plan, folder_for(plan, at_hand.plans))
+    plan.keep_for(notebook.learner, files)
     notebook.tell(f"The {len(files)} lessons are in {files[0].parent}.")
     first = "; ".join(lesson.heading for lesson in plan.lessons[:4])
     return Outcome(True, f"{len(files)} lessons are saved, and the screen shows where. They begin: {first}.")
 
 
 def load_plan_lesson(call: calls.LoadPlanLesson, at_hand: Resources) -> Outcome:
-    learner = at_hand.notebook.learner
-    takes = learner.takes_in_brief(latest=TAKES_CONSIDERED)
-    if not (lesson := next_in_plan(learner.kept("plan"), takes, None, at_hand.notebook.has_song)):
+    if not (lesson := next_in_plan(at_hand.notebook.learner, None, at_hand.notebook.repertoire())):
         raise BadInput("No plan has a lesson left. Choose a song, and make a plan for it.")
     _open(at_hand.library.find(lesson.song), at_hand, lesson.instrument)
     at_hand.insist_on(SelectSegment(begin=lesson.bars.first_bar, end=lesson.bars.last_bar))
@@ -113,8 +114,7 @@ def load_plan_lesson(call: calls.LoadPlanLesson, at_hand: Resources) -> Outcome:
     )
 
 
-def _return_to_the_latest(ladders: list[Kept], at_hand: Resources) -> None:
-    latest = next((item.body for item in ladders if at_hand.notebook.has_song(item.body["song"])), None)
+def _return_to(latest: dict[str, Any] | None, at_hand: Resources) -> None:
     if not latest:
         raise BadInput("There is no unfinished ladder for a song in the library. Start a new one.")
     _open(at_hand.library.find(latest["song"]), at_hand, latest["instrument"])

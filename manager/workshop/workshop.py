@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from learner.notebook import Notebook
-from learner.paths import has_song_in
+from learner.paths import repertoire_in
 from manager.comfort.rule import ComfortRule
 from manager.context.news import Arrived, ByHand, ComfortByHand, Heard
 from manager.dialogue import actions
@@ -290,4 +290,4 @@ class Workshop:
 
 def _notebook_for(learner: "Learner | None", library: Library, inbox: Inbox) -> Notebook:
     journal = str(inbox.journal.path.resolve())
-    return Notebook(learner, has_song_in(library), tell=inbox.notice_in_turn, journal=journal)
+    return Notebook(learner, repertoire_in(library), tell=inbox.notice_in_turn, journal=journal)

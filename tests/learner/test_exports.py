@@ -56,15 +56,34 @@ def test_the_first_version_imports_as_editors_save_it(tmp_path, encoding, end):
     document["profile"]["goals"] = "Für Elise – by heart"
     text = json.dumps(document, indent=4, sort_keys=True, ensure_ascii=False) + end
     (file := tmp_path / "ann.json").write_text(text, encoding, newline="\r\n")
-    assert comparable(exported(imported(School(tmp_path / "db"), file))) == comparable(document)
+    holds_all_of(document, exported(imported(School(tmp_path / "db"), file)))
 
 
 def test_the_first_version_of_the_database_opens(tmp_path):
     with sqlite3.connect(file := tmp_path / "old.sqlite") as connection:
         connection.executescript((HERE / "database_version_1.sql").read_text())
     stored, found = json.loads(VERSION_1), exported(School(file).known("Ann"))
-    assert (comparable(found), found["takes"]) == (comparable(stored), stored["takes"])
+    holds_all_of(stored, found)
+    assert found["takes"][0]["id"] == stored["takes"][0]["id"]
     assert {item["kind"] for item in stored["kept"]} == {"preset", "routine", "ladder", "plan", "lesson"}
+
+
+def holds_all_of(old, new):
+    """What version 2 adds is taken away again. The one note was Fipple's own, and is worded anew."""
+    [take], [note], piece = new["takes"], new["notes"], "title:Hot Cross Buns"
+    assert (new["version"], take.pop("piece"), take.pop("recording")) == (2, piece, "")
+    assert take["review"].pop("coverage")["right"] == [1, 3, 4]
+    assert note["seen"] == "Hot Cross Buns, bars 1 and 3-4: one take, rated 3 of 5, with no help."
+    assert (note.pop("drill"), note.pop("watch")) == (note["assigned"], "")
+    note["seen"] = old["notes"][0]["seen"]
+    for item in new["kept"]:
+        if item["kind"] in ("plan", "ladder"):
+            assert (item["body"].pop("piece"), item["body"].pop("rungs", [])) == (piece, [])
+            item["name"] = item["name"].removeprefix("title:")
+    for key, skill in new["skills"]:
+        key[2] = skill.pop("song")
+        assert skill.pop("timed")
+    assert comparable(new | {"version": 1}) == comparable(old)
 
 
 def changed(change):
@@ -73,10 +92,8 @@ def changed(change):
 
 
 SPOILT = [
-    (changed(lambda d: d.update(version=2, kept=[1])), "newer"),
+    (changed(lambda d: d.update(version=3, kept=[1])), "newer"),
     (changed(lambda d: d.update(format="other")), "not a learner's export"),
-    (changed(lambda d: d["skills"][0][1].update(help=9)), "impossible"),
-    (changed(lambda d: d["skills"][0][0].__setitem__(4, "x")), "impossible"),
     (changed(lambda d: d["notes"].append(d["notes"][0])), "twice"),
     (changed(lambda d: d["kept"].append({"kind": "ladder", "name": "x", "at": 0, "body": {}})), r"kept\.5"),
     (changed(lambda d: d["takes"].append(d["takes"][0] | {"help": 9})), r"takes\.1\.help"),
@@ -98,6 +115,12 @@ def test_an_export_that_could_not_be_used_is_refused_and_none_of_it_is_kept(data
             imported(school, file)
         assert school.listed() == []
     assert imported(school, HERE / "export_version_1.json").count_takes() == 1
+
+
+def test_skills_come_from_the_takes_whatever_the_export_claims(tmp_path):
+    (file := tmp_path / "ann.json").write_text(changed(lambda d: d["skills"][0][1].update(help=9, clean_run=5)))
+    skills = imported(School(tmp_path / "db"), file).skills("bar")
+    assert [(skill.help, skill.mastered) for _, skill in skills] == [(0, False)] * 4
 
 
 def test_one_endless_record_is_refused(tmp_path, monkeypatch):

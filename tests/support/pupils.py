@@ -3,6 +3,7 @@
 from functools import cache
 
 from learner.notebook import Notebook
+from learner.paths import repertoire_in
 from learner.skills import DAY_S
 from songs.library import Library
 from tests.support.takes import Run, clean, state_of
@@ -55,8 +56,8 @@ def played(wrong_bars=(), mode="off", song="twinkle"):
     return Run(state, take).review, state
 
 
-def workshop(learner, day, *takes):
-    notebook = Notebook(learner, lambda _: True, lambda: START + day * DAY_S)
+def workshop(learner, day, *takes, library=None):
+    notebook = Notebook(learner, repertoire_in(library or Library(None)), lambda: START + day * DAY_S)
     notebook.write_note()
     for take in takes:
         notebook.add_take(*take)

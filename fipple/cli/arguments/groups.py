@@ -103,6 +103,18 @@ def delete_learner(
     learners.delete(name, yes)
 
 
+@learners_app.command("delete-take")
+def delete_take(
+    name: Name,
+    take: Annotated[str, Argument(metavar="TAKE", help="As learners show names it.")],
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Delete one take, and take back what it earned."""
+    from fipple.cli import learners
+
+    learners.delete_take(name, take, yes)
+
+
 @script_app.command("write")
 def write_script(
     file: Annotated[Path, Argument(metavar="FILE", help="A new script, or one to go on with.")],

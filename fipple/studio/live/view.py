@@ -58,7 +58,7 @@ class View:
                 self._begin(event.origin_s, event.passage, timed=True, listening=True)
             case events.PracticeEnded(review=review):
                 self._take = None
-                self._send("review", **review_view(review), in_routine=event.in_routine)
+                self._send("review", **review_view(review, self._state.hands), in_routine=event.in_routine)
 
     def hear_journal(self, line: Line) -> None:
         match line:

@@ -1,20 +1,19 @@
 import { api, link, session } from "./api.js";
-import { button, capital, card, count, dayText, field, form, h, handText, percent, prose, select, toast } from "./dom.js";
-import { taskText } from "./home.js";
+import { button, capital, card, count, dayText, field, form, h, handText, prose, select, toast } from "./dom.js";
 
 const LEVELS = { beginner: "Beginner", intermediate: "Intermediate", advanced: "Advanced" };
 const STANDINGS = { mastered: "✓", learning: "", weak: "!" };
 
 function chart(days, valueOf, top, words) {
   const x = (index) => 38 + index * 12.5;
-  const played = days.filter((day) => day.takes);
+  const played = days.filter((day) => valueOf(day));
   const label = played.map((day) => `${dayText(day.day)}: ${words(valueOf(day))}`).join("; ") || "Nothing yet";
   return h("svg.chart", { viewBox: "0 0 392 140", role: "img", "aria-label": label },
     [0, 0.5, 1].map((share) => [
       h("line", { x1: 34, x2: 392, y1: 116 - 104 * share, y2: 116 - 104 * share }),
       h("text", { x: 30, y: 120 - 104 * share, "text-anchor": "end" }, words(share * top).split(" ")[0])]),
     days.map((day, index) => [
-      day.takes > 0 && h("rect", { x: x(index), y: 116 - (104 * valueOf(day)) / top, width: 9, height: (104 * valueOf(day)) / top, rx: 2.5 },
+      valueOf(day) > 0 && h("rect", { x: x(index), y: 116 - (104 * valueOf(day)) / top, width: 9, height: (104 * valueOf(day)) / top, rx: 2.5 },
         h("title", `${dayText(day.day)}: ${words(valueOf(day))}`)),
       index % 7 === 6 && h("text", { x: x(index) + 14, y: 134, "text-anchor": "end" }, dayText(day.day, { day: "numeric", month: "short" }))]));
 }
@@ -44,7 +43,7 @@ function memory({ account, profile, notes, summary, weaknesses }, again) {
 }
 
 export function progressOf(known, again) {
-  const { counts, days, songs, takes, account } = known;
+  const { counts, days, songs, takes, trends, account } = known;
   const figure = (value, label) => h("div.card.figure", h("b", value), label);
   const most = 2 * Math.ceil(Math.max(4, ...days.map((day) => day.takes)) / 2);
   return [
@@ -52,13 +51,15 @@ export function progressOf(known, again) {
       figure(days.filter((day) => day.takes).length, "of the last 28 days")),
     h("div.pair",
       card("Takes each day", chart(days, (day) => day.takes, most, (value) => count(value, "take"))),
-      card("Notes right", chart(days, (day) => day.accuracy, 1, percent))),
+      card("Rating", chart(days, (day) => day.rating, 5, (value) => `${value} of 5`))),
     h("div.pair",
       h("div",
         card("Bar by bar", h("p.quiet", songs.length ? "✓ is mastered: twice running, clean, with no help. ! needs work." : "Play something, and its bars will appear here."), songs.map(barMap)),
+        trends.length > 0 && card("Played again", h("ul.list", trends.map((trend) => h("li", trend)))),
         takes.length > 0 && card("Latest takes", h("ul.list", takes.map((take) =>
           h("li", h("a.grow.plain", { href: link("take", { id: take.id, learner: account.id }) },
-            h("h3", take.song), h("p.quiet", `${dayText(take.day)} · ${taskText(take)} · ${capital(take.help)}`)), h("b", percent(take.accuracy))))))),
+            h("h3", take.song), h("p.quiet", `${dayText(take.day)} · ${capital(take.covered)} · ${capital(take.help)}`),
+            take.remarks.slice(0, 2).map((remark) => h("p", remark))), h("b", `${take.rating}\u00a0of\u00a05`)))))),
       memory(known, again)),
   ];
 }

@@ -26,7 +26,7 @@ export async function recordings() {
   }
 
   async function remove(name) {
-    if (!(await confirmed(`Delete ${name}?`, "Delete"))) return;
+    if (!(await confirmed(`Delete ${name}, with its reviews and what they earned?`, "Delete"))) return;
     await api("DELETE", address("", { name }));
     await load();
   }

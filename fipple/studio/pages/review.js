@@ -1,5 +1,5 @@
-import { api, query, session } from "./api.js";
-import { barsText, button, capital, card, count, fill, h, handText, icon, percent } from "./dom.js";
+import { api, link, query, session } from "./api.js";
+import { barsText, button, capital, card, confirmed, count, fill, h, icon, percent } from "./dom.js";
 import { practiceLink } from "./home.js";
 import { markIcon, Sheet, widthFor } from "./sheet.js";
 import { playNotes } from "./sound/listen.js";
@@ -7,9 +7,11 @@ import { playNotes } from "./sound/listen.js";
 const MISTAKES_AT_FIRST = 8;
 const PLAYED_LENGTH_S = 0.4;
 
-function headline({ right, written, mistakes, silent }) {
+function headline({ right, written, mistakes, silent, as_written, covered, remarks }) {
   if (silent) return "No notes were heard";
-  if (!mistakes.length) return "Every note right!";
+  if (!mistakes.length && !as_written) return covered ? `You played ${covered}` : "Right as far as it went";
+  if (!mistakes.length && !remarks.length) return "Every note right!";
+  if (right === written) return "The notes were right";
   return session.me.child ? `Well tried! ${right} of ${written} notes` : `${right} of ${count(written, "note")} right`;
 }
 
@@ -34,7 +36,7 @@ export function reviewOf(review, sheet, tempo, drill) {
       h("div.grow", h("h2", headline(review)),
         h("p.quiet", review.silent ? "Check the input under Settings, and try again." : [
           h("span.stars", { role: "img", "aria-label": `${review.rating} of 5` }, "★".repeat(stars), h("span", "★".repeat(5 - stars))),
-          ` ${capital(barsText(review.first_bar, review.last_bar))}${review.completed ? "" : ", stopped early"}`])),
+          ` ${capital(review.covered ?? barsText(review.first_bar, review.last_bar))}${review.completed ? "" : ", stopped early"}`])),
       drill && review.drill && !review.silent && button(`Drill ${barsText(review.drill.first_bar, review.drill.last_bar)}`, () => drill(review.drill), "gold")),
     review.remarks.map((remark) => h("p", remark)),
     h("ul.list", rows.slice(0, MISTAKES_AT_FIRST)),
@@ -49,15 +51,22 @@ export async function take({ values: { id, learner = session.me.id } }) {
   const width = widthFor(document.getElementById("page").clientWidth - 60, review.instrument);
   sheet.finalMarks(review.marks);
   sheet.select(review.first_bar, review.last_bar, review.hands);
-  api("GET", `/songs/sheet${query({ title: review.song, instrument: review.instrument, width, bar: review.first_bar, learner })}`).then(
-    (data) => sheet.draw(data, { letters: session.me.child }),
-    () => fill(sheet.element, h("p.quiet", "This song is not in the library, so its score cannot be shown.")),
-  );
-  const drill = (bars) => (location.hash = practiceLink(review.song, { ...review, ...bars, tempo: drillTempo(review.tempo) }));
+  const missing = () => fill(sheet.element, h("p.quiet", "This song is not in the library, so its score cannot be shown."));
+  const title = review.title_here;
+  if (!title) missing();
+  else api("GET", `/songs/sheet${query({ title, instrument: review.instrument, width, bar: review.first_bar, learner })}`).then(
+    (data) => sheet.draw(data, { letters: session.me.child }), missing);
+  const drill = (bars) => (location.hash = practiceLink(title, { ...review, ...bars, tempo: drillTempo(review.tempo) }));
+  async function remove() {
+    if (!(await confirmed("Delete this take, and take back what it earned?", "Delete"))) return;
+    await api("DELETE", `/learners/${encodeURIComponent(learner)}/takes/${encodeURIComponent(id)}`);
+    location.hash = learner === session.me.id ? link("progress") : link("person", { id: learner });
+  }
   return [
-    h("h1", review.song),
-    h("p.quiet", `${new Date(1000 * review.at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })}, at ${percent(review.tempo)} of the written tempo${handText(review.hands)}`),
+    h("h1", title ?? review.song),
+    h("p.quiet", `${new Date(1000 * review.at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })}, at ${percent(review.tempo)} of the written tempo, with ${review.help}`),
     card(null, sheet.element),
-    reviewOf(review, sheet, review.tempo || 1, learner === session.me.id && drill),
+    reviewOf(review, sheet, review.tempo || 1, learner === session.me.id && title && drill),
+    h("p", button("Delete this take", remove, "danger")),
   ];
 }

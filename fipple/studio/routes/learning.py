@@ -11,15 +11,19 @@ from fipple.home.songs import library_of
 from fipple.studio.access import Shared, Visible
 from fipple.studio.forms import Form
 from fipple.studio.review_view import stored_review_view
-from fipple.studio.services import song_called
+from fipple.studio.services import Studio, song_called
 from learner import overview, paths
-from learner.drills import is_done
-from learner.recollection import day_of, recollect
-from learner.skills import DAY_S, HELP
+from learner.placing import place_history
+from learner.progress import trends
+from learner.recollection import day_of, plans_at_hand, recollect, unfinished_ladders
+from learner.repertoire import Repertoire
+from learner.skills import DAY_S
+from learner.store.accounts import Account
+from learner.store.learner import Learner
 from learner.store.records import Level, Words
 
 router = APIRouter(prefix="/learners/{learner}")
-_DAYS_CHARTED, _TAKES_LISTED, _TAKES_CONSIDERED, _PLANS_A_DAY = 28, 20, 2000, 50
+_DAYS_CHARTED, _TAKES_LISTED, _TRENDS_LISTED, _PLANS_A_DAY = 28, 20, 5, 50
 
 
 class About(Form):
@@ -39,31 +43,33 @@ class Piece(Form):
     song: str
 
 
+def _with_songs(account: Account, studio: Studio) -> tuple[Learner, Repertoire]:
+    learner = studio.accounts.learner(account)
+    repertoire = paths.repertoire_in(library_of(account.name, studio.library))
+    place_history(learner, repertoire)
+    return learner, repertoire
+
+
 @router.get("/home")
 def home(account: Visible, studio: Shared) -> dict[str, Any]:
-    learner, now = studio.accounts.learner(account), time.time()
-    has_song = paths.has_song_in(library_of(account.name, studio.library))
-    known, takes = (
-        recollect(learner, account.instrument, now, has_song),
-        learner.takes_in_brief(latest=_TAKES_CONSIDERED),
+    (learner, repertoire), now = _with_songs(account, studio), time.time()
+    known, path = recollect(learner, account.instrument, now, repertoire), paths.path_for(account.instrument)
+    latest = (
+        overview.take_in_short(take) | {"song": title}
+        for take in learner.takes_in_brief(latest=_TAKES_LISTED)
+        if (title := repertoire.title_of(take.piece, take.song))
     )
-    path = paths.path_for(account.instrument)
-    ladders = (
-        item.body
-        for item in learner.kept("ladder")
-        if not item.body["reached"] and has_song(item.body["song"])
-    )
-    plans = [item.body for item in learner.kept("plan") if has_song(item.body["title"])]
-    for plan in plans:
-        own = [take for take in takes if take["song"] == plan["title"]]
-        plan["lessons"] = [n | {"file": "", "done": is_done(n, plan["title"], own)} for n in plan["lessons"]]
+    plans = [
+        plan | {"lessons": [lesson | {"file": ""} for lesson in plan["lessons"]]}
+        for plan in plans_at_hand(learner, repertoire)
+    ]
     return {
-        "days": overview.by_day(takes, now, 7),
+        "days": overview.by_day(learner.takes_in_brief(now - 8 * DAY_S), now, 7),
         "instructions": known.instructions,
-        "assignments": overview.assignments(learner, takes),
+        "assignments": overview.assignments(learner, repertoire),
         "drill": known.drill and asdict(known.drill),
-        "ladder": next(ladders, None),
-        "latest": next((take for take in takes if has_song(take["song"])), None),
+        "ladder": next(unfinished_ladders(learner, repertoire), None),
+        "latest": next(latest, None),
         "path": [
             {
                 "number": n.number,
@@ -79,8 +85,9 @@ def home(account: Visible, studio: Shared) -> dict[str, Any]:
 
 @router.get("/progress")
 def progress(account: Visible, studio: Shared) -> dict[str, Any]:
-    learner, now = studio.accounts.learner(account), time.time()
-    known = recollect(learner, None, now, lambda _: False)
+    (learner, repertoire), now = _with_songs(account, studio), time.time()
+    known = recollect(learner, None, now, repertoire)
+    charted = learner.takes_in_brief(now - (_DAYS_CHARTED + 1) * DAY_S)
     latest = learner.takes_in_brief(latest=_TAKES_LISTED)
     return {
         "account": vars(account)
@@ -91,28 +98,33 @@ def progress(account: Visible, studio: Shared) -> dict[str, Any]:
             "mastered": known.bars_mastered,
             "lessons": len(known.finished_lessons),
         },
-        "days": overview.by_day(
-            learner.takes_in_brief(now - (_DAYS_CHARTED + 1) * DAY_S), now, _DAYS_CHARTED
-        ),
-        "songs": overview.bars_by_song(learner),
+        "days": overview.by_day(charted, now, _DAYS_CHARTED),
+        "trends": trends(charted[::-1], _TRENDS_LISTED),
+        "songs": overview.bars_by_song(learner, repertoire),
         "weaknesses": known.weaknesses,
-        "takes": [take | {"day": day_of(take["at"]), "help": HELP[take["help"]]} for take in latest],
+        "takes": [*map(overview.take_in_short, latest)],
         "notes": [
             n.model_dump(include=set(Correction.model_fields)) | {"day": day_of(n.at)}
             for n in learner.notes(6)
             if not n.merged
         ],
         "summary": known.summary,
-        "assignments": overview.assignments(learner, learner.takes_in_brief(latest=_TAKES_CONSIDERED)),
+        "assignments": overview.assignments(learner, repertoire),
         "rules": next((item.body for item in learner.kept("rules")), None),
     }
 
 
 @router.get("/takes/{take}")
 def take_review(take: Words, account: Visible, studio: Shared) -> dict[str, Any]:
-    if not (found := studio.accounts.learner(account).take(take)):
+    learner, repertoire = _with_songs(account, studio)
+    if not (found := learner.take(take)):
         raise HTTPException(404, "There is no such take. Go back to the list.")
-    return stored_review_view(found)
+    return stored_review_view(found) | {"title_here": repertoire.title_of(found.piece, found.song)}
+
+
+@router.delete("/takes/{take}")
+def delete_take(take: Words, account: Visible, studio: Shared) -> None:
+    studio.accounts.learner(account).delete_take(take)
 
 
 @router.put("/about")
@@ -147,4 +159,7 @@ def make_plan(form: Piece, account: Visible, studio: Shared) -> None:
 
 @router.delete("/plans")
 def drop_plan(song: Words, account: Visible, studio: Shared) -> None:
-    studio.accounts.learner(account).discard("plan", song)
+    learner, repertoire = _with_songs(account, studio)
+    for item in learner.kept("plan"):
+        if repertoire.title_of(item.body["piece"], item.body["title"]) == song:
+            learner.discard("plan", item.name)

@@ -146,7 +146,8 @@ def assign(asked: Assignment, account: LookedAfter, studio: Shared) -> None:
         raise BadInput("The goal is slower than the start. Swap them.")
     if len(learner.kept("assignment")) >= _MOST_ASSIGNMENTS:
         raise BadInput(f"There are {_MOST_ASSIGNMENTS} assignments already. Remove one first.")
-    learner.keep("assignment", uuid.uuid4().hex, asked.model_dump() | {"song": song.title})
+    its_piece = {"song": song.title, "piece": song.piece, "instrument": account.instrument}
+    learner.keep("assignment", uuid.uuid4().hex, asked.model_dump() | its_piece)
 
 
 @router.delete("/learners/{learner}/assignments/{assignment}")

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 
 from fipple.export import midi
 from fipple.home.learner_files import recordings_of
+from fipple.home.recorded_takes import delete_recording
 from fipple.home.songs import library_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
@@ -38,8 +39,8 @@ async def upload(
 
 
 @router.delete("")
-def remove(name: Text, account: Visible) -> None:
-    recordings_of(account.name).path_of(name or "/").unlink(missing_ok=True)
+def remove(name: Text, account: Visible, studio: Shared) -> None:
+    delete_recording(name.strip() or "/", studio.accounts.learner(account))
 
 
 @router.get("/notes")

@@ -5,6 +5,7 @@ from functools import partial
 from learner import paths
 from learner.drills import Drill
 from learner.recollection import Recollection
+from learner.takes import is_good
 from manager.functions.calls import (
     LoadPlanLesson,
     LoadSightReading,
@@ -130,7 +131,10 @@ class CoachMemory:
         if not (self.known and self.known.child) or ended.ladder:
             turn.say(ended.text)
         lesson = paths.lesson_called(turn.state.song.title) if ended.name == "lesson" else None
-        if lesson and ended.passed:
+        review = self._lesson.last_review
+        if lesson and ended.passed and review and not review.coverage.proves_timing:
+            turn.say("That went well. Measure the sound delay, so that your timing counts, and play it once more.")
+        elif lesson and ended.passed and review and is_good(review.accuracy, review.coverage, lesson.song().whole, "both"):
             self._finished.add(lesson.title)
             turn.say("That lesson is finished. Well done!")
             if following := next(
@@ -174,8 +178,10 @@ class CoachMemory:
     def _recall(self, turn: Turn, briefly: bool) -> None:
         known = self.known
         assert known
-        if last := next((past for past in known.workshops if "take" in past.seen), None):
-            turn.say(f"Last time you played {last.seen.partition('. ')[0].rstrip('.')}.")
+        if known.last_played:
+            turn.say(f"Last time you played {known.last_played}")
+            for remark in known.last_remarks[:1]:
+                turn.say(remark)
         elif known.latest:
             turn.say(f"Last time you played {known.latest[0]}.")
         elif not (briefly or known.takes):
