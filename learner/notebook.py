@@ -157,7 +157,7 @@ class Notebook:
         take, title, path = takes[0], lesson.title, paths.path_for(lesson.path)
         if not take.finishes(lesson):
             if replace(take, coverage=replace(take.coverage, proves_timing=True)).finishes(lesson):
-                self.tell(f"To finish {title}, its timing must be sure. Measure the sound delay, and play it again.")
+                self.tell(f"{title} counts once the sound delay is measured. Do that, and play it again.")
             return
         self.learner.keep("lesson", title, {})
         finished = {item.name for item in self.learner.kept("lesson")}

@@ -90,6 +90,7 @@ def assignments(learner: "Learner", repertoire: Repertoire) -> list[dict[str, An
         return any(body["ladder"]["goal_bpm"] >= task["goal_bpm"] for body in alike)
 
     return [
-        (as_titled_here(item.body, repertoire) or item.body) | {"id": item.name, "done": done(item.body, item.at)}
+        (as_titled_here(item.body, repertoire) or item.body)
+        | {"id": item.name, "done": done(item.body, item.at)}
         for item in learner.kept("assignment")
     ]

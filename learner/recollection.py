@@ -122,7 +122,9 @@ def recollect(
     )
 
 
-def as_titled_here(body: dict[str, Any], repertoire: Repertoire, field: str = "song") -> dict[str, Any] | None:
+def as_titled_here(
+    body: dict[str, Any], repertoire: Repertoire, field: str = "song"
+) -> dict[str, Any] | None:
     """A plan, a ladder or an assignment. None if its piece is not at hand."""
     title = repertoire.title_of(body["piece"], body[field])
     return body | {field: title} if title else None

@@ -56,7 +56,10 @@ def _keys_agree(asked: list[str], given: list[str]) -> bool:
     if (stated := {key.mode for key in keys} - {""}) and not modes <= stated:
         return False
     return all(
-        any(want.tonic == key.tonic and (want.mode == key.mode or not (want.mode and key.mode)) for key in keys)
+        any(
+            want.tonic == key.tonic and (want.mode == key.mode or not (want.mode and key.mode))
+            for key in keys
+        )
         for want in _keys(asked)
         if want.mode or stated
     )
@@ -67,7 +70,7 @@ def _keys(words: list[str]) -> list[_Key]:
     for index, word in enumerate(words):
         after_in, rest = words[index - 1 : index] == ["in"], words[index + 1 : index + 3]
         if rest and rest[0] in _MODES:
-            word = _FRENCH.get(word, word)  # noqa: PLW2901
+            word = _FRENCH.get(word, word)
         if index == skipped or not (found := _JOINED_KEY.fullmatch(word)):
             continue
         sign = {None: "", "is": "#"}.get(found[2], "b")

@@ -190,10 +190,11 @@ class Library:
                 return score, True
             held = holder.load()
             if (held.notes, held.bars) == (score.notes, score.bars):
-                if held.tempos == score.tempos:
+                if (held.tempos, held.swings) == (score.tempos, score.swings):
                     return held, False
                 if not with_its_tempo or (holder.own == own and not holder.built_in):
-                    return replace(held, tempos=score.tempos, tempo_marking=score.tempo_marking), with_its_tempo
+                    marked = replace(held, tempos=score.tempos, tempo_marking=score.tempo_marking)
+                    return replace(marked, swings=score.swings), with_its_tempo
             stem = score.title.removesuffix(f" ({number - 1})") if number > 2 else score.title
             score = replace(score, title=f"{stem} ({number})")
         raise AssertionError("count() never ends")

@@ -104,7 +104,7 @@ def delete_take(name: str, take: str, sure: bool) -> None:
     found = learner.takes_ending_in(take) if len(take) >= _END_OF_AN_ID and take.isprintable() else []
     if len(found) != 1:
         raise BadInput(
-            f"{take[:40]!r} names no one take of {learner.name}'s. See the latest with: fipple learners show NAME"
+            f"{learner.name} has no take {take[:40]!r}. See the latest with: fipple learners show NAME"
         )
     which = f"{learner.name}'s take of {found[0].song} of {day_of(found[0].at)}"
     if not sure and terminal.ask(f"Delete {which}, and what it earned? Type yes:") not in ("y", "yes"):

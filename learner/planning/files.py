@@ -99,7 +99,9 @@ def _share_of(plan: Plan, lessons: Iterable[tuple[str, dict[str, Any]]]) -> floa
 def _untouched_lessons(folder: Path, plan: Plan) -> set[Path]:
     lessons = _lessons_in(folder)
     if _share_of(plan, lessons.values()) < _CORRECTED_PIECE:
-        raise BadInput(f"{folder} already holds the lessons of another piece. Choose a folder for each piece.")
+        raise BadInput(
+            f"{folder} already holds the lessons of another piece. Choose a folder for each piece."
+        )
     return {path for path, (text, _) in lessons.items() if _is_untouched(text)}
 
 

@@ -88,9 +88,9 @@ class Plan:
         folder = files[0].resolve().parent
         learner.keep("plan", self.name, self.to_json([file.resolve() for file in files]))
         for item in learner.kept("plan"):
-            its = {Path(str(lesson.get("file"))).parent for lesson in item.body["lessons"]}
-            of_this_piece = item.name.startswith(f"{self.name} | ")
-            if item.name != self.name and (of_this_piece or (its == {folder} and item.body["title"] == self.title)):
+            folders = {Path(str(lesson.get("file"))).parent for lesson in item.body["lessons"]}
+            is_replaced = folders == {folder} and item.body["title"] == self.title
+            if item.name != self.name and (is_replaced or item.name.startswith(f"{self.name} | ")):
                 learner.discard("plan", item.name)
 
     def to_json(self, files: Sequence[Path]) -> dict[str, Any]:

@@ -197,7 +197,7 @@ class Learner:
 
     def every_take(self) -> Iterator[StoredTake]:
         """One at a time, since a take can be megabytes long."""
-        for row in self._paged(schema.takes, ("number", "id"), whole=False):
+        for row in self._paged(schema.takes, ("number", "at", "id"), whole=False):
             if take := self.take(row["id"]):
                 yield take
 

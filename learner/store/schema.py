@@ -45,8 +45,8 @@ takes = Table(
     Index("takes_by_piece", "learner_id", "piece"),
     Index("takes_by_workshop", "learner_id", "workshop"),
 )
-"""`number` counts a learner's takes as they are stored. The review is last, as SQLite reads through it to
-reach any column that follows."""
+"""`number` counts a learner's takes as they are stored; those of Fipple 0.1 have 0, and go by their times.
+The review is last, as SQLite reads through it to reach any column that follows."""
 
 skills = Table(
     "skills",

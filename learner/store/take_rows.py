@@ -20,6 +20,7 @@ from music_machine.judging.review import Review
 from songs.score import Segment
 
 _TAKES, _SKILLS = schema.takes, schema.skills
+_IN_ORDER = _TAKES.c.number, _TAKES.c.at, _TAKES.c.id
 _NOT_STARTED = Skill()
 _SHOWING = ("instrument", "piece", "song", "at", "help", "tempo", "rating", "proves_timing", "shown")
 
@@ -86,7 +87,7 @@ def work_out_skills(
             wanted.append(table.c.instrument == instrument)
         if bars_of:
             wanted.append(table.c.piece.in_(bars_of))
-    query = select(*(_TAKES.c[name] for name in _SHOWING)).where(*of_takes).order_by(_TAKES.c.number)
+    query = select(*(_TAKES.c[name] for name in _SHOWING)).where(*of_takes).order_by(*_IN_ORDER)
     found = _after(connection.execute(query), {})
     connection.execute(delete(_SKILLS).where(*of_skills))
     _write(connection, learner_id, {key: skill for key, skill in found.items() if key.piece or not bars_of})

@@ -52,7 +52,9 @@ def _place_kept(connection: Connection, learner_id: str, song: Score) -> None:
             # The piece has a plan or that ladder already, under another of its titles.
             name = f"{name} | {song.title}"
             connection.execute(delete(_KEPT).where(owned, _KEPT.c.kind == item.kind, _KEPT.c.name == name))
-        connection.execute(update(_KEPT).where(*its).values(name=name, body=item.body | {"piece": song.piece}))
+        connection.execute(
+            update(_KEPT).where(*its).values(name=name, body=item.body | {"piece": song.piece})
+        )
 
 
 def _bars_fit(kind: str, body: dict[str, Any], song: Score) -> bool:

@@ -81,7 +81,8 @@ class Upgrade:
         for item in connection.execute(query).all():
             if item.body.get("piece"):
                 continue
-            body = item.body | {"piece": known_by_title(item.body["title" if item.kind == "plan" else "song"])}
+            title = item.body["title" if item.kind == "plan" else "song"]
+            body = item.body | {"piece": known_by_title(title)}
             if item.kind == "ladder":
                 body["rungs"] = _last_rung(body, [take for take in noted if take.at <= item.at])
             # The names of plans and ladders began with the title.
@@ -117,7 +118,9 @@ def _coverage_of(take: StoredTake, review: Review) -> Coverage:
     bars, alone = set(range(take.first_bar, take.last_bar + 1)), set[tuple[int, int]]()
     for remark in entries_in(take.review, "remarks"):
         first, last = remark.get("first_bar"), remark.get("last_bar")
-        within = {bar for bar in bars if isinstance(first, int) and isinstance(last, int) and first <= bar <= last}
+        if not (isinstance(first, int) and isinstance(last, int)):
+            continue
+        within = {bar for bar in bars if first <= bar <= last}
         if remark.get("kind") in ("skip", "skipped_repeat"):
             bars -= within - {bar for _, bar in notes}
         elif remark.get("kind") == "one_hand":
@@ -158,5 +161,7 @@ def _seen_in_version_1(noted: list[_Noted]) -> str:
         bars = Segment(min(t.bars.first_bar for t in takes), max(t.bars.last_bar for t in takes))
         went = f"{len(takes)} takes, from {first.accuracy:.0%} to" if takes[1:] else "one take,"
         which = "with" if first.help == last.help else "the last with"
-        lines.append(f"{last.song}, {bars}: {went} {last.accuracy:.0%} right, {which} {skills.HELP[last.help]}.")
+        lines.append(
+            f"{last.song}, {bars}: {went} {last.accuracy:.0%} right, {which} {skills.HELP[last.help]}."
+        )
     return " ".join(lines)

@@ -5,7 +5,15 @@ from learner.recollection import Recollection
 from manager.context.tokens import estimate_tokens, quoted
 
 MOST_TOKENS = 700
-_TOKENS_FOR = {"instructions": 150, "goals": 40, "preferences": 40, "note": 45, "remarks": 80, "summary": 50, "title": 30}
+_TOKENS_FOR = {
+    "instructions": 150,
+    "goals": 40,
+    "preferences": 40,
+    "note": 45,
+    "remarks": 80,
+    "summary": 50,
+    "title": 30,
+}
 
 
 def briefing(known: Recollection) -> str:

@@ -118,7 +118,9 @@ def test_an_export_that_could_not_be_used_is_refused_and_none_of_it_is_kept(data
 
 
 def test_skills_come_from_the_takes_whatever_the_export_claims(tmp_path):
-    (file := tmp_path / "ann.json").write_text(changed(lambda d: d["skills"][0][1].update(help=9, clean_run=5)))
+    (file := tmp_path / "ann.json").write_text(
+        changed(lambda d: d["skills"][0][1].update(help=9, clean_run=5))
+    )
     skills = imported(School(tmp_path / "db"), file).skills("bar")
     assert [(skill.help, skill.mastered) for _, skill in skills] == [(0, False)] * 4
 

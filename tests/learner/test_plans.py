@@ -121,7 +121,7 @@ def test_planning_again_keeps_what_was_edited_and_clears_the_rest(tmp_path):
     write_plan(plan_for(piece, "flute", Pupil("advanced")), tmp_path)
     assert (first.read_text(), second.exists()) == (edited, False)
     with pytest.raises(BadInput, match="another piece"):
-        write_plan(plan_for(replace(piece, title="Other"), "flute", Pupil()), tmp_path)
+        write_plan(plan_for(replace(tune(B + A), title="Other"), "flute", Pupil()), tmp_path)
 
 
 def test_a_title_stays_text(tmp_path):

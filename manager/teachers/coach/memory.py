@@ -22,6 +22,7 @@ from manager.teachers.coach.lesson import Lesson, how_to_play
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import PlayReference
 from music_machine.events import RoutineEnded
+from music_machine.judging.review import Review
 from music_machine.state import Instrument, label_of
 from songs.errors import BadInput
 from songs.library import Library
@@ -133,8 +134,8 @@ class CoachMemory:
         lesson = paths.lesson_called(turn.state.song.title) if ended.name == "lesson" else None
         review = self._lesson.last_review
         if lesson and ended.passed and review and not review.coverage.proves_timing:
-            turn.say("That went well. Measure the sound delay, so that your timing counts, and play it once more.")
-        elif lesson and ended.passed and review and is_good(review.accuracy, review.coverage, lesson.song().whole, "both"):
+            turn.say("That went well. Measure the sound delay, so that your timing counts, and play it again.")
+        elif lesson and ended.passed and review and _finishes(review, lesson):
             self._finished.add(lesson.title)
             turn.say("That lesson is finished. Well done!")
             if following := next(
@@ -260,3 +261,7 @@ class CoachMemory:
         self._lesson.mode_chosen = True
         levers.set_mode(turn, "off")
         self._lesson.start(turn)
+
+
+def _finishes(review: Review, lesson: paths.PathLesson) -> bool:
+    return is_good(review.accuracy, review.coverage, lesson.song().whole, "both")

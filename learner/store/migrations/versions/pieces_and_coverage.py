@@ -38,15 +38,15 @@ def upgrade() -> None:
     old = sa.Table("takes", sa.MetaData(), autoload_with=connection)
     upgrades = {learner: Upgrade() for learner in connection.scalars(sa.text("SELECT id FROM learners"))}
     for learner, its in upgrades.items():
-        in_order = sa.select(old.c.id).where(old.c.learner_id == learner).order_by(old.c.at, old.c.id)
-        for number, identity in enumerate(connection.scalars(in_order).all(), 1):
+        for identity in connection.scalars(sa.select(old.c.id).where(old.c.learner_id == learner)).all():
             stored = connection.execute(sa.select(old).where(old.c.id == identity)).mappings().one()
             row = row_of(its.take(StoredTake.model_validate(dict(stored))))
-            connection.execute(sa.insert(new), row | {"learner_id": learner, "number": number})
+            connection.execute(sa.insert(new), row | {"learner_id": learner, "number": 0})
     op.drop_table("takes")
     op.rename_table("takes_2", "takes")
-    for name, column in (("learner", "at"), ("number", "number"), ("piece", "piece"), ("workshop", "workshop")):
-        op.create_index(f"takes_by_{name}", "takes", ["learner_id", column])
+    op.create_index("takes_by_learner", "takes", ["learner_id", "at"])
+    for column in ("number", "piece", "workshop"):
+        op.create_index(f"takes_by_{column}", "takes", ["learner_id", column])
     op.drop_table("skills")
     op.create_table(
         "skills",
