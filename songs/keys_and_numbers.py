@@ -29,6 +29,13 @@ _SIGNS = str.maketrans({"♯": " sharp ", "♭": " flat ", "'": None, "’": Non
 _WORD = re.compile(r"\d{1,9}|[大小][调調]|[^\W\d_\u3040-\u9fff]+")
 _JOINED_KEY = re.compile(r"([a-g])(b|is|e?s)?(m|min|maj)?")
 _FRENCH = dict(zip(("do", "re", "mi", "fa", "sol", "la", "si"), "cdefgab", strict=True))
+_SIGN = r"(?:[#♯♭b]|[ -](?:sharp|flat))"
+_MODE = r"(?:m|[ -](?:major|minor|dur|moll))"
+KEY_OR_NUMBER = re.compile(
+    rf"(?:[ ,]+(?:in (?!a \w)[a-g]{_SIGN}?{_MODE}?|(?:in )?[a-g](?:{_SIGN}{_MODE}?|{_SIGN}?[ -]m(?:aj|in)or)|"
+    rf"(?:in a(?= please))|(?:op|opus|no|nr|number|bwv|kv?)\.? ?(?:\d+|{'|'.join(_NUMBERS)}))(?![\w#♯♭]))+"
+)
+"""As they follow a name in a sentence in lower case."""
 
 
 class _Key(NamedTuple):

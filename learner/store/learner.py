@@ -112,7 +112,7 @@ class Learner:
         recorded = table.c.recording != ""
         with self._database.reading() as connection:
             query = select(table.c.id, table.c.recording).where(self._owns(table), recorded)
-            stored = dict(connection.execute(query).tuples().all())
+            stored = {row.id: row.recording for row in connection.execute(query)}
             takes = take_rows.briefs(connection, self.id, recorded)
         return [take for take in takes if stored.get(take.id) in digests(take)]
 

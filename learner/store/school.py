@@ -90,7 +90,9 @@ def _tables_and_rows(records: Iterable[Record], upgrade: Upgrade) -> Iterator[tu
     for record in records:
         match record:
             case StoredTake():
-                row, number = (row_of(record), next(numbers)) if record.piece else (row_of(upgrade.take(record)), 0)
+                row, number = (
+                    (row_of(record), next(numbers)) if record.piece else (row_of(upgrade.take(record)), 0)
+                )
                 yield schema.takes, row | {"id": uuid.uuid4().hex, "number": number}
             case Note():
                 # That file is not this learner's to delete.

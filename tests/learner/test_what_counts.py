@@ -74,7 +74,10 @@ def duo(ann, library, tmp_path):
 def test_one_hand_counts_for_that_hand_alone(ann, duo):
     duo.record("first", hands="right")
     duo.record("second", hands="right", delay_s=1)
-    assert (duo.lessons_done, duo.assignment_done) == (["Right hand, bars 1-4", "Right hand, bars 5-8"], False)
+    assert (duo.lessons_done, duo.assignment_done) == (
+        ["Right hand, bars 1-4", "Right hand, bars 5-8"],
+        False,
+    )
     assert mastered(ann) == [("right", bar) for bar in range(1, 9)]
     assert all(note.seen.startswith("Duo, bars 1-8, right hand: one take") for note in ann.notes())
     duo.record("both")
@@ -141,7 +144,9 @@ def test_a_take_is_remembered_by_its_rating_and_its_patterns(ann, monkeypatch):
     poor = replace(review, patterns=(Pattern("rushing", (1, 2), "The tempo ran ahead."),))
     vars(poor)["points_off"] = {"steadiness": 2.5}
     known = workshop(ann, 0, (poor, state), (poor, state)).recollect("flute")
-    assert ann.notes()[0].seen.endswith("2 takes, rated from 2.5 to 2.5 of 5, with no help. The tempo ran ahead.")
+    assert ann.notes()[0].seen.endswith(
+        "2 takes, rated from 2.5 to 2.5 of 5, with no help. The tempo ran ahead."
+    )
     assert (known.bars_mastered, "The tempo ran ahead." in briefing(known)) == (0, True)
 
 
@@ -152,7 +157,8 @@ def test_progress_compares_the_same_bars_with_the_same_help(ann):
     slipped = Run(state, notes[:5] + notes[6:]).review, state
     workshop(ann, 0, live(song, segment=Segment(1, 1)), played(mode="force"), slipped, played())
     assert ann.notes()[0].seen.startswith(
-        f"{song.title}, bars 1-12: 2 takes, rated from {slipped[0].rating:g} to 5 of 5, with no help, and 2 more"
+        f"{song.title}, bars 1-12: 2 takes, rated from {slipped[0].rating:g} to 5 of 5, "
+        "with no help, and 2 more"
     )
 
 
@@ -181,7 +187,11 @@ def test_deleting_takes_back_a_lesson_a_rung_and_the_notes_claims_but_no_remark(
     assert ann.summary().takes_by_song == {lesson[1].song.title: 2}
     ann.delete_take(ann.takes()[0].id)
     [ladder] = ann.kept("ladder")
-    assert (len(ann.kept("lesson")), ladder.body["reached"], ladder.body["ladder"]["at_bpm"]) == (1, False, 60)
+    assert (len(ann.kept("lesson")), ladder.body["reached"], ladder.body["ladder"]["at_bpm"]) == (
+        1,
+        False,
+        60,
+    )
     assert "one take" in ann.notes()[-1].seen
     ann.delete_take(ann.takes()[0].id)
     assert (ann.kept("lesson"), ann.skills(), ann.summary().takes_by_song) == ([], [], {})

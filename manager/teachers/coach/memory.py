@@ -134,7 +134,9 @@ class CoachMemory:
         lesson = paths.lesson_called(turn.state.song.title) if ended.name == "lesson" else None
         review = self._lesson.last_review
         if lesson and ended.passed and review and not review.coverage.proves_timing:
-            turn.say("That went well. Measure the sound delay, so that your timing counts, and play it again.")
+            turn.say(
+                "That went well. Measure the sound delay, so that your timing counts, and play it again."
+            )
         elif lesson and ended.passed and review and _finishes(review, lesson):
             self._finished.add(lesson.title)
             turn.say("That lesson is finished. Well done!")

@@ -9,6 +9,7 @@ from manager.teachers.coach.exercises import Exercise, exercise_in, remark_in
 from manager.teachers.coach.instrument_names import ACOUSTIC, DIGITAL, NAMING, instrument_called, words_in
 from music_machine.judging.passage import Hands
 from music_machine.state import KEYBOARDS, Instrument, MachineState, Partner
+from songs.keys_and_numbers import KEY_OR_NUMBER
 from songs.library import Library
 from songs.pitch import SEMITONES_OF_LETTER
 from songs.titles import plain
@@ -131,6 +132,8 @@ def _wish_in(clause: str) -> tuple[str, float]:
 
 def _take_whole_title(text: str, library: Library, found: Understanding) -> str:
     """A title given in full, which may hold commas, numbers or everyday words."""
+    if (rest := _take_title_with_key_or_number(text, library, found)) is not None:
+        return rest
     spoken = plain(text)
     names = ((plain(name), entry) for entry in library.entries for name in (entry.title, *entry.other_titles))
     for name, entry in sorted(names, key=lambda pair: -len(pair[0])):
@@ -147,6 +150,22 @@ def _take_whole_title(text: str, library: Library, found: Understanding) -> str:
             found.title = entry.title + (f" part {_in_digits(match[1])}" if match[1] else "")
             return _as_value(match)
     return text
+
+
+def _take_title_with_key_or_number(text: str, library: Library, found: Understanding) -> str | None:
+    """All of it goes to the library, which refuses a namesake in another key or with another number."""
+    if not (ending := KEY_OR_NUMBER.search(text)):
+        return None
+    request = _SONG_REQUEST.match(text[: ending.start()])
+    start = request.end() if request else 0
+    name, title = text[start : ending.start()].strip(), text[start : ending.end()].strip()
+    unusual = any(word not in vocabulary() for word in plain(name).split())
+    if not (unusual or _NAMES_A_SONG.search(text)) or "lesson" in name or not library.search(name):
+        return None
+    if library.search(title, at_least=99):
+        return None
+    found.title = title
+    return text[:start] + _VALUE + text[ending.end() :]
 
 
 def _take_rough_title(clause: str, library: Library, found: Understanding) -> str:
