@@ -41,9 +41,13 @@ def long_history(place):
         tokens = estimate_tokens(briefing(known))
         times_ms.append(1000 * (time.perf_counter() - began))
         school.database.close()
+    began = time.perf_counter()
+    ann.delete_take(ann.takes(latest=1)[0].id)
+    deleting_ms = 1000 * (time.perf_counter() - began)
     return (
         f"{known.takes} takes load in {statistics.median(times_ms):.0f} ms "
-        f"(worst {max(times_ms):.0f}), as {tokens} of {MOST_TOKENS} tokens"
+        f"(worst {max(times_ms):.0f}), as {tokens} of {MOST_TOKENS} tokens; "
+        f"deleting one takes {deleting_ms:.0f} ms"
     )
 
 

@@ -15,6 +15,8 @@ from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 from songs.titles import known_by_title
 
+SHORT_ID = 8
+"""People name a take by this many characters at the end of its id, which an import keeps."""
 _LOWEST_RATING_THAT_PROVES = 3.0
 _MOST_FAULTY_BARS = 0.25
 _TEMPO_ALLOWANCE = 0.9

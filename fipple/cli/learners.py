@@ -14,6 +14,7 @@ from fipple.settings import outputs
 from learner import overview, routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking
+from learner.takes import SHORT_ID
 from music_machine.haptics.comfort import FINGER_NAMES, HANDS, fingers_in_words
 from music_machine.routines.definitions import Routine
 from songs.errors import BadInput
@@ -22,7 +23,7 @@ from songs.flute import FINGERS
 from songs.outputs import write_output
 
 _LARGEST_ROUTINE = 2**20
-_TAKES_SHOWN, _END_OF_AN_ID = 10, 8
+_TAKES_SHOWN = 10
 
 
 def list_learners(as_json: bool) -> None:
@@ -46,7 +47,10 @@ def show(name: str, as_json: bool) -> None:
     known, comfort = notebook.recollect(None), notebook.comfort()
     pictured = sorted(learner.skills("bar", "change", "interval", "rhythm"), key=lambda pair: pair[1].recent)
     plans = [item.body["title"] for item in learner.kept("plan")]
-    latest = [*map(overview.take_in_short, learner.takes_in_brief(latest=_TAKES_SHOWN))]
+    latest = [
+        overview.take_in_short(take) | {"id": take.id[-SHORT_ID:]}
+        for take in learner.takes_in_brief(latest=_TAKES_SHOWN)
+    ]
     if as_json:
         rows = [key._asdict() | skill._asdict() | {"mastered": skill.mastered} for key, skill in pictured]
         gloves = {"glove_strength": comfort.strength, "spared_fingers": comfort.spared}
@@ -92,7 +96,7 @@ def show(name: str, as_json: bool) -> None:
             terminal.say(f"{label}: {text.strip()}")
     for take in latest:
         terminal.say(
-            f"Take {take['id'][-_END_OF_AN_ID:]} of {take['day']}: {take['song']}, {take['covered']}, "
+            f"Take {take['id']} of {take['day']}: {take['song']}, {take['covered']}, "
             f"rated {take['rating']:g} of 5 at {take['tempo']:.0%} of the tempo, with {take['help']}."
         )
         for remark in take["remarks"]:
@@ -101,7 +105,7 @@ def show(name: str, as_json: bool) -> None:
 
 def delete_take(name: str, take: str, sure: bool) -> None:
     learner = open_school().known(stored_name(name))
-    found = learner.takes_ending_in(take) if len(take) >= _END_OF_AN_ID and take.isprintable() else []
+    found = learner.takes_ending_in(take) if len(take) >= SHORT_ID and take.isprintable() else []
     if len(found) != 1:
         raise BadInput(
             f"{learner.name} has no take {take[:40]!r}. See the latest with: fipple learners show NAME"

@@ -14,7 +14,9 @@ from music_machine.state import Instrument, MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.result import WholeReview
 from music_machine.whole_take.reviewing import review_take
+from music_machine.whole_take.written_pitch import as_written
 from songs.score import Score
+from songs.winds import WINDS
 
 if TYPE_CHECKING:
     from learner.notebook import Notebook
@@ -31,7 +33,8 @@ class Reviewed:
     review: WholeReview
 
     def to_json(self) -> dict[str, Any]:
-        return {"title": self.score.title, **self.review.to_json(), "summary": summary_of(self.review)}
+        said = {"summary": summary_of(self.review), "warnings": self.recording.warnings}
+        return {"title": self.score.title, **self.review.to_json(), **said}
 
     def keep(self, name: str, notebook: "Notebook") -> tuple[Path, str | None]:
         """Its file and, if it could be judged, its identity in the store."""
@@ -63,8 +66,9 @@ def review_file(
         heard = hear_take(take, written, instrument, progress)
         score, recording, review = heard.score, heard.recording, heard.review()
     else:
-        score, recording = arranged_for(instrument or "piano", written), read_recording(take)
-        review = review_take(Passage(score, score.whole, 1.0), recording)
+        score, wind = arranged_for(instrument or "piano", written), WINDS.get(instrument or "")
+        recording = as_written(read_recording(take, wind is not None if instrument else None), score, wind)
+        review = review_take(Passage(score, score.whole, 1.0), recording, wind)
     return Reviewed(
         take, score, instrument or ("piano" if score.parts[0].staves > 1 else "flute"), recording, review
     )

@@ -74,7 +74,7 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
     """With a song, it is also reviewed."""
     from fipple.export.midi import FLUTE_PROGRAM, PIANO_PROGRAM, recording_as_midi
     from music_machine.listening.sound_file import is_sound, read_sound
-    from music_machine.listening.transcription import candidates_of, likely
+    from music_machine.listening.transcription import transcribe
     from music_machine.whole_take.recording import read_recording
     from songs.files import naming
 
@@ -86,12 +86,13 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
                     pass
         if song:
             return review_recording(file, account, song)
-        recording = likely(candidates_of(file, piano)) if sound else read_recording(file)
+        recording = transcribe(file, piano) if sound else read_recording(file)
         if not recording.notes:
             raise BadInput("No notes were heard in it. Check the recording, and your instrument.")
         midi = recording_as_midi(recording, PIANO_PROGRAM if piano else FLUTE_PROGRAM)
         with saving_for(learner):
-            return {"name": recordings_of(account.name).keep(file, midi if sound else None).stem}
+            kept = recordings_of(account.name).keep(file, midi if sound else None)
+    return {"name": kept.stem, "warnings": recording.warnings}
 
 
 def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any]:
@@ -105,7 +106,8 @@ def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any
     notebook = Notebook(_learner(account), repertoire_in(library_of(account.name, _library())))
     kept, take = reviewed.keep(account.name, notebook)
     stored = take and notebook.learner.take(take)
-    return {"name": kept.stem, "take": stored and take, "verdict": summary_of(reviewed.review)[0]}
+    said = {"verdict": summary_of(reviewed.review)[0], "warnings": reviewed.recording.warnings}
+    return {"name": kept.stem, "take": stored and take, **said}
 
 
 def easy_version_of(file: Path, piano: bool) -> Score:

@@ -7,7 +7,7 @@ from learner.overview import take_in_short
 from learner.store.records import StoredTake
 from learner.store.take_rows import brief_of, row_of
 from learner.takes import is_good, remarks_in, review_in
-from manager.context.take_report import cures_for, kinds_of, phrase_for
+from manager.context.take_report import cures_for, phrase_for, unexplained
 from manager.teachers.coach.feedback import weakest_bars
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Finding, Review
@@ -28,7 +28,7 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
             f"This device's sound delay has not been measured, "
             f"so a steady {1000 * review.delay_removed_s:.0f} ms was taken off."
         )
-    mistakes = [(mistake, kinds_of(mistake)[0]) for mistake in review.mistakes]
+    mistakes = [(mistake, kinds[0]) for mistake, kinds in unexplained(review)]
     return {
         **vars(review.segment),
         "rating": review.rating,

@@ -20,7 +20,10 @@ class Matcher:
     def share_of(self, lesson: str) -> float:
         """Of the notes in a lesson's text, those that the piece has too."""
         try:
-            places, instrument = _places_in(lesson_in(lesson, "")), properties_of(lesson).get("instrument")
+            places, instrument = (
+                _places_in(lesson_in(lesson, "")),
+                str(properties_of(lesson).get("instrument")),
+            )
         except BadInput:
             return 0.0
         if instrument not in get_args(Instrument):

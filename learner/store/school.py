@@ -16,6 +16,7 @@ from learner.store.learner import Learner
 from learner.store.records import Kept, Note, Profile, Record, StoredTake, Summary
 from learner.store.take_rows import row_of, work_out_skills
 from learner.store.version_1 import Upgrade
+from learner.takes import SHORT_ID
 from songs.errors import BadInput
 
 
@@ -93,7 +94,8 @@ def _tables_and_rows(records: Iterable[Record], upgrade: Upgrade) -> Iterator[tu
                 row, number = (
                     (row_of(record), next(numbers)) if record.piece else (row_of(upgrade.take(record)), 0)
                 )
-                yield schema.takes, row | {"id": uuid.uuid4().hex, "number": number}
+                identity = uuid.uuid4().hex[SHORT_ID:] + record.id[-SHORT_ID:]
+                yield schema.takes, row | {"id": identity, "number": number}
             case Note():
                 # That file is not this learner's to delete.
                 yield schema.notes, dict(record) | {"journal": ""}

@@ -52,7 +52,8 @@ def brief_of(row: Any) -> Brief:
     coverage = row["coverage"] | {hand: tuple(row["coverage"][hand]) for hand in ("right", "left")}
     given = {field.name: row[field.name] for field in fields(Brief)}
     given |= {name: tuple(row[name]) for name in ("faulty_bars", "remarks")}
-    return Brief(**given | {"coverage": Coverage(**coverage)})
+    given["coverage"] = Coverage(**coverage)
+    return Brief(**given)
 
 
 def briefs(

@@ -54,10 +54,11 @@ export async function recordings() {
   }
 
   async function upload(file) {
-    const { name, take, verdict } = await api("POST", address("", { name: file.name, song: against.value }), file);
+    const { name, take, verdict, warnings } = await api("POST", address("", { name: file.name, song: against.value }), file);
     await load();
-    if (take && status.isConnected) openReview(take);
-    return h("p", verdict ?? `The notes of ${name} are written down.`);
+    if (take && status.isConnected && !warnings.length) openReview(take);
+    return h("div", [verdict ?? `The notes of ${name} are written down.`, ...warnings].map((line) => h("p", line)),
+      take && warnings.length > 0 && button("Open the review", () => openReview(take)));
   }
 
   await load();

@@ -9,8 +9,8 @@ const PLAYED_LENGTH_S = 0.4;
 
 function headline({ right, written, mistakes, silent, as_written, covered, remarks }) {
   if (silent) return "No notes were heard";
-  if (!mistakes.length && !as_written) return covered ? `You played ${covered}` : "Right as far as it went";
-  if (!mistakes.length && !remarks.length) return "Every note right!";
+  if (right === written && !mistakes.length && !as_written) return covered ? `You played ${covered}` : "Right as far as it went";
+  if (right === written && !mistakes.length && !remarks.length) return "Every note right!";
   if (right === written) return "The notes were right";
   return session.me.child ? `Well tried! ${right} of ${written} notes` : `${right} of ${count(written, "note")} right`;
 }

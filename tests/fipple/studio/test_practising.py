@@ -48,7 +48,8 @@ def test_a_take_is_marked_stored_and_replays_exactly(studio, enrol):
 def test_a_measured_delay_is_allowed_for(enrol, delay_s, clean):
     with enrol().practising(delay_s=delay_s, measured=True) as line:
         line.call("StartSession")
-        assert (line.play(late_s=0.2)["mistakes"] == []) == clean
+        review = line.play(late_s=0.2)
+        assert (review["mistakes"] + review["remarks"] == []) == clean
 
 
 @pytest.mark.real_time

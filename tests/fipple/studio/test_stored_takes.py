@@ -1,10 +1,18 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.command import fipple
 from tests.support.small_pieces import piece_file, recording_of
-from tests.support.web import new_page, press, sign_in
+from tests.support.web import chromium, new_page, press, sign_in
 
 ALONE = "The right hand played alone in bars 1-8."
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    need("chromium")
+    with chromium() as opened:
+        yield opened
 
 
 def pianist_with_a_recording(enrol, folder, **how):
@@ -41,11 +49,9 @@ def test_every_view_says_that_one_hand_played_and_the_take_can_be_deleted(browse
         page.goto(f"{studio.url}/#/progress")
         link = page.get_by_role("link").filter(has_text=ALONE)
         expect(link).to_be_visible()
-        page.screenshot(path="/tmp/mem_progress.png", full_page=True)
         link.click()
         expect(page.get_by_role("heading", name="You played bars 1-8, right hand")).to_be_visible()
         expect(page.get_by_text(ALONE)).to_be_visible()
-        page.wait_for_timeout(6000); page.screenshot(path="/tmp/mem_take.png", full_page=True)
         press(page, "Delete this take")
         press(page, "Delete")
         expect(page.get_by_text("Play something, and its bars will appear here.")).to_be_visible()

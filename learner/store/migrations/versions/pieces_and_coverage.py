@@ -45,8 +45,8 @@ def upgrade() -> None:
     op.drop_table("takes")
     op.rename_table("takes_2", "takes")
     op.create_index("takes_by_learner", "takes", ["learner_id", "at"])
-    for column in ("number", "piece", "workshop"):
-        op.create_index(f"takes_by_{column}", "takes", ["learner_id", column])
+    for name in ("number", "piece", "workshop"):
+        op.create_index(f"takes_by_{name}", "takes", ["learner_id", name])
     op.drop_table("skills")
     op.create_table(
         "skills",
