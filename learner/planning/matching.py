@@ -1,9 +1,8 @@
 """Tells from its music whether a lesson is of a piece."""
 
 from fractions import Fraction
-from typing import get_args
 
-from music_machine.state import Instrument, arranged_for
+from music_machine.state import INSTRUMENTS, Instrument, arranged_for
 from songs.errors import BadInput
 from songs.formats.lesson_note import lesson_in, properties_of
 from songs.score import Score
@@ -26,7 +25,7 @@ class Matcher:
             )
         except BadInput:
             return 0.0
-        if instrument not in get_args(Instrument):
+        if instrument not in INSTRUMENTS:
             return 0.0
         if instrument not in self._places:
             self._places[instrument] = _places_in(arranged_for(instrument, self._written))
