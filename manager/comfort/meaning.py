@@ -80,7 +80,8 @@ def _weigh_reassurance(clauses: list[str], found: Meaning) -> None:
         ):
             found.discomfort = True
             found.sore |= fingers_named(words)
-    if found.denies_pain and not (found.harmless or found.speaks_of_playing):
+    in_part = found.at_ease and bool(found.wanted)
+    if (found.denies_pain or in_part) and not (found.harmless or found.speaks_of_playing):
         found.speaks_of_hands = True
 
 
@@ -107,10 +108,26 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
         found.harmless &= is_harmless(words, titles)
         if has("asks_to_move", words) and not has("negation", words):
             found.wanted |= named
-        elif not (has("sets_apart", words) or is_wholly("well", words) or denies_pain(words)):
+        elif is_wholly("well", words) and words.startswith("only ") and named:
+            found.discomfort = True
+            found.sore |= set(FINGERS) - named
+        elif not _sets_apart(words):
             found.sore |= named
-            if not (has("question", words) or has("about_playing", words)):
-                found.speaks_of_hands |= has("about_their_hands", words)
+            found.speaks_of_hands |= _is_about_their_hands(words)
+
+
+def _sets_apart(words: str) -> bool:
+    """What it names is not what is sore."""
+    denied = is_wholly("not_there", words) or denies_pain(words)
+    return denied or has("sets_apart", words) or is_wholly("well", words)
+
+
+def _is_about_their_hands(words: str) -> bool:
+    if has("about_playing", words):
+        return False
+    if has("about_feeling", words) and (has("body", words) or has("glove", words)):
+        return True
+    return has("about_their_hands", words) and not has("question", words)
 
 
 def _says_all_is_well(clause: Clause) -> bool:

@@ -79,6 +79,8 @@ def test_no_discomfort(text):
         ("I wish it didn't pinch", set()),
         ("will it stop hurting?", set()),
         ("you said it wouldn't hurt but it does", set()),
+        ("only my left hand feels fine", RIGHT),
+        ("my left hand hurts, the right doesn't", LEFT),
         ("it hurts right now", set()),
         ("that doesn't feel right", set()),
     ],
@@ -123,6 +125,20 @@ def test_a_denial_that_is_not_plain_raises_a_doubt(text):
 def test_a_plain_denial_reassures(text):
     meaning = meaning_of(text)
     assert meaning.reassures and not meaning.speaks_of_hands
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I wouldn't call these gloves comfy",
+        "is my thumb meant to feel like this?",
+        "may I take the right glove off?",
+        "my right hand is fine, unlike its neighbour",
+    ],
+)
+def test_how_a_hand_feels_raises_a_doubt_in_any_form(text):
+    meaning = meaning_of(text)
+    assert meaning.discomfort or meaning.speaks_of_hands
 
 
 def test_the_shared_cases(recordings):
