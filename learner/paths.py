@@ -82,9 +82,6 @@ def repertoire_in(library: Library) -> Repertoire:
     return Repertoire(library, _song_called)
 
 
-has_song_in = repertoire_in
-
-
 def _song_called(title: str) -> Score | None:
     with suppress(BadInput):
         if (lesson := lesson_called(title)) and lesson.title == title:

@@ -16,9 +16,6 @@ class Repertoire:
         self._library = library
         self._path_song = path_song
 
-    def __call__(self, title: str) -> bool:
-        return self._entry_called(title) is not None
-
     def afresh(self) -> "Repertoire":
         return Repertoire(self._library, self._path_song)
 

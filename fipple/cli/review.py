@@ -66,14 +66,14 @@ def _known(name: str) -> "Learner | None":
 def _keep(reviewed: Reviewed, name: str, known: "Learner | None", library: Library) -> None:
     from fipple.home.learners import enrolled
     from learner.notebook import Notebook
-    from learner.paths import has_song_in
+    from learner.paths import repertoire_in
 
     def tell(text: str) -> None:
         # A problem is told once, below.
         if not notebook.problem:
             terminal.remark(text)
 
-    notebook = Notebook(known or enrolled(name), has_song_in(library), tell=tell)
+    notebook = Notebook(known or enrolled(name), repertoire_in(library), tell=tell)
     terminal.remark(f"The take is kept for {name}'s teacher as {reviewed.keep(name, notebook)[0]}.")
     if notebook.problem:
         terminal.fail_at_the_end(notebook.problem)

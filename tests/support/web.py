@@ -94,6 +94,13 @@ class User(httpx.Client):
             yield line
 
 
+def held_s(run, index):
+    """How long a player holds that step of a take: long enough not to cut it short."""
+    steps = run["steps"]
+    next_s = steps[index + 1]["onset_s"] if steps[index + 1 :] else run["timeline"][-1][0]
+    return 0.8 * (next_s - steps[index]["onset_s"])
+
+
 class Line:
     def __init__(self, socket):
         self.socket, self.heard, self.t = socket, [], 0.0
@@ -116,7 +123,7 @@ class Line:
         """The take that is starting, as fast as the socket goes."""
         run = self.until("started")
         for index, step in enumerate(run["steps"][:most]):
-            for after_s, velocity in ((0, 80), (0.1, 0)):
+            for after_s, velocity in ((0, 80), (held_s(run, index), 0)):
                 for pitch in step["pitches"]:
                     self.send(
                         "midi",

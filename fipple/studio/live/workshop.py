@@ -23,7 +23,7 @@ from fipple.workshop.local import new_journal_path
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.teachers import choose_teacher
 from learner import sight_reading
-from learner.paths import has_song_in
+from learner.paths import repertoire_in
 from learner.store.learner import Learner
 from manager.functions.calls import Wait
 from manager.functions.catalogue import checked
@@ -181,7 +181,11 @@ class BrowserWorkshop:
 def _opening_state(hello: messages.Hello, library: Library, pupil: Attendee) -> MachineState:
     """Settings that no longer fit the song are left out."""
     song = library.entries[0].load()
-    if hello.song == sight_reading.TITLE and pupil.stored and not has_song_in(library)(hello.song):
+    if (
+        hello.song == sight_reading.TITLE
+        and pupil.stored
+        and not repertoire_in(library).song_called(hello.song)
+    ):
         song = library.borrow(
             sight_reading.phrase_for(pupil.stored, PlayerSetup(hello.instrument).state_with(song))
         )

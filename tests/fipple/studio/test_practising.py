@@ -10,7 +10,7 @@ from fipple.studio.messages import SOUND_HEADER
 from tests.support.command import read_lines, replays_exactly
 from tests.support.listening import BACH, RATE, bach
 from tests.support.studio import wait_for
-from tests.support.web import StudioProcess, User
+from tests.support.web import StudioProcess, User, held_s
 
 
 def progress(user):
@@ -74,9 +74,9 @@ def test_the_keyboard_flute_and_a_childs_replies(enrol):
         line.until("speech")
         line.call("StartSession")
         run = line.until("started")
-        for step in run["steps"]:
+        for index, step in enumerate(run["steps"]):
             line.send("key", run["origin_s"] + step["onset_s"], key=step["key"], down=True)
-            line.send("key", line.t + 0.5, key=step["key"], down=False)
+            line.send("key", line.t + held_s(run, index), key=step["key"], down=False)
         line.send("tick", line.t + 4)
         assert line.until("review")["right"] == 3
         assert line.until("speech")["text"].startswith("Every note was right. Well done!")
