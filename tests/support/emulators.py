@@ -58,7 +58,9 @@ class Workbench:
     def board(self, chip, role, barometer=False):
         environment = os.environ | ({"BAROMETER": "1"} if barometer else {})
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with running(getattr(self, chip)(role), env=environment, **pipes) as process:
+        # A chip has a processor to itself. One that lags behind the clock refuses moves as too far ahead.
+        command = ["nice", "-n", "-20", *getattr(self, chip)(role)]
+        with running(command, env=environment, **pipes) as process:
             yield Emulated(process, PINS[chip])
 
 
