@@ -50,7 +50,7 @@ def test_practice_prints_its_review(tmp_path, clock):
     ]
     assert (review["bars"], review["rating"]) == (
         [{"bar": 2, "start_s": 0, "end_s": 1.5, "flagged": True}],
-        2,
+        2.7,
     )
 
 

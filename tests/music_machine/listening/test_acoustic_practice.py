@@ -34,7 +34,8 @@ def hearings(state, above=12, late_s=lambda _: 0.0, **heard):
 
 
 def practise(state, notes):
-    ends = [NoteOff(note.at_s + 0.5, note.pitch) for note in notes]
+    last = max(notes, key=lambda note: note.at_s, default=None)
+    ends = [NoteOff(note.at_s + (1.0 if note is last else 0.5), note.pitch) for note in notes]
     machine, events = VirtualMachine(state, tuple(sorted([*notes, *ends], key=lambda m: m.at_s))), []
     machine.listen(events.append)
     machine.perform(StartSession())
