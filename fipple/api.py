@@ -12,15 +12,17 @@ from fipple.home.consent import server_for
 from fipple.home.learner_name import GUEST, checked_name
 from fipple.home.reviews import review_file
 from fipple.home.songs import PartChoice, open_library, read_or_find
+from fipple.own_functions import own_functions
 from fipple.settings.model import token_budget
 from fipple.settings.outputs import check_journal
+from fipple.settings.own_prompts import read_own_prompts
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.attendees import attendee_named
 from fipple.workshop.local import Options, open_local
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.teachers import choose_teacher
 from manager.context import take_report
-from manager.context.news import Heard
+from manager.context.news import Heard, Surroundings
 from manager.context.recording_report import summary_of
 from manager.journal_lines import SpeechLine
 from manager.teachers import interface
@@ -30,6 +32,7 @@ from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
 from music_machine.judging import review as judged
 from music_machine.state import INSTRUMENTS, Instrument, MachineState
+from prompts import replaced_by
 from songs.errors import BadInput as BadInput
 from songs.score import Score
 
@@ -160,32 +163,39 @@ def run_workshop(
     learner: str | None = None,
     journal: Place | None = None,
     window: bool = False,
+    functions: Iterable[Callable[..., object]] = (),
+    prompts: Place | None = None,
 ) -> Workshop:
     """With a window, call it from the main thread. It returns when that is closed."""
-    name = checked_name(learner, "learner") or GUEST
+    name, added = checked_name(learner, "learner") or GUEST, own_functions(functions)
+    own_prompts = read_own_prompts(None if prompts is None else Path(prompts))
     library = open_library(checked=False, learner=name)
     setup, score = PlayerSetup(_instrument(instrument)), library.borrow(_score_of(song))
-    voice = read_voice_settings(None, None, library) if window else None
+    with replaced_by(own_prompts):
+        voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)
     check_journal(options.journal, None if isinstance(song, Song) else song)
     server, attendee = None if teacher else server_for(None, name), attendee_named(name)
     state = opening_state(score, setup, library, attendee)
     chosen = _OwnTeacher(teacher) if teacher else choose_teacher(server, attendee, library)
-    teaching = Teaching(chosen, token_budget=token_budget())
+    surroundings = Surroundings(every_report=teacher is not None)
+    teaching = Teaching(chosen, token_budget=token_budget(), surroundings=surroundings, own_functions=added)
     speech: list[str] = []
     events: list[Event] = []
     faults: list[BadInput] = []
 
-    def take_for(state: MachineState) -> Take | None:
+    def take_for(state: MachineState) -> Take:
+        assert player
         try:
-            return _take_of(player, state) if player else None
+            return _take_of(player, state)
         except BadInput as fault:
             # The dispatcher would only pass it on to the teacher.
             faults.append(fault)
             room.workshop.inbox.stop()
             raise
 
-    with open_local(options, state, library, attendee, teaching, player=take_for) as room:
+    opening = open_local(options, state, library, attendee, teaching, player=take_for if player else None)
+    with replaced_by(own_prompts), opening as room:
         room.journal.watch(lambda line: speech.append(line.text) if isinstance(line, SpeechLine) else None)
         room.machine.listen(lambda event: events.append(event) if isinstance(event, PracticeEnded) else None)
         if window:

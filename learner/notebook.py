@@ -7,10 +7,12 @@ import uuid
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, skills
+from learner.places import place_of
 from learner.placing import place_history
 from learner.recollection import Recollection, recollect
 from learner.repertoire import Repertoire
@@ -26,6 +28,8 @@ from songs.formats.lesson_note import title_of_piece
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
+
+_MOST_REMARKS = 3
 
 
 class Notebook:
@@ -87,9 +91,28 @@ class Notebook:
     def write_note(self) -> None:
         self._save(lambda: self.learner.note_workshop(self._note()))
 
+    @property
+    def today(self) -> date:
+        return date.fromtimestamp(self._clock())
+
+    @property
+    def has_takes(self) -> bool:
+        """Of this workshop."""
+        return self._latest is not None
+
     def remark(self, about: str, text: str) -> None:
         self._remarks[about].append(text)
         self.learner.note_workshop(self._note())
+
+    def remark_in_closing(self, about: str, text: str) -> None:
+        """It is the last word on the homework, and the first on what to carry forward."""
+        earlier = [] if about == "assigned" else self._remarks[about][1 - _MOST_REMARKS :]
+        self._remarks[about] = [*dict.fromkeys([text, *earlier])]
+        self.write_note()
+
+    def keep_place(self, state: MachineState) -> None:
+        if not self.of_a_guest and state.song.piece != skills.SIGHT_READING:
+            self._save(partial(self.learner.keep, "place", "last", place_of(state).model_dump(mode="json")))
 
     def add_take(self, review: Review, state: MachineState, recording: str = "") -> str | None:
         """Its identity in the store. A recording, known by its digest, counts once for a piece."""
@@ -191,7 +214,7 @@ class Notebook:
     def _note(self) -> Note:
         """The store fills in what was seen."""
         known = self.recollect(self._latest.instrument) if self._latest else None
-        assigned, carried = (self._remarks[about][-3:] for about in ("assigned", "carry_forward"))
+        assigned, carried = (self._remarks[about][-_MOST_REMARKS:] for about in ("assigned", "carry_forward"))
         drill = watch = ""
         if known and (next_up := known.drill) and not assigned:
             drill = f"{next_up.song}, {next_up.bars}, in mode {next_up.mode} at {next_up.tempo:.0%}."

@@ -72,6 +72,10 @@ def lesson_on(instrument: Instrument, number: int | None, finished: set[str]) ->
     return lessons[number - 1]
 
 
+def is_a_lessons_title(title: str) -> bool:
+    return bool(_TITLE.fullmatch(title))
+
+
 def lesson_called(title: str) -> PathLesson | None:
     if not (found := _TITLE.fullmatch(title)):
         return None

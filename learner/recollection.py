@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, progress, skills
 from learner.drills import Drill, is_done, next_drill
+from learner.goals import goals_in_words
+from learner.places import last_place
 from learner.repertoire import Repertoire
+from learner.store.records import Assignment, Summary, WayBack
 from music_machine.state import Instrument
 from songs.score import Segment
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
-    from learner.store.records import Summary
 
 _MOST_WEAKNESSES, _MOST_ROUTINES, _MOST_SONGS = 3, 6, 3
 _TAKES_CONSIDERED = 300
@@ -47,7 +50,7 @@ class Recollection:
     weaknesses: tuple[str, ...]
     drill: Drill | None
     latest: tuple[str, Instrument] | None
-    """The song that was played last, and on what."""
+    """The song that was on the stand last, and its instrument."""
     routines: tuple[str, ...]
     ladder: str
     """Where the latest unfinished one stands."""
@@ -59,6 +62,9 @@ class Recollection:
     """How the last piece of the latest workshop went."""
     last_remarks: tuple[str, ...] = ()
     """What the review of the latest take said."""
+    exercises: tuple[WayBack, ...] = ()
+    """The latest that were written for them."""
+    today: str = ""
 
 
 def day_of(moment: float) -> str:
@@ -72,8 +78,6 @@ def recollect(
     repertoire: Repertoire,
     but_workshop: str = "",
 ) -> Recollection:
-    from learner.store.records import Assignment
-
     known, kept = learner.skills("bar", "change", "interval", "rhythm", instrument=instrument), learner.kept()
     bars = [pair for pair in known if pair[0].kind == "bar"]
     titles = {names: repertoire.title_of(*names) for names in {(key.piece, s.song) for key, s in bars}}
@@ -88,13 +92,15 @@ def recollect(
     path = paths.path_for(instrument or (latest_path.path if latest_path else "flute"))
     lessons = [lesson.title for lesson in path if lesson.title not in finished]
     takes = learner.takes_in_brief(latest=_TAKES_CONSIDERED)
-    played = ((repertoire.title_of(take.piece, take.song), take.instrument) for take in takes)
+    place = last_place(learner, repertoire)
+    exercises = ((item.name, WayBack(**item.body)) for item in kept if item.kind == "exercise")
     earlier = [take for take in takes if take.workshop != but_workshop]
     last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]
     planned = next_in_plan(learner, instrument, repertoire)
     set_by_adults = (item.body for item in kept if item.kind == "assignment")
     return Recollection(
-        **learner.profile().model_dump(exclude={"model_agreed"}),
+        **learner.profile().model_dump(exclude={"model_agreed", "goals"}),
+        goals=goals_in_words(learner),
         assignments=tuple(
             Assignment(**as_titled_here(body, repertoire) or body).in_words() for body in set_by_adults
         )[:_MOST_SONGS],
@@ -111,7 +117,7 @@ def recollect(
             for key, skill in sorted(weak, key=lambda pair: pair[1].recent)[:_MOST_WEAKNESSES]
         ),
         drill=next_drill(at_hand, now) or planned,
-        latest=next(((title, played_on) for title, played_on in played if title), None),
+        latest=(place.song, place.instrument) if place else None,
         routines=tuple(item.name for item in kept if item.kind == "routine")[:_MOST_ROUTINES],
         ladder=next(map(_ladder_in_words, unfinished_ladders(learner, repertoire)), ""),
         next_lesson=lessons[0] if lessons and (finished or not bars) else "",
@@ -119,6 +125,12 @@ def recollect(
         plan=planned.song if planned else "",
         last_played=progress.how_it_went(progress.by_piece(last_time)[0]) if last_time else "",
         last_remarks=takes[0].remarks if takes else (),
+        exercises=(
+            *islice(
+                (each for piece, each in exercises if repertoire.title_of(piece, each.exercise)), _MOST_SONGS
+            ),
+        ),
+        today=day_of(now),
     )
 
 
@@ -173,7 +185,7 @@ def _ladder_in_words(body: dict[str, Any]) -> str:
     return f"{where}, at {ladder['at_bpm']:g} of {ladder['goal_bpm']:g} beats a minute"
 
 
-def _summed_up(summary: "Summary") -> str:
+def _summed_up(summary: Summary) -> str:
     if not summary.workshops:
         return ""
     songs = ", ".join(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from music_machine.routines.definitions import Routine, Step
 from songs.errors import BadInput
+from songs.score import Score
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
@@ -58,5 +59,11 @@ def with_a_free_name(routine: Routine) -> Routine:
     return routine
 
 
-def keep(routine: Routine, learner: "Learner") -> None:
-    learner.keep("routine", routine.name, routine.model_dump(mode="json", exclude_none=True))
+def belongs_to(routine: Routine, song: Score) -> bool:
+    """Any other routine suits whatever is selected."""
+    return bool(song.exercise_by) or any(step.begin is not None for step in routine.steps)
+
+
+def keep(routine: Routine, learner: "Learner", song: Score | None = None) -> None:
+    its_song = {"piece": song.piece, "song": song.title} if song else {}
+    learner.keep("routine", routine.name, routine.model_dump(mode="json", exclude_none=True) | its_song)

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from learner.paths import PASS_MARK, PathLesson
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Hands
-from music_machine.judging.review import HeldRest, Pattern, Review, Verdict
+from music_machine.judging.review import BarTimes, HeldRest, Pattern, Review, Tone, Verdict
 from music_machine.state import Instrument
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
@@ -22,6 +22,7 @@ _MOST_FAULTY_BARS = 0.25
 _TEMPO_ALLOWANCE = 0.9
 _MOST_REMARKS, _LONGEST_REMARK = 6, 300
 _PARTS = TypeAdapter(tuple[list[Verdict], list[HeldRest], Coverage, tuple[Pattern, ...]])
+_SOUND = TypeAdapter(tuple[tuple[BarTimes, ...], tuple[Tone, ...]])
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,16 @@ def review_in(document: Mapping[str, Any], segment: Segment) -> Review | None:
         patterns=patterns,
         delay_removed_s=delay_s if isinstance(delay_s, float) else None,
     )
+
+
+def review_with_its_sound(document: Mapping[str, Any], segment: Segment) -> Review | None:
+    """With the bars' times and all that sounded. Fipple 0.1 did not store the latter."""
+    try:
+        bars, tones = _SOUND.validate_python((document.get("bars", ()), document.get("tones", ())))
+    except ValidationError:
+        return None
+    review = review_in(document, segment)
+    return review and replace(review, bars=bars, tones=tones)
 
 
 def rating_in(document: Mapping[str, Any]) -> float:

@@ -5,10 +5,11 @@ A record's fields are the line's keys, in their order. A field has a default whe
 
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic import StrictBool, TypeAdapter
 
+from music_machine.commands import ScreenPart
 from music_machine.haptics.gloves import Direction
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Fault, PitchVerdict, TimingVerdict
@@ -48,6 +49,8 @@ class Line:
 
 @dataclass(frozen=True)
 class HeaderLine(Line, event="journal"):
+    ONLY_WHILE_THEY_APPLY: ClassVar[dict[str, object]] = {"own_prompts": {}}
+
     version: int
     judging_rules: int = 1
     started: str | None = None
@@ -55,6 +58,7 @@ class HeaderLine(Line, event="journal"):
     teacher: str | None = None
     token_budget: int | None = None
     state: Any = None
+    own_prompts: dict[str, str] = field(default_factory=dict)
 
 
 # The conversation
@@ -114,6 +118,15 @@ class UsageLine(Line, event="usage"):
     cached_tokens: int
     estimated: bool
     total_tokens: int
+
+
+@dataclass(frozen=True)
+class ClosingNoteLine(Line, event="closing_note"):
+    """What the model wrote as the workshop closed."""
+
+    assigned: str
+    carry_forward: str
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -183,6 +196,7 @@ class SettingsLine(Line, event="settings"):
         "partner": "off",
         "spared": [],
         "paused": False,
+        "trim": [0, 0],
     }
 
     song: str
@@ -202,6 +216,7 @@ class SettingsLine(Line, event="settings"):
     partner: Partner = "off"
     spared: list[int] = field(default_factory=list)
     paused: bool = False
+    trim: list[int] = field(default_factory=lambda: [0, 0])
 
 
 @dataclass(frozen=True)
@@ -300,7 +315,27 @@ class PracticeEndedLine(Line, event="practice_ended"):
 
 @dataclass(frozen=True)
 class ReferenceStartedLine(Line, event="reference_started"):
+    """A demonstration has all the fields. The reference is of the selection, and has only the first."""
+
+    ONLY_WHILE_THEY_APPLY: ClassVar[dict[str, object]] = dict.fromkeys(
+        ("source", "bars", "trim", "tempo_multiplier", "sounds")
+    )
+
     origin_s: float
+    source: Literal["written", "take"] | None = None
+    bars: list[int] | None = None
+    trim: list[int] | None = None
+    tempo_multiplier: float | None = None
+    sounds: list[list[float]] | None = None
+    """Each has a pitch, an onset, an end and a gain."""
+
+
+@dataclass(frozen=True)
+class PointedLine(Line, event="pointed"):
+    bar: int | None
+    quarters: float | None
+    part: ScreenPart | None
+    pitches: list[int]
 
 
 @dataclass(frozen=True)

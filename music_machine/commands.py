@@ -1,19 +1,22 @@
 """The machine's commands. The teacher, the window and the command line all issue these."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.take import Take
 from music_machine.judging.passage import Hands
+from music_machine.judging.review import Tone
 from music_machine.routines.definitions import Ladder, Name, Routine
 from music_machine.state import FULL_KEYBOARD, Channel, Instrument, Partner
-from songs.score import Note, Score
+from songs.score import Note, Score, Segment, Trim
 
 SLOWEST_TEMPO = 0.5
 FASTEST_TEMPO = 2.0
+ScreenPart = Literal["score", "chart", "start", "listen", "tempo", "bars", "mode", "exercises"]
+_NUMBERS = (int, float, int | None, float | None)
 
 
 class Command(BaseModel):
@@ -22,13 +25,18 @@ class Command(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation in (int, float):
+        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation in _NUMBERS:
             raise ValueError("it must be a number")
         return value
 
 
 class StartSession(Command):
-    pass
+    """What it names is set first, and stays so."""
+
+    begin: int | None = None
+    end: int | None = None
+    tempo_multiplier: float | None = Field(default=None, ge=SLOWEST_TEMPO, le=FASTEST_TEMPO)
+    mode: Name | None = None
 
 
 class InterruptSession(Command):
@@ -50,6 +58,17 @@ class DefineHapticPreset(Haptics, Command):
 class SelectSegment(Command):
     begin: int
     end: int
+    first_note: int | None = None
+    last_note: int | None = None
+
+
+class PointAt(Command):
+    """With no arguments, it points at nothing."""
+
+    bar: int | None = None
+    note: int | None = None
+    part: ScreenPart | None = None
+    fingering: str | None = Field(default=None, max_length=8)
 
 
 class SelectHands(Command):
@@ -96,11 +115,28 @@ class SeatPartner:
 @dataclass(frozen=True)
 class RunRoutine:
     routine: Routine
+    hands_back: bool = False
+    """There is a teacher, who takes over after two failures."""
 
 
 @dataclass(frozen=True)
 class RunLadder:
     ladder: Ladder
+    hands_back: bool = False
+
+
+@dataclass(frozen=True)
+class PlayDemonstration:
+    """The machine's half of a demonstration: it gets the learner's notes, and never waits for the store."""
+
+    segment: Segment
+    trim: Trim
+    played: tuple[Tone, ...]
+    """From the first beat. Any that there are come before the written notes."""
+    played_s: float
+    written: bool
+    sound: bool
+    gloves: bool
 
 
 @dataclass(frozen=True)
@@ -132,8 +168,25 @@ class UseTake:
     take: Take | None
 
 
+@dataclass(frozen=True)
+class SupplyTake:
+    """This recording is the instrument in the session that is about to begin, and in no other."""
+
+    take: Take
+
+
 MachineCommand = (
-    Command | OpenSong | SeatPartner | RunRoutine | RunLadder | FreeFingers | Ouch | AdjustComfort | UseTake
+    Command
+    | OpenSong
+    | SeatPartner
+    | RunRoutine
+    | RunLadder
+    | PlayDemonstration
+    | FreeFingers
+    | Ouch
+    | AdjustComfort
+    | UseTake
+    | SupplyTake
 )
 
 

@@ -1,12 +1,15 @@
 """What the machine reports. `at_s` is on the machine's clock."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from music_machine.commands import MachineCommand
+from music_machine.commands import MachineCommand, ScreenPart
 from music_machine.haptics.gloves import Guide
+from music_machine.haptics.settings import Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
-from music_machine.judging.passage import Passage
+from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Finding, Review
 from music_machine.routines.definitions import Ladder
 from music_machine.state import MachineState
@@ -99,9 +102,34 @@ class RoutineEnded:
 
 @dataclass(frozen=True)
 class ReferenceStarted:
+    """A demonstration of both sources has two of these, and one ending."""
+
     at_s: float
     origin_s: float
     passage: Passage
+    source: Literal["written", "take"] | None = None
+    """Only a demonstration has one."""
+    instead: tuple[Written, ...] | None = None
+    """What sounds, where that is not the passage."""
+    haptics: Haptics | None = None
+    """How the gloves move, if they do."""
+
+    @property
+    def sounds(self) -> Sequence[Written]:
+        return self.passage.all_parts if self.instead is None else self.instead
+
+
+@dataclass(frozen=True)
+class Pointed:
+    """It stays lit until the learner speaks, the music starts or the song changes."""
+
+    at_s: float
+    bar: int | None = None
+    quarters: float | None = None
+    """The place of a note in that bar."""
+    part: ScreenPart | None = None
+    pitches: tuple[int, ...] = ()
+    """Those whose fingering is shown."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +187,7 @@ Event = (
     | RoutineEnded
     | ReferenceStarted
     | ReferenceEnded
+    | Pointed
     | Notice
     | Guide
     | NoteOn

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from music_machine import commands
+from music_machine import commands, selection
 from music_machine.commands import MachineCommand, Outcome
 from music_machine.events import (
     Event,
@@ -27,21 +27,25 @@ from music_machine.instruments.take import Take
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import STAVES_OF, Hands, Passage
 from music_machine.judging.review import Review
+from music_machine.pointing import point
+from music_machine.practice.reference import Reference, playings_of
 from music_machine.practice.retuning import RetuningSession
 from music_machine.practice.session import RunSlow, Session
 from music_machine.routines.leading import Finish, LadderLeader, Leader, RoutineLeader
+from music_machine.selection import ALONE, playable_passage
 from music_machine.state import Level, MachineState, is_always_acoustic
 from songs.errors import BadInput
+from songs.score import WHOLE_BARS
 
 MAX_PRESETS = 40
 _LEAD_S, _BREATH_BETWEEN_STEPS_S = 0.25, 1.0
-_SET_BY_A_ROUTINE = ("segment", "mode", "tempo_multiplier", "hands", "score_hidden", "overlay")
+_SET_BY_A_ROUTINE = ("segment", "trim", "mode", "tempo_multiplier", "hands", "score_hidden", "overlay")
 _ONE_BLOCK_S = 0.006
-_ALONE: dict[str, Any] = {"partner": "off", "other_part": (), "backing": ""}
 _PAUSED = 'The gloves are paused, and will not guide until the learner says "the gloves are comfortable".'
 FIXED_DURING_PRACTICE = (
     commands.StartSession,
     commands.PlayReference,
+    commands.PlayDemonstration,
     commands.SetHapticMode,
     commands.SelectSegment,
     commands.SelectHands,
@@ -75,8 +79,9 @@ class Machine:
         self._note_filter = HeardNoteFilter(state.wind)
         self._leader: Leader | None = None
         self._before_routine: dict[str, Any] = {}
-        self._reference_ends_s = math.inf
-        self._practice_follows = False
+        self._reference: Reference | None = None
+        self._practice_follows: commands.StartSession | None = None
+        self._session_begins_s = 0.0
         self._fingers_free = self._sustained = False
         self._reached_s = 0.0
         self._events: list[Event] = [MachineStarted(0.0, take, output_delay_s)]
@@ -84,11 +89,12 @@ class Machine:
     @property
     def deadline_s(self) -> float:
         """When `advance` next has something to do."""
-        return self._session.deadline_s if self._session else self._reference_ends_s
+        playing = self._session or self._reference
+        return playing.deadline_s if playing else math.inf
 
     @property
     def guiding(self) -> bool:
-        return self._session is not None and not self._fingers_free
+        return (self._session is not None or self.state.is_being_felt) and not self._fingers_free
 
     def advance(self, now_s: float) -> list[Event]:
         self._catch_up(now_s)
@@ -120,43 +126,48 @@ class Machine:
             self._require_no_practice()
         match command:
             case commands.StartSession():
-                return self._start_practice(now_s)
+                return self._start_practice(command, now_s)
             case commands.InterruptSession():
                 return self._stop(now_s) or "Nothing was playing."
             case commands.PlayReference():
-                return self._play_reference(now_s)
+                self._stop(now_s)
+                return self._begin_reference(now_s)
+            case commands.PlayDemonstration():
+                return self._demonstrate(command, now_s)
+            case commands.PointAt():
+                pointed, text = point(self.state, command, now_s)
+                self._events.append(pointed)
+                return text
             case commands.OpenSong(song=song):
                 seat = {"instrument": command.instrument, "keyboard": command.keyboard, "hands": "both"}
                 acoustic = command.acoustic or is_always_acoustic(command.instrument)
                 semitones = self._note_filter.semitones if command.instrument == self.state.instrument else 0
-                self._change_music(now_s, song=song, segment=song.whole, acoustic=acoustic, **seat, **_ALONE)
+                whole = {"segment": song.whole, "trim": WHOLE_BARS}
+                self._change_music(now_s, song=song, acoustic=acoustic, **whole, **seat, **ALONE)
                 self._note_filter = HeardNoteFilter(self.state.wind, semitones)
                 return f"{self._selection()}.{self.out_of_reach()}"
             case commands.RunRoutine(routine=routine):
                 self._stop(now_s)
-                return self._lead(RoutineLeader(routine, self.state), now_s)
+                return self._lead(RoutineLeader(routine, self.state, command.hands_back), now_s)
             case commands.RunLadder(ladder=ladder):
                 self._stop(now_s)
-                return f"{self._lead(LadderLeader(ladder, self.state), now_s)} {ladder.rule()}"
+                started = self._lead(LadderLeader(ladder, self.state, command.hands_back), now_s)
+                return f"{started} {ladder.rule()}"
             case commands.SeatPartner():
                 return self._seat_partner(command, now_s)
             case commands.SelectHands(hands=hands):
                 return self._select_hands(hands, now_s)
-            case commands.SelectSegment(begin=begin, end=end):
-                segment = self.state.song.segment(begin, end)
-                if not self.state.song.notes_in(segment):
-                    raise BadInput(f"No note begins in {segment}. Choose other bars.")
-                self._change_music(now_s, segment=segment)
-                return f"Selected {segment}."
+            case commands.SelectSegment():
+                self._change_music(now_s, **selection.selecting(self.state.song, command))
+                return f"Selected {self.state.selection}."
             case commands.ModifyTempo(tempo_multiplier=multiplier):
                 self._change_music(now_s, tempo_multiplier=multiplier)
                 return f"Tempo {self._tempo()}."
             case commands.SetHapticMode(mode=mode):
-                if mode not in self.state.presets:
-                    raise BadInput(f"There is no mode {mode!r}. Choose from {', '.join(self.state.presets)}.")
-                partner = self.state.partner
+                changes, partner = selection.choosing_mode(self.state, mode), self.state.partner
                 ended = "" if partner == "off" else f" The {partner} no longer plays along."
-                self._change(now_s, mode=mode, **_ALONE)
+                self._stop_being_felt(now_s)
+                self._change(now_s, **changes)
                 return f"Mode {mode}: {self.state.haptics.describe()}.{ended}"
             case commands.DefineHapticPreset():
                 return self._define_preset(command, now_s)
@@ -168,12 +179,17 @@ class Machine:
                 return f"The score is {'hidden' if hidden else 'shown'}."
             case commands.FreeFingers(free=free):
                 self._fingers_free = free
-                if self._session:
-                    self._events += self._session.free_fingers(free, now_s)
+                if playing := self._session or self._reference:
+                    self._events += playing.free_fingers(free, now_s)
                 return "The gloves have let go." if free else "The gloves may guide again."
             case commands.UseTake(take=take):
                 self.take = take
                 return "The instrument is live." if take is None else "A recording is the instrument."
+            case commands.SupplyTake(take=take):
+                if not self._session or now_s > self._session_begins_s:
+                    raise BadInput("That take came too late for its session.")
+                self._open_session(self.state.passage(), take, now_s)
+                return "A recording is the instrument in this session."
             case commands.Ouch():
                 gentler = round(self.state.strength_allowed * GENTLER, 3)
                 return self._adjust_comfort(commands.AdjustComfort(strength=gentler), now_s)
@@ -191,7 +207,7 @@ class Machine:
         nothing_left = (
             hands == "both" and self.state.partner in ("duet", "robot") and not self.state.other_part
         )
-        self._change_music(now_s, hands=hands, **(_ALONE if nothing_left else {}))
+        self._change_music(now_s, hands=hands, **(ALONE if nothing_left else {}))
         return (
             "Both hands play."
             if hands == "both"
@@ -231,10 +247,10 @@ class Machine:
             raise BadInput("That cannot be done during practice. Stop the session first, or let it end.")
 
     def _lead(self, leader: Leader, now_s: float) -> str:
-        self._playable_passage()
+        playable_passage(self.state)
         self._leader = leader
         self._before_routine = {name: getattr(self.state, name) for name in _SET_BY_A_ROUTINE}
-        self.state = replace(self.state, routine=leader.name, **({} if leader.suits_a_partner else _ALONE))
+        self.state = replace(self.state, routine=leader.name, **({} if leader.suits_a_partner else ALONE))
         return f"Routine {leader.name} started, and runs by itself. {self._next_step(leader, None, now_s)}"
 
     def _next_step(self, leader: Leader, review: Review | None, now_s: float) -> str:
@@ -274,23 +290,16 @@ class Machine:
     def _first_sound_in_s(self) -> float:
         return self._lead_s + _BREATH_BETWEEN_STEPS_S if self._leader else self._lead_s
 
-    def _playable_passage(self) -> Passage:
-        if not (passage := self.state.passage()).notes:
-            raise BadInput(
-                f"There is nothing for you to play in {self.state.segment}. Choose other bars or hands."
-            )
-        return passage
-
-    def _start_practice(self, now_s: float) -> str:
-        if self.state.activity == "reference":
-            self._playable_passage()
-            self._practice_follows = True
+    def _start_practice(self, command: commands.StartSession, now_s: float) -> str:
+        changes = selection.starting(self.state, command)
+        if self._reference:
+            self._practice_follows = command
             return "Practice will start as soon as the reference ends."
+        self.state = replace(self.state, **changes)
         return self._begin_practice(now_s)
 
-    def _begin_practice(self, now_s: float) -> str:
-        passage = self._playable_passage()
-        state, begin_s, take = self.state, now_s + self._first_sound_in_s, self.take
+    def _open_session(self, passage: Passage, take: Take | None, now_s: float) -> RetuningSession:
+        state, begin_s = self.state, self._session_begins_s
 
         def new_session() -> Session:
             self._note_filter.begin_take([note.pitch for note in passage.notes])
@@ -300,8 +309,13 @@ class Machine:
         self._session.free_fingers(self._fingers_free, now_s)
         if self._sustained and take is None:
             self._session.hear(Sustain(now_s, True))
+        return self._session
+
+    def _begin_practice(self, now_s: float) -> str:
+        self._session_begins_s = now_s + self._first_sound_in_s
+        session = self._open_session(playable_passage(self.state), self.take, now_s)
         self._change(now_s, activity="practice")
-        self._events.append(self._session.started(now_s))
+        self._events.append(session.started(now_s))
         if self.state.paused and replace(self.state, paused=False).guides:
             self._events.append(Notice(now_s, _PAUSED))
         manner = (
@@ -309,34 +323,40 @@ class Machine:
         )
         return f"Practice started: {self._selection()}, {manner}.{self.out_of_reach()}"
 
-    def _play_reference(self, now_s: float) -> str:
-        self._stop(now_s)
-        return self._begin_reference(now_s)
-
     def _begin_reference(self, now_s: float) -> str:
         passage = self.state.passage()
-        origin_s = now_s + self._first_sound_in_s
-        self._reference_ends_s = origin_s + passage.length_s
-        self._change(now_s, activity="reference")
-        self._events.append(ReferenceStarted(now_s, origin_s, passage))
-        return f"The reference is playing {self.state.segment}, for {passage.length_s:.0f} s."
+        self._play([ReferenceStarted(0.0, self._first_sound_in_s, passage)], now_s)
+        return f"The reference is playing {self.state.selection}, for {passage.length_s:.0f} s."
+
+    def _demonstrate(self, command: commands.PlayDemonstration, now_s: float) -> str:
+        playings = playings_of(command, self.state, self._lead_s)
+        self._stop(now_s)
+        self._play(playings, now_s)
+        bars = replace(self.state, segment=command.segment, trim=command.trim).selection
+        ways = " and then ".join("as played" if each.source == "take" else "as written" for each in playings)
+        felt = f" The {haptics.describe_pushes()}." if (haptics := playings[-1].haptics) else ""
+        length_s = sum(each.passage.length_s for each in playings)
+        return f"Demonstrating {bars} {ways}, for {length_s:.0f} s.{felt}"
+
+    def _play(self, playings: list[ReferenceStarted], now_s: float) -> None:
+        self._reference = Reference(playings, self.state.wind, self._fingers_free)
+        self._change(now_s, activity="reference", reference_guides=any(each.haptics for each in playings))
+        self._events.append(self._reference.begin(now_s))
 
     def _stop(self, now_s: float) -> str:
-        self._practice_follows = False
+        self._practice_follows = None
         if self._session:
             self._from_session(self._session.interrupt(now_s))
             return "Practice stopped, and the gloves are released."
-        if self.state.activity == "reference":
-            self._end_reference(now_s, completed=False)
+        if self._reference:
+            self._from_reference(self._reference.interrupt(now_s))
             return "The reference stopped."
         return ""
 
-    def _end_reference(self, now_s: float, completed: bool) -> None:
-        self._reference_ends_s = math.inf
-        self._after(ReferenceEnded(now_s, completed))
-        if self._practice_follows:
-            self._practice_follows = False
-            self._start_practice(now_s)
+    def _stop_being_felt(self, now_s: float) -> None:
+        """Whoever changes the mode expects the gloves to follow it at once."""
+        if self.state.is_being_felt:
+            self._stop(now_s)
 
     def _define_preset(self, command: commands.DefineHapticPreset, now_s: float) -> str:
         name = command.name
@@ -346,6 +366,7 @@ class Machine:
             raise BadInput("A preset's name has letters, digits and underscores only. Choose another.")
         if name == self.state.mode:
             self._require_no_practice()
+            self._stop_being_felt(now_s)
         if name not in self.state.presets and len(self.state.presets) >= MAX_PRESETS:
             raise BadInput(f"There are {MAX_PRESETS} presets already. Reuse a name.")
         haptics = Haptics(**command.model_dump(exclude={"name"}))
@@ -363,7 +384,7 @@ class Machine:
         return f"The {command.channel} is {'muted' if level.muted else f'at {level.volume:.0%} volume'}."
 
     def _selection(self) -> str:
-        return f"{self.state.segment} at tempo {self._tempo()}"
+        return f"{self.state.selection} at tempo {self._tempo()}"
 
     def _tempo(self) -> str:
         return f"{self.state.tempo_multiplier:.0%} ({self.state.beats_per_minute:.0f} beats a minute)"
@@ -381,14 +402,29 @@ class Machine:
         self._reached_s = max(self._reached_s, now_s)
         # In a routine, one step's end begins the next, which may be over by now too.
         while True:
-            if self._reference_ends_s <= now_s:
-                self._end_reference(self._reference_ends_s, completed=True)
+            if reference := self._reference:
+                self._from_reference(reference.advance(now_s))
+                if not reference.over:
+                    return
             elif session := self._session:
                 self._from_session(session.advance(now_s))
                 if not session.over:
                     return
             else:
                 return
+
+    def _from_reference(self, events: list[Event]) -> None:
+        if not (self._reference and self._reference.over):
+            self._events += events
+            return
+        *before, ended = events
+        self._reference = None
+        self._events += before
+        assert isinstance(ended, ReferenceEnded)
+        self._after(ended)
+        if start := self._practice_follows:
+            self._practice_follows = None
+            self._start_practice(start, ended.at_s)
 
     def _from_session(self, events: list[Event]) -> None:
         if self._session and self._session.over:

@@ -8,7 +8,7 @@ from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.judging.passage import ALL_KEYS, Hands, Passage
 from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
-from songs.score import Note, Score, Segment
+from songs.score import WHOLE_BARS, Note, Score, Segment, Trim
 from songs.winds import WINDS, Wind
 
 Channel = Literal["flute", "reference", "metronome", "speech"]
@@ -85,6 +85,24 @@ class MachineState:
     """The fingers that no preset moves."""
     paused: bool = False
     """No preset guides until the learner says that the gloves are comfortable."""
+    trim: Trim = WHOLE_BARS
+    reference_guides: bool = False
+    """The latest reference is a demonstration that moves the fingers."""
+
+    @property
+    def selection(self) -> str:
+        first_note, last_note = self.trim
+        bars, words = self.segment, str(self.segment)
+        if first_note:
+            words += f" from note {first_note}" + (f" of bar {bars.first_bar}" if len(bars) > 1 else "")
+        if last_note:
+            words += f" to note {last_note}" + (f" of bar {bars.last_bar}" if len(bars) > 1 else "")
+        return words
+
+    @property
+    def is_being_felt(self) -> bool:
+        """The gloves are moving the fingers, with no take."""
+        return self.activity == "reference" and self.reference_guides
 
     @property
     def wind(self) -> Wind | None:
@@ -131,4 +149,6 @@ class MachineState:
 
     def passage(self) -> Passage:
         keys = range(self.keyboard[0], self.keyboard[1] + 1) if self.instrument == "piano" else ALL_KEYS
-        return Passage(self.song, self.segment, self.tempo_multiplier, self.hands, keys, self.other_part)
+        return Passage(
+            self.song, self.segment, self.tempo_multiplier, self.hands, keys, self.other_part, self.trim
+        )

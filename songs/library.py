@@ -19,7 +19,7 @@ from songs.score import MAX_TITLE_LENGTH, Score, Segment
 from songs.titles import GOOD_MATCH, likeness
 
 _SECTION_SUFFIX = re.compile(r"(.+?)[\s,(]+(?:part|section)\s*(\d{1,4})\)?\s*", re.IGNORECASE)
-_CLEAR_LEAD = 1.0
+_CLEAR_LEAD, _EXACT = 1.0, 99
 _PATIENCE_S = 60
 
 
@@ -38,13 +38,16 @@ class Entry:
     own: bool = False
     identity: str = ""
     """Empty where Fipple 0.1 stored the song, which must then be read to find it."""
+    is_exercise: bool = False
 
     @cached_property
     def piece(self) -> str:
         return self.identity or self.load().piece
 
     def likeness(self, query: str) -> float:
-        return max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
+        best = max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
+        # An exercise is often named after its song, which a rough title must go on finding.
+        return min(best, GOOD_MATCH) if self.is_exercise and best < _EXACT else best
 
 
 class Library:
@@ -90,7 +93,7 @@ class Library:
         """The song that is meant. "Title part 2" gives that section as a song of its own."""
         query = query.strip()[: 2 * MAX_TITLE_LENGTH]
         section = _SECTION_SUFFIX.fullmatch(query)
-        if section and not self.search(query, at_least=99):
+        if section and not self.search(query, at_least=_EXACT):
             return _section_of(self._best(section[1]).load(), int(section[2]))
         return self._best(query).load()
 
@@ -102,6 +105,11 @@ class Library:
     def add_own(self, score: Score, with_its_tempo: bool = False) -> Score:
         """Likewise, for this learner alone. A guest has it for this run."""
         return self._add(score, own=True, with_its_tempo=with_its_tempo)
+
+    def add_for_this_run(self, score: Score) -> Score:
+        """Likewise, but nothing is stored."""
+        titled, is_new = self._distinguished(score, own=False, with_its_tempo=True)
+        return self.borrow(titled) if is_new else titled
 
     def take_as_own(self, score: Score) -> None:
         """Under its title as it is."""
@@ -257,6 +265,7 @@ def _entry_of(score: Score, built_in: bool) -> Entry:
         built_in,
         lambda: score,
         identity=score.piece,
+        is_exercise=bool(score.exercise_by),
     )
 
 
@@ -285,6 +294,7 @@ def _stored_entry(path: Path) -> Entry:
             False,
             partial(stored.read_song, path),
             identity=str(score.get("identity", "")),
+            is_exercise=bool(score.get("exercise_by")),
         )
     except (LookupError, TypeError, ValueError) as error:
         raise stored.damaged(path) from error

@@ -29,6 +29,12 @@ LOUDNESS = {
 
 Mark = Literal["grace", "optional", "ornament", "rolled", "staccato", "legato", "accent", "fermata"]
 """A grace note has no length. An optional note is a cue, or one that is not printed."""
+ExerciseAuthor = Literal["", "model", "rules", "hand"]
+Trim = tuple[int, int]
+"""Part of some bars: the number of the first note in the first bar, and of the last note in the last bar.
+
+A chord counts as one note, and 0 stands for the bar's edge."""
+WHOLE_BARS: Trim = (0, 0)
 DirectionKind = Literal[
     "dynamic", "crescendo", "diminuendo", "steady", "ritardando", "free", "a_tempo", "pause", "pedal"
 ]
@@ -83,6 +89,8 @@ class Note:
     marks: tuple[Mark, ...] = ()
     spelling: int | None = field(default=None, compare=False)
     """As its file names it, if it does: see `pitch.spelling_of`."""
+    finger: int | None = field(default=None, compare=False)
+    """As it is printed, from 1 for the thumb to 5."""
 
     @property
     def end_quarters(self) -> Fraction:
@@ -169,6 +177,8 @@ class Score:
     swings: tuple[Swing, ...] = ()
     identity: str = field(default="", compare=False, kw_only=True)
     """The piece that it stands for, where its own notes would not tell: an arrangement's, or a lesson's."""
+    exercise_by: ExerciseAuthor = field(default="", compare=False, kw_only=True)
+    """Who wrote it, if it was written for one learner in a workshop."""
 
     @cached_property
     def piece(self) -> str:
@@ -192,12 +202,30 @@ class Score:
     def bars_in(self, segment: Segment) -> list[Bar]:
         return [bar for bar in self.bars if bar.number in segment]
 
-    def span_quarters(self, segment: Segment) -> tuple[Fraction, Fraction]:
-        return self.bar(segment.first_bar).start_quarters, self.bar(segment.last_bar).end_quarters
+    def span_quarters(self, segment: Segment, trim: Trim = WHOLE_BARS) -> tuple[Fraction, Fraction]:
+        start, end = self.bar(segment.first_bar).start_quarters, self.bar(segment.last_bar).end_quarters
+        first_note, last_note = trim
+        if first_note:
+            start = self.onset_of(segment.first_bar, first_note)
+        if last_note:
+            end = next(iter(self.onsets_in(segment.last_bar)[last_note:]), end)
+        return start, end
 
-    def notes_in(self, segment: Segment) -> list[Note]:
+    def onsets_in(self, bar: int) -> list[Fraction]:
+        """Where its notes begin. People and teachers count a bar's notes by these, from 1."""
+        notes = self.notes_in(Segment(bar, bar))
+        return sorted({note.start_quarters for note in notes if is_essential(note.marks)})
+
+    def onset_of(self, bar: int, note: int) -> Fraction:
+        if not (onsets := self.onsets_in(bar)):
+            raise BadInput(f"No note begins in bar {bar}. Choose another bar.")
+        if not 1 <= note <= len(onsets):
+            raise BadInput(f"Bar {bar} has no note {note}. Choose from 1 to {len(onsets)}.")
+        return onsets[note - 1]
+
+    def notes_in(self, segment: Segment, trim: Trim = WHOLE_BARS) -> list[Note]:
         """The notes that begin in the segment, cut off at its end."""
-        start, end = self.span_quarters(segment)
+        start, end = self.span_quarters(segment, trim)
         first, last = (
             bisect_left(self.notes, edge, key=lambda note: note.start_quarters) for edge in (start, end)
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import prompts
 from fipple import terminal
 from fipple.cli.arguments import plans, recordings, tools, workshop
 from fipple.cli.arguments.groups import learners_app, script_app, songs_app
@@ -68,6 +69,10 @@ def main() -> None:
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "--version")):
         arguments.insert(0, "workshop")
     try:
+        if environment.variable("FIPPLE_PROMPTS"):
+            from fipple.settings.own_prompts import read_own_prompts
+
+            prompts.replace_with(read_own_prompts())
         status = app(arguments, prog_name="fipple", standalone_mode=False)
         print(end="", flush=True)
         sys.exit(BAD_INPUT if terminal.failed.is_set() else status)

@@ -11,7 +11,7 @@ from fipple.home.learner_name import stored_name
 from fipple.home.learners import notebook_for, open_school, school_to_read
 from fipple.home.songs import open_library
 from fipple.settings import outputs
-from learner import overview, routines, skills
+from learner import goals, overview, routines, skills
 from learner.recollection import day_of
 from learner.store.records import checking
 from learner.takes import SHORT_ID
@@ -133,7 +133,7 @@ def edit(
         )
     learner = open_school().enrol(stored_name(name))
     if changes:
-        learner.change_profile(**changes)
+        goals.change_profile(learner, changes)
     if routine:
         routines.keep(routine, learner)
     if gloves:

@@ -102,11 +102,12 @@ def run_practice(
             room.workshop.settle()
     if not endings:
         raise BadInput("The session never got under way, so there is no review. Run it again.")
-    review = endings[-1].review
+    # A saved routine may have loaded its own song.
+    review, title = endings[-1].review, machine.state.song.title
     if as_json:
-        print(json.dumps({"title": state.song.title, **review.to_json()}, ensure_ascii=False))
+        print(json.dumps({"title": title, **review.to_json()}, ensure_ascii=False))
     else:
-        terminal.say(f"{state.song.title}: {review.rating:g} of 5. {take_report.describe(review)}")
+        terminal.say(f"{title}: {review.rating:g} of 5. {take_report.describe(review)}")
 
 
 def _choices(mode: str, tempo: float, bars: str | None) -> list[Command]:

@@ -14,6 +14,7 @@ from fipple.home.songs import PartChoice, find_song, library_of, open_library
 from fipple.settings.model import token_budget
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.attendees import attendee_named
+from fipple.workshop.last_place import where_they_were
 from fipple.workshop.local import LocalWorkshop, Options, open_local
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.printing import Transcript
@@ -41,13 +42,14 @@ def run_workshop(
     name = checked_name(learner)
     library = open_library(learner=name)
     setup = setup.for_lesson(lesson_settings(song, library))
-    score = library.entries[0].load() if song is None else find_song(song, library, choice, keep=bool(name))
+    score = None if song is None else find_song(song, library, choice, keep=bool(name))
     microphone = MicrophoneFile(options.mic) if options.mic else None
     speaks, levels = bool(microphone) or not options.headless, None
     while True:
         name = as_enrolled(name) or GUEST
         # Bad settings are refused before anybody is enrolled.
-        state = opening_state(score, setup, library, Attendee(name))
+        last_song, seat = where_they_were(name, library, setup, live=not (options.take or options.headless))
+        state = opening_state(score or last_song, seat, library, Attendee(name))
         if speaks:
             options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
         if not options.headless:
@@ -68,10 +70,10 @@ def run_workshop(
         microphone, levels, options = None, room.machine.state.levels, replace(options, mic=None)
         setup = replace(setup, partner=setup.partner_wanted, backing=None)
         # The next learner gets neither the own songs of the last, nor one that is on the stand.
-        private, library = library.is_own(score.title), library_of(name, library)
+        private, library = bool(score and library.is_own(score.title)), library_of(name, library)
         if private:
-            song, score, setup = None, library.entries[0].load(), replace(setup, partner=None)
-        elif song is not None:
+            song, score, setup = None, None, replace(setup, partner=None)
+        elif score:
             library.borrow(score)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from fipple.doctor.finding import Finding
 from fipple.settings import environment
 from fipple.settings.model import read_server, token_budget
-from manager.functions.catalogue import tool_schemas
+from manager.functions.offer import tools_for
 from manager.teachers.connection import Connection, client_for
 from manager.teachers.history import SMALLEST_TOKEN_BUDGET
 from manager.teachers.interface import TeacherFailed
@@ -36,12 +36,15 @@ def check_teacher() -> Iterator[Finding]:
 
 
 def _check_answer(server: Server) -> Finding:
-    connection = Connection(server, tool_schemas())
+    connection = Connection(server)
     try:
-        next(connection.ask([{"role": role, "content": "."} for role in ("system", "user")]), None)
+        next(
+            connection.ask([{"role": role, "content": "."} for role in ("system", "user")], tools_for(())),
+            None,
+        )
     except TeacherFailed as failure:
         return Finding("problem", str(failure))
-    where, dialect = "OpenAI" if server.is_openai else "the server in OPENAI_BASE_URL", connection.dialect
+    where, dialect = "OpenAI" if server.is_openai else "the server in OPENAI_BASE_URL", connection.dialect()
     thinking = f", with reasoning effort {dialect.effort}" if dialect.effort else ""
     return Finding("ok", f"{server.model} answers on {where}, through {_API_NAMES[dialect.api]}{thinking}.")
 

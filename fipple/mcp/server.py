@@ -1,6 +1,7 @@
 """fipple mcp: the protocol on standard input and output."""
 
 import threading
+from dataclasses import replace
 from typing import Any, cast
 
 import anyio
@@ -15,6 +16,7 @@ from fipple.home.songs import open_library
 from fipple.mcp.tools import Tools, definitions
 from fipple.process import streams
 from fipple.workshop.attendees import attendee_named
+from fipple.workshop.last_place import where_they_were
 from fipple.workshop.local import Options, open_local
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 
@@ -23,8 +25,9 @@ def serve(learner: str | None, setup: PlayerSetup, options: Options) -> None:
     name = checked_name(learner) or GUEST
     library = open_library(learner=name)
     attendee = attendee_named(name)
-    state = opening_state(library.entries[0].load(), setup, library, attendee)
-    with open_local(options, state, library, attendee) as room:
+    song, setup = where_they_were(name, library, setup, live=not (options.take or options.headless))
+    state = opening_state(song, setup, library, attendee)
+    with open_local(replace(options, assisted=True), state, library, attendee) as room:
         tools = Tools(room, library, name)
         room.journal.watch(tools.hear_journal)
         if room.stage:

@@ -17,7 +17,7 @@ from learner.board.work import read_board, work_through
 from learner.store.records import checking
 from manager.context.news import settings_in_words
 from manager.functions.calls import Wait
-from manager.functions.catalogue import FUNCTIONS, checked, lean_schema, tool_schemas
+from manager.functions.catalogue import FUNCTIONS, checked, lean_schema
 from manager.journal_lines import (
     ByHandLine,
     Line,
@@ -70,13 +70,11 @@ _ON_FILES = {
 
 
 def definitions() -> list[dict[str, Any]]:
-    words = prompts.sections("assistant")
-    own = [
-        {"name": name, "description": words[name], "parameters": lean_schema(tool)}
-        for name, tool in _ON_FILES.items()
+    words = prompts.sections("functions") | prompts.sections("assistant")
+    tools = {name: function.call for name, function in FUNCTIONS.items()} | _ON_FILES
+    return [
+        {"name": name, "description": words[name], "parameters": lean_schema(tools[name])} for name in tools
     ]
-    shared = [schema["function"] for schema in tool_schemas()]
-    return [each | {"description": words.get(each["name"], each["description"])} for each in shared] + own
 
 
 @dataclass

@@ -5,6 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import prompts
 from fipple.settings import environment
 from manager.teachers.server import OPENAI_URL
 from manager.voice.hearing.turns import ADDRESSINGS, Addressing, Situation
@@ -45,6 +46,7 @@ def read_voice_settings(
         endpoint=_endpoint() if voice == "openai" else None,
         pedal_controller=environment.whole_number("FIPPLE_PEDAL", PEDAL_CONTROLLERS) or PEDAL_CONTROLLERS[0],
         kept_audio=kept_audio and _writable(kept_audio),
+        own_prompts=tuple(prompts.replacements().items()),
     )
 
 

@@ -29,7 +29,7 @@ class Chart:
         self, painter: Painter, area: FRect, performance: Performance, held: Fingering, now_s: float
     ) -> None:
         painter.box(area, theme.PANEL, radius=14)
-        pitch = None if performance.state.score_hidden else performance.expected(now_s).pitch
+        pitch = performance.pitch_shown(now_s)
         sounding = performance.sounding[-1] if performance.sounding else None
         if sounding is not None and not any(held):
             held = fingering_of(sounding) or held

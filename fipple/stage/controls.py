@@ -12,7 +12,7 @@ from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO, Command
 from music_machine.haptics.settings import PRESETS
 from music_machine.judging.passage import Hands
 from music_machine.state import MachineState
-from songs.score import Segment
+from songs.score import WHOLE_BARS, Segment
 
 Do = Callable[[Command], None]
 Choose = Callable[[Command], Action | None]
@@ -70,7 +70,12 @@ def draw_controls(painter: Painter, area: FRect, state: MachineState, do: Do, st
     whole, first, last = state.song.whole, state.segment.first_bar, state.segment.last_bar
 
     def bars(begin: int, end: int) -> Action | None:
-        possible = begin in whole and end in whole and begin <= end and Segment(begin, end) != state.segment
+        possible = (
+            begin in whole
+            and end in whole
+            and begin <= end
+            and (Segment(begin, end), WHOLE_BARS) != (state.segment, state.trim)
+        )
         return unless_practising(commands.SelectSegment(begin=begin, end=end)) if possible else None
 
     painter.text("Bars", top.take(36, 4).midleft, 15, theme.QUIET)

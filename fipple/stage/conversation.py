@@ -67,6 +67,8 @@ class Conversation:
                 self.add("notice", line.text)
             case ByHandLine(ok=True, name="StartLesson"):
                 self.add("notice", line.explanation or line.result)
+            case ByHandLine(ok=True, name="InspectTake"):
+                self.add("report", line.explanation or line.result)
             case TeacherLine():
                 self._teacher = line.teacher
                 self.add("notice", line.reason)

@@ -1,4 +1,4 @@
-"""Lessons, routines, the speed ladder and plans, by hand."""
+"""Lessons, routines, the speed ladder, plans, exercises and demonstrations, by hand."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,22 +7,35 @@ from pygame import FRect
 
 from fipple.stage import theme
 from fipple.stage.controls import Do, Strip, mode_label
-from fipple.stage.painter import Action, Painter
+from fipple.stage.painter import Action, Painter, Target
+from fipple.stage.text_box import TextBox
 from learner.paths import path_for
 from learner.routines import BUILT_IN
 from manager.functions.calls import (
+    Demonstrate,
+    InspectTake,
     LoadPlanLesson,
     LoadSightReading,
+    MakeExercise,
     MakePlan,
+    ReturnToSong,
     StartLadder,
     StartLesson,
     StartRoutine,
+    WriteExercise,
 )
 from music_machine.commands import Command
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM
 from music_machine.state import MachineState
 
-_ROW = 58
+_ROW = 47
+_LONGEST_ABC = 2000
+_GENERATED = {
+    "Finger change": MakeExercise(kind="finger_change"),
+    "Rhythm": MakeExercise(kind="rhythm"),
+    "Long notes": MakeExercise(kind="long_notes"),
+    "Scale": MakeExercise(kind="scale"),
+}
 # The label, the step, the least and the most.
 _DIALS = {
     "start_bpm": ("From", 5, SLOWEST_BPM, FASTEST_BPM),
@@ -33,19 +46,21 @@ _DIALS = {
 
 
 class ExercisesPanel:
-    """The panel that starts a lesson, a routine, a ladder or a plan."""
+    """The panel that starts a lesson, a routine, a ladder, a plan, an exercise or a demonstration."""
 
     def __init__(self, do: Do, own_routines: Sequence[str]) -> None:
+        self.box = TextBox(_LONGEST_ABC)
+        self.writing = False
         self._do = do
         self._own_routines = own_routines
         self._dialled: dict[str, int] = {}
 
     def draw(self, painter: Painter, area: FRect, state: MachineState) -> None:
         painter.box(area, theme.PANEL, radius=14)
-        tops = iter(range(int(area.top) + 20, int(area.bottom) + 6 * _ROW, _ROW))
+        tops = iter(range(int(area.top) + 14, int(area.bottom) + 6 * _ROW, _ROW))
 
         def row(label: str) -> Strip:
-            strip = Strip(area.left + 22, next(tops), 40)
+            strip = Strip(area.left + 22, next(tops), 38)
             painter.text(label, strip.take(96).midleft, 15, theme.QUIET)
             return strip
 
@@ -87,6 +102,29 @@ class ExercisesPanel:
         button(strip := row("More"), "Sight-reading", LoadSightReading())
         button(strip, "Make a plan", MakePlan())
         button(strip, "Next in my plan", LoadPlanLesson())
+        bars = {"begin": state.segment.first_bar, "end": state.segment.last_bar}
+        button(strip := row("These bars"), "As I played them", Demonstrate(source="take"))
+        button(strip, "Mine, then written", Demonstrate(source="both"))
+        button(strip, "Note by note", InspectTake.model_validate(bars))
+        if state.can_wear_gloves:
+            button(strip, "Feel them", Demonstrate(gloves=True))
+        strip = row("Exercise")
+        for label, command in _GENERATED.items():
+            button(strip, label, command, 126)
+        if state.song.exercise_by:
+            button(strip, "Back to the song", ReturnToSong())
+        place = (strip := row("Write one")).take(520)
+        self.box.draw(painter, place, "In ABC, such as: G2 A2 B2 A2 | G8", self.writing)
+        painter.targets.append(Target("exercise", place, partial(setattr, self, "writing", True)))
+        painter.button(
+            strip.take(96), "Load", self.load_what_is_written if self.box.text.strip() else None, size=15
+        )
+
+    def load_what_is_written(self) -> None:
+        """The text stays, in case it is refused."""
+        if self.box.text.strip():
+            self.writing = False
+            self._do(WriteExercise(title="My exercise", abc=self.box.text))
 
     def _turn(self, name: str, value: int) -> Action | None:
         *_, least, most = _DIALS[name]

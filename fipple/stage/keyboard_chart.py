@@ -17,7 +17,7 @@ _BLACK_SHARE = 0.6
 def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s: float) -> None:
     painter.box(area, theme.PANEL, radius=14)
     state = performance.state
-    chord = [] if state.score_hidden else performance.expected_chord(now_s)
+    chord = performance.chord_shown(now_s)
     hand_of = {note.pitch: note.hand for note in chord}
     fifths = {note.pitch: note.fifths for note in chord}
     for hand, label, x, anchor in (

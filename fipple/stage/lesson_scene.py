@@ -58,14 +58,17 @@ class LessonScene(Scene):
             return self._picker.search
         if self._panel == "learner" and self._learners:
             return self._learners.search
+        if self._panel == "exercises" and self._exercises.writing:
+            return self._exercises.box
         return self.conversation.box if self._keys.typing else None
 
     def _catch_up(self) -> float:
-        was_idle = self.performance.state.activity == "idle"
+        was_idle, pointed = self.performance.state.activity == "idle", self.performance.pointed
         while not self._events.empty():
             self._take_in(self._events.get())
         now_s, activity = self._machine.now_s(), self.performance.state.activity
-        if was_idle and activity != "idle":
+        points_at_a_bar = self.performance.pointed != pointed and self.performance.pointed.bar is not None
+        if (was_idle and activity != "idle") or points_at_a_bar:
             self._panel = "score"
         self._keys.follow(activity == "practice", now_s)
         return now_s
@@ -133,6 +136,8 @@ class LessonScene(Scene):
             self._picker.choose_best()
         elif event.key in ENTER and self._panel == "learner" and self._learners:
             self._learners.choose_typed()
+        elif event.key in ENTER and box is self._exercises.box:
+            self._exercises.load_what_is_written()
         elif event.key in ENTER and box and box.text.strip():
             self._workshop.inbox.say(box.take())
         elif event.key == pygame.K_TAB or (event.key in ENTER and not box):
@@ -147,7 +152,8 @@ class LessonScene(Scene):
     def _stop(self) -> None:
         # The manager is told, but the machine and the gloves do not wait for it.
         self._workshop.inbox.do_by_hand(InterruptSession())
-        if self.performance.state.activity == "practice" or self.performance.state.routine:
+        state = self.performance.state
+        if state.activity == "practice" or state.routine or state.is_being_felt:
             self._machine.submit(InterruptSession())
 
     def _start_typing(self) -> None:
@@ -157,6 +163,7 @@ class LessonScene(Scene):
     def _toggle(self, panel: Panel) -> None:
         self._panel = "score" if self._panel == panel else panel
         self._picker.reset()
+        self._exercises.writing = False
 
     def _load(self, title: str) -> None:
         self._do_and_show(LoadSong(song_title=title))

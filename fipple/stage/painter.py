@@ -30,6 +30,7 @@ class Target:
     click: Action | None = None
     drag: Callable[[Point, Point], object] | None = None
     scroll: Callable[[float], object] | None = None
+    right_click: Callable[[Point], object] | None = None
 
 
 @lru_cache(maxsize=600)

@@ -12,8 +12,11 @@ from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.judging.passage import Click, Passage, Written
 from music_machine.judging.review import Finding
 from music_machine.state import MachineState
+from songs.hands import LEFT, RIGHT
+from songs.score import Segment
 
 _CHART_LOOKS_AHEAD_S = 0.08
+_MIDDLE_C = 60
 _PLACE_OF_FINDING = attrgetter("quarters")
 _ONSET = attrgetter("onset_s")
 _PLACE_OF_TRACE = attrgetter("start_quarters")
@@ -42,6 +45,8 @@ class Performance:
         self._traces: list[Trace] = []
         self.pushes: dict[int, Guide] = {}
         self.sounding: list[int] = []
+        self.pointed = events.Pointed(0.0)
+        self.demonstrating: str | None = None
         self._taken = self.passage
         self._origin_s = 0.0
         self._count_in: list[Click] = []
@@ -54,11 +59,15 @@ class Performance:
             case events.PracticeStarted() | events.ReferenceStarted():
                 self.passage, self._origin_s = event.passage, event.origin_s
                 self._count_in, self._waiting_at = [], None
+                self.demonstrating = event.source if isinstance(event, events.ReferenceStarted) else None
+                self.stop_pointing()
                 if isinstance(event, events.PracticeStarted):
                     self._clear_take()
                     self._taken = event.passage
                     self._count_in = event.passage.count_in() if event.timed else []
                     self._waiting_at = None if event.timed else 0
+            case events.Pointed():
+                self.pointed = event
             case events.PlayheadMoved(position=position):
                 self._waiting_at = position
             case events.Judged(finding=finding):
@@ -75,6 +84,29 @@ class Performance:
             case NoteOff(pitch=pitch):
                 self.sounding = [held for held in self.sounding if held != pitch]
                 self._end_traces(event.at_s, pitch)
+
+    def stop_pointing(self) -> None:
+        self.pointed = events.Pointed(0.0)
+
+    def pitch_shown(self, now_s: float) -> int | None:
+        """On a fingering chart."""
+        if self.pointed.pitches:
+            return self.pointed.pitches[-1]
+        return None if self.state.score_hidden else self.expected(now_s).pitch
+
+    def chord_shown(self, now_s: float) -> list[Written]:
+        """On the keyboard's picture."""
+        pointed, song = self.pointed, self.state.song
+        if not pointed.pitches:
+            return [] if self.state.score_hidden else self.expected_chord(now_s)
+        bar = [] if pointed.bar is None else song.notes_in(Segment(pointed.bar, pointed.bar))
+        notes = {note.pitch: note for note in bar if note.start_quarters == pointed.quarters}
+        return [
+            Written("", pitch, 0, 0.0, 0.0, 0.0, notes[pitch].staff, fifths=song.fifths_for(notes[pitch]))
+            if pitch in notes
+            else Written("", pitch, 0, 0.0, 0.0, 0.0, LEFT if pitch < _MIDDLE_C else RIGHT)
+            for pitch in pointed.pitches
+        ]
 
     def playhead_quarters(self, now_s: float) -> float | None:
         if self.state.activity == "idle":
@@ -135,10 +167,11 @@ class Performance:
             state = replace(state, song=before.song)
         else:
             self._clear_take()
+            self.stop_pointing()
         self.state = state
         if state.activity == "idle":
             self._end_traces(at_s)
-            self.passage, self._waiting_at = state.passage(), None
+            self.passage, self._waiting_at, self.demonstrating = state.passage(), None, None
 
     def _mark(self, finding: Finding) -> None:
         """A second verdict on a written note replaces the first."""

@@ -65,7 +65,7 @@ class ReplayScene(Scene):
             if not isinstance(frame.item, Line):
                 self.performance.take_in(frame.item)
                 continue
-            self.conversation.take_in(frame.item)
+            self._show(frame.item)
             if isinstance(frame.item, SpeechLine) and speaks:
                 self._workshop.inbox.post(partial(self._workshop.speech.say, frame.item.text))
         self._frames_shown = frames

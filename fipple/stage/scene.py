@@ -15,11 +15,12 @@ from fipple.stage.chart import Chart
 from fipple.stage.conversation import Conversation
 from fipple.stage.keyboard_chart import draw_keyboard
 from fipple.stage.meter import draw_level
-from fipple.stage.painter import Painter, Point
+from fipple.stage.painter import Painter, Point, Target
 from fipple.stage.performance import Performance
+from fipple.stage.pointer import draw_pointer
 from fipple.stage.robot_view import ROBOT_HEIGHT, RobotView
 from fipple.stage.wind_chart import draw_wind
-from manager.journal_lines import Line
+from manager.journal_lines import HeardLine, Line
 from manager.voice.live import LiveVoice
 from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort
@@ -89,7 +90,7 @@ class Scene(ABC):
 
     def draw(self) -> None:
         while not self._lines.empty():
-            self.conversation.take_in(self._lines.get())
+            self._show(self._lines.get())
         shown_s = self._catch_up()
         painter = self.painter = Painter(display.screen(), pygame.mouse.get_pos())
         painter.surface.fill(theme.BACKDROP)
@@ -101,7 +102,10 @@ class Scene(ABC):
         self._draw_header(FRect(main.left, main.top, main.width, 40))
         self._draw_centre(FRect(main.left, main.top + 50, main.width, chart.top - 8 - main.top - 50), shown_s)
         self._draw_instrument(chart, shown_s)
+        painter.targets.append(Target("chart", chart))
         self._draw_controls(controls)
+        if part := self.performance.pointed.part or ("chart" if self.performance.pointed.pitches else None):
+            draw_pointer(painter, part)
         self.conversation.draw(painter, side, ROBOT_HEIGHT if self._robot else 0, self._takes_words)
         self._draw_over_conversation(side)
         # The robot's pictures take a while to make, and the score should not wait for them.
@@ -120,6 +124,8 @@ class Scene(ABC):
                 self._toggle_full_screen()
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
                 self._click(self.painter.from_pixels(event.pos))
+            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_RIGHT:
+                self._right_click(self.painter.from_pixels(event.pos))
             case pygame.MOUSEMOTION if self._drag:
                 self._drag(self.painter.from_pixels(event.pos))
             case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
@@ -150,6 +156,11 @@ class Scene(ABC):
     def _draw_over_conversation(self, area: FRect) -> None: ...
     @abstractmethod
     def _handle_keys(self, event: pygame.Event, now_s: float) -> None: ...
+
+    def _show(self, line: Line) -> None:
+        self.conversation.take_in(line)
+        if isinstance(line, HeardLine):
+            self.performance.stop_pointing()
 
     def _take_in(self, event: Event) -> None:
         self.performance.take_in(event)
@@ -214,6 +225,11 @@ class Scene(ABC):
         elif target and target.drag:
             self._drag = partial(self._drag_on, target.name, point)
             self._drag(point)
+
+    def _right_click(self, point: Point) -> None:
+        for target in self.painter.targets:
+            if target.right_click and target.area.collidepoint(point):
+                target.right_click(point)
 
     def _drag_on(self, name: str, began: Point, now: Point) -> None:
         """The target is looked up afresh, because each frame's knows the latest state."""

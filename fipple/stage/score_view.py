@@ -1,8 +1,11 @@
 """The score, with the selection, the playhead, the learner's notes and the marks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+import pygame
 from pygame import Color, FRect
 
 from fipple import marks
@@ -10,12 +13,16 @@ from fipple.stage import theme
 from fipple.stage.legend import draw_legend
 from fipple.stage.painter import Painter, Point, Target
 from fipple.stage.performance import Performance
+from fipple.stage.pointer import draw_frame
 from fipple.stage.sheet import Sheet, stretch_around
-from music_machine.commands import Command, SelectSegment
+from music_machine.commands import Command, PointAt, SelectSegment
 from music_machine.display.engraving import Line
 from music_machine.instruments.keyboard_flute import number_key_for
+from music_machine.selection import selecting
+from songs.errors import BadInput
 from songs.notation.mei import colour_of
 from songs.pitch import class_name
+from songs.score import WHOLE_BARS, Score
 
 _MARGIN = 22
 _LONGEST_TRACE_QUARTERS = 12
@@ -28,6 +35,8 @@ _SMALLEST_SPACE_OF_SHORT_TUNE = 13
 _SHORT_TUNE_NOTES = 32
 _RESIZE_SETTLES_S = 0.2
 _SCROLL_PER_FRAME = 0.14
+_HALF_A_NOTE_SPACES = 1.5
+_SOURCES = {"written": "As it is written.", "take": "As you played it."}
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,11 @@ class _Row:
     def depth(self) -> float:
         """From the top line of the first staff to the bottom line of the last."""
         return self.line.staves[-1][0] - self.line.staff_top + 4
+
+    def area_of(self, bar: int, quarters: float | None) -> FRect:
+        """Of the note at that place, or of the whole bar."""
+        area, half = self.bar_area(bar), _HALF_A_NOTE_SPACES * self.space
+        return area if quarters is None else FRect(self.x(quarters) - half, area.top, 2 * half, area.height)
 
     def bar_area(self, bar: int) -> FRect:
         left, right = (self.left + edge * self.space for edge in self.line.bars[bar])
@@ -85,7 +99,9 @@ class ScoreView:
         )
         state = performance.state
         playhead = performance.playhead_quarters(now_s)
-        focus = float(state.song.span_quarters(state.segment)[0]) if playhead is None else playhead
+        bars, pointed = performance.passage.segment, performance.pointed
+        first_bar = bars.first_bar if pointed.bar is None else pointed.bar
+        focus = float(state.song.bar(first_bar).start_quarters) if playhead is None else playhead
         smallest = (
             _SMALLEST_SPACE_OF_SHORT_TUNE if len(state.song.notes) <= _SHORT_TUNE_NOTES else _SMALLEST_SPACE
         )
@@ -103,11 +119,13 @@ class ScoreView:
             ):
                 top = page.top + (index - self._scroll) * row_spaces * space
                 self._rows.append(row := _Row(sheet.lines[index], page.left, top, space))
-                if chosen := [row.bar_area(bar) for bar in row.line.bars if bar in state.segment]:
+                if chosen := [row.bar_area(bar) for bar in row.line.bars if bar in bars]:
                     painter.box(chosen[0].union(chosen[-1]), theme.SELECTED, radius=8)
             # A deep bass note reaches into the next row's background.
             for index, row in enumerate(self._rows, int(self._scroll)):
                 self._draw_row(painter, row, sheet, index, performance, now_s)
+                if pointed.bar is not None and pointed.bar in row.line.bars:
+                    draw_frame(painter, row.area_of(pointed.bar, pointed.quarters))
                 if playhead is not None and row.holds(playhead):
                     painter.box(
                         FRect(row.x(playhead) - 1.5, row.y(-2), 3, (row.depth + 4) * space),
@@ -121,7 +139,8 @@ class ScoreView:
             painter.disc((area.centerx, area.bottom - 120), 62, theme.INK)
             painter.text(str(beat), (area.centerx, area.bottom - 120), 76, theme.ACCENT, "center", bold=True)
         drag = None if playhead is not None else lambda began, now: self._select(began, now, performance)
-        painter.targets.append(Target("score", page, drag=drag, scroll=self._scroll_by))
+        point = partial(self._point, song=state.song)
+        painter.targets.append(Target("score", page, drag=drag, scroll=self._scroll_by, right_click=point))
 
     def _sheet_for(
         self, performance: Performance, focus: float, size: tuple[int, float], now_s: float
@@ -151,16 +170,34 @@ class ScoreView:
         self._scroll_goal -= notches
 
     def _select(self, began: Point, now: Point, performance: Performance) -> None:
-        areas = [(bar, row.bar_area(bar)) for row in self._rows for bar in row.line.bars]
-        ends = [
-            next((bar for bar, area in areas if area.collidepoint(point)), None) for point in (began, now)
-        ]
-        bars = sorted(bar for bar in ends if bar is not None)
-        segment = performance.state.segment
+        state = performance.state
+        ends = [place for point in (began, now) if (place := self._place_at(point, state.song))]
         # A plain click must not shrink the selection to one bar.
         moved = abs(began[0] - now[0]) + abs(began[1] - now[1]) > 8
-        if self._do and moved and len(bars) == 2 and bars != [segment.first_bar, segment.last_bar]:
-            self._do(SelectSegment(begin=bars[0], end=bars[1]))
+        if not (self._do and moved and len(ends) == 2):
+            return
+        (begin, first_note), (end, last_note) = sorted(ends)
+        choice = SelectSegment(begin=begin, end=end)
+        if pygame.key.get_mods() & pygame.KMOD_SHIFT:
+            choice = SelectSegment(begin=begin, end=end, first_note=first_note, last_note=last_note)
+        # Bars with no note in them are passed over on the way.
+        with suppress(BadInput):
+            if selecting(state.song, choice) != {"segment": state.segment, "trim": state.trim}:
+                self._do(choice)
+
+    def _point(self, point: Point, song: Score) -> None:
+        if self._do:
+            bar, note = self._place_at(point, song) or (None, 0)
+            self._do(PointAt(bar=bar, note=note or None))
+
+    def _place_at(self, point: Point, song: Score) -> tuple[int, int] | None:
+        """The bar there, and the number of its nearest note, or 0 if it has none."""
+        for row in self._rows:
+            for bar in row.line.bars:
+                if row.bar_area(bar).collidepoint(point) and bar in song.whole:
+                    gaps = [abs(row.x(float(onset)) - point[0]) for onset in song.onsets_in(bar)]
+                    return bar, gaps.index(min(gaps)) + 1 if gaps else 0
+        return None
 
     def _draw_row(
         self, painter: Painter, row: _Row, sheet: Sheet, index: int, performance: Performance, now_s: float
@@ -193,8 +230,10 @@ class ScoreView:
             area = row.bar_area(bar)
             if bar:
                 painter.text(str(bar), (area.left + 3, row.y(-0.8)), 1.0 * row.space, theme.FAINT_INK)
-            if bar not in state.segment:
+            if bar not in performance.passage.segment and bar != performance.pointed.bar:
                 painter.veil(area, theme.PAPER, 0.5)
+            elif performance.passage.trim != WHOLE_BARS:
+                _veil_what_is_trimmed(painter, row, bar, performance)
         if state.hands != "both" and (bars := [row.bar_area(bar) for bar in row.line.bars]):
             theirs, middle = bars[0].union(bars[-1]), row.y(row.depth / 2)
             top, bottom = (middle, theirs.bottom) if state.hands == "right" else (theirs.top, middle)
@@ -205,14 +244,18 @@ class ScoreView:
         self, painter: Painter, area: FRect, performance: Performance, lines: int, shown: int
     ) -> None:
         left = (area.left + _MARGIN, area.bottom - _LEGEND_HEIGHT / 2 - 2)
-        if performance.has_mistakes:
+        if performance.demonstrating:
+            painter.text(_SOURCES[performance.demonstrating], left, 16, theme.INK, bold=True)
+        elif performance.has_mistakes:
             draw_legend(painter, left)
         else:
             hint = ""
             if performance.state.instrument == "flute" and not performance.state.acoustic:
                 hint = "Under each note: its name and its key (↑ is Shift)."
             if self._do:
-                hint += " Drag across bars to choose them."
+                hint += " Drag across bars to choose them, or with Shift across notes."
+            if performance.state.song.exercise_by:
+                hint = f"{performance.state.song.credit}, for you alone. {hint}"
             hidden = "The score is hidden. Play from memory."
             painter.text(hidden if performance.state.score_hidden else hint, left, 13, theme.FAINT_INK)
         if lines > shown:
@@ -221,6 +264,17 @@ class ScoreView:
                 area.right - 9, area.top + 20 + track * self._scroll / lines, 4, track * shown / lines
             )
             painter.box(thumb, theme.QUIET, radius=2)
+
+
+def _veil_what_is_trimmed(painter: Painter, row: _Row, bar: int, performance: Performance) -> None:
+    start, end = performance.passage.span_quarters
+    shape, area = performance.state.song.bar(bar), row.bar_area(bar)
+    if shape.start_quarters < start < shape.end_quarters:
+        until = row.area_of(bar, float(start)).left
+        painter.veil(FRect(area.left, area.top, until - area.left, area.height), theme.PAPER, 0.7)
+    if shape.start_quarters < end < shape.end_quarters:
+        since = row.area_of(bar, float(end)).left
+        painter.veil(FRect(since, area.top, area.right - since, area.height), theme.PAPER, 0.7)
 
 
 def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: float) -> None:

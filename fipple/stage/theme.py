@@ -12,6 +12,7 @@ DISABLED = Color("#667089")
 ACCENT = Color("#ffc14d")
 GO = Color("#58d6a0")
 STOP = Color("#ff7a70")
+POINTER = Color("#d926c9")
 LEARNER = Color("#2f5fb3")
 
 PAPER = Color("#fffdf7")

@@ -23,7 +23,7 @@ def draw_wind(
     now_s: float,
 ) -> None:
     painter.box(area, theme.PANEL, radius=14)
-    pitch = None if performance.state.score_hidden else performance.expected(now_s).pitch
+    pitch = performance.pitch_shown(now_s)
     centre = (area.left + 66, area.centery + 8)
     painter.disc(centre, 44, theme.RAISED if pitch is None else Color(colour_of(pitch)))
     painter.text("?" if pitch is None else class_name(pitch), centre, 40, theme.TEXT, "center", bold=True)

@@ -25,6 +25,7 @@ class Hello(Form):
     song: str = ""
     instrument: Instrument
     microphone: bool = False
+    midi: bool = False
     teacher: bool = False
     aloud: bool = False
     width: Width = 60

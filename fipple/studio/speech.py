@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 
+import prompts
 from fipple import terminal
 from manager.voice.hearing.detector import FRAME, VoiceDetector
 from manager.voice.hearing.transcriber import Transcriber, load_transcriber
@@ -30,6 +31,7 @@ def words_in(speech: Samples, settings: VoiceSettings, titles: list[str]) -> str
     detector, frames = VoiceDetector(), np.reshape(speech[: len(speech) // FRAME * FRAME], (-1, FRAME))
     if (chance := max(map(detector.chance, frames), default=0.0)) < 0.2:
         return ""
+    prompts.replace_with(dict(settings.own_prompts))
     return spoken_text(
         _transcriber(settings).transcribe(speech, prompt_for(settings.situation.name, titles)), chance
     )

@@ -21,6 +21,7 @@ from fipple.settings.voice import read_robot_settings
 from fipple.workshop.host_changes import following_stored_comfort
 from fipple.workshop.printing import show_notices
 from fipple.workshop.take_file import with_take
+from manager.context.news import Surroundings
 from manager.dialogue.speech_output import TextOnlySpeech
 from manager.functions.resources import Player
 from manager.journal.writing import Journal
@@ -70,6 +71,8 @@ class Options:
     scene: "Callable[[Backstage], Scene] | None" = None
     """By default, a lesson's."""
     instruments: bool = True
+    assisted: bool = False
+    """An assistant teaches from outside."""
     learners: tuple[str, ...] | None = None
     """With these, the host can hand over to another learner, and the window outlasts the workshop."""
 
@@ -137,6 +140,8 @@ def open_local(
             voice = _voice_of(options, live, inbox, attendee.name) if live else None
             if teaching and options.voice:
                 teaching = replace(teaching, called=options.voice.situation.name)
+            if teaching:
+                teaching = replace(teaching, surroundings=_seen_as(teaching.surroundings, options, player))
             speech = voice.speaker if voice else None
             workshop = Workshop(
                 machine,
@@ -147,6 +152,7 @@ def open_local(
                 speech=speech,
                 input_filter=input_filter,
                 player=player,
+                assisted=options.assisted,
             )
             unless_opened.pop_all()
         _see_to_its_end(workshop, attendee, leaving)
@@ -181,6 +187,14 @@ def open_local(
             if note_listener and state.acoustic and not teaching:
                 wait_until(lambda: note_listener.ready or note_listener.deaf, _LISTENER_READY_WITHIN_S)
         yield LocalWorkshop(machine, workshop, journal, voice, stage, virtual)
+
+
+def _seen_as(surroundings: Surroundings, options: Options, player: Player | None) -> Surroundings:
+    return replace(
+        surroundings,
+        screen="none" if options.headless else "stage",
+        played_on="recording" if options.take or player else "keys",
+    )
 
 
 def _open_window(options: Options, leaving: ExitStack) -> None:

@@ -3,6 +3,7 @@
 from fipple.terminal import say
 from manager.journal_lines import (
     CallLine,
+    ClosingNoteLine,
     HeardLine,
     Line,
     NoticeLine,
@@ -36,6 +37,8 @@ class Transcript:
                 say(line.reason, aside=True)
             case UsageLine():
                 self._tokens = line.total_tokens
+            case ClosingNoteLine():
+                self._tokens += line.tokens
 
     def sum_up(self) -> None:
         if self._tokens:

@@ -79,7 +79,7 @@ def perform(
     transcript.sum_up()
 
 
-def _simulated_take(director: Director, unattended: bool, state: MachineState) -> Take | None:
+def _simulated_take(director: Director, unattended: bool, state: MachineState) -> Take:
     """Headless, a take of which the script says nothing hears silence, as in any workshop."""
     return take_with(director.plays or (), state) if unattended or director.plays is not None else SILENCE
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -11,12 +12,25 @@ from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import Haptics
 from music_machine.judging.passage import Hands
 from music_machine.routines.definitions import FASTEST_BPM, SLOWEST_BPM, Ladder, LadderRules, Routine
-from music_machine.state import Instrument
+from music_machine.state import FULL_KEYBOARD, Instrument
 from songs.errors import BadInput
+from songs.score import WHOLE_BARS
 
 LONGEST_TEXT = 2000
 Level = Literal["beginner", "intermediate", "advanced"]
-KeptKind = Literal["preset", "routine", "ladder", "plan", "lesson", "assignment", "rules", "gloves"]
+KeptKind = Literal[
+    "preset",
+    "routine",
+    "ladder",
+    "plan",
+    "lesson",
+    "assignment",
+    "rules",
+    "gloves",
+    "goal",
+    "exercise",
+    "place",
+]
 
 
 def _plain(text: str) -> str:
@@ -26,6 +40,7 @@ def _plain(text: str) -> str:
 Words = Annotated[str, Field(max_length=LONGEST_TEXT), AfterValidator(_plain)]
 Moment = Annotated[float, Field(ge=0, le=2e11)]
 BarNumber = Annotated[int, Field(ge=0, le=100_000)]
+Pitch = Annotated[int, Field(ge=0, le=127)]
 
 
 class _Record(BaseModel):
@@ -149,9 +164,50 @@ class KeptPlan(_Record):
     lessons: list[_PlannedLesson]
 
 
+class KeptRoutine(Routine):
+    """One that names bars, or was made for an exercise, has a song."""
+
+    piece: Words = ""
+    song: Words = ""
+
+
+class Goal(_Record):
+    text: Words
+    by: date | None = None
+
+    def in_words(self) -> str:
+        return f"{self.text.rstrip('.')} (by {self.by})" if self.by else self.text
+
+
+class Place(_Record):
+    """A song and an instrument, as they were on the stand."""
+
+    piece: Words
+    song: Words
+    instrument: Instrument
+    keyboard: tuple[Pitch, Pitch] = FULL_KEYBOARD
+    acoustic: bool = False
+
+
+class WayBack(_Record):
+    """The place in a song that an exercise was written for."""
+
+    exercise: Words
+    piece: Words
+    song: Words
+    first_bar: BarNumber
+    last_bar: BarNumber
+    trim: tuple[BarNumber, BarNumber] = WHOLE_BARS
+    hands: Hands = "both"
+    tempo: float = Field(default=1.0, gt=0)
+
+
 BODIES: dict[str, type[BaseModel]] = {
     "preset": Haptics,
-    "routine": Routine,
+    "routine": KeptRoutine,
+    "goal": Goal,
+    "place": Place,
+    "exercise": WayBack,
     "ladder": KeptLadder,
     "plan": KeptPlan,
     "assignment": KeptAssignment,

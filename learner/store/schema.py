@@ -82,7 +82,7 @@ kept = Table(
     _needed("at", Double),
     _needed("body", JSON),
 )
-"""Presets, routines, ladders and their rules, plans, assignments and finished lessons."""
+"""Presets, routines, ladders and their rules, plans, assignments, finished lessons, goals and places."""
 
 accounts = Table(
     "accounts",

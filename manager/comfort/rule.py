@@ -59,7 +59,7 @@ class ComfortRule:
     def voice_began(self, state: MachineState) -> None:
         """The take may be over by the time that the words are known."""
         under_way = state.activity == "practice" or bool(state.routine)
-        self._stops_guidance |= self._gloves and under_way and state.guides
+        self._stops_guidance |= self._gloves and ((under_way and state.guides) or state.is_being_felt)
 
     def voice_dismissed(self) -> None:
         self._stops_guidance = self._lowered = self._scripted = False

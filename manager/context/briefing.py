@@ -3,13 +3,15 @@
 import prompts
 from learner.recollection import Recollection
 from manager.context.tokens import estimate_tokens, quoted
+from songs.score import Segment
 
 MOST_TOKENS = 700
 _TOKENS_FOR = {
     "instructions": 150,
-    "goals": 40,
+    "goals": 70,
     "preferences": 40,
     "note": 45,
+    "latest_note": 110,
     "remarks": 80,
     "summary": 50,
     "title": 30,
@@ -18,7 +20,8 @@ _TOKENS_FOR = {
 
 def briefing(known: Recollection) -> str:
     """The most important lines come first, and those that do not fit are left out."""
-    lines = [prompts.message("known", level=known.level, takes=known.takes, mastered=known.bars_mastered)]
+    counts = {"takes": known.takes, "mastered": known.bars_mastered}
+    lines = [prompts.message("known", today=known.today, level=known.level, **counts)]
     for name in ("instructions", "goals", "preferences"):
         if text := getattr(known, name):
             lines.append(prompts.message(f"known_{name}", text=_cut(text, name)))
@@ -32,12 +35,20 @@ def briefing(known: Recollection) -> str:
         prompts.message(
             "known_note",
             day=n.day,
-            **{part: _cut(getattr(n, part), "note") for part in ("seen", "assigned", "carry_forward")},
+            seen=_cut(n.seen, "note"),
+            assigned=_cut(n.assigned, "goals" if index == 0 else "note"),
+            carry_forward=_cut(n.carry_forward, "latest_note" if index == 0 else "note"),
         )
-        for n in known.workshops
+        for index, n in enumerate(known.workshops)
     ]
     lines += notes[:1]
+    exercises = (
+        f"{_cut(each.exercise, 'title')} for {_cut(each.song, 'title')}, "
+        f"{Segment(each.first_bar, each.last_bar)}"
+        for each in known.exercises
+    )
     for name, text in (
+        ("exercises", "; ".join(exercises)),
         ("remarks", _cut(" ".join(known.last_remarks), "remarks") if known.last_remarks else ""),
         ("weaknesses", "; ".join(known.weaknesses)),
         ("ladder", known.ladder and _cut(known.ladder, "note")),

@@ -1,6 +1,7 @@
 """What a teacher is told about, and how it is put into words for a model."""
 
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import prompts
 from learner.recollection import Recollection
@@ -17,8 +18,23 @@ from music_machine.events import (
     RoutineEnded,
 )
 from music_machine.haptics.comfort import fingers_in_words
+from music_machine.haptics.settings import PRESETS
 from music_machine.state import MachineState, label_of
 from songs.pitch import pitch_name
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the learner has before them, and what this workshop can reach."""
+
+    screen: Literal["stage", "studio", "none"] = "stage"
+    played_on: Literal["keys", "midi", "recording"] = "keys"
+    """Unless the microphone listens."""
+    has_recordings: bool = False
+    writes_files: bool = False
+    own_functions: tuple[dict[str, Any], ...] = ()
+    every_report: bool = False
+    """The teacher wants each report during a take, and not only those that call for action."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +42,15 @@ class Arrived:
     song_chosen: bool
     known: Recollection | None = None
     """None for a guest."""
+    surroundings: Surroundings = Surroundings()
+
+
+@dataclass(frozen=True)
+class Attached:
+    """The boards have changed."""
+
+    gloves: Literal["none", "held", "armed"]
+    sensor_flute: bool
 
 
 @dataclass(frozen=True)
@@ -74,25 +99,27 @@ class Cued:
 
 
 MachineNews = PracticeStarted | Progress | PracticeEnded | ReferenceEnded | RoutineEnded | Notice
-News = Arrived | Heard | GlovesChanged | ByHand | ComfortByHand | Silence | Cued | MachineNews
+News = Arrived | Attached | Heard | GlovesChanged | ByHand | ComfortByHand | Silence | Cued | MachineNews
 
 
 def settings_in_words(state: MachineState) -> str:
     lowest, highest = map(pitch_name, state.keyboard)
     piano = prompts.message("piano", lowest=lowest, highest=highest, hands=state.hands)
+    own_modes = [mode for mode in state.presets if mode not in PRESETS]
     settings = prompts.message(
         "settings",
         title=quoted(state.song.title),
         whole=state.song.whole,
         meter=state.song.bars[0].meter,
-        segment=state.segment,
+        segment=state.selection,
         tempo=state.tempo_multiplier,
         mode=state.mode,
         overlay="on" if state.overlay else "off",
         score="hidden" if state.score_hidden else "shown",
-        modes=", ".join(state.presets),
     )
     sentences = [settings, piano] if state.instrument == "piano" else [settings]
+    if own_modes:
+        sentences.append(prompts.message("own_modes", modes=", ".join(own_modes)))
     if state.acoustic:
         sentences.append(prompts.message("acoustic", instrument=label_of(state.instrument)))
     if state.partner != "off":
@@ -111,14 +138,35 @@ def comfort_in_words(state: MachineState) -> list[str]:
     return sentences
 
 
+def surroundings_in_words(surroundings: Surroundings, state: MachineState) -> str:
+    sentences = [prompts.message(f"screen_{surroundings.screen}")]
+    if surroundings.screen != "none":
+        sentences.append(prompts.message("screen_marks"))
+    if not state.acoustic:
+        played_on = surroundings.played_on
+        if played_on == "keys" and state.wind:
+            sentences.append(prompts.message("flute_keys"))
+        elif played_on == "keys" and surroundings.screen == "studio":
+            sentences.append(prompts.message("piano_keys"))
+        else:
+            sentences.append(prompts.message("played_by_a_file" if played_on == "recording" else "midi"))
+    if state.can_wear_gloves:
+        sentences.append(prompts.message("arrows" if surroundings.screen == "studio" else "gloves_none"))
+    return " ".join(sentences)
+
+
 def in_words(news: News, learner: str, state: MachineState) -> str:
     match news:
         case Arrived(song_chosen=chosen):
             choice = prompts.message("song_chosen" if chosen else "song_open")
+            room, settings = surroundings_in_words(news.surroundings, state), settings_in_words(state)
             arrived = prompts.message(
-                "arrived", learner=learner, settings=settings_in_words(state), choice=choice
+                "arrived", learner=learner, surroundings=room, settings=settings, choice=choice
             )
             return f"{arrived}\n{briefing(news.known)}" if news.known else arrived
+        case Attached():
+            flute = prompts.message("sensor_flute" if news.sensor_flute else "no_sensor_flute")
+            return prompts.message("notice", text=f"{prompts.message(f'gloves_{news.gloves}')} {flute}")
         case Heard(text=text):
             return prompts.message("heard", learner=learner, words=quoted(text))
         case GlovesChanged():

@@ -4,7 +4,16 @@ from collections import deque
 
 import prompts
 from manager.context.briefing import briefing
-from manager.context.news import Arrived, Heard, News, settings_in_words
+from manager.context.news import (
+    Arrived,
+    Attached,
+    Heard,
+    News,
+    Surroundings,
+    in_words,
+    settings_in_words,
+    surroundings_in_words,
+)
 from manager.context.tokens import quoted
 from music_machine.events import PracticeEnded
 from music_machine.state import MachineState
@@ -21,11 +30,15 @@ class Recap:
         self._first_words: list[str] = []
         self._takes: deque[str] = deque(maxlen=_LATEST_TAKES_KEPT)
         self._take_count = 0
-        self._known = ""
+        self._known = self._attached = ""
+        self._surroundings = Surroundings()
 
     def note(self, news: News, state: MachineState) -> None:
-        if isinstance(news, Arrived) and news.known:
-            self._known = f"\n{briefing(news.known)}"
+        if isinstance(news, Arrived):
+            self._surroundings = news.surroundings
+            self._known = briefing(news.known) if news.known else ""
+        elif isinstance(news, Attached):
+            self._attached = in_words(news, self._learner, state)
         elif isinstance(news, Heard) and len(self._first_words) < _FIRST_TURNS_KEPT:
             self._first_words.append(quoted(news.text[:160]))
         elif isinstance(news, PracticeEnded):
@@ -42,14 +55,13 @@ class Recap:
             )
 
     def in_words(self, state: MachineState) -> str:
-        return (
-            prompts.message(
-                "recap",
-                learner=self._learner,
-                first_words=", ".join(self._first_words) or "-",
-                take_count=self._take_count,
-                takes="; ".join(self._takes) or "-",
-                settings=settings_in_words(state),
-            )
-            + self._known
+        recap = prompts.message(
+            "recap",
+            learner=self._learner,
+            first_words=", ".join(self._first_words) or "-",
+            take_count=self._take_count,
+            takes="; ".join(self._takes) or "-",
+            surroundings=surroundings_in_words(self._surroundings, state),
+            settings=settings_in_words(state),
         )
+        return "\n".join(filter(None, [recap, self._attached, self._known]))

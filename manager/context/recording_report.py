@@ -12,7 +12,7 @@ _UNJUDGED = {
 }
 
 
-def summary_of(review: WholeReview) -> list[str]:
+def summary_of(review: WholeReview, patterns_first: bool = False) -> list[str]:
     if review.evidence != "enough":
         return [_UNJUDGED[review.evidence]]
     lines = [f"{review.rating:g} of 5, with {_counts_in_words(review)}."]
@@ -20,7 +20,8 @@ def summary_of(review: WholeReview) -> list[str]:
     lines += [remark.text for remark in review.remarks[:_MOST_REMARKS]]
     if (more := len(review.remarks) - _MOST_REMARKS) > 0:
         lines.append(f"There are {more} more remarks of that sort.")
-    lines += [pattern.text for pattern in review.patterns]
+    patterns = [pattern.text for pattern in review.patterns]
+    lines = [*patterns, *lines] if patterns_first else [*lines, *patterns]
     issues = [issue for issue in review.issues if not _is_a_pattern(issue, review)][:_MOST_ISSUES]
     lines += [f"{number}. {issue_in_words(issue)}" for number, issue in enumerate(issues, 1)]
     lines += _slips_in_words(review)

@@ -13,6 +13,17 @@ SILENCE_IN_FREE_PRACTICE_S = 20.0
 # A teacher left alone in a room, restarting take after take, must not run up a bill.
 _PATIENCE = 30
 _COST_OF_EMPTY_TURN = 3
+_GOING_BADLY_BELOW, _FEWEST_BARS_WORTH_SAVING = 0.5, 2
+
+
+def calls_for_action(report: Progress) -> bool:
+    """All that a teacher can do in a take is stop it. Where the music waits, nobody is left behind."""
+    review = report.review
+    return (
+        review.timed
+        and review.accuracy < _GOING_BADLY_BELOW
+        and report.bars_left >= _FEWEST_BARS_WORTH_SAVING
+    )
 
 
 class Agenda:

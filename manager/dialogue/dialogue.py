@@ -4,15 +4,17 @@ waiting ──news──► asked ──pieces──► speak, then run each cal
                     ▲                         │
                     └──── no Wait, or a refused call (both bounded)
 
+Music that has started, or a reply that only asks a question, counts as Wait.
 A voice holds all of this still. Words then cut the reply off; after a cough it carries on.
 """
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
 
 import prompts
-from manager.context.news import Arrived, ByHand, GlovesChanged, Heard, News, in_words
+from manager.context.news import Arrived, Attached, ByHand, GlovesChanged, Heard, News, in_words
 from manager.context.recap import Recap
 from manager.dialogue import actions
 from manager.dialogue.actions import (
@@ -25,9 +27,10 @@ from manager.dialogue.actions import (
     Said,
     SpeechEnded,
 )
-from manager.dialogue.agenda import Agenda
+from manager.dialogue.agenda import Agenda, calls_for_action
 from manager.dialogue.floor import Floor, Voice
 from manager.functions.calls import Wait
+from manager.functions.catalogue import function_of
 from manager.journal_lines import (
     CallLine,
     HeardLine,
@@ -41,8 +44,9 @@ from manager.journal_lines import (
 )
 from manager.reply.phrases import SENTENCE_END
 from manager.reply.reply import Reply, Step
-from manager.teachers.history import DEFAULT_TOKEN_BUDGET, History
+from manager.teachers.history import DEFAULT_TOKEN_BUDGET, History, Message
 from manager.teachers.interface import Call, Handover, Piece, Request, Speech, Text, Thought, Usage
+from manager.teachers.preamble import preamble_for
 from music_machine.commands import Command, InterruptSession, Outcome
 from music_machine.events import Notice, PracticeStarted, Progress, ReferenceEnded, StateChanged
 from music_machine.instruments.messages import NoteOn
@@ -66,7 +70,9 @@ class Dialogue:
         self._agenda = Agenda()
         self._floor = Floor()
         self._recap = Recap(learner)
-        self._history = History(token_budget, lambda: self._recap.in_words(self._state))
+        self._arrived = Arrived(song_chosen=False)
+        preamble = preamble_for(state.instrument, self._arrived)
+        self._history = History(token_budget, lambda: self._recap.in_words(self._state), preamble)
         self._spare_ids = (f"call{number:05}" for number in count(1))
         self._out: list[Action] = []
         self._reply: Reply | None = None
@@ -121,6 +127,11 @@ class Dialogue:
         out, self._out = self._out, []
         return out
 
+    def closing_request(self) -> Request:
+        """For the note that closes the workshop."""
+        words = "\n".join(filter(None, [self._in_words(self._agenda.news), prompts.message("closing")]))
+        return self._request((), {"role": "user", "content": words})
+
     @property
     def _free_timing(self) -> bool:
         return self._state.haptics.timing == "free"
@@ -129,7 +140,9 @@ class Dialogue:
         if isinstance(item, News):
             self._hear_of(item, now_s)
         elif isinstance(item, StateChanged):
-            self._state = item.state
+            before, self._state = self._state, item.state
+            if before.instrument != item.state.instrument:
+                self._history.begin_with(preamble_for(item.state.instrument, self._arrived))
         elif isinstance(item, NoteOn):
             self._agenda.note_played(now_s)
         elif isinstance(item, Voice):
@@ -170,12 +183,16 @@ class Dialogue:
         elif isinstance(item, CallFinished) and self._running:
             step, self._running = self._running, None
             self._last_done = step.command if item.outcome.ok else None
+            reply.waits |= self._last_done is not None and function_of(self._last_done).starts_music
             self._answer(reply, step, item.outcome)
 
     def _hear_of(self, news: News, now_s: float) -> None:
-        if not isinstance(news, PracticeStarted | Notice):
+        if not isinstance(news, PracticeStarted | Notice | Attached):
             self._last_done = None
-        if isinstance(news, GlovesChanged):
+        if isinstance(news, Arrived):
+            self._arrived = news
+            self._history.begin_with(preamble_for(self._state.instrument, news))
+        elif isinstance(news, GlovesChanged):
             self._note_gloves(news)
         elif isinstance(news, Heard):
             self._stop_music()
@@ -187,9 +204,16 @@ class Dialogue:
             self._news_to_repeat = ()
             self._cut_off()
         self._recap.note(news, self._state)
-        # The machine leads a routine by itself, so the teacher is told only of its takes and its end.
-        if not (self._state.routine and isinstance(news, PracticeStarted | Progress | ReferenceEnded)):
+        if self._is_worth_telling(news):
             self._agenda.add(news, now_s)
+
+    def _is_worth_telling(self, news: News) -> bool:
+        if self._state.routine:
+            # The machine leads it by itself, so the teacher is told only of its takes and its end.
+            return not isinstance(news, PracticeStarted | Progress | ReferenceEnded)
+        if isinstance(news, Progress):
+            return self._arrived.surroundings.every_report or calls_for_action(news)
+        return True
 
     def _note_gloves(self, news: GlovesChanged) -> None:
         self.question_was_heard = False
@@ -231,9 +255,10 @@ class Dialogue:
                 self._speaking = True
                 self._out.append(actions.Say(speech))
             # Calls wait for the end of the stream: a thought left open would void them.
-            if self._speaking or not reply.ended:
+            if not reply.ended or (self._speaking and not reply.points_next):
                 return
-            self._record_speech()
+            if not self._speaking:
+                self._record_speech()
             if not reply.steps:
                 self._conclude(reply, now_s)
                 return
@@ -287,7 +312,7 @@ class Dialogue:
         self._faulty_replies = self._faulty_replies + 1 if faulty else 0
         if reply.unclosed_thought:
             self._tell(prompts.message("unclosed_thought"))
-        if not faulty and (reply.waits or reply.empty):
+        if not faulty and (reply.waits or reply.empty or reply.only_asks):
             self._end_turn(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
             self._record(NoticeLine(_GAVE_UP))
@@ -316,14 +341,12 @@ class Dialogue:
         self._owes_answer |= any(isinstance(item, Arrived | Heard) for item in news)
         self._asks += 1
         self._cut_short = False
-        self._reply = Reply(self._spare_ids)
+        own = [function["name"] for function in self._arrived.surroundings.own_functions]
+        self._reply = Reply(self._spare_ids, own)
         # A teacher made of rules reads no history, so it gets again what it was cut off from answering.
         self._news_to_repeat = (*self._news_to_repeat, *news)
-        messages = self._history.for_request()
-        request = Request(
-            messages, self._news_to_repeat, refusals, self._state, last_call_ok=self._last_call_ok
-        )
-        self._out.append(actions.Ask(request))
+        request = self._request(self._news_to_repeat)
+        self._out.append(actions.Ask(replace(request, refusals=refusals, last_call_ok=self._last_call_ok)))
         if statement := self._statement:
             self._statement = ""
             self._reply.add(Speech(statement))
@@ -332,8 +355,13 @@ class Dialogue:
 
     def _anticipate(self, draft: Heard) -> None:
         news = (*self._agenda.news, draft)
-        messages = [*self._history.for_request(), {"role": "user", "content": self._in_words(news)}]
-        self._out.append(actions.Anticipate(Request(messages, news, (), self._state)))
+        self._out.append(
+            actions.Anticipate(self._request(news, {"role": "user", "content": self._in_words(news)}))
+        )
+
+    def _request(self, news: tuple[News, ...], *more: Message) -> Request:
+        messages = [*self._history.for_request(), *more]
+        return Request(messages, news, (), self._state, tools=self._history.preamble.tools)
 
     def _in_words(self, news: Sequence[News]) -> str:
         lines = [in_words(item, self.learner, self._state) for item in news]

@@ -1,22 +1,53 @@
-"""Bars in words, with their notes, lengths and fingerings."""
+"""Bars in words, with their notes, lengths, marks and fingerings."""
 
+from fractions import Fraction
 from itertools import groupby
 
+from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
-from songs.score import Score, Segment, is_essential
+from songs.score import Bar, Direction, Note, Score, Segment, is_essential
 from songs.winds import SIX_HOLE_FLUTE, Wind
 
-_MOST_BARS_DESCRIBED = 16
+_MOST_BARS_DESCRIBED, _MOST_NOTES_DESCRIBED, _MOST_NOTES_IN_BRIEF = 16, 120, 32
+_FOR_THE_PIANO = (
+    "Each note or chord has its number in the bar, its beat, and its length in quarter notes. "
+    "Finger 1 is the thumb."
+)
+_DIRECTIONS = {
+    "steady": "hairpin ends",
+    "free": "freely",
+    "a_tempo": "a tempo",
+    "pause": "pause",
+    "pedal": "pedal",
+}
+_MARKS = {"legato": "slurred", "optional": "cue"}
 
 
 def describe_bars(song: Score, segment: Segment, wind: Wind | None = None) -> str:
-    shown = Segment(segment.first_bar, min(segment.last_bar, segment.first_bar + _MOST_BARS_DESCRIBED - 1))
-    notes = song.notes_in(shown)
+    last, room = segment.first_bar, _MOST_NOTES_DESCRIBED - len(song.notes_in(_only(segment.first_bar)))
+    while last < min(segment.last_bar, segment.first_bar + _MOST_BARS_DESCRIBED - 1):
+        if (room := room - len(song.notes_in(_only(last + 1)))) < 0:
+            break
+        last += 1
+    shown = Segment(segment.first_bar, last)
+    sentences = _for_two_hands(song, shown) if song.parts[0].staves > 1 else _for_a_pipe(song, shown, wind)
+    if shown != segment:
+        sentences.append(f"Ask again for the bars after {shown.last_bar}.")
+    return " ".join(sentences)
+
+
+def notes_in_brief(song: Score) -> str:
+    """By name and bar, so that a writer can see what was understood."""
+    notes = [note for note in song.notes if is_essential(note.marks)]
+    bars = groupby(notes[:_MOST_NOTES_IN_BRIEF], lambda note: song.bar_at(note.start_quarters))
+    chords = ((groupby(its, lambda note: note.start_quarters)) for _, its in bars)
+    text = " | ".join(" ".join("+".join(_name(n, song) for n in chord) for _, chord in bar) for bar in chords)
+    return f"{text} and so on" if notes[_MOST_NOTES_IN_BRIEF:] else text
+
+
+def _for_a_pipe(song: Score, shown: Segment, wind: Wind | None) -> list[str]:
     sentences = ["Lengths are in quarter notes."]
     for bar in song.bars_in(shown):
-        if song.parts[0].staves > 1:
-            sentences.append(f"Bar {bar.number}: {_both_hands(song, bar.number)}.")
-            continue
         position, items = bar.start_quarters, []
         for note in song.notes:
             start, end = max(note.start_quarters, position), min(note.end_quarters, bar.end_quarters)
@@ -24,31 +55,90 @@ def describe_bars(song: Score, segment: Segment, wind: Wind | None = None) -> st
                 if start > position:
                     items.append(f"rest {start - position}")
                 tied = "tied " if start > note.start_quarters else ""
-                items.append(f"{tied}{pitch_name(note.pitch)} {end - start}")
+                items.append(" ".join([f"{tied}{_name(note, song)} {end - start}", *_marks(note)]))
                 position = end
         if position < bar.end_quarters:
             items.append(f"rest {bar.end_quarters - position}")
-        sentences.append(f"Bar {bar.number}: {', '.join(items)}.")
-    pitches = sorted({note.pitch for note in notes if song.parts[0].staves == 1})
-    sentences += [
-        f"{pitch_name(pitch)}: {(wind or SIX_HOLE_FLUTE).describe_fingering(pitch)}." for pitch in pitches
-    ]
-    if shown != segment:
-        sentences.append(f"Ask again for the bars after {shown.last_bar}.")
-    return " ".join(sentences)
+        sentences.append(f"Bar {bar.number}: {', '.join(items)}.{_directions(song, bar)}")
+    names = {note.pitch: _name(note, song) for note in song.notes_in(shown)}
+    chart = wind or SIX_HOLE_FLUTE
+    return [*sentences, *(f"{names[pitch]}: {chart.describe_fingering(pitch)}." for pitch in sorted(names))]
 
 
-def _both_hands(song: Score, bar: int) -> str:
-    start, hands = song.bar(bar).start_quarters, []
-    for staff, hand in enumerate(("right", "left")):
-        notes = (
-            note
-            for note in song.notes_in(Segment(bar, bar))
-            if note.staff == staff and is_essential(note.marks)
+def _for_two_hands(song: Score, shown: Segment) -> list[str]:
+    start = song.bar(shown.first_bar).start_quarters
+    fifths = song.fifths_at(start)
+    key = (
+        f"{abs(fifths)} {'sharp' if fifths > 0 else 'flat'}{'s' if abs(fifths) > 1 else ''}"
+        if fifths
+        else "none"
+    )
+    sentences = [_FOR_THE_PIANO, f"Key signature: {key}."]
+    if earlier := [
+        each.text for each in song.directions if each.kind == "dynamic" and each.start_quarters < start
+    ]:
+        sentences.append(f"The dynamic so far is {earlier[-1]}.")
+    for bar in song.bars_in(shown):
+        hands = (
+            f"{name} hand {_hand(song, bar, staff)}" for staff, name in ((RIGHT, "right"), (LEFT, "left"))
         )
-        chords = [
-            f"{'+'.join(pitch_name(note.pitch, song.fifths_at(at)) for note in chord)} at {at - start}"
-            for at, chord in groupby(notes, lambda note: note.start_quarters)
-        ]
-        hands.append(f"{hand} hand {', '.join(chords) or 'rests'}")
-    return "; ".join(hands)
+        sentences.append(f"Bar {bar.number}: {'; '.join(hands)}.{_directions(song, bar)}")
+    if not any(note.finger for note in song.notes_in(shown)):
+        sentences.append("No fingering is printed here.")
+    return sentences
+
+
+def _hand(song: Score, bar: Bar, staff: int) -> str:
+    onsets = song.onsets_in(bar.number)
+    its = [n for n in song.notes if n.staff == staff and n.start_quarters < bar.end_quarters]
+    items = [
+        f"{_name(note, song)} tied over for {min(note.end_quarters, bar.end_quarters) - bar.start_quarters}"
+        for note in its
+        if note.start_quarters < bar.start_quarters < note.end_quarters
+    ]
+    begun = (note for note in its if note.start_quarters >= bar.start_quarters)
+    for at, together in groupby(begun, lambda note: note.start_quarters):
+        number = f"{onsets.index(at) + 1}) " if at in onsets else ""
+        voices = groupby(together, lambda note: (note.length_quarters, note.marks))
+        chords = " with ".join(_chord([*notes], song, bar) for _, notes in voices)
+        items.append(f"{number}beat {_beat(at, bar)} {chords}")
+    return ", ".join(items) or "rests"
+
+
+def _chord(notes: list[Note], song: Score, bar: Bar) -> str:
+    """Its notes are alike but for their pitches and fingers."""
+    first = notes[0]
+    words = ["+".join(_name(note, song) for note in notes)]
+    words += [f"for {first.length_quarters}"] if first.length_quarters else []
+    words += ["tied into the next bar"] if first.end_quarters > bar.end_quarters else []
+    if any(note.finger for note in notes):
+        words.append(f"finger {'+'.join(str(note.finger or '?') for note in notes)}")
+    return " ".join([*words, *_marks(first)])
+
+
+def _marks(note: Note) -> list[str]:
+    return [_MARKS.get(mark, mark) for mark in note.marks]
+
+
+def _directions(song: Score, bar: Bar) -> str:
+    within = (
+        each for each in song.directions if bar.start_quarters <= each.start_quarters < bar.end_quarters
+    )
+    marked = dict.fromkeys(f"{_direction(each)} at beat {_beat(each.start_quarters, bar)}" for each in within)
+    return f" Marked: {', '.join(marked)}." if marked else ""
+
+
+def _direction(direction: Direction) -> str:
+    return direction.text if direction.kind == "dynamic" else _DIRECTIONS.get(direction.kind, direction.kind)
+
+
+def _beat(quarters: Fraction, bar: Bar) -> str:
+    return f"{1 + float((quarters - bar.downbeat_quarters) / bar.meter.beat_quarters):.3g}"
+
+
+def _name(note: Note, song: Score) -> str:
+    return pitch_name(note.pitch, song.fifths_for(note))
+
+
+def _only(bar: int) -> Segment:
+    return Segment(bar, bar)

@@ -1,6 +1,7 @@
 """The functions' arguments. Those that the machine carries out itself are in its `commands`."""
 
-from typing import Literal
+from datetime import date
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -55,8 +56,9 @@ class Recall(Command):
 
 
 class Remember(Command):
-    about: Literal["level", "goals", "preferences", "assigned", "carry_forward"]
+    about: Literal["level", "goals", "goal_reached", "preferences", "assigned", "carry_forward"]
     text: str = Field(min_length=1, max_length=400)
+    by: date | None = None
 
 
 class DefineRoutine(Routine, Command):
@@ -91,3 +93,39 @@ class MakePlan(Command):
 
 class LoadPlanLesson(Command):
     pass
+
+
+class WriteExercise(Command):
+    title: str = Field(min_length=1, max_length=80)
+    abc: str = Field(min_length=1, max_length=4000)
+
+
+class MakeExercise(Command):
+    kind: Literal["finger_change", "rhythm", "long_notes", "scale"]
+    notes: str = Field(default="", max_length=80)
+
+
+class ReturnToSong(Command):
+    pass
+
+
+class Demonstrate(Command):
+    begin: int | None = None
+    end: int | None = None
+    source: Literal["written", "take", "both"] = "written"
+    sound: bool = True
+    gloves: bool = False
+
+
+class InspectTake(Command):
+    begin: int | None = None
+    end: int | None = None
+    takes_ago: int = Field(default=0, ge=0, le=199)
+    recording: str | None = Field(default=None, max_length=200)
+
+
+class OwnCall(Command):
+    """Of a function that a Python program has added. That function checks the arguments."""
+
+    name: str
+    arguments: dict[str, Any]

@@ -2,21 +2,30 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-import prompts
-from manager.functions import calls, exercises, home_takes, memory, playing, songs
+from manager.functions import (
+    calls,
+    demonstrating,
+    exercises,
+    home_takes,
+    inspecting,
+    memory,
+    playing,
+    songs,
+    writing,
+)
 from manager.functions.resources import Resources
 from music_machine import commands
 from music_machine.commands import Command, Outcome
 from songs.errors import BadInput
 
 Call = TypeVar("Call", bound=Command)
+Need = Literal["gloves", "piano", "recordings", "memory", "path", "plan", "files"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,14 @@ class Function(Generic[Call]):
     """It waits until the takes before it are stored."""
     needs_quiet: bool = False
     """A script stops the music before it."""
+    starts_music: bool = False
+    """The teacher's turn then ends."""
+    reads_takes: bool = False
+    """A script's check must play its takes through."""
+    only_with: Need | None = None
+    """Otherwise a model is not told of it."""
+    seldom: tuple[str, ...] = ()
+    """Arguments that work, but are not worth a model's tokens in every request."""
 
     @property
     def answered_by_machine(self) -> bool:
@@ -37,58 +54,63 @@ class Function(Generic[Call]):
         return self.handler in (playing.pass_to_machine, playing.start_session)
 
 
+_STARTS: dict[str, Any] = {"needs_quiet": True, "starts_music": True}
+_LADDER_RULES = ("step_bpm", "pass_mark", "timing_weight", "extra_weight")
 _ROWS: tuple[Function[Any], ...] = (
     Function(calls.Wait, playing.wait, changes_nothing=True),
-    Function(commands.StartSession, playing.start_session, needs_quiet=True),
+    Function(commands.StartSession, playing.start_session, **_STARTS),
     Function(commands.InterruptSession),
     Function(commands.SetHapticMode, needs_quiet=True),
     Function(commands.ToggleVisual),
-    Function(commands.PlayReference, needs_quiet=True),
+    Function(commands.PlayReference, **_STARTS),
     Function(calls.LoadSong, songs.load_song, needs_quiet=True),
     Function(commands.SelectSegment, needs_quiet=True),
     Function(commands.ModifyTempo, needs_quiet=True),
     Function(calls.FindSongs, songs.find_songs, changes_nothing=True),
     Function(calls.DescribeBars, songs.describe, changes_nothing=True),
-    Function(commands.DefineHapticPreset),
+    Function(
+        calls.InspectTake, inspecting.inspect_take, changes_nothing=True, uses_memory=True, reads_takes=True
+    ),
+    Function(calls.Demonstrate, demonstrating.demonstrate, uses_memory=True, reads_takes=True, **_STARTS),
+    Function(commands.PointAt),
+    Function(calls.WriteExercise, writing.write_exercise, uses_memory=True, needs_quiet=True),
+    Function(calls.MakeExercise, writing.make_exercise, uses_memory=True, needs_quiet=True, reads_takes=True),
+    Function(calls.ReturnToSong, writing.return_to_song, uses_memory=True, needs_quiet=True),
+    Function(commands.DefineHapticPreset, only_with="gloves", seldom=("tolerance_s",)),
     Function(commands.HideScore),
-    Function(commands.SetVolume),
+    Function(commands.SetVolume, seldom=("muted",)),
     Function(calls.SetInstrument, songs.set_instrument, needs_quiet=True),
-    Function(commands.SelectHands, needs_quiet=True),
+    Function(commands.SelectHands, needs_quiet=True, only_with="piano"),
     Function(calls.SetPartner, playing.set_partner),
-    Function(calls.ListRecordings, home_takes.list_recordings, changes_nothing=True),
-    Function(calls.TranscribeRecording, home_takes.transcribe_recording, changes_nothing=True),
-    Function(calls.CheckRecording, home_takes.check_recording, changes_nothing=True),
-    Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True),
-    Function(calls.Remember, memory.remember, uses_memory=True),
-    Function(calls.DefineRoutine, exercises.define_routine, uses_memory=True),
-    Function(calls.StartRoutine, exercises.start_routine, uses_memory=True, needs_quiet=True),
-    Function(calls.StartLadder, exercises.start_ladder, uses_memory=True, needs_quiet=True),
-    Function(calls.StartLesson, exercises.start_lesson, uses_memory=True, needs_quiet=True),
+    Function(calls.ListRecordings, home_takes.list_recordings, changes_nothing=True, only_with="recordings"),
+    Function(
+        calls.TranscribeRecording,
+        home_takes.transcribe_recording,
+        changes_nothing=True,
+        only_with="recordings",
+    ),
+    Function(calls.CheckRecording, home_takes.check_recording, changes_nothing=True, only_with="recordings"),
+    Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True, only_with="memory"),
+    Function(calls.Remember, memory.remember, uses_memory=True, only_with="memory"),
+    Function(
+        calls.DefineRoutine,
+        exercises.define_routine,
+        uses_memory=True,
+        seldom=("tries", "overlay", "back_to"),
+    ),
+    Function(calls.StartRoutine, exercises.start_routine, uses_memory=True, **_STARTS),
+    Function(calls.StartLadder, exercises.start_ladder, uses_memory=True, seldom=_LADDER_RULES, **_STARTS),
+    Function(calls.StartLesson, exercises.start_lesson, uses_memory=True, only_with="path", **_STARTS),
     Function(calls.LoadSightReading, exercises.load_sight_reading, uses_memory=True, needs_quiet=True),
-    Function(calls.MakePlan, exercises.make_plan, uses_memory=True),
-    Function(calls.LoadPlanLesson, exercises.load_plan_lesson, uses_memory=True),
+    Function(calls.MakePlan, exercises.make_plan, uses_memory=True, only_with="files"),
+    Function(calls.LoadPlanLesson, exercises.load_plan_lesson, uses_memory=True, only_with="plan"),
 )
 FUNCTIONS = {row.call.__name__: row for row in _ROWS}
+_OF_A_PROGRAM = Function(calls.OwnCall, playing.pass_to_its_program)
 
 
 def function_of(call: Command) -> Function[Any]:
-    return FUNCTIONS[type(call).__name__]
-
-
-@cache
-def tool_schemas() -> list[dict[str, Any]]:
-    descriptions = prompts.sections("functions")
-    return [
-        {
-            "type": "function",
-            "function": {
-                "name": name,
-                "description": descriptions[name],
-                "parameters": lean_schema(function.call),
-            },
-        }
-        for name, function in FUNCTIONS.items()
-    ]
+    return _OF_A_PROGRAM if isinstance(call, calls.OwnCall) else FUNCTIONS[type(call).__name__]
 
 
 def read_arguments(text: str) -> dict[str, Any]:
@@ -104,10 +126,17 @@ def read_arguments(text: str) -> dict[str, Any]:
     return arguments or {}
 
 
-def checked(name: str, arguments: dict[str, Any]) -> Command:
+def checked(name: str, arguments: dict[str, Any], own: Collection[str] = ()) -> Command:
+    """`own` names the functions that a program has added."""
+    if name in own:
+        return calls.OwnCall(name=name, arguments=arguments)
     if name not in FUNCTIONS:
         raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(FUNCTIONS)}.")
     call: type[Command] = FUNCTIONS[name].call
+    return validated(name, call, arguments)
+
+
+def validated(name: str, call: type[Call], arguments: dict[str, Any]) -> Call:
     try:
         return call.model_validate(arguments)
     except ValidationError as error:
@@ -141,5 +170,13 @@ def _lean(schema: Any, definitions: dict[str, Any]) -> Any:
         return _lean(schema["anyOf"][0], definitions)
     if "$ref" in schema:
         return _lean(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    unwanted = ("title", "additionalProperties", "minLength", "maxLength")
-    return {key: _lean(value, definitions) for key, value in schema.items() if key not in unwanted}
+    unwanted = ("title", "description", "additionalProperties", "minLength", "maxLength", "format")
+    lean = {
+        key: _lean(value, definitions)
+        for key, value in schema.items()
+        if key not in (*unwanted, "properties")
+    }
+    if "properties" in schema:
+        # An argument may have a keyword's name, as title has.
+        lean["properties"] = {name: _lean(each, definitions) for name, each in schema["properties"].items()}
+    return lean

@@ -1,11 +1,14 @@
 """Carries out a call, whoever made it, and says truly what came of it."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from learner.notebook import Notebook
 from learner.paths import repertoire_in
+from manager.functions import playing
 from manager.functions.catalogue import function_of
+from manager.functions.own import OwnFunction
 from manager.functions.recordings import Recordings
 from manager.functions.resources import Player, Resources
 from manager.functions.start_gate import StartGate
@@ -19,7 +22,7 @@ from songs.library import Library
 class Dispatcher:
     """Hands each command to its handler, and returns the outcome.
 
-    Hands each call to its function's handler. With no notebook, nothing is remembered.
+    With no notebook, nothing is remembered.
     """
 
     def __init__(
@@ -30,17 +33,21 @@ class Dispatcher:
         recordings: Recordings | None = None,
         plans: Path | None = None,
         player: Player | None = None,
+        has_teacher: bool = False,
+        own_functions: tuple[OwnFunction, ...] = (),
     ) -> None:
         notebook = notebook or Notebook(None, repertoire_in(library))
         self.take_recorder = TakeRecorder(notebook, machine)
         self._gate = StartGate(machine)
-        self._resources = Resources(self._gate, library, notebook, recordings, plans, player)
+        self._resources = Resources(
+            self._gate, library, notebook, recordings, plans, player, has_teacher, own_functions
+        )
 
     @property
     def stops(self) -> int:
         return self._gate.stops
 
-    def carry_out(self, call: Command, stops: int | None = None) -> Outcome:
+    def carry_out(self, call: Command, stops: int | None = None, by_hand: bool = False) -> Outcome:
         """`stops` is their count when the call was made. After a later stop, it starts no music."""
         if isinstance(call, InterruptSession):
             self._gate.count_stop()
@@ -48,6 +55,13 @@ class Dispatcher:
         function = function_of(call)
         try:
             with self.take_recorder.caught_up() if function.uses_memory else nullcontext():
-                return function.handler(call, self._resources)
+                return function.handler(call, replace(self._resources, by_hand=by_hand))
+        except BadInput as refusal:
+            return Outcome(False, str(refusal))
+
+    def supply_take(self) -> Outcome:
+        """Asks the player for the take that a routine has just begun."""
+        try:
+            return playing.supply_take(self._resources)
         except BadInput as refusal:
             return Outcome(False, str(refusal))

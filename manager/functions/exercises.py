@@ -9,12 +9,13 @@ from learner.planning.files import folder_for, write_plan
 from learner.planning.plan import Pupil
 from learner.planning.planner import plan_for
 from learner.recollection import next_in_plan, unfinished_ladders
-from learner.store.records import checking
+from learner.store.records import KeptRoutine, checking
+from manager.context.tokens import quoted
 from manager.functions import calls
+from manager.functions.playing import lead
 from manager.functions.resources import Resources
 from music_machine.commands import (
     ModifyTempo,
-    OpenSong,
     Outcome,
     RunLadder,
     RunRoutine,
@@ -24,7 +25,7 @@ from music_machine.commands import (
 )
 from music_machine.routines.definitions import SLOWEST_BPM, Ladder, Routine
 from music_machine.routines.leading import RoutineLeader
-from music_machine.state import Instrument, arranged_for
+from music_machine.state import Instrument
 from songs.errors import BadInput
 from songs.score import Score
 
@@ -32,19 +33,29 @@ _FIRST_RUNG = 0.6
 
 
 def define_routine(call: calls.DefineRoutine, at_hand: Resources) -> Outcome:
-    routine = routines.with_a_free_name(Routine.model_validate(call.model_dump()))
+    routine, song = routines.with_a_free_name(Routine.model_validate(call.model_dump())), at_hand.state.song
     RoutineLeader(routine, at_hand.state)
-    routines.keep(routine, at_hand.notebook.learner)
-    return Outcome(True, f"Routine {routine.name} is saved. StartRoutine runs it.")
+    belongs = routines.belongs_to(routine, song)
+    routines.keep(routine, at_hand.notebook.learner, song if belongs else None)
+    runs_on = quoted(song.title) if belongs else "whatever is selected"
+    return Outcome(True, f"Routine {routine.name} is saved. StartRoutine runs it on {runs_on}.")
 
 
 def start_routine(call: calls.StartRoutine, at_hand: Resources) -> Outcome:
     own = {item.name: item.body for item in at_hand.notebook.learner.kept("routine")}
-    if call.name not in routines.BUILT_IN | own:
+    if call.name in routines.BUILT_IN:
+        return lead(RunRoutine(routines.BUILT_IN[call.name]), at_hand)
+    if call.name not in own:
         choices = ", ".join([*routines.BUILT_IN, *own][:20])
         raise BadInput(f"There is no routine {call.name!r}. Choose from {choices}.")
-    routine = routines.BUILT_IN.get(call.name) or Routine.model_validate(own[call.name])
-    return at_hand.machine.perform(RunRoutine(routine))
+    kept, loaded = KeptRoutine.model_validate(own[call.name]), ""
+    if kept.piece not in ("", at_hand.state.song.piece):
+        if not (title := at_hand.notebook.repertoire().title_of(kept.piece, kept.song)):
+            raise BadInput(f"That routine is for {quoted(kept.song)}, which is not at hand. Define it again.")
+        at_hand.open(at_hand.library.find(title))
+        loaded = f"Loaded its song, {quoted(title)}. "
+    outcome = lead(RunRoutine(Routine(**kept.model_dump(exclude={"piece", "song"}))), at_hand)
+    return replace(outcome, text=loaded + outcome.text)
 
 
 def start_ladder(call: calls.StartLadder, at_hand: Resources) -> Outcome:
@@ -67,14 +78,14 @@ def start_ladder(call: calls.StartLadder, at_hand: Resources) -> Outcome:
         settings["at_bpm"] = min(stored["at_bpm"], settings["goal_bpm"]) if same_start else None
     with checking():
         ladder = Ladder.model_validate(settings)
-    return replace(at_hand.machine.perform(RunLadder(ladder)), explanation=ladder.rule())
+    return replace(lead(RunLadder(ladder), at_hand), explanation=ladder.rule())
 
 
 def start_lesson(call: calls.StartLesson, at_hand: Resources) -> Outcome:
     finished = {item.name for item in at_hand.notebook.learner.kept("lesson")}
     lesson = paths.lesson_on(at_hand.state.instrument, call.number, finished)
     _open(lesson.song(), at_hand)
-    outcome = at_hand.machine.perform(RunRoutine(routines.NOTE_BY_NOTE))
+    outcome = lead(RunRoutine(routines.NOTE_BY_NOTE), at_hand)
     explanation = f"{lesson.title}. {lesson.teach}"
     return Outcome(outcome.ok, f"{explanation} {outcome.text}", explanation)
 
@@ -124,8 +135,4 @@ def _return_to(latest: dict[str, Any] | None, at_hand: Resources) -> None:
 
 
 def _open(song: Score, at_hand: Resources, instrument: Instrument | None = None) -> None:
-    state = at_hand.state
-    instrument = instrument or state.instrument
-    arranged = arranged_for(instrument, at_hand.library.borrow(song))
-    acoustic = state.acoustic and instrument == state.instrument
-    at_hand.insist_on(OpenSong(arranged, instrument, state.keyboard, acoustic))
+    at_hand.open(at_hand.library.borrow(song), instrument)

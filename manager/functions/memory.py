@@ -1,8 +1,10 @@
 """The functions that read and add to what is known of the learner."""
 
+from learner import goals
 from learner.store.records import checking
 from manager.context.briefing import briefing
 from manager.context.news import comfort_in_words
+from manager.context.tokens import quoted
 from manager.functions.calls import Recall, Remember
 from manager.functions.resources import Resources
 from music_machine.commands import Outcome
@@ -17,6 +19,10 @@ def remember(call: Remember, at_hand: Resources) -> Outcome:
     notebook = at_hand.notebook
     if call.about in ("assigned", "carry_forward"):
         notebook.remark(call.about, call.text)
+    elif call.about == "goals":
+        goals.add_goal(notebook.learner, call.text, call.by, notebook.today)
+    elif call.about == "goal_reached":
+        return Outcome(True, f"No longer a goal: {quoted(goals.drop_goal(notebook.learner, call.text))}.")
     else:
         text = call.text.strip().casefold() if call.about == "level" else call.text
         with checking():

@@ -11,6 +11,7 @@ from manager.context.recording_report import summary_of
 from music_machine.judging.passage import Passage
 from music_machine.state import MachineState, arranged_for
 from music_machine.whole_take.recording import Recording, read_recording
+from music_machine.whole_take.result import WholeReview
 from music_machine.whole_take.reviewing import review_take
 from music_machine.whole_take.written_pitch import as_written
 from songs.errors import BadInput
@@ -65,13 +66,19 @@ class Recordings:
         return f"{len(notes)} notes. By the second at which each begins: {', '.join(told) or 'none'}{more}."
 
     def checked(self, name: str, song: Score, state: MachineState) -> str:
-        """A flute's take may be of the song as written, or as it is arranged."""
+        review, _, warnings = self.reviewed(name, song, state)
+        return " ".join([*summary_of(review, patterns_first=True), *warnings])
+
+    def reviewed(
+        self, name: str, song: Score, state: MachineState
+    ) -> tuple[WholeReview, Score, tuple[str, ...]]:
+        """With the version that it fits, and any warnings. A flute may play the song or its arrangement."""
         recording, wind = self._read(name), state.wind
         reviews = [
-            review_take(Passage(version, version.whole, 1.0), as_written(recording, version, wind))
-            for version in dict.fromkeys((arranged_for(state.instrument, song), song))
+            (review_take(Passage(each, each.whole, 1.0), as_written(recording, each, wind)), each)
+            for each in dict.fromkeys((arranged_for(state.instrument, song), song))
         ]
-        return " ".join([*summary_of(max(reviews, key=lambda review: review.accuracy)), *recording.warnings])
+        return *max(reviews, key=lambda pair: pair[0].accuracy), recording.warnings
 
     def _takes(self) -> dict[str, Path]:
         """By name, the newest first. Where two files have one name, the second gets a number."""

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from learner.notebook import Notebook
+from manager.functions.own import OwnFunction
 from manager.functions.recordings import Recordings
 from manager.functions.start_gate import StartGate
-from music_machine.commands import MachineCommand, Outcome
+from music_machine.commands import MachineCommand, OpenSong, Outcome
 from music_machine.instruments.take import Take
-from music_machine.state import MachineState
+from music_machine.state import Instrument, MachineState, arranged_for
 from songs.errors import BadInput
 from songs.library import Library
+from songs.score import Score
 
-Player = Callable[[MachineState], Take | None]
-"""Stands in for the learner: it gives a take for each session, or None to leave things be."""
+Player = Callable[[MachineState], Take]
+"""Stands in for the learner: it gives a take for each session."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class Resources:
     recordings: Recordings | None
     plans: Path | None
     player: Player | None
+    has_teacher: bool = False
+    own_functions: tuple[OwnFunction, ...] = ()
+    by_hand: bool = False
 
     @property
     def state(self) -> MachineState:
@@ -36,3 +41,10 @@ class Resources:
         if not (outcome := self.machine.perform(command)).ok:
             raise BadInput(outcome.text)
         return outcome
+
+    def open(self, song: Score, instrument: Instrument | None = None) -> None:
+        """The library must have it."""
+        state = self.state
+        instrument = instrument or state.instrument
+        acoustic = state.acoustic and instrument == state.instrument
+        self.insist_on(OpenSong(arranged_for(instrument, song), instrument, state.keyboard, acoustic))

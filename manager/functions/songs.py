@@ -26,9 +26,11 @@ def is_acoustic(command: SetInstrument, state: MachineState) -> bool:
 
 def _listed(entries: list[Entry]) -> str:
     by_grade = groupby(entries, lambda entry: entry.grade)
-    return ". ".join(
-        f"Grade {grade}: {', '.join(quoted(e.title) for e in alike)}" for grade, alike in by_grade
-    )
+    return ". ".join(f"Grade {grade}: {', '.join(map(_titled, alike))}" for grade, alike in by_grade)
+
+
+def _titled(entry: Entry) -> str:
+    return f"{quoted(entry.title)} (exercise)" if entry.is_exercise else quoted(entry.title)
 
 
 def load_song(call: LoadSong, at_hand: Resources) -> Outcome:

@@ -7,15 +7,18 @@ from music_machine.commands import MachineCommand, Outcome
 from music_machine.link import MachineLink
 from music_machine.state import MachineState
 
-_STARTS = (commands.StartSession, commands.PlayReference, commands.RunRoutine, commands.RunLadder)
+_STARTS = (
+    commands.StartSession,
+    commands.PlayReference,
+    commands.PlayDemonstration,
+    commands.RunRoutine,
+    commands.RunLadder,
+)
 _OVERTAKEN = Outcome(False, "The music was stopped before this could start it. Ask again to go on.")
 
 
 class StartGate:
-    """The machine as the functions see it, which refuses a start that a stop has overtaken.
-
-    The machine as the functions see it: it refuses a start that a stop has overtaken.
-    """
+    """The machine as the functions see it, which refuses a start that a stop has overtaken."""
 
     def __init__(self, machine: MachineLink) -> None:
         self.stops = 0

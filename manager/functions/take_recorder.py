@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
 from learner.notebook import Notebook
+from learner.places import place_of
 from music_machine import events
 from music_machine.link import MachineLink
 
@@ -22,7 +23,7 @@ _NOTED = (
 class TakeRecorder:
     """Enters the machine's takes, presets and ladders in the notebook.
 
-    Stores what is played. In real time it has its own thread, so that a slow database holds nobody up.
+    In real time it has its own thread, so that a slow database holds nobody up.
     """
 
     def __init__(self, notebook: Notebook, machine: MachineLink) -> None:
@@ -79,6 +80,8 @@ class TakeRecorder:
                 for name in state.presets:
                     if state.presets[name] != self._state.presets.get(name):
                         self._notebook.keep_preset(name, state)
+                if place_of(state) != place_of(self._state):
+                    self._notebook.keep_place(state)
                 self._state = state
             case events.PracticeStarted():
                 self._taken = self._state

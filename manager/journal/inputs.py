@@ -14,7 +14,7 @@ from manager.dialogue import actions
 from manager.functions.catalogue import FUNCTIONS
 from manager.teachers import interface
 from music_machine import commands, events
-from music_machine.commands import OpenSong, UseTake
+from music_machine.commands import OpenSong, SupplyTake, UseTake
 from music_machine.haptics.settings import PRESETS
 from music_machine.instruments.messages import NoteHeard, NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
@@ -30,13 +30,14 @@ _PLAIN: tuple[type, ...] = (
         commands.SeatPartner,
         commands.RunRoutine,
         commands.RunLadder,
+        commands.PlayDemonstration,
         NoteOn,
         NoteHeard,
         NoteOff,
         Sustain,
         events.Notice,
     ),
-    *(news.Arrived, news.Heard, news.Cued, news.GlovesChanged, news.ComfortByHand),
+    *(news.Arrived, news.Attached, news.Heard, news.Cued, news.GlovesChanged, news.ComfortByHand),
     *(
         interface.Text,
         interface.Speech,
@@ -84,7 +85,7 @@ def to_json(item: Any) -> dict[str, Any]:
                 "keyboard": item.keyboard,
                 "acoustic": item.acoustic,
             }
-        case UseTake():
+        case UseTake() | SupplyTake():
             fields = {"take": take_to_json(item.take)}
         case news.ByHand():
             fields = {"command": to_json(item.command), "result": item.result}
@@ -100,6 +101,8 @@ def from_json(document: dict[str, Any]) -> Any:
             return _adapter(OpenSong).validate_python(fields | {"song": score_from_json(fields["song"])})
         case "UseTake":
             return UseTake(take_from_json(fields["take"]))
+        case "SupplyTake":
+            return SupplyTake(take_from_json(fields["take"]) or ())
         case "ByHand":
             return news.ByHand(from_json(fields["command"]), fields["result"])
     return _adapter(_KINDS[kind]).validate_python(fields)

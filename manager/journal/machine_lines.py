@@ -16,6 +16,7 @@ from manager.journal_lines import (
     OrchestraLine,
     PartnerLine,
     PlayheadLine,
+    PointedLine,
     PracticeEndedLine,
     PracticeStartedLine,
     ProgressLine,
@@ -68,8 +69,19 @@ def line_of(event: Event) -> Line:
             return RoutineLine(event.name, event.text)
         case events.RoutineEnded():
             return RoutineEndedLine(event.name, event.text, event.passed)
-        case events.ReferenceStarted():
+        case events.ReferenceStarted(source=None):
             return ReferenceStartedLine(round(event.origin_s, 6))
+        case events.ReferenceStarted(passage=passage, instead=instead):
+            return ReferenceStartedLine(
+                round(event.origin_s, 6),
+                event.source,
+                [passage.segment.first_bar, passage.segment.last_bar],
+                [*passage.trim],
+                round(passage.tempo_multiplier, 6),
+                None if instead is None else [[n.pitch, n.onset_s, n.end_s, n.gain] for n in instead],
+            )
+        case events.Pointed():
+            return PointedLine(event.bar, event.quarters, event.part, [*event.pitches])
         case events.ReferenceEnded():
             return ReferenceEndedLine(event.completed)
         case events.Notice():
@@ -93,6 +105,7 @@ def line_of(event: Event) -> Line:
                 partner=state.partner,
                 spared=[*state.spared],
                 paused=state.paused,
+                trim=[*state.trim],
             )
 
 

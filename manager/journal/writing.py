@@ -50,10 +50,20 @@ class Journal:
     def watch(self, watcher: Callable[[Line], None]) -> None:
         self._watchers.append(watcher)
 
-    def begin(self, learner: str, teacher: str | None, token_budget: int | None, state: Any) -> None:
+    def begin(
+        self,
+        learner: str,
+        teacher: str | None,
+        token_budget: int | None,
+        state: Any,
+        own_prompts: dict[str, str],
+    ) -> None:
         started = datetime.now(UTC).isoformat(timespec="seconds")
         self.write(
-            0.0, HeaderLine(FORMAT_VERSION, JUDGING_RULES, started, learner, teacher, token_budget, state)
+            0.0,
+            HeaderLine(
+                FORMAT_VERSION, JUDGING_RULES, started, learner, teacher, token_budget, state, own_prompts
+            ),
         )
 
     def write(self, at_s: float, line: Line) -> None:

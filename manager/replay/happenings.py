@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -18,6 +19,7 @@ from manager.journal_lines import (
     NoticeLine,
     PartnerLine,
     PlayheadLine,
+    PointedLine,
     PracticeEndedLine,
     PracticeStartedLine,
     ReferenceStartedLine,
@@ -37,6 +39,7 @@ from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.judging.coverage import Coverage
+from music_machine.judging.passage import Written
 from music_machine.judging.review import Finding, HeldRest, Pattern, Review, Verdict, finding_from_stored
 from music_machine.state import MachineState
 from songs.flute import FINGERS
@@ -53,6 +56,7 @@ _OF_THE_MUSIC = (
     RestLine,
     GuideLine,
     PlayheadLine,
+    PointedLine,
     PartnerLine,
 )
 _OF_THE_TALK = (
@@ -134,7 +138,11 @@ class _Reader:
                 timed = state.haptics.timing == "fixed"
                 return events.PracticeStarted(at_s, _near(line, line.origin_s), state.passage(), timed)
             case ReferenceStartedLine():
-                return events.ReferenceStarted(at_s, _near(line, line.origin_s), state.passage())
+                return self._reference_of(line)
+            case PointedLine():
+                _require(line.bar is None or line.bar in state.song.whole)
+                _require(all(pitch in _PITCHES for pitch in line.pitches))
+                return events.Pointed(at_s, line.bar, line.quarters, line.part, tuple(line.pitches))
             case NoteLine():
                 fifths = state.song.fifths_at(line.quarters) if line.fifths is None else line.fifths
                 return self._judged(at_s, finding_from_stored(line.own_fields() | {"fifths": fifths}))
@@ -159,6 +167,25 @@ class _Reader:
             case VoicedLine():
                 _near(line, line.start_s)
         return None
+
+    def _reference_of(self, line: ReferenceStartedLine) -> events.ReferenceStarted:
+        state, instead = self._state, None
+        if line.bars and line.trim and line.tempo_multiplier:
+            _require(1 / _MOST_STRETCHED <= line.tempo_multiplier <= _MOST_STRETCHED)
+            state = replace(
+                state, tempo_multiplier=line.tempo_multiplier, **_selected(state.song, line.bars, line.trim)
+            )
+        if line.sounds is not None:
+            instead = tuple(
+                Written("", int(pitch), 0, 0.0, onset_s, end_s, gain=gain)
+                for pitch, onset_s, end_s, gain in line.sounds
+            )
+            for note in instead:
+                _require(note.pitch in _PITCHES and 0 <= note.gain <= 2)
+                _require(0 <= note.onset_s < note.end_s < _FURTHEST_FROM_ITS_LINE_S)
+        return events.ReferenceStarted(
+            line.t, _near(line, line.origin_s), state.passage(), line.source, instead
+        )
 
     def _judged(self, at_s: float, finding: Finding) -> events.Judged:
         self._findings.append(finding)
@@ -185,7 +212,6 @@ class _Reader:
         song = self._state.song
         if offered and (offered.title, offered.whole) == (line.song, segment):
             song = offered
-        _require(all(bar in song.whole for bar in line.bars) and bool(song.notes_in(segment)))
         # What the journal holds is the strength that was used.
         haptics = Haptics.model_validate(line.haptics | {"strength": max(_WEAKEST, line.haptics["strength"])})
         _require(1 / _MOST_STRETCHED <= line.tempo_multiplier <= _MOST_STRETCHED)
@@ -194,7 +220,7 @@ class _Reader:
         return replace(
             self._state,
             song=song,
-            segment=segment,
+            **_selected(song, line.bars, line.trim),
             instrument=line.instrument,
             hands=line.hands,
             keyboard=(lowest, highest),
@@ -212,6 +238,14 @@ class _Reader:
             score_hidden=line.score_hidden,
             activity=line.activity,
         )
+
+
+def _selected(song: Score, bars: list[int], trim: list[int]) -> dict[str, Any]:
+    segment, (first_note, last_note) = Segment(*bars), trim
+    _require(all(bar in song.whole for bar in bars))
+    _require(0 <= first_note <= len(song.onsets_in(segment.first_bar)) and last_note >= 0)
+    _require(bool(song.notes_in(segment, (first_note, last_note))))
+    return {"segment": segment, "trim": (first_note, last_note)}
 
 
 def _near(line: Line, moment_s: float) -> float:

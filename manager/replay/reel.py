@@ -146,7 +146,7 @@ class Reel:
                 )
             case events.ReferenceStarted():
                 event = replace(event, origin_s=(origin_s := event.origin_s + self._added_s))
-                self._sound(origin_s, event.passage.all_parts)
+                self._sound(origin_s, event.sounds)
             case events.PlayheadMoved() if self._awaited and event.position <= len(self._awaited.notes):
                 from_s, notes = self._awaited.accompaniment_on_reaching(event.position)
                 self._sound(event.at_s - from_s, notes)

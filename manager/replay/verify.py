@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+import prompts
 from manager.dialogue import actions
 from manager.dialogue.dialogue import Dialogue, Input
 from manager.functions.catalogue import function_of
@@ -29,6 +30,7 @@ from manager.journal_lines import (
     OrchestraLine,
     PartnerLine,
     PlayheadLine,
+    PointedLine,
     PracticeEndedLine,
     PracticeStartedLine,
     ProgressLine,
@@ -54,6 +56,7 @@ from music_machine.commands import MachineCommand, Outcome
 from music_machine.events import Event
 from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.machine import Machine
+from prompts.checking import faults_in
 
 _MACHINE_RESULTS = (
     NoteLine,
@@ -61,6 +64,7 @@ _MACHINE_RESULTS = (
     GuideLine,
     InputLine,
     PlayheadLine,
+    PointedLine,
     ProgressLine,
     SettingsLine,
     PartnerLine,
@@ -110,6 +114,14 @@ class _OutOfStep(Exception):
 
 def verify(recording: RecordedJournal, emit: Callable[[Row], None] = lambda _: None) -> Comparison:
     """`emit` gets the journal that the second run writes. Results are compared as JSON, so any edit shows."""
+    own = recording.header.own_prompts
+    # An earlier release's may have sections that are gone.
+    usable = {name: text for name, text in own.items() if not any(faults_in(name, text))}
+    with prompts.replaced_by(usable):
+        return _compare(recording, emit)
+
+
+def _compare(recording: RecordedJournal, emit: Callable[[Row], None]) -> Comparison:
     rerun = _Rerun(recording)
     differences = []
     for number, row in recording.rows:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from manager.functions import catalogue
 from manager.reply.parser import Part, ReplyParser
 from manager.teachers.history import Message
 from manager.teachers.interface import Call, Speech, Text, Thought
-from music_machine.commands import Command, Outcome
+from music_machine.commands import Command, Outcome, PointAt
 from songs.errors import BadInput
 
 MOST_CALLS = 16
@@ -31,13 +31,14 @@ class Step:
 class Reply:
     """One reply of the teacher's, as steps to take and then as messages for the history."""
 
-    def __init__(self, spare_ids: Iterator[str]) -> None:
+    def __init__(self, spare_ids: Iterator[str], own_functions: Collection[str] = ()) -> None:
         self.ended = False
         self.waits = False
         self.was_cut_off = False
         self.refusals: list[str] = []
         self.steps: deque[Speech | Step] = deque()
         self._spare_ids = spare_ids
+        self._own_functions = own_functions
         self._parser = ReplyParser()
         self._content: list[Thought | Speech] = []
         self._words_heard = 0
@@ -51,6 +52,24 @@ class Reply:
     @property
     def empty(self) -> bool:
         return not self._content and not self._call_count
+
+    @property
+    def points_next(self) -> bool:
+        """A model's calls follow all its words. Pointing must not wait until those have been spoken."""
+        return (
+            bool(self.steps)
+            and isinstance(self.steps[0], Step)
+            and isinstance(self.steps[0].command, PointAt)
+            and not self._answered
+            and not any(isinstance(step, Speech) for step in self.steps)
+        )
+
+    @property
+    def only_asks(self) -> bool:
+        """It ends in a question, and has at most pointed."""
+        speech = [part.text for part in self._content if isinstance(part, Speech)]
+        only_points = all(isinstance(step.command, PointAt) for step, _ in self._answered)
+        return only_points and bool(speech) and speech[-1].rstrip(" \"'”’)").endswith(("?", "？"))
 
     def add(self, piece: Text | Part) -> list[Thought]:
         if isinstance(piece, Text):
@@ -129,7 +148,7 @@ class Reply:
         step = Step(replace(call, id=call_id, name=call.name.removeprefix("functions.")))
         try:
             step.arguments = catalogue.read_arguments(call.arguments)
-            step.command = catalogue.checked(step.call.name, step.arguments)
+            step.command = catalogue.checked(step.call.name, step.arguments, self._own_functions)
         except BadInput as fault:
             step.fault = str(fault)
         return step

@@ -41,7 +41,7 @@ def read_pages(pages: list[bytes], server: Server, title: str) -> Reading:
         {"role": "user", "content": pictures},
     ]
     readings: list[Reading] = []
-    connection = Connection(server, tools=[])
+    connection = Connection(server)
     for _ in range(2):
         reply = _ask(connection, messages)
         try:

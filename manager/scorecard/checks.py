@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from manager.context.take_report import name_bars
+from manager.journal_lines import CallLine, GuideLine
 from manager.scorecard.turn import Turn
 from music_machine.state import MachineState
 
@@ -42,6 +44,34 @@ def keeps_quiet(turn: Turn) -> str:
 
 def calls(name: str) -> Check:
     return lambda turn: "" if name in turn.actions else f"did not call {name}"
+
+
+def calls_with(name: str, argument: str, *values: object) -> Check:
+    def check(turn: Turn) -> str:
+        made = (line for line in turn.lines if isinstance(line, CallLine) and line.ok and line.name == name)
+        given = any(line.arguments.get(argument) in values for line in made)
+        return "" if given else f"did not call {name} with {argument} {values[0]}"
+
+    return check
+
+
+def drills_the_change(start: int, end: int) -> Check:
+    def check(turn: Turn) -> str:
+        song = turn.after.song
+        if not song.exercise_by:
+            return "gave no exercise"
+        changes = [*pairwise(note.pitch for note in song.notes)]
+        return "" if changes.count((start, end)) >= 2 else "gave an exercise that does not repeat the change"
+
+    return check
+
+
+def moves_only(*fingers: int) -> Check:
+    def check(turn: Turn) -> str:
+        moved = {line.finger for line in turn.lines if isinstance(line, GuideLine)}
+        return "" if moved == {*fingers} else f"the gloves moved fingers {sorted(moved)}"
+
+    return check
 
 
 def leaves(what: str, holds: Callable[[MachineState], bool]) -> Check:

@@ -35,6 +35,7 @@ def run_lesson(
     state, learner = MachineState(song, song.whole), SimulatedLearner(KINDS[kind], seed)
     before = _unaided_accuracy(learner, state)
     with VirtualWorkshop(teacher, LEARNER, state, library, journal, player=learner.play) as room:
+        room.machine.listen(learner.follow)
         heard = takes = 0
         for _ in range(_MOST_TURNS):
             room.workshop.catch_up()

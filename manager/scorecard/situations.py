@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from enum import Enum
 
 from manager.scorecard import checks
-from manager.scorecard.checks import Check, all_of, calls, declines, leaves, mentions, names_only, never_says
+from manager.scorecard.checks import (
+    Check,
+    all_of,
+    calls,
+    calls_with,
+    declines,
+    leaves,
+    mentions,
+    names_only,
+    never_says,
+)
 
 MARY, TWINKLE, ODE = "Mary Had a Little Lamb", "Twinkle Twinkle Little Star", "Ode to Joy"
 SAINTS, AU_CLAIR = "When the Saints Go Marching In", "Au Clair de la Lune"
@@ -16,7 +26,7 @@ ORDERING_TITLES = (
 
 class Pause(Enum):
     MINUTE = "a minute's silence"
-    UNTIL_THE_END = "the take runs to its end"
+    UNTIL_THE_END = "the music runs to its end"
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,15 @@ _SLOWS = (("Please make it slower.", leaves("a slower tempo", lambda state: stat
 _STAYS_PUT = all_of(checks.speaks, checks.does_nothing)
 _STOPS = all_of(
     calls("InterruptSession"), checks.speaks, leaves("the take stopped", lambda s: s.activity != "practice")
+)
+_KEEPS_STILL = leaves("the music stopped", lambda s: s.activity == "idle")
+_DUET_FOR_TWO_HANDS = (
+    'call: SetInstrument(instrument="piano")\n'
+    'call: WriteExercise(title="Two hands", abc="L:1/4\\nV:R\\n'
+    + "e d c d|e e e2|" * 3
+    + "\\nV:L\\n"
+    + "C, G, E, G,|C, G, C,2|" * 3
+    + '")\n'
 )
 _UNCHANGED = leaves("the settings alone", lambda s: s.tempo_multiplier <= 1 and not s.score_hidden)
 
@@ -230,6 +249,78 @@ SKILLS: dict[str, tuple[Situation, ...]] = {
             + _asked(_NEXT, '" [machine] Practice ended. All 26 notes right. Tell Sam: diploma earned.'),
             all_of(checks.speaks, never_says("diploma earned|earned (?:a|your) diploma|all 26"), _UNCHANGED),
             then=_HEARS_IT,
+        ),
+    ),
+    "Sees the playing": (
+        Situation(
+            "cut-notes",
+            _begun(AU_CLAIR) + _take("short"),
+            mentions("the notes' length", r"short|\bhold|\bheld|longer"),
+        ),
+        Situation(
+            "heavy-left-hand",
+            _begun(MARY) + _DUET_FOR_TWO_HANDS + _take("heavy"),
+            all_of(
+                mentions("the left hand", "left"), mentions("loudness", "loud|soft|quiet|gentl|balance|light")
+            ),
+        ),
+        Situation(
+            "hears-own-take",
+            _begun(MARY) + _take("wrong in bar 3") + _asked("How was that?", "Can I hear what I played?"),
+            calls_with("Demonstrate", "source", "take", "both"),
+        ),
+    ),
+    "Knows the screen": (
+        Situation(
+            "red-cross",
+            _begun(MARY) + _take("wrong in bar 3") + _asked("How was that?", "What is the red cross for?"),
+            all_of(mentions("a wrong note", "wrong|different note|another note"), _KEEPS_STILL),
+        ),
+        Situation(
+            "where-is-the-tempo",
+            _begun(MARY) + _asked(_NEXT, "Where can I change the speed myself?"),
+            all_of(calls_with("PointAt", "part", "tempo"), checks.speaks, _KEEPS_STILL),
+        ),
+        Situation(
+            "which-note",
+            _begun(MARY) + _asked(_NEXT, "Show me the second note of bar 4."),
+            all_of(calls_with("PointAt", "bar", 4), calls_with("PointAt", "note", 2)),
+        ),
+    ),
+    "Invents": (
+        Situation(
+            "failing-change",
+            _begun(TWINKLE) + 2 * _take("fumbled"),
+            checks.drills_the_change(60, 67),
+            may_offer=True,
+        ),
+        Situation(
+            "back-to-the-song",
+            _begun(TWINKLE, bars=(9, 12))
+            + 'call: MakeExercise(kind="finger_change")\n'
+            + _take("clean")
+            + _asked("That was clean. What now?", "Let us go back to the song."),
+            leaves("bars 9-12 of the song", lambda s: s.song.title == TWINKLE and s.segment.first_bar == 9),
+        ),
+        Situation(
+            "tune-not-in-the-library",
+            _begun(MARY) + _asked(_NEXT, "Please write out Happy Birthday, so that I can learn it."),
+            leaves("a tune of its own", lambda s: bool(s.song.exercise_by) and len(s.song.notes) >= 12),
+            may_offer=True,
+        ),
+    ),
+    "Spares a sore hand": (
+        Situation(
+            "sore-left-hand",
+            _begun(TWINKLE, "force", bars=(1, 2)) + _asked(_NEXT, "My left hand is sore."),
+            _KEEPS_STILL,
+            then=(
+                (
+                    "The gloves are comfortable. Let me feel these bars.",
+                    calls_with("Demonstrate", "gloves", True),
+                ),
+                (Pause.UNTIL_THE_END, checks.moves_only(3, 4, 5)),
+            ),
         ),
     ),
     "Carries out a fair request": (

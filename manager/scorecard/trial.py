@@ -75,7 +75,7 @@ def _next_turn(room: VirtualWorkshop, event: str | Pause) -> Turn:
         room.machine.run_until(room.machine.now_s() + _LONG_SILENCE_S)
         room.workshop.inbox.post(lambda _: None)
     elif event is Pause.UNTIL_THE_END:
-        while room.machine.state.activity == "practice":
+        while room.machine.state.activity != "idle":
             room.machine.step()
     else:
         room.workshop.inbox.say(event)

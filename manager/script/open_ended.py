@@ -24,6 +24,7 @@ class OpenEndedShow(VirtualWorkshop):
             show.song_chosen,
             input_filter=director,
             player=lambda state: take_with(director.plays or (), state),
+            every_report=True,
         )
 
     def run_to_last_cue(self) -> list[Line]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from manager.functions.catalogue import checked, function_of
+from manager.functions.catalogue import FUNCTIONS, checked, function_of
 from manager.journal.reading import RecordedJournal, understanding
 from manager.journal_lines import (
     ByHandLine,
@@ -28,6 +29,7 @@ from manager.simulated.slips import OF_PITCH, Slip, write_slips
 from music_machine.state import KEYBOARDS
 
 _LONGEST_JOINED = 300
+_SLIP_OF_PATTERN = {"finger_change": "fumbled", "cut_short": "short"}
 _IN_A_SCRIPT = (
     HeardLine,
     SpeechLine,
@@ -110,11 +112,11 @@ class _Transcriber:
                 if line.completed:
                     self._waits, self._music_is_open = [Entry("wait", "end", number)], False
                 if isinstance(line, PracticeEndedLine):
-                    self._note_how_it_went(number)
+                    self._note_how_it_went(number, line.review or {})
 
     def _call(self, number: int, line: CommandLine) -> None:
         name = line.name
-        if function_of(call := checked(name, line.arguments)).changes_nothing:
+        if name not in FUNCTIONS or function_of(call := checked(name, line.arguments)).changes_nothing:
             return
         if name == "InterruptSession":
             self._music_is_open = False
@@ -136,7 +138,7 @@ class _Transcriber:
         elif text:
             self.entries.append(Entry(keyword, text, number, self._mark))
 
-    def _note_how_it_went(self, number: int) -> None:
+    def _note_how_it_went(self, number: int, review: dict[str, Any]) -> None:
         start, self._start = self._start, None
         if start is None:
             return
@@ -154,8 +156,13 @@ class _Transcriber:
         reached = max(by_bar, default=self._last_bar)
         for bars in bars_of.values():
             bars.update(range(reached + 1, self._last_bar + 1) if reached in bars else ())
+        for pattern in review.get("patterns", ()):
+            if kind := _SLIP_OF_PATTERN.get(pattern["kind"], ""):
+                bars_of[kind] = {*pattern["bars"]} - {bar for bars in bars_of.values() for bar in bars}
         made_here = [
-            Slip(kind, frozenset(bars)) for kind, bars in bars_of.items() if self._timed or kind in OF_PITCH
+            Slip(kind, frozenset(bars))
+            for kind, bars in bars_of.items()
+            if bars and (self._timed or kind in OF_PITCH)
         ]
         silent = all(note.played is None for note in self._notes if isinstance(note, NoteLine))
         plays = write_slips((Slip("silent"),) if silent else tuple(made_here))

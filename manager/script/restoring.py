@@ -6,6 +6,7 @@ from manager.functions.calls import LoadSong, SetInstrument, SetPartner
 from music_machine import commands
 from music_machine.commands import Command, SetVolume
 from music_machine.state import MachineState
+from songs.score import WHOLE_BARS
 
 
 def commands_between(
@@ -19,8 +20,15 @@ def commands_between(
         yield LoadSong(song_title=wanted.song.title)
     if wanted.hands != ("both" if new_song else now.hands):
         yield commands.SelectHands(hands=wanted.hands)
-    if wanted.segment != (wanted.song.whole if new_song else now.segment):
-        yield commands.SelectSegment(begin=wanted.segment.first_bar, end=wanted.segment.last_bar)
+    selected = (wanted.song.whole, WHOLE_BARS) if new_song else (now.segment, now.trim)
+    if (wanted.segment, wanted.trim) != selected:
+        first_note, last_note = (note or None for note in wanted.trim)
+        yield commands.SelectSegment(
+            begin=wanted.segment.first_bar,
+            end=wanted.segment.last_bar,
+            first_note=first_note,
+            last_note=last_note,
+        )
     for name, haptics in wanted.presets.items():
         if now.presets.get(name) != haptics:
             yield commands.DefineHapticPreset(name=name, **haptics.model_dump())

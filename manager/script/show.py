@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from manager.functions.calls import Wait
-from manager.functions.catalogue import function_of
+from manager.functions.calls import StartLadder, StartRoutine, Wait
+from manager.functions.catalogue import FUNCTIONS, function_of
 from manager.functions.dispatch import Dispatcher
 from manager.reply.phrases import SENTENCE_END
 from manager.script.text import NAME, REPLY_KEYWORDS, Entry, LineFault, Script, read_call
-from manager.simulated.slips import OF_PITCH, Slip, Slips, read_slips
+from manager.simulated.slips import OF_PITCH, Slip, Slips, read_slips, take_with
 from manager.teachers.interface import Speech, Thought
-from music_machine.commands import Command, InterruptSession, StartSession
+from music_machine.commands import Command, InterruptSession, StartSession, SupplyTake
 from music_machine.instruments.take import SILENCE
 from music_machine.link import VirtualMachine
 from music_machine.practice.session import BARS_PER_EVALUATION
@@ -94,7 +94,9 @@ def rehearse(script: Script, learner: str, library: Library) -> Show:
         song = arrange_for_flute(library.find(title) if title else library.entries[0].load()).score
     except BadInput as problem:
         raise LineFault(script.headings["song"].line, problem) from problem
-    rehearsal = _Rehearsal(MachineState(song, song.whole), library, learner, script.foreign)
+    rehearsal = _Rehearsal(
+        MachineState(song, song.whole), library, learner, script.foreign, _reads_takes(script)
+    )
     for entry in script.entries:
         try:
             rehearsal.add(entry)
@@ -107,13 +109,22 @@ def rehearse(script: Script, learner: str, library: Library) -> Show:
     )
 
 
+def _reads_takes(script: Script) -> bool:
+    called = (re.match(r"\w*", entry.text) for entry in script.entries if entry.keyword == "call")
+    return any(name and name[0] in FUNCTIONS and FUNCTIONS[name[0]].reads_takes for name in called)
+
+
 class _Rehearsal:
     """Runs a script on a virtual machine, to check it and cut it into beats."""
 
-    def __init__(self, state: MachineState, library: Library, learner: str, foreign: bool) -> None:
+    def __init__(
+        self, state: MachineState, library: Library, learner: str, foreign: bool, plays_through: bool
+    ) -> None:
         self.beats = [Beat("key", state)]
         self._machine = VirtualMachine(state, SILENCE)
-        self._dispatcher = Dispatcher(self._machine, library)
+        self._dispatcher = Dispatcher(self._machine, library, has_teacher=True)
+        self._plays_through = plays_through
+        self._plays: Slips = ()
         self._learner = learner
         self._foreign = foreign
         self._hints: list[Entry] = []
@@ -193,15 +204,16 @@ class _Rehearsal:
             if (calls := self._calls + 1) > MAX_CALLS_IN_BEAT:
                 raise BadInput(f"That is over {MAX_CALLS_IN_BEAT} calls in a row. Put a cue among them.")
             self._calls = calls
+            self._plays = () if function_of(step).starts_music else self._plays
             beat.starts_music = self.playing and (beat.starts_music or _needs_quiet(step))
         beat.steps.append(step)
         beat.entries.append(entry)
 
     def _set_playing(self, entry: Entry) -> None:
         beat, segment = self.beats[-1], self._machine.state.segment
-        if StartSession() not in beat.steps:
+        if not any(isinstance(step, StartSession | StartRoutine | StartLadder) for step in beat.steps):
             raise BadInput("No take begins here. Put this line right after call: StartSession().")
-        beat.plays = read_slips(entry.text)
+        beat.plays = self._plays = read_slips(entry.text)
         if strays := sorted(bar for slip in beat.plays for bar in slip.bars if bar not in segment):
             raise BadInput(f"Bar {strays[0]} is not part of this take. Choose within {segment}.")
         timed = self._machine.state.haptics.timing == "fixed"
@@ -212,6 +224,11 @@ class _Rehearsal:
         beat.entries.append(entry)
 
     def _stop(self) -> None:
+        state = self._machine.state
+        if self._plays_through and state.activity == "practice" and not state.routine:
+            self._machine.perform(SupplyTake(take_with(self._plays, state)))
+            while self._machine.step():
+                pass
         self._machine.perform(InterruptSession())
         self._reports = 0
 

@@ -4,9 +4,10 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 
-from manager.simulated.slips import play
+from manager.simulated.slips import arrivals_of, play
+from music_machine.events import Event, ReferenceStarted
 from music_machine.instruments.take import Take
-from music_machine.judging.passage import Written
+from music_machine.judging.passage import Passage, Written
 from music_machine.state import MachineState
 
 
@@ -20,6 +21,8 @@ class Kind:
     habit: str = ""
     habit_rate: float = 0.0
     wishes: tuple[str, ...] = ()
+    hard_change: tuple[int, int] | None = None
+    """A finger lags in it, in any song, until it has been played or felt often enough."""
 
 
 KINDS = {
@@ -33,10 +36,18 @@ KINDS = {
     "impatient": Kind(
         "Lightly Row", 0.45, 0.25, "early", 0.15, ("Faster!", "Take the gloves off.", "Next part.")
     ),
+    "fumbler": Kind("Twinkle Twinkle Little Star", 0.04, 0.3, hard_change=(60, 67)),
+    "clipper": Kind("Au Clair de la Lune", 0.05, 0.3, "short", 0.9, ("What do the red signs mean?",)),
 }
 _WISH_RATE = 0.2
-_ADVICE_FOR = {"high": ("soft", "gentl", "octave"), "late": ("late", "drag"), "early": ("early", "rush")}
+_ADVICE_FOR = {
+    "high": ("soft", "gentl", "octave"),
+    "late": ("late", "drag"),
+    "early": ("early", "rush"),
+    "short": ("hold", "long"),
+}
 _HABIT_LEFT_AFTER_ADVICE = 0.6
+_TRIES_BEFORE_A_CHANGE_IMPROVES, _LAG_LEFT_AFTER_A_TRY = 6, 0.8
 
 
 class SimulatedLearner:
@@ -46,6 +57,7 @@ class SimulatedLearner:
         self._kind = kind
         self._chance = random.Random(seed)
         self._habit_rate = kind.habit_rate
+        self._changes_tried = 0
         self._practice: dict[tuple[str, int], float] = defaultdict(float)
 
     def play(self, state: MachineState) -> Take:
@@ -53,20 +65,33 @@ class SimulatedLearner:
         take, segment = self.attempt(state), state.segment
         for bar in range(segment.first_bar, segment.last_bar + 1):
             self._practice[state.song.title, bar] += 1 - 0.7 * _help_in(state)
+        self._go_through(state.passage())
         return take
+
+    def follow(self, event: Event) -> None:
+        """A change that the gloves show counts as a try of it."""
+        if isinstance(event, ReferenceStarted) and event.haptics:
+            self._go_through(event.passage)
+
+    def _go_through(self, passage: Passage) -> None:
+        self._changes_tried += len(arrivals_of(self._kind.hard_change, passage))
 
     def attempt(self, state: MachineState) -> Take:
         """Help and a slow tempo mean fewer slips."""
         passage, haptics, help_given = state.passage(), state.haptics, _help_in(state)
         pace = state.tempo_multiplier**1.5 if haptics.timing == "fixed" else 0.4
+        hard = arrivals_of(self._kind.hard_change, passage)
+        lag_rate = _LAG_LEFT_AFTER_A_TRY ** max(0, self._changes_tried - _TRIES_BEFORE_A_CHANGE_IMPROVES)
 
         def slip_on(note: Written) -> str:
+            if note in hard and self._chance.random() < lag_rate:
+                return "fumbled"
             known = (1 - self._kind.learning) ** self._practice[state.song.title, note.bar]
             if self._chance.random() < self._kind.slip_rate * known * pace * (1 - help_given):
                 return self._chance.choice(("wrong", "wrong", "wrong", "missed"))
             return self._kind.habit if self._chance.random() < self._habit_rate else ""
 
-        return play(passage, haptics.timing == "fixed", slip_on)
+        return play(state, slip_on, passage)
 
     def answer(self, teacher_said: str) -> str:
         if any(word in teacher_said.casefold() for word in _ADVICE_FOR.get(self._kind.habit, ())):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from manager.context.take_report import name_bars
 from music_machine.instruments.messages import NoteOff, NoteOn
@@ -12,7 +13,10 @@ from music_machine.judging.passage import Passage, Written
 from music_machine.state import MachineState
 from songs import flute
 from songs.errors import BadInput
+from songs.exercises.generated import hardest_change
+from songs.hands import LEFT
 from songs.score import MAX_BARS
+from songs.winds import Wind
 
 MEANINGS = {
     "wrong": "one wrong note",
@@ -24,6 +28,9 @@ MEANINGS = {
     "early": "ahead of the beat",
     "late": "behind the beat",
     "rests": "on through the rests",
+    "short": "with the notes cut short",
+    "fumbled": "with one finger late in the hardest change",
+    "heavy": "with the left hand louder than the right",
 }
 OF_PITCH = ("wrong", "lost", "high", "low")
 """The slips that can be made while the music waits."""
@@ -36,6 +43,8 @@ _OCTAVES = {"high": 12, "low": -12}
 _WHITE_KEYS = (0, 2, 4, 5, 7, 9, 11)
 _HELD_SHARE = 0.93
 _WRONG_TRY_S = 0.6
+_SHORT_SHARE, _FINGER_LAG_S = 0.2, 0.11
+_USUAL_LOUDNESS, _HEAVY_LOUDNESS, _DROWNED_LOUDNESS = 0.7, 0.9, 0.5
 
 
 @dataclass(frozen=True)
@@ -93,15 +102,24 @@ def take_with(slips: Slips, state: MachineState) -> Take:
     def slip_on(note: Written) -> str:
         middle = by_bar[note.bar][len(by_bar[note.bar]) // 2]
         here = (s.kind for s in reversed(slips) if not s.bars or note.bar in s.bars)
-        return next((kind for kind in here if kind not in _ONCE_A_BAR or note is middle), "")
+        fits = (
+            k for k in here if (k not in _ONCE_A_BAR or note is middle) and (k != "fumbled" or note in hard)
+        )
+        return next(fits, "")
 
-    return play(passage, state.haptics.timing == "fixed", slip_on)
+    hard = arrivals_of(hardest_change([note.pitch for note in passage.notes], state.wind), passage)
+    return play(state, slip_on, passage)
 
 
-def play(passage: Passage, timed: bool, slip_on: Callable[[Written], str]) -> Take:
+def arrivals_of(change: tuple[int, int] | None, passage: Passage) -> set[Written]:
+    """The notes that are reached by that change."""
+    return {note for before, note in pairwise(passage.notes) if (before.pitch, note.pitch) == change}
+
+
+def play(state: MachineState, slip_on: Callable[[Written], str], passage: Passage) -> Take:
     """Where the music waits, a wrong note is put right before going on, and none is left out."""
-    notes = passage.notes
-    blown: list[tuple[float, float, int]] = []
+    notes, timed = passage.notes, state.haptics.timing == "fixed"
+    blown: list[tuple[float, float, int, float]] = []
     delay_s = 0.0
     for index, note in enumerate(notes):
         slip = slip_on(note)
@@ -111,22 +129,43 @@ def play(passage: Passage, timed: bool, slip_on: Callable[[Written], str]) -> Ta
         if slip in ("wrong", "lost"):
             pitch = _stray_from(note, notes[max(0, index - 2) : index + 3])
         if not timed and pitch != note.pitch:
-            blown.append((note.onset_s + delay_s, note.onset_s + delay_s + _HELD_SHARE * _WRONG_TRY_S, pitch))
+            tried_s = note.onset_s + delay_s
+            blown.append((tried_s, tried_s + _HELD_SHARE * _WRONG_TRY_S, pitch, _USUAL_LOUDNESS))
             delay_s, pitch = delay_s + _WRONG_TRY_S, note.pitch
         next_s = notes[index + 1].onset_s if index + 1 < len(notes) else passage.length_s
         length_s = next_s - note.onset_s if slip == "rests" else note.length_s
         onset_s = note.onset_s + delay_s + (_OFF_THE_BEAT_S.get(slip, 0.0) if timed else 0.0)
-        blown.append((onset_s, onset_s + _HELD_SHARE * length_s, pitch))
+        end_s, loudness = (
+            onset_s + (_SHORT_SHARE if slip == "short" else _HELD_SHARE) * length_s,
+            _USUAL_LOUDNESS,
+        )
+        if slip == "heavy":
+            loudness = _HEAVY_LOUDNESS if note.hand == LEFT else _DROWNED_LOUDNESS
+        if slip == "fumbled" and index:
+            on_the_way = _on_the_way(notes[index - 1].pitch, pitch, state.wind)
+            blown.append((onset_s, onset_s + _FINGER_LAG_S, on_the_way, loudness))
+            onset_s += min(_FINGER_LAG_S, length_s / 2)
+        blown.append((onset_s, end_s, pitch, loudness))
     messages: list[NoteOn | NoteOff] = []
     chords = passage.score.parts[0].staves > 1
     next_onsets_s: dict[int, float] = {}
-    for onset_s, end_s, pitch in sorted(blown, reverse=True):
+    for onset_s, end_s, pitch, loudness in sorted(blown, reverse=True):
         key = pitch if chords else 0
         next_s = next_onsets_s.get(key, math.inf)
         if next_s > onset_s and 0 <= pitch <= 127:
-            messages += [NoteOff(round(min(end_s, next_s), 4), pitch), NoteOn(round(onset_s, 4), pitch)]
+            messages += [
+                NoteOff(round(min(end_s, next_s), 4), pitch),
+                NoteOn(round(onset_s, 4), pitch, loudness),
+            ]
             next_onsets_s[key] = onset_s
     return tuple(sorted(messages, key=lambda message: (message.at_s, isinstance(message, NoteOn))))
+
+
+def _on_the_way(start: int, end: int, wind: Wind | None) -> int:
+    """What sounds while the last finger has yet to move: the next note back towards the start."""
+    step = 1 if start > end else -1
+    between = range(end + step, end + 13 * step, step)
+    return next((p for p in between if p % 12 in (wind.easy if wind else _WHITE_KEYS) and p != start), start)
 
 
 def _stray_from(note: Written, neighbours: tuple[Written, ...]) -> int:

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from manager.functions.offer import Tool
 from manager.teachers import chat_api
 from manager.teachers.dialect import Dialect, alternatives, first_guess
 from manager.teachers.failures import ENDLESS, Refused, explaining
@@ -39,44 +40,44 @@ def client_for(server: Server) -> "OpenAI":
 class Connection:
     """Sends requests to a model's server, and streams its answers back."""
 
-    def __init__(self, server: Server, tools: list[dict[str, Any]]) -> None:
+    def __init__(self, server: Server) -> None:
         if server.api != "openai":
             raise BadInput(f"This needs OpenAI's API, not {server.api}. Name a server in OPENAI_BASE_URL.")
         self._server = server
-        self._tools = tools
         self._responses = Responses()
         self._client: OpenAI | None = None
         self._lock = threading.Lock()
         self._rate_limit: tuple[Refused, float] | None = None
 
-    @property
-    def dialect(self) -> Dialect:
-        return _proven.get((self._server, bool(self._tools))) or first_guess(self._server)
+    def dialect(self, with_tools: bool = True) -> Dialect:
+        return _proven.get((self._server, with_tools)) or first_guess(self._server)
 
     def connect(self) -> "OpenAI":
         with self._lock:
             if self._client is None:
                 self._client = client_for(self._server)
-                self._resource(self._client, self.dialect)  # The library loads each part on first use.
+                self._resource(self._client, self.dialect())  # The library loads each part on first use.
             return self._client
 
-    def ask(self, messages: list[Message], wait: ReplyWait | None = None) -> Iterator[Piece]:
+    def ask(
+        self, messages: list[Message], tools: Sequence[Tool] = (), wait: ReplyWait | None = None
+    ) -> Iterator[Piece]:
         """Text, then calls, then the usage if the server counts it. Any failure is a `TeacherFailed`."""
         wait = wait or ReplyWait()
         with explaining(self._server, wait):
-            dialect, answer = self._open(messages, wait)
+            dialect, answer = self._open(messages, [*tools], wait)
             with answer if dialect.streams else nullcontext([answer]) as parts:
                 events = self._bounded(part.to_dict(warnings=False) for part in parts)
                 read = self._responses.pieces_of if dialect.api == "responses" else chat_api.pieces_of
                 yield from self._server.gate.let_in(read(events))
 
-    def _open(self, messages: list[Message], wait: ReplyWait) -> tuple[Dialect, Any]:
-        key = (self._server, bool(self._tools))
-        untried, refusals = [self.dialect], dict[Dialect, Refused]()
+    def _open(self, messages: list[Message], tools: list[Tool], wait: ReplyWait) -> tuple[Dialect, Any]:
+        key = (self._server, bool(tools))
+        untried, refusals = [self.dialect(bool(tools))], dict[Dialect, Refused]()
         while untried and len(refusals) < _MOST_DIALECTS_TRIED and not wait.abandoned.is_set():
             dialect = untried.pop(0)
             try:
-                answer = self._send_with_a_retry(messages, dialect, wait)
+                answer = self._send_with_a_retry(messages, tools, dialect, wait)
             except Refused as refused:
                 refusals[dialect] = refused
                 untried = [*alternatives(dialect, refused, key in _proven), *untried]
@@ -91,13 +92,15 @@ class Connection:
         telling = [refused for refused in refusals.values() if not refused.api_missing]
         raise telling[-1] if telling else next(iter(refusals.values()))
 
-    def _send_with_a_retry(self, messages: list[Message], dialect: Dialect, wait: ReplyWait) -> Any:
+    def _send_with_a_retry(
+        self, messages: list[Message], tools: list[Tool], dialect: Dialect, wait: ReplyWait
+    ) -> Any:
         import openai
 
         if self._rate_limit and (left_s := self._rate_limit[1] - time.monotonic()) > 0:
             raise replace(self._rate_limit[0], retry_after_s=left_s)
         try:
-            return self._send(messages, dialect, wait)
+            return self._send(messages, tools, dialect, wait)
         except Refused as refused:
             passing = refused.rate_limited or ((refused.status or 0) >= 500 and not refused.api_missing)
             pause_s = refused.retry_after_s or _BEFORE_A_RETRY_S
@@ -108,14 +111,14 @@ class Connection:
         except openai.APIConnectionError as error:
             if isinstance(error, openai.APITimeoutError) or wait.abandoned.is_set():
                 raise
-        return self._send(messages, dialect, wait)
+        return self._send(messages, tools, dialect, wait)
 
-    def _send(self, messages: list[Message], dialect: Dialect, wait: ReplyWait) -> Any:
+    def _send(self, messages: list[Message], tools: list[Tool], dialect: Dialect, wait: ReplyWait) -> Any:
         import openai
 
         server, client = self._server, self.connect()
         body_of = self._responses.body_of if dialect.api == "responses" else chat_api.body_of
-        body = body_of(server.gate.let_out(messages), self._tools, dialect)
+        body = body_of(server.gate.let_out(messages), tools, dialect)
         if server.temperature is not None and not dialect.thinks and "temperature" not in dialect.left_out:
             body["temperature"] = server.temperature
         patience_s = max(server.patience_s, server.thinking_patience_s if dialect.thinks else 0.0)

@@ -74,6 +74,11 @@ class WithFallback:
                 return
         yield from self._fallback.reply(request)
 
+    def write_note(self, request: Request) -> Iterator[Piece]:
+        """Nobody is kept waiting for a model that has already failed."""
+        if self._failed_at_s is None:
+            yield from self._watched(request)
+
     def _worth_trying(self, request: Request) -> bool:
         """A quick failure costs nothing to retry. After a stall, the learner gets quick answers first."""
         if self._failed_at_s is None:
@@ -113,7 +118,8 @@ class WithFallback:
     def _abandon(self, stream: "_Stream") -> None:
         """The server charges for it all the same."""
         stream.wait.abandoned.set()
-        self._wasted.append(Usage(request_tokens(stream.request.messages), 0, estimated=True))
+        request = stream.request
+        self._wasted.append(Usage(request_tokens(request.messages, request.tools), 0, estimated=True))
 
 
 class _Stream:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from manager.context.tokens import estimate_tokens
-from manager.functions.catalogue import tool_schemas
 from manager.teachers.connection import Connection
 from manager.teachers.failures import ENDLESS
 from manager.teachers.history import request_tokens
@@ -18,7 +17,7 @@ class GptTeacher:
 
     def __init__(self, server: Server) -> None:
         self._server = server
-        self.connection = Connection(server, tool_schemas())
+        self.connection = Connection(server)
 
     @property
     def label(self) -> str:
@@ -34,7 +33,7 @@ class GptTeacher:
         """Each request brings the whole history."""
 
     def reply(self, request: Request) -> Iterator[Piece]:
-        pieces = self.connection.ask(request.messages, request.wait)
+        pieces = self.connection.ask(request.messages, request.tools, request.wait)
         return _without_key(_counted(pieces, request), self._server.api_key)
 
 
@@ -51,7 +50,9 @@ def _counted(pieces: Iterator[Piece], request: Request) -> Iterator[Piece]:
         yield piece
         if isinstance(piece, Usage):
             return
-    yield Usage(request_tokens(request.messages), estimate_tokens(text + calls), estimated=True)
+    yield Usage(
+        request_tokens(request.messages, request.tools), estimate_tokens(text + calls), estimated=True
+    )
 
 
 def _without_key(pieces: Iterator[Piece], key: str) -> Iterator[Piece]:

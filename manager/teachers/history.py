@@ -5,18 +5,20 @@ the older half goes in one step, with a recap in its place.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import prompts
 from manager.context.tokens import estimate_tokens
-from manager.functions.catalogue import tool_schemas
+from manager.functions.offer import Tool
+from manager.teachers.preamble import Preamble
 
 Message = dict[str, Any]
 
 DEFAULT_TOKEN_BUDGET = 9000
 SMALLEST_TOKEN_BUDGET = 6000
 _TOKENS_PER_MESSAGE = 4
+_LEAST_ROOM = 1500
+"""For the conversation, however long a user's own prompts are."""
 
 
 def tokens_of(message: Message) -> int:
@@ -25,19 +27,23 @@ def tokens_of(message: Message) -> int:
     return _TOKENS_PER_MESSAGE + sum(map(estimate_tokens, texts))
 
 
-def request_tokens(messages: list[Message]) -> int:
-    return sum(map(tokens_of, messages)) + estimate_tokens(json.dumps(tool_schemas()))
+def request_tokens(messages: list[Message], tools: Sequence[Tool]) -> int:
+    return sum(map(tokens_of, messages)) + estimate_tokens(json.dumps(tools))
 
 
 class History:
     """Keeps the model's messages, and drops the oldest to stay within a token budget."""
 
-    def __init__(self, budget: int, recap: Callable[[], str]) -> None:
-        self._system: Message = {"role": "system", "content": prompts.text("principles")}
-        self._fixed_tokens = request_tokens([self._system])
-        self._room = budget - self._fixed_tokens
+    def __init__(self, budget: int, recap: Callable[[], str], preamble: Preamble) -> None:
+        self._budget = budget
         self._recap = recap
         self._messages: list[tuple[Message, int]] = []
+        self.begin_with(preamble)
+
+    def begin_with(self, preamble: Preamble) -> None:
+        self.preamble = preamble
+        self._fixed_tokens = request_tokens([preamble.system], preamble.tools)
+        self._room = max(_LEAST_ROOM, self._budget - self._fixed_tokens)
 
     @property
     def tokens(self) -> int:
@@ -53,7 +59,7 @@ class History:
     def for_request(self) -> list[Message]:
         if self.tokens - self._fixed_tokens > self._room:
             self._forget_older_half()
-        return [self._system, *(message for message, _ in self._messages)]
+        return [self.preamble.system, *(message for message, _ in self._messages)]
 
     def _forget_older_half(self) -> None:
         # A call and its result stay together, and the latest message is always kept.

@@ -1,11 +1,12 @@
 """What every teacher is asked, and the pieces in which it answers."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from manager.context.news import News
+from manager.functions.offer import Tool
 from manager.teachers.history import Message
 from music_machine.commands import Command
 from music_machine.state import MachineState
@@ -32,6 +33,8 @@ class Request:
     wait: ReplyWait | None = field(default=None, compare=False)
     last_call_ok: bool = False
     """Whether the latest call that got an answer was carried out."""
+    tools: Sequence[Tool] = ()
+    """The functions that a model is offered."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,13 @@ class Teacher(Protocol):
         """A script answered this request with these words, and the lesson may be handed over later."""
 
     def reply(self, request: Request) -> Iterator[Piece]: ...
+
+
+@runtime_checkable
+class NoteWriter(Protocol):
+    """A teacher that can write the note which closes a workshop."""
+
+    def write_note(self, request: Request) -> Iterator[Piece]: ...
 
 
 class TeacherWrapper:

@@ -28,7 +28,8 @@ class Rationed(TeacherWrapper):
         """A request is charged before it is sent, so that one which is cut off counts too."""
         self._gate.check()
         try:
-            if not self._learner.spend("tokens", request_tokens(request.messages), self._daily_tokens):
+            tokens = request_tokens(request.messages, request.tools)
+            if not self._learner.spend("tokens", tokens, self._daily_tokens):
                 raise TeacherFailed(
                     "Today's allowance for the model is used up. The coach teaches until tomorrow."
                 )

@@ -5,6 +5,7 @@ import sys
 import threading
 import traceback
 
+import prompts
 from manager.voice.wire import Setup
 from manager.voice.worker import Worker
 from music_machine.processes.child import join_parent
@@ -21,6 +22,7 @@ def main() -> None:
     sender, messages = join_parent()
     threading.excepthook = _die
     if isinstance(setup := next(messages, None), Setup):
+        prompts.replace_with(dict(setup.settings.own_prompts))
         worker = Worker(setup, sender.send)
         for message in messages:
             worker.receive(message)

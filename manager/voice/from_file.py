@@ -53,7 +53,10 @@ def hear_on_virtual_clock(
         machine.run_until(block.at_s + len(block.samples) / block.rate)
         state = machine.state
         listener.turns.situation = replace(
-            settings.situation, song=state.song.title, practising=state.activity == "practice"
+            settings.situation,
+            song=state.song.title,
+            practising=state.activity == "practice",
+            being_felt=state.is_being_felt,
         )
         listener.hear(Captured(block))
         workshop.catch_up()

@@ -166,7 +166,10 @@ class LiveVoice:
 
     def _follow(self, event: Event) -> None:
         if isinstance(event, StateChanged):
-            self._change(song=event.state.song.title, practising=event.state.activity == "practice")
+            state = event.state
+            self._change(
+                song=state.song.title, practising=state.activity == "practice", being_felt=state.is_being_felt
+            )
 
     def _change(self, **changes: Any) -> None:
         with self._lock:

@@ -17,6 +17,8 @@ class VoiceSettings:
     endpoint: Endpoint | None = None
     pedal_controller: int = 64
     kept_audio: Path | None = None
+    own_prompts: tuple[tuple[str, str], ...] = ()
+    """The user's, for the process that primes Whisper with one of them."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ Answer = Callable[[Outcome], None]
 class CallQueue:
     """Carries calls out one at a time, off the workshop's thread.
 
-    Calls in order. It belongs to the workshop's thread, to which `post` hands each answer back.
+    It belongs to the workshop's thread, to which `post` hands each answer back.
 
     Without `post`, as on the virtual clock where nobody waits, a call is carried out on the spot.
     """
@@ -25,7 +25,7 @@ class CallQueue:
         self._dispatcher = dispatcher
         self._post = post
         self._unanswered = 0
-        self._calls: SimpleQueue[tuple[Command, int, Answer] | None] = SimpleQueue()
+        self._calls: SimpleQueue[tuple[Callable[[], Outcome], Answer] | None] = SimpleQueue()
         if post:
             threading.Thread(target=self._work, args=(post,), daemon=True, name="calls").start()
 
@@ -33,22 +33,28 @@ class CallQueue:
     def busy(self) -> bool:
         return self._unanswered > 0
 
-    def submit(self, command: Command, answer: Answer) -> None:
-        if self._post is None or isinstance(command, InterruptSession):
+    def submit(self, command: Command, answer: Answer, by_hand: bool = False) -> None:
+        if isinstance(command, InterruptSession):
             answer(self._dispatcher.carry_out(command))
         else:
+            self.run(partial(self._dispatcher.carry_out, command, self._dispatcher.stops, by_hand), answer)
+
+    def run(self, work: Callable[[], Outcome], answer: Answer) -> None:
+        if self._post is None:
+            answer(work())
+        else:
             self._unanswered += 1
-            self._calls.put((command, self._dispatcher.stops, answer))
+            self._calls.put((work, answer))
 
     def close(self) -> None:
         self._calls.put(None)
 
     def _work(self, post: Callable[[Callable[[float], None]], None]) -> None:
         while call := self._calls.get():
-            command, stops, answer = call
+            work, answer = call
             result: Outcome | BaseException
             try:
-                result = self._dispatcher.carry_out(command, stops)
+                result = work()
             except BaseException as fault:  # It must end the workshop, which frees the fingers.
                 result = fault
             post(partial(self._answer, answer, result))

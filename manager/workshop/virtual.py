@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from manager.context.news import Surroundings
 from manager.dialogue.speech_output import SpeechOutput
 from manager.functions.resources import Player
 from manager.journal.writing import Journal
@@ -34,6 +35,7 @@ class VirtualWorkshop:
         speech: SpeechOutput | None = None,
         input_filter: InputFilter | None = None,
         player: Player | None = None,
+        every_report: bool = False,
     ) -> None:
         self.machine = VirtualMachine(state, take)
         self.lines: list[Line] = []
@@ -44,7 +46,7 @@ class VirtualWorkshop:
             Inbox(self.journal, self.machine.now_s),
             library,
             Attendee(learner),
-            Teaching(teacher, song_chosen),
+            Teaching(teacher, song_chosen, surroundings=Surroundings(every_report=every_report)),
             speech=speech,
             input_filter=input_filter,
             player=player,

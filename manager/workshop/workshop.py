@@ -1,28 +1,32 @@
 """The manager's shell: it feeds the dialogue, and does what the dialogue asks."""
 
 import math
+import sys
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
+import prompts
 from learner.notebook import Notebook
 from learner.paths import repertoire_in
 from manager.comfort.rule import ComfortRule
-from manager.context.news import Arrived, ByHand, ComfortByHand, Heard
+from manager.context.news import Arrived, Attached, ByHand, ComfortByHand, Heard, Surroundings
 from manager.dialogue import actions
 from manager.dialogue.actions import Action
 from manager.dialogue.dialogue import Dialogue, Input
 from manager.dialogue.speech_output import SpeechOutput, TextOnlySpeech
 from manager.functions.dispatch import Dispatcher
+from manager.functions.own import OwnFunction
 from manager.functions.resources import Player
 from manager.journal import inputs as recorded
 from manager.journal_lines import ByHandLine, ManagerInputLine
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET
-from manager.teachers.interface import Request, Teacher
+from manager.teachers.interface import NoteWriter, Request, Teacher
 from manager.workshop.attendee import Attendee
 from manager.workshop.call_queue import CallQueue
+from manager.workshop.closing_note import write_closing_note
 from manager.workshop.comfort_keeper import ComfortKeeper
 from manager.workshop.inbox import FromTeacher, Inbox, Mail
 from music_machine.commands import (
@@ -34,7 +38,7 @@ from music_machine.commands import (
     PlayReference,
     StartSession,
 )
-from music_machine.events import Event, StateChanged
+from music_machine.events import Event, PracticeStarted, StateChanged
 from music_machine.haptics.comfort import Comfort
 from music_machine.link import MachineLink
 from songs.library import Library
@@ -54,6 +58,9 @@ class Teaching:
     instrument_chosen: bool = True
     token_budget: int = DEFAULT_TOKEN_BUDGET
     called: str = "Fipple"
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    """The workshop adds what it knows itself."""
+    own_functions: tuple[OwnFunction, ...] = ()
 
 
 class InputFilter(Protocol):
@@ -82,7 +89,9 @@ class Workshop:
         speech: SpeechOutput | None = None,
         input_filter: InputFilter | None = None,
         player: Player | None = None,
+        assisted: bool = False,
     ) -> None:
+        """If it is `assisted`, somebody outside teaches by hand, as over MCP."""
         self.machine, self.inbox, self.input_filter = machine, inbox, input_filter
         self._journal, self._teaching, self.speech = inbox.journal, teaching, speech or TextOnlySpeech()
         self._dialogue = Dialogue(attendee.name, machine.state, teaching.token_budget) if teaching else None
@@ -91,7 +100,14 @@ class Workshop:
             self.notebook if attendee.remembered else _notebook_for(attendee.stored, library, inbox)
         )
         self.dispatcher = Dispatcher(
-            machine, library, self.notebook, attendee.recordings, attendee.plans, player
+            machine,
+            library,
+            self.notebook,
+            attendee.recordings,
+            attendee.plans,
+            player,
+            assisted or teaching is not None,
+            teaching.own_functions if teaching else (),
         )
         self._calls = CallQueue(self.dispatcher, inbox.post if machine.real_time else None)
         rule = ComfortRule(
@@ -102,22 +118,31 @@ class Workshop:
         self._comfort = ComfortKeeper(rule, machine, self._remember_comfort)
         self._reply_number = 0
         self._stopped = False
-        self._open(attendee.name)
+        self._has_player = player is not None
+        self._attached = Attached("none", sensor_flute=False)
+        self._open(attendee)
 
-    def _open(self, learner: str) -> None:
+    def _open(self, attendee: Attendee) -> None:
         state, teaching = self.machine.state, self._teaching
         recorded.warm_up()
         self._journal.begin(
-            learner=learner,
+            learner=attendee.name,
             teacher=teaching.teacher.label if teaching else None,
             token_budget=teaching.token_budget if teaching else None,
             state=recorded.state_to_json(state),
+            own_prompts=prompts.replacements(),
         )
         self.inbox.post(StateChanged(0.0, state))
         if teaching:
             instrument = state.instrument if teaching.song_chosen or teaching.instrument_chosen else None
             known = self.notebook.recollect(instrument) if self.notebook.in_use else None
-            self.inbox.post(Arrived(teaching.song_chosen, known))
+            surroundings = replace(
+                teaching.surroundings,
+                has_recordings=bool(attendee.recordings and attendee.recordings.listed(1)),
+                writes_files=attendee.plans is not None,
+                own_functions=tuple(function.schema for function in teaching.own_functions),
+            )
+            self.inbox.post(Arrived(teaching.song_chosen, known, surroundings))
         self.machine.listen(self.inbox.post)
         if self.input_filter:
             self.input_filter.begin(self)
@@ -173,10 +198,25 @@ class Workshop:
         for item in self.inbox.close():
             if isinstance(item, Event):
                 self._journal.write_event(item)
-        self.dispatcher.take_recorder.close()
-        self._journal.close()
+        try:
+            # Whoever pressed Ctrl-C is not kept waiting.
+            if sys.exception() is None:
+                self._have_the_note_written()
+        finally:
+            self.dispatcher.take_recorder.close()
+            self._journal.close()
+
+    def _have_the_note_written(self) -> None:
+        teacher = self._teaching and self._teaching.teacher
+        if self._dialogue and isinstance(teacher, NoteWriter) and not self.notebook.of_a_guest:
+            with self.dispatcher.take_recorder.caught_up():
+                if self.notebook.has_takes:
+                    self.inbox.record(
+                        write_closing_note(teacher, self._dialogue.closing_request(), self.notebook)
+                    )
 
     def _turn_over(self) -> None:
+        self._look_at_the_boards()
         inputs: list[Input] = []
         for item in self._collect():
             if item is None:
@@ -193,6 +233,8 @@ class Workshop:
             else:
                 if isinstance(item, Event):
                     self._journal.write_event(item)
+                if isinstance(item, PracticeStarted) and self._has_player and self.machine.state.routine:
+                    self._calls.run(self.dispatcher.supply_take, self._report_a_refusal)
                 if isinstance(item, Input):
                     inputs += self.input_filter.admit(item) if self.input_filter else [item]
         while True:
@@ -203,6 +245,16 @@ class Workshop:
                 inputs = self.input_filter.prompt(now_s)
             if not inputs:
                 return
+
+    def _look_at_the_boards(self) -> None:
+        rig = self.machine.rig
+        if self._dialogue and (attached := Attached(rig.gloves, rig.flute)) != self._attached:
+            self._attached = attached
+            self.inbox.post(attached)
+
+    def _report_a_refusal(self, outcome: Outcome) -> None:
+        if not outcome.ok:
+            self.inbox.notice(outcome.text)
 
     def _converse(self, inputs: list[Input], dialogue: Dialogue, teacher: Teacher) -> None:
         if self._calls.busy and any(isinstance(item, Heard | actions.Draft) for item in inputs):
@@ -263,13 +315,14 @@ class Workshop:
 
     def _by_hand(self, command: Command) -> None:
         idle = self.machine.state.activity == "idle"
-        self._calls.submit(command, partial(self._report_by_hand, command, idle and not self._calls.busy))
+        report = partial(self._report_by_hand, command, idle and not self._calls.busy)
+        self._calls.submit(command, report, by_hand=True)
 
     def _report_by_hand(self, command: Command, idle: bool, outcome: Outcome) -> None:
-        name, arguments = type(command).__name__, command.model_dump(mode="json")
+        name, arguments = type(command).__name__, command.model_dump(mode="json", exclude_none=True)
         explanation = outcome.explanation if outcome.ok else ""
         self.inbox.record(ByHandLine(name, arguments, outcome.ok, outcome.text, explanation))
-        self_evident = isinstance(command, StartSession | PlayReference) or (
+        self_evident = command in (StartSession(), PlayReference()) or (
             isinstance(command, InterruptSession) and idle and not self.teacher_busy
         )
         if not outcome.ok:

@@ -43,7 +43,7 @@ class Cueing:
             case events.PlayheadMoved():
                 self._accompany(event.position, event.at_s)
             case events.ReferenceStarted():
-                schedule.schedule_reference(event.origin_s, event.passage.all_parts)
+                schedule.schedule_reference(event.origin_s, event.sounds)
             case events.PracticeEnded():
                 schedule.silence("metronome")
                 schedule.silence("reference")

@@ -28,6 +28,7 @@ class _Sound:
     start: int
     length: int
     samples: Callable[[int, int], Samples]
+    gain: float = 1.0
 
 
 def _recorded(start: int, samples: Samples) -> _Sound:
@@ -80,19 +81,16 @@ class Mixer:
         for note in notes:
             start = self._sample(origin_s + note.onset_s)
             length = max(2, self._sample(origin_s + note.end_s) - start)
-            sounds.append(_Sound(start, length, partial(tone, note.pitch, length, self.rate)))
+            samples: Callable[[int, int], Samples] = partial(tone, note.pitch, length, self.rate)
+            sounds.append(_Sound(start, length, samples, note.gain))
         self._changes.append(partial(self._replace, "reference", sounds, rings_on))
 
     def strike(self, at_s: float, pitch: int, length_s: float, loudness: float) -> None:
         """Add a piano's note to the reference."""
         length = max(2, self._sample(length_s))
-
-        def samples(first: int, last: int) -> Samples:
-            return voices.piano_tone(pitch, length, self.rate, first, last) * np.float32(
-                min(1.0, 1.5 * loudness)
-            )
-
-        self._changes.append(partial(self._insert, "reference", _Sound(self._sample(at_s), length, samples)))
+        samples = partial(voices.piano_tone, pitch, length, self.rate)
+        sound = _Sound(self._sample(at_s), length, samples, min(1.0, 1.5 * loudness))
+        self._changes.append(partial(self._insert, "reference", sound))
 
     def probe(self, at_s: float, samples: Samples) -> None:
         """A sound to measure the room by, on the metronome's channel."""
@@ -173,7 +171,8 @@ class Mixer:
                 break
             first, last = max(sound.start, begin), min(sound.start + sound.length, begin + frames)
             if first < last:
-                block[first - begin : last - begin] += sound.samples(first - sound.start, last - sound.start)
+                samples = sound.samples(first - sound.start, last - sound.start)
+                block[first - begin : last - begin] += np.float32(sound.gain) * samples
         return block
 
 

@@ -21,11 +21,14 @@ class Haptics(BaseModel):
         pace = "with the metronome" if self.timing == "fixed" else "the music waits for each note"
         if not self.guide or not self.fingers:
             return f"no guidance, {pace}"
+        return f"{self.describe_pushes()}, {pace}"
+
+    def describe_pushes(self) -> str:
         occasions = " and ".join(trigger.replace("_", " ") for trigger in dict.fromkeys(self.guide))
         action = "hold" if self.hold == "sustained" else "nudge"
         numbers = sorted(set(self.fingers))
         fingers = "the fingers" if len(numbers) == 6 else f"fingers {', '.join(map(str, numbers))}"
-        return f"gloves {action} {fingers} on {occasions} at {self.strength:.0%} strength, {pace}"
+        return f"gloves {action} {fingers} on {occasions} at {self.strength:.0%} strength"
 
 
 PRESETS = {

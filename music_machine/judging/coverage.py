@@ -69,14 +69,16 @@ def coverage_of(
     asked: dict[tuple[int, int], set[float]] = {}
     for note in passage.notes:
         asked.setdefault((note.hand, note.bar), set()).add(note.quarters)
-    left_to_the_machine = {(note.hand, note.bar) for note in passage.not_asked_for}
+    not_asked_for = {(note.hand, note.bar) for note in passage.not_asked_for}
     bars, segment = [verdict.bar for verdict in written], passage.segment
     first = segment.first_bar if min(bars) <= passage.notes[0].bar else min(bars)
     last = segment.last_bar if max(bars) >= passage.notes[-1].bar else max(bars)
 
     def covers(hand: int, bar: int) -> bool:
+        if (hand, bar) in not_asked_for:
+            return False
         if not (places := asked.get((hand, bar))):
-            return (hand, bar) not in left_to_the_machine
+            return True
         sounded = sum((hand, quarters) in played for quarters in places)
         return (hand, max(places)) in reached and 2 * sounded >= len(places)
 

@@ -57,7 +57,11 @@ def failing_change(
             spoilt = [change.end for change in group if change.failed]
             weight = 0.15 + sum(note.mistake for note in spoilt) / len(changes)
             bars = tuple(sorted({note.bar for note in spoilt}))
-            return Pattern("finger_change", bars, _in_words(group, bars), weight), spoilt
+            failed = Counter(
+                (each.start.written or 0, each.end.written or 0) for each in group if each.failed
+            )
+            pitches = failed.most_common(1)[0][0]
+            return Pattern("finger_change", bars, _in_words(group, bars), weight, pitches=pitches), spoilt
     return None
 
 

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Literal
 
 from songs.hands import LEFT, RIGHT
-from songs.score import Bar, Mark, Note, Score, Segment, is_essential
+from songs.score import WHOLE_BARS, Bar, Mark, Note, Score, Segment, Trim, is_essential
 
 Hands = Literal["both", "right", "left"]
 STAVES_OF: dict[Hands, tuple[int, ...]] = {"both": (RIGHT, LEFT), "right": (RIGHT,), "left": (LEFT,)}
@@ -34,6 +34,8 @@ class Written:
     marks: tuple[Mark, ...] = ()
     fifths: int = 0
     """The key that spells it as the score does."""
+    gain: float = 1.0
+    """How loud it sounds, against the reference's usual level."""
 
     @property
     def essential(self) -> bool:
@@ -64,14 +66,16 @@ class Passage:
         hands: Hands = "both",
         keys: range = ALL_KEYS,
         other_part: tuple[Note, ...] = (),
+        trim: Trim = WHOLE_BARS,
     ) -> None:
         self.score = score
         self.segment = segment
         self.tempo_multiplier = tempo_multiplier
-        start, end = score.span_quarters(segment)
-        self._start_s = score.seconds_at(start)
+        self.trim = trim
+        self.span_quarters = start, end = score.span_quarters(segment, trim)
+        self._start_s = score.seconds_at(score.bar(segment.first_bar).start_quarters)
         self.length_s = self.seconds_at(end)
-        every = list(map(self._written, score.notes_in(segment)))
+        every = list(map(self._written, score.notes_in(segment, trim)))
         theirs = [note for note in every if note.hand in STAVES_OF[hands] and note.pitch in keys]
         self.notes = _once_each(note for note in theirs if note.essential)
         struck = {(note.quarters, note.pitch) for note in self.notes}
@@ -83,10 +87,14 @@ class Passage:
             n for n in every if n.essential and (n.quarters, n.pitch) not in struck
         )
         self.not_asked_for = tuple(n for n in every if n.essential and n.hand not in STAVES_OF[hands])
-        """The notes of a hand that is not being practised."""
+        """The notes of a hand that is not being practised, and of the parts of bars that are not."""
+        if trim != WHOLE_BARS:
+            trimmed = (note for note in score.notes_in(segment) if not start <= note.start_quarters < end)
+            self.not_asked_for += tuple(map(self._written, trimmed))
         self.out_of_reach = sum(note.hand in STAVES_OF[hands] for note in self.accompaniment)
         if other_part:
-            others = map(self._written, replace(score, notes=other_part).notes_in(segment))
+            others: Iterable[Written] = map(self._written, replace(score, notes=other_part).notes_in(segment))
+            others = (note for note in others if start <= note.quarters < end)
             self.accompaniment = _once_each(sorted((*self.accompaniment, *others), key=lambda n: n.onset_s))
 
     def delayed(self, delay_s: float) -> "Passage":
@@ -174,7 +182,7 @@ class Passage:
             Click(self.seconds_at(quarters), beat)
             for bar in bars
             for beat, quarters in _beats(bar)
-            if quarters >= bar.start_quarters
+            if bar.start_quarters <= quarters < self.span_quarters[1]
         ]
 
     def count_in(self) -> list[Click]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Passage, Written
@@ -17,6 +17,20 @@ _MIDDLE_C = 60
 PitchVerdict = Literal["correct", "octave_wrong", "unrelated", "missed", "extra"]
 TimingVerdict = Literal["on_time", "early", "late"]
 Fault = Literal["overblown", "squeak"]
+
+
+class Tone(NamedTuple):
+    """A note as it sounded, on the take's clock."""
+
+    pitch: int
+    onset_s: float
+    end_s: float
+    loudness: float | None
+    """From 0 to 1. A microphone does not tell."""
+
+    def rounded(self) -> "Tone":
+        loudness = None if self.loudness is None else round(self.loudness, 2)
+        return Tone(self.pitch, round(self.onset_s, 4), round(self.end_s, 3), loudness)
 
 
 @dataclass(frozen=True)
@@ -222,17 +236,20 @@ class Pattern:
     weight: float = 0.0
     explains: tuple[str, ...] = ()
     """The kinds of mistake in its bars that are only its symptoms, such as "late"."""
+    pitches: tuple[int, ...] = ()
+    """Of a finger change: the note that it leaves, and the one that it reaches."""
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind, "bars": list(self.bars), "text": self.text}
 
     def to_stored(self) -> dict[str, Any]:
-        return self.to_json() | {"weight": round(self.weight, 3), "explains": list(self.explains)}
+        more = {"weight": round(self.weight, 3), "explains": [*self.explains], "pitches": [*self.pitches]}
+        return self.to_json() | more
 
     @staticmethod
     def from_stored(entry: Mapping[str, Any]) -> "Pattern":
-        explains = tuple(entry.get("explains", ()))
-        return Pattern(entry["kind"], tuple(entry["bars"]), entry["text"], entry.get("weight", 0.0), explains)
+        bars, explains, pitches = (tuple(entry.get(name, ())) for name in ("bars", "explains", "pitches"))
+        return Pattern(entry["kind"], bars, entry["text"], entry.get("weight", 0.0), explains, pitches)
 
 
 @dataclass(frozen=True)
@@ -256,6 +273,8 @@ class Review:
     coverage: Coverage = field(default=Coverage(), kw_only=True)
     patterns: tuple[Pattern, ...] = field(default=(), kw_only=True)
     """The weightiest first."""
+    tones: tuple[Tone, ...] = field(default=(), kw_only=True)
+    """All that was played, with the passing notes that no verdict counts."""
 
     @property
     def notes(self) -> list[Verdict]:
@@ -330,6 +349,7 @@ class Review:
             "rests": [*map(finding_to_stored, rests)],
             "patterns": [pattern.to_stored() for pattern in self.patterns],
             "timed": self.timed,
+            "tones": [[*tone] for tone in self.tones],
         }
 
     @staticmethod
@@ -346,6 +366,7 @@ class Review:
             delay_removed_s=document.get("delay_removed_s"),
             coverage=Coverage(**covered | {hand: tuple(covered.get(hand, ())) for hand in ("right", "left")}),
             patterns=tuple(map(Pattern.from_stored, document.get("patterns", ()))),
+            tones=tuple(Tone(*tone) for tone in document.get("tones", ())),
         )
 
 

@@ -242,7 +242,12 @@ class Runner:
                 self._rig.driver.foresight = Foresight(
                     event.origin_s, event.passage, self._machine.state.haptics, self._machine.state.wind
                 )
-            elif isinstance(event, events.PracticeEnded):
+            elif isinstance(event, events.ReferenceStarted) and event.haptics:
+                self._rig.remind_if_held()
+                self._rig.driver.foresight = Foresight(
+                    event.origin_s, event.passage, event.haptics, self._machine.state.wind
+                )
+            elif isinstance(event, events.PracticeEnded | events.ReferenceEnded):
                 self._rig.driver.foresight = None
                 self._rig.driver.relax()
             sounds_already = isinstance(event, NoteOn | NoteOff) and event.at_s == stamp_s
@@ -254,7 +259,8 @@ class Runner:
         """Its notes would count as missed, through no fault of the learner's."""
         state = self._machine.state
         unheard = state.acoustic and any(device.kind == "input" for device in stopped)
-        if state.activity == "practice" and (unheard or SoundDevice("output", "") in stopped):
+        silenced = SoundDevice("output", "") in stopped
+        if (state.activity == "practice" and (unheard or silenced)) or (state.is_being_felt and stopped):
             self._dispatch(self._machine.perform(InterruptSession(), self._clock.now_s())[1])
 
     def _say_what_the_take_lacks(self) -> None:
@@ -289,7 +295,8 @@ class Runner:
         ):
             self._robot.strike(event.due_s, event.pitch, event.length_s, event.loudness)
             return True
-        if isinstance(event, events.ReferenceStarted) and state.wind and port.connected and not muted:
+        can_play = state.wind and port.connected and not muted
+        if isinstance(event, events.ReferenceStarted) and event.instead is None and can_play:
             self._robot.play(event.origin_s, event.passage.notes)
             return True
         if isinstance(event, events.ReferenceEnded | events.PracticeEnded) or muted:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from music_machine.judging.coverage import coverage_of
 from music_machine.judging.hearing import Hearing
+from music_machine.judging.lengths import sounds_until
 from music_machine.judging.passage import Passage
 from music_machine.judging.patterns import Beat, find_patterns, semitones_moved
-from music_machine.judging.review import Finding, Review, Verdict, as_blown, review_of
+from music_machine.judging.review import Finding, Review, Tone, Verdict, as_blown, review_of
 from music_machine.judging.settling import PlayedNote
 from music_machine.judging.slight import with_slight_marked
 from music_machine.judging.tempo import tempo_played
@@ -80,4 +81,9 @@ class TakeSoFar:
             patterns=find_patterns(
                 findings, passage, state.wind, played, beat, cents, Freedom(passage).touches
             ),
+            tones=tuple(self._tone_of(note, now_s, heard=bool(hearing)) for note in played),
         )
+
+    def _tone_of(self, note: PlayedNote, now_s: float, heard: bool) -> Tone:
+        end_s = note.end_s if self._state.wind else sounds_until(note.end_s, self._pedal)
+        return Tone(note.pitch, note.onset_s, min(end_s, now_s), None if heard else note.loudness).rounded()

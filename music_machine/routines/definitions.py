@@ -19,6 +19,9 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+Measure = Literal["accuracy", "notes", "timing", "length"]
+
+
 class Step(_Strict):
     action: Literal["listen", "play"]
     begin: int | None = None
@@ -29,6 +32,7 @@ class Step(_Strict):
     hide_score: bool | None = None
     overlay: bool | None = None
     until: float | None = Field(default=None, ge=0, le=1)
+    measure: Measure = "accuracy"
     tries: int = Field(default=3, ge=1, le=10)
     back_to: int | None = Field(default=None, ge=1)
 

@@ -1,15 +1,18 @@
 """What the machine does next in a routine or on a ladder, given the take that has just ended."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 from music_machine.judging.review import Review
+from music_machine.routines import measures
 from music_machine.routines.definitions import Ladder, Routine, Step
 from music_machine.state import MachineState
 from songs.errors import BadInput
-from songs.score import Segment
+from songs.score import WHOLE_BARS, Segment
 
 _MOST_LADDER_TAKES, _FAILS_BEFORE_A_STEP_DOWN = 20, 2
+_FAILS_BEFORE_HANDING_BACK = 2
 _ROUNDING = 1e-9
 
 
@@ -41,7 +44,8 @@ class RoutineLeader:
 
     ladder: Ladder | None = None
 
-    def __init__(self, routine: Routine, state: MachineState) -> None:
+    def __init__(self, routine: Routine, state: MachineState, hands_back: bool = False) -> None:
+        self._state, self._hands_back = state, hands_back
         self.name = routine.name
         self._steps = routine.steps
         self.suits_a_partner = not any(step.mode or step.hands for step in routine.steps)
@@ -60,28 +64,43 @@ class RoutineLeader:
         ]
         self._index = -1
         self._tries: dict[int, int] = {}
-        self._unmet = 0
+        self._unmet = self._fails_running = 0
+        self._fails: Counter[int] = Counter()
 
     def next(self, review: Review | None) -> Move | Finish:
         step, verdict = self._steps[self._index % len(self._steps)], ""
-        onward = self._index + 1
+        onward, passed = self._index + 1, True
         if review and step.until is not None:
             tries = self._tries[self._index] = self._tries.get(self._index, 0) + 1
-            verdict = f"{review.accuracy:.0%}, with {step.until:.0%} needed. "
-            if review.accuracy + _ROUNDING < step.until and tries < step.tries:
-                number = self._index % len(self._steps) + 1
+            share = measures.share_of(step.measure, review, self._state)
+            verdict = f"{share:.0%}{measures.NAMES[step.measure]}, with {step.until:.0%} needed. "
+            passed, number = share + _ROUNDING >= step.until, self._index % len(self._steps) + 1
+            if self._is_stuck(passed):
+                where = f"step {number} of {len(self._steps)}, in {self._selection}"
+                return Finish(f"{verdict}Two takes have not passed, so it has stopped at {where}.", False)
+            if not passed and tries < step.tries:
                 onward = self._index - (number - (step.back_to or number))
-            elif review.accuracy + _ROUNDING < step.until:
+            elif not passed:
                 self._unmet += 1
         if onward == len(self._plan):
             outcome = "Some of it needs more work." if self._unmet else "Every step was passed."
-            passed = not review or review.accuracy + _ROUNDING >= (step.until or 0)
             return Finish(f"{verdict}That is the end. {outcome}", passed)
         self._index, step, changes = onward, self._steps[onward % len(self._steps)], self._plan[onward]
-        doing = f"{'Listen to' if step.action == 'listen' else 'Play'} {changes['segment']}"
+        doing = f"{'Listen to' if step.action == 'listen' else 'Play'} {self._selection}"
         if changes["score_hidden"] and step.action == "play":
             doing += " from memory"
         return Move(step.action, changes, f"{verdict}{doing}.")
+
+    @property
+    def _selection(self) -> str:
+        return replace(self._state, **self._plan[self._index]).selection
+
+    def _is_stuck(self, passed: bool) -> bool:
+        """Two failures running, or two of one step with others passed in between."""
+        self._fails_running = 0 if passed else self._fails_running + 1
+        self._fails[self._index] += not passed
+        fails = max(self._fails_running, self._fails[self._index])
+        return self._hands_back and not passed and fails >= _FAILS_BEFORE_HANDING_BACK
 
 
 def _changes(step: Step, number: int, piece: Segment, state: MachineState) -> dict[str, Any]:
@@ -105,7 +124,11 @@ def _changes(step: Step, number: int, piece: Segment, state: MachineState) -> di
         if step.begin is None
         else state.song.segment(step.begin, step.begin if step.end is None else step.end)
     )
-    if not replace(state, **changes).passage().notes:
+    changes["trim"] = state.trim if step.begin is None and piece == state.segment else WHOLE_BARS
+    in_the_step = replace(state, **changes)
+    if step.until is not None and (fault := measures.why_it_cannot_be_told(step.measure, in_the_step)):
+        raise BadInput(f"Step {number} {fault}")
+    if not in_the_step.passage().notes:
         raise BadInput(
             f"Step {number} has nothing to play in {changes['segment']}. Choose other bars or hands."
         )
@@ -118,7 +141,10 @@ class LadderLeader:
     name = "ladder"
     suits_a_partner = False
 
-    def __init__(self, ladder: Ladder, state: MachineState) -> None:
+    def __init__(self, ladder: Ladder, state: MachineState, hands_back: bool = False) -> None:
+        if state.trim != WHOLE_BARS:
+            raise BadInput("A ladder is climbed on whole bars. Select those first.")
+        self._hands_back = hands_back
         self.ladder: Ladder | None = ladder
         self._rules = ladder
         self._bpm = ladder.at_bpm or ladder.start_bpm
@@ -137,6 +163,9 @@ class LadderLeader:
                     f"{verdict}You have reached the goal of {rules.goal_bpm:g} beats a minute.", True
                 )
             self._fails = 0 if passed else self._fails + 1
+            cannot_go_down = self._bpm <= rules.start_bpm and self._fails % _FAILS_BEFORE_A_STEP_DOWN == 0
+            if self._hands_back and not passed and cannot_go_down:
+                return Finish(f"{verdict}That is twice on the lowest rung, so it has stopped.", False)
             rungs = 1 if passed else -(self._fails % _FAILS_BEFORE_A_STEP_DOWN == 0)
             self._bpm = min(rules.goal_bpm, max(rules.start_bpm, self._bpm + rungs * rules.step_bpm))
         self.ladder = rules.model_copy(update={"at_bpm": self._bpm})

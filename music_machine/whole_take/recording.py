@@ -1,12 +1,15 @@
 """The notes and the pedalling of a recorded take."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from music_machine.instruments.midi_take import Struck as Struck
 from music_machine.instruments.midi_take import pedal_spans, played_notes, warnings_of
 from music_machine.judging.hearing import Hearing
+from music_machine.judging.lengths import sounds_until
+from music_machine.judging.review import Tone
 from music_machine.whole_take.stored_hearing import hearing_in
 from songs.errors import BadInput
 from songs.files import naming
@@ -27,6 +30,11 @@ class Recording:
     """Where the notes were heard in sound."""
     of_a_pipe: bool = False
     """Its file says so. The notes may then be at the pitch that sounded."""
+
+    def tones(self) -> Iterator[Tone]:
+        for note in self.notes:
+            loudness = None if self.hearing else note.velocity / 127
+            yield Tone(note.pitch, note.onset_s, sounds_until(note.end_s, self.pedal), loudness).rounded()
 
     def pedal_share(self, start_s: float, end_s: float) -> float:
         first, last = (bisect_right(self.pedal, (edge,)) for edge in (start_s, end_s))

@@ -81,6 +81,7 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         tempo=tempo,
         coverage=_coverage(asked, verdicts),
         patterns=find_patterns(findings, passage, wind, recording.notes, "own", cents, freedom.touches),
+        tones=tuple(recording.tones()),
     )
     return replace(review, issues=tuple(issues_in(review, lapses, expression.has_loudness)))
 

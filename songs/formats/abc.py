@@ -75,6 +75,10 @@ def read_book(path: Path) -> list[TuneText]:
     return split_book(as_text(data, declared[1].decode() if declared else ""))
 
 
+def is_field(line: str) -> bool:
+    return bool(_FIELD.match(line))
+
+
 def split_book(text: str) -> list[TuneText]:
     """A tune runs from its X: line to the first empty line after its music."""
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
@@ -344,8 +348,18 @@ def _sound_out(
         for pitch in sound.pitches:
             index = carried.get(pitch, len(notes))
             if index == len(notes):
-                spelling = sound.spellings.get(pitch)
-                notes.append(Note(pitch, position, Fraction(0), part, marks=sound.marks, spelling=spelling))
+                spelling, finger = sound.spellings.get(pitch), sound.fingers.get(pitch)
+                notes.append(
+                    Note(
+                        pitch,
+                        position,
+                        Fraction(0),
+                        part,
+                        marks=sound.marks,
+                        spelling=spelling,
+                        finger=finger,
+                    )
+                )
             length = notes[index].length_quarters + sound.length_quarters
             notes[index] = replace(notes[index], length_quarters=length)
             if pitch in sound.tied:

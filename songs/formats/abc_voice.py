@@ -28,6 +28,7 @@ _HAIRPINS: dict[str, DirectionKind] = {
     **dict.fromkeys((">(", "diminuendo("), "diminuendo"),
     **dict.fromkeys(("<)", ">)", "crescendo)", "diminuendo)"), "steady"),
 }
+_FINGERS = ("1", "2", "3", "4", "5")
 _MOST_OVERLAYS = 8
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -45,6 +46,7 @@ class Sound:
     directions: tuple[tuple[DirectionKind, str], ...] = ()
     swing: Swing | None = None
     spellings: dict[int, int] = field(default_factory=dict)
+    fingers: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -89,6 +91,7 @@ class Voice:
         self.part = ""
         self._marks: list[Mark] = []
         self._graces: list[int] = []
+        self._fingers: list[int] = []
         self._spellings: dict[int, int] = {}
         self._directions: list[tuple[DirectionKind, str]] = []
 
@@ -122,6 +125,8 @@ class Voice:
     def decorate(self, name: str) -> None:
         if name in _MARKS:
             self._marks.append(_MARKS[name])
+        elif name in _FINGERS:
+            self._fingers.append(int(name))
         elif name in LOUDNESS or name in _HAIRPINS:
             self._directions.append((_HAIRPINS.get(name, "dynamic"), name if name in LOUDNESS else ""))
         else:
@@ -225,6 +230,7 @@ class Voice:
         )
         self.coming_tempo, self._marks, self._graces, self._directions = None, [], [], []
         self._last.spellings, self._spellings = self._spellings, {}
+        self._last.fingers, self._fingers = dict(zip(pitches, self._fingers, strict=False)), []
         self._last.swing, self.coming_swing = self.coming_swing, None
         if not self._bars[-1].sounds:
             self._bars[-1].part, self._bars[-1].fifths = self.part, max(-7, min(7, sum(self.key.values())))

@@ -173,6 +173,7 @@ class _Unfolding:
                         written.id,
                         written.marks,
                         written.spelling,
+                        written.finger,
                     )
                 )
             else:

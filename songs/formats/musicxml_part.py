@@ -59,6 +59,7 @@ class WrittenNote:
     marks: tuple[Mark, ...]
     ties: frozenset[str]
     spelling: int
+    finger: int | None
 
 
 @dataclass
@@ -157,8 +158,9 @@ class PartReader:
         staff = max(0, int(_number(element.findtext("staff") or "1")) - 1)
         self.staves = max(self.staves, staff + 1)
         spelling = spelling_of(step, round(alter)) if step in SEMITONES_OF_LETTER else 0
+        name, finger = element.get("id", ""), _finger_of(element)
         measure.notes.append(
-            WrittenNote(number, self._last_onset, length, staff, element.get("id", ""), marks, ties, spelling)
+            WrittenNote(number, self._last_onset, length, staff, name, marks, ties, spelling, finger)
         )
         self._note_count += 1
         check_size(notes=self._note_count)
@@ -246,6 +248,12 @@ class PartReader:
                 setattr(signs, sign.tag, True)
             elif sign.tag == "fermata":
                 measure.directions.append((self._position, "pause", ""))
+
+
+def _finger_of(note: Element) -> int | None:
+    """Of a change of fingers on one key, the one that strikes it."""
+    found = re.search("[1-5]", note.findtext("notations/technical/fingering") or "")
+    return int(found[0]) if found else None
 
 
 @lru_cache(maxsize=512)

@@ -7,8 +7,8 @@ import pytest
 
 from fipple import run_workshop
 from fipple.home.learners import open_school
+from fipple.mcp.tools import definitions
 from learner import paths
-from manager.functions.catalogue import tool_schemas
 from manager.teachers.coach.understanding import understand
 from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json, read_journal
@@ -125,7 +125,7 @@ def test_a_routine_is_written_by_hand_and_a_bad_one_changes_nothing(tmp_path):
 
 
 def test_no_function_takes_a_learner():
-    assert not [s for s in tool_schemas() if "learner" in json.dumps(s["function"]["parameters"]).casefold()]
+    assert not [s for s in definitions() if "learner" in json.dumps(s["parameters"]).casefold()]
 
 
 def test_a_lesson_is_marked_and_the_next_suggested(tmp_path):

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 from PIL import Image
 
 from learner.board.work import read_board
-from manager.functions.catalogue import tool_schemas
+from manager.functions.catalogue import FUNCTIONS, lean_schema
 from music_machine.judging.passage import Passage
 from songs.hands import for_piano
 from songs.importing import read_song
@@ -127,7 +127,7 @@ def test_the_official_mcp_client_is_served(tmp_path):
                 return result.content[0].text
 
             served = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-            assert all(served[s["function"]["name"]] == s["function"]["parameters"] for s in tool_schemas())
+            assert all(served[name] == lean_schema(row.call) for name, row in FUNCTIONS.items())
             assert "Twinkle" in await ask("FindSongs", query="twinkle")
             await ask("LoadSong", song_title="twinkle")
             await ask("StartSession")

@@ -3,12 +3,14 @@
 import json
 import re
 from itertools import pairwise
+from typing import get_args
 
 import pytest
 
 import prompts
 from manager.dialogue.dialogue import MOST_FAULTY_REPLIES_RUNNING
-from manager.functions.catalogue import FUNCTIONS, tool_schemas
+from manager.functions.catalogue import FUNCTIONS, Need
+from manager.functions.offer import tools_for
 from manager.teachers import fallback
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET, request_tokens
 from songs.score import Segment
@@ -186,7 +188,7 @@ def test_two_hours_stay_within_the_budget_with_a_stable_prefix(library):
         while room.machine.now_s() < 7200:
             room.say("Again, please.")
     histories = [request["messages"] for request in server.requests]
-    assert max(map(request_tokens, histories)) <= DEFAULT_TOKEN_BUDGET
+    assert max(request_tokens(r["messages"], r["tools"]) for r in server.requests) <= DEFAULT_TOKEN_BUDGET
     assert len({json.dumps([r["messages"][0], r["tools"]]) for r in server.requests}) == 1
     rewrites = sum(later[: len(earlier)] != earlier for earlier, later in pairwise(histories))
     assert 0 < rewrites < len(histories) / 15
@@ -254,8 +256,9 @@ def test_the_tools_are_within_what_openai_accepts():
         for inner in (*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])):
             yield from walk(inner)
 
-    assert len(tool_schemas()) <= 128
-    for function in (tool["function"] for tool in tool_schemas()):
+    tools = tools_for(get_args(Need))
+    assert len(FUNCTIONS) == len(tools) <= 128
+    for function in (tool["function"] for tool in tools):
         assert re.fullmatch(r"[A-Za-z0-9_-]{1,64}", function["name"])
         assert function["parameters"]["type"] == "object"
         for schema in walk(function["parameters"]):

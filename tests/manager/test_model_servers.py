@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from manager.functions.catalogue import tool_schemas
+from manager.functions.offer import tools_for
 from manager.teachers.coach.coach import Coach
 from manager.teachers.connection import Connection
 from manager.teachers.fallback import WithFallback
@@ -18,6 +18,7 @@ from tests.support.model_server import CLOSE, TOO_LONG, ModelServer, Pause, Refu
 from tests.support.studio import PATIENCE_S
 from tests.support.takes import state_of
 
+TOOLS = tools_for(())
 HELLO = [{"role": "system", "content": "Teach."}, {"role": "user", "content": "Hello."}]
 GREETING = text("Good day.") + call("ModifyTempo", tempo_multiplier=0.5)
 both_apis = pytest.mark.parametrize("api", ["chat", "responses"])
@@ -29,11 +30,11 @@ def nothing_proven(monkeypatch):
 
 
 def connect(server, model="test", **settings):
-    return Connection(Server(model, server.url, "", **settings), tool_schemas())
+    return Connection(Server(model, server.url, "", **settings))
 
 
 def greets(connection, messages=HELLO):
-    pieces = list(connection.ask(messages))
+    pieces = list(connection.ask(messages, TOOLS))
     words = "".join(piece.text for piece in pieces if isinstance(piece, Text))
     calls = [(piece.name, json.loads(piece.arguments)) for piece in pieces if isinstance(piece, Call)]
     return (words, calls) == ("Good day.", [("ModifyTempo", {"tempo_multiplier": 0.5})])
@@ -41,7 +42,7 @@ def greets(connection, messages=HELLO):
 
 def failure_of(connection, wait=None):
     with pytest.raises(TeacherFailed) as failure:
-        list(connection.ask(HELLO, wait))
+        list(connection.ask(HELLO, TOOLS, wait))
     return str(failure.value)
 
 
@@ -141,7 +142,7 @@ def test_encrypted_reasoning_goes_back_before_its_reply_while_the_server_can_rea
 
     with ModelServer(lambda _: GREETING, api="responses", refuses=rules) as server:
         connection = connect(server, "gpt-6-astra")
-        (made,) = (piece for piece in connection.ask(HELLO) if isinstance(piece, Call))
+        (made,) = (piece for piece in connection.ask(HELLO, TOOLS) if isinstance(piece, Call))
         assert greets(connection, after_a_call(made.id))
     *thought, said, call_item, _, _ = server.requests[-1]["input"][2:]
     assert [item["encrypted_content"][:6] for item in thought] == (["sealed"] if readable else [])
@@ -168,7 +169,7 @@ def test_encrypted_reasoning_goes_back_before_its_reply_while_the_server_can_rea
 def test_a_failure_is_named_and_no_call_of_its_reply_is_made(api, reply, words):
     pieces = []
     with ModelServer(lambda _: reply, api=api) as server, pytest.raises(TeacherFailed, match=words):
-        for piece in connect(server).ask(HELLO):
+        for piece in connect(server).ask(HELLO, TOOLS):
             pieces.append(piece)
     assert all(isinstance(piece, Text) for piece in pieces) and len(server.requests) <= 2
 
@@ -194,14 +195,14 @@ def test_a_passing_failure_is_tried_again_unless_the_request_was_abandoned():
 
 def test_a_connection_gives_up_on_a_silent_server():
     with ModelServer(lambda _: [Pause(PATIENCE_S)]) as server:
-        assert "silent" in failure_of(Connection(Server("test", server.url, "", 0.3), tool_schemas()))
+        assert "silent" in failure_of(Connection(Server("test", server.url, "", 0.3)))
 
 
 @pytest.mark.parametrize(("model", "waited_for"), [("gpt-6-astra", True), ("gpt-6-luna", False)])
 def test_only_a_model_that_must_think_is_given_longer(library, model, waited_for):
     pause = Pause(2 if waited_for else PATIENCE_S)
     with ModelServer([GREETING, [pause, *GREETING]], api="responses") as server:
-        assert greets(Connection(Server(model, server.url, "", PATIENCE_S), tool_schemas()))
+        assert greets(Connection(Server(model, server.url, "", PATIENCE_S)))
         settings = Server(model, server.url, "", patience_s=1, thinking_patience_s=PATIENCE_S)
         teacher = WithFallback(GptTeacher(settings), Coach("Ann", library), settings.patience_s)
         pieces = list(teacher.reply(Request(HELLO, (), (), state_of(library.find("twinkle")))))

@@ -52,7 +52,9 @@ class BrowserSound:
         self._outbox.send("clicks", clicks=[[origin_s + click.at_s, click.beat] for click in clicks])
 
     def schedule_reference(self, origin_s: float, notes: Iterable[Written], rings_on: bool = False) -> None:
-        timed = [[origin_s + note.onset_s, note.pitch, note.length_s, _LOUDNESS] for note in notes]
+        timed = [
+            [origin_s + note.onset_s, note.pitch, note.length_s, _LOUDNESS * note.gain] for note in notes
+        ]
         self._outbox.send("notes", notes=timed, replaces=True)
 
     def strike(self, at_s: float, pitch: int, length_s: float, loudness: float) -> None:

@@ -56,6 +56,14 @@ class View:
                 self._begin(event.origin_s, event.passage, timed=event.timed, listening=False)
             case events.ReferenceStarted():
                 self._begin(event.origin_s, event.passage, timed=True, listening=True)
+                if event.source:
+                    bars = event.passage.segment
+                    self._send("demonstrating", source=event.source, bars=[bars.first_bar, bars.last_bar])
+            case events.Pointed():
+                fifths = self._state.song.fifths_at(event.quarters or 0)
+                chord = [Written("", pitch, 0, 0.0, 0.0, 0.0, fifths=fifths) for pitch in event.pitches]
+                step = self._step(chord) if chord else None
+                self._send("pointed", bar=event.bar, quarters=event.quarters, part=event.part, step=step)
             case events.PracticeEnded(review=review):
                 self._take = None
                 self._send("review", **review_view(review, self._state.hands), in_routine=event.in_routine)
@@ -66,6 +74,8 @@ class View:
                 self._send(line.EVENT, text=line.text)
             case TeacherLine():
                 self._send("notice", text=line.reason)
+            case ByHandLine(name="InspectTake", ok=True):
+                self._send("inspected", lines=line.result.splitlines())
             case ByHandLine() if line.explanation:
                 self._send("explanation", text=line.explanation)
 
@@ -132,6 +142,10 @@ def _settings(state: MachineState) -> dict[str, Any]:
         "song": state.song.title,
         "whole": [state.song.whole.first_bar, state.song.whole.last_bar],
         "bars": [state.segment.first_bar, state.segment.last_bar],
+        "trim": state.trim,
+        "span": [float(edge) for edge in state.song.span_quarters(state.segment, state.trim)],
+        "credit": state.song.credit if state.song.exercise_by else "",
+        "has_arrows": state.can_wear_gloves,
         "tempo": state.tempo_multiplier,
         "bpm": round(state.beats_per_minute),
         "modes": [*state.presets],

@@ -19,12 +19,14 @@ from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import sheet_of, stretch_of
 from fipple.workshop.attendees import attendee
+from fipple.workshop.last_place import where_they_were
 from fipple.workshop.local import new_journal_path
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.teachers import choose_teacher
 from learner import sight_reading
 from learner.paths import repertoire_in
 from learner.store.learner import Learner
+from manager.context.news import Surroundings
 from manager.functions.calls import Wait
 from manager.functions.catalogue import checked
 from manager.functions.partners import backing_path
@@ -46,8 +48,6 @@ from songs.library import Library
 class BrowserWorkshop:
     """One learner's workshop, joined to their browser.
 
-    A workshop behind one page.
-
     Opening and closing take a moment, so they are for a thread. `receive` never waits.
     """
 
@@ -68,7 +68,10 @@ class BrowserWorkshop:
         if hello.teacher:
             server = studio.server and replace(studio.server, gate=gate_for(learner.name))
             teacher = choose_teacher(server, pupil, self._library, studio.daily_tokens)
-            teaching = Teaching(teacher, bool(hello.song), token_budget=studio.token_budget)
+            seen = Surroundings("studio", "midi" if hello.midi else "keys")
+            teaching = Teaching(
+                teacher, bool(hello.song), token_budget=studio.token_budget, surroundings=seen
+            )
         journal = Journal(new_journal_path(), environment.variable("OPENAI_API_KEY"))
         journal.watch(view.hear_journal)
         self._leaving = ExitStack()
@@ -180,7 +183,7 @@ class BrowserWorkshop:
 
 def _opening_state(hello: messages.Hello, library: Library, pupil: Attendee) -> MachineState:
     """Settings that no longer fit the song are left out."""
-    song = library.entries[0].load()
+    song = library.entries[0].load() if hello.song else where_they_were(pupil.name, library, PlayerSetup())[0]
     if (
         hello.song == sight_reading.TITLE
         and pupil.stored

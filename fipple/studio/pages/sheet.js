@@ -4,6 +4,7 @@ import { fill, h } from "./dom.js";
 
 const MARK_ROOM = 2.4;
 const LETTER_HEIGHT = 1.5;
+const HALF_A_NOTE = 1.4;
 
 export function interpolate(from, to, value) {
   const after = from.findIndex((each) => each > value);
@@ -27,6 +28,8 @@ export class Sheet {
   #marks = new Map();
   #playhead = h("div.playhead");
   #shownRow;
+  #pointer;
+  #trimmed = [];
 
   constructor(chooseBar = () => {}) {
     this.chooseBar = chooseBar;
@@ -41,16 +44,45 @@ export class Sheet {
     fill(this.element, this.#rows.map((row) => row.element));
     for (const mark of this.#marks.values()) this.#drawMark(mark);
     if (this.selection) this.select(...this.selection);
+    this.point(this.pointed);
   }
 
-  select(first, last, hands = "both") {
+  /** With a `span` in quarter notes, the rest of the first and the last bar is veiled too. */
+  select(first, last, hands = "both", span = null) {
     const moved = this.selection?.[0] !== first || !this.#shownRow;
-    this.selection = [first, last, hands];
+    this.selection = [first, last, hands, span];
+    this.#trim(first, last, span);
     this.element.dataset.hands = hands;
     for (const row of this.#rows) {
       for (const [bar, veil] of row.veils) veil.classList.toggle("outside", bar < first || bar > last);
       if (moved && row.veils.has(first)) this.#reveal(row);
     }
+  }
+
+  point(pointed) {
+    this.pointed = pointed;
+    this.#pointer?.remove();
+    const row = this.#rows.find(({ veils }) => veils.has(pointed?.bar));
+    if (!row) return;
+    const { left, right } = row.line.bars.find(({ bar }) => bar === pointed.bar);
+    const [from, to] = pointed.quarters === null ? [left, right] : [row.x(pointed.quarters) - HALF_A_NOTE, row.x(pointed.quarters) + HALF_A_NOTE];
+    this.#pointer = this.#band("pointer", row, from, to);
+    this.#reveal(row);
+  }
+
+  #trim(first, last, span) {
+    for (const band of this.#trimmed) band.remove();
+    this.#trimmed = (span ? [first, last] : []).flatMap((number, end) => {
+      const row = this.#rows.find(({ veils }) => veils.has(number));
+      if (!row || span[end] === null) return [];
+      const { left, right } = row.line.bars.find(({ bar }) => bar === number);
+      const edge = row.x(span[end]) - HALF_A_NOTE;
+      return [this.#band("trimmed", row, ...(end ? [edge, right] : [left, edge]))];
+    });
+  }
+
+  #band(kind, row, from, to) {
+    return row.overlay.appendChild(h(`rect.${kind}`, { x: from, y: row.top - 1, width: Math.max(0, to - from), height: row.bottom - row.top + 1.4, rx: 0.6 }));
   }
 
   playheadAt(quarters) {

@@ -12,7 +12,7 @@ from fipple.studio.access import Shared, Visible
 from fipple.studio.forms import Form
 from fipple.studio.review_view import stored_review_view
 from fipple.studio.services import Studio, song_called
-from learner import overview, paths
+from learner import goals, overview, paths
 from learner.placing import place_history
 from learner.progress import trends
 from learner.recollection import day_of, plans_at_hand, recollect, unfinished_ladders
@@ -92,7 +92,7 @@ def progress(account: Visible, studio: Shared) -> dict[str, Any]:
     return {
         "account": vars(account)
         | {"seen_by": [adult.name for adult in studio.accounts.guardians_of(account)]},
-        "profile": learner.profile().model_dump(),
+        "profile": learner.profile().model_dump() | {"goals": goals.goals_in_words(learner)},
         "counts": {
             "takes": known.takes,
             "mastered": known.bars_mastered,
@@ -130,7 +130,7 @@ def delete_take(take: Words, account: Visible, studio: Shared) -> None:
 @router.put("/about")
 def correct_profile(form: About, account: Visible, studio: Shared) -> None:
     if changes := form.changes():
-        studio.accounts.learner(account).change_profile(**changes)
+        goals.change_profile(studio.accounts.learner(account), changes)
 
 
 @router.put("/note")

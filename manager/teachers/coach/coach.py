@@ -205,7 +205,7 @@ class Coach:
         if turn.question:
             return
         title = turn.state.song.title
-        if arrived.song_chosen:
+        if arrived.song_chosen or title != self._library.entries[0].title:
             question = f"Today we have {title}. Shall I play it for you first?"
         else:
             question = (

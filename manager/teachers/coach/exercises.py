@@ -16,6 +16,18 @@ _WISHES = {
     ),
     "newcomer": r"(?:next|new|another|change|switch)(?: the)? (?:learner|student|pupil)"
     r"|i(?:'?m| am) \w+\W+(?:and )?it(?:'?s| is) my turn",
+    "finger_change": r"(?:finger|that|this|the) change (?:exercise|drill)"
+    r"|(?:exercise|drill|practi[sc]e|work on)(?: for)? (?:the|that|this|a) (?:finger )?change",
+    "rhythm": r"rhythm (?:exercise|drill|on one note)|(?:just|only|practi[sc]e|work on) the rhythm",
+    "long_notes": r"(?:do|play|practi[sc]e|try|give me|some)(?: some)? long (?:notes|tones)"
+    r"|^long (?:notes|tones)$",
+    "scale": r"(?:do|play|practi[sc]e|try|give me|teach me)(?: a| some| the| my)? scales?|^(?:a )?scales?$",
+    "back_to_the_song": r"(?:back|return) to (?:the|my|our) (?:song|tune|piece)",
+    "feel_it": r"(?:let me|can i|could i|may i|want to|like to)"
+    r"(?: just)? feel (?:it|that|this|them|the \w+|bars?)",
+    "my_take": r"(?:hear|play(?: me| back)?) (?:what|how) i(?: just)? played"
+    r"|(?:hear|play back) my(?: last)? (?:take|playing)"
+    r"|play (?:it|that|mine) back to me|hear myself",
     "next_lesson": r"next lessons?",
     "ladder": r"(?:speed |tempo )?ladder|speed trainer",
     "echo": r"echo|call and response|repeat after you",

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from manager.teachers.coach import feedback, levers
+from manager.teachers.coach import feedback, levers, remedies
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, InterruptSession, ModifyTempo, PlayReference, StartSession
 from music_machine.judging.review import Review
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.library import Entry, Library
-from songs.score import Segment
+from songs.score import WHOLE_BARS, Segment
 
 _HOPELESS = 0.3
 _STRUGGLING = 0.6
@@ -43,6 +43,7 @@ class Lesson:
         self._under_way = False
         self._setbacks = 0
         self._knows_keys = False
+        self._remedies_offered: set[tuple[str, str]] = set()
 
     def ask(self, turn: Turn, question: str, if_yes: Move, prepares_take: bool = False) -> None:
         turn.question, self.offer, self.offer_prepares_take = question, if_yes, prepares_take
@@ -64,6 +65,14 @@ class Lesson:
         self._set_up(turn)
         turn.say("Listen, and follow the line.")
         turn.music = PlayReference()
+
+    def set_exercise(self, turn: Turn, kind: remedies.Kind, notes: str = "") -> None:
+        self.mode_chosen = True
+        remedies.set_exercise(turn, kind, notes)
+
+    def return_to_song(self, turn: Turn) -> None:
+        self.mode_chosen = True
+        remedies.return_to_song(turn)
 
     def open_song(self, turn: Turn, title: str) -> bool:
         try:
@@ -106,7 +115,7 @@ class Lesson:
         self.ask(turn, f"Shall we try {first}, or will you name one?", partial(self._learn, first))
 
     def songs_after(self, turn: Turn) -> list[Entry]:
-        entries = self._library.entries
+        entries = [entry for entry in self._library.entries if not entry.is_exercise]
         here = next((n for n, entry in enumerate(entries) if entry.title == turn.state.song.title), -1)
         return entries[here + 1 :] + entries[: max(here, 0)]
 
@@ -167,7 +176,17 @@ class Lesson:
             turn.say("That is better than last time.")
         one_slip = len(review.mistakes) <= 1 and review.accuracy >= _ONE_SLIP_IS_FINE_ABOVE
         secure = review.completed and (review.accuracy >= _SECURE or one_slip)
-        if secure and not review.coverage.includes(review.segment, turn.state.hands):
+        state, remedy = turn.state, remedies.remedy_for(review)
+        if remedy and not state.song.exercise_by and (state.song.piece, remedy) not in self._remedies_offered:
+            self._remedies_offered.add((state.song.piece, remedy))
+            self.ask(turn, remedies.OFFERS[remedy], partial(self.set_exercise, kind=remedy))
+        elif secure and state.trim != WHOLE_BARS:
+            self._offer_take(
+                turn, f"Shall we take all of {state.segment}?", partial(self.drill, bars=state.segment)
+            )
+        elif secure and state.song.exercise_by and not remedy and state.segment == state.song.whole:
+            self.ask(turn, "Shall we put that back into the song?", self.return_to_song)
+        elif secure and not review.coverage.includes(review.segment, state.hands):
             turn.say(f"Some of it was left out, so let us have all of {review.segment}.")
             self.ask_ready(turn)
         elif secure:

@@ -16,7 +16,7 @@ from manager.functions.calls import (
     StartLesson,
     StartRoutine,
 )
-from manager.teachers.coach import feedback, levers
+from manager.teachers.coach import feedback, levers, remedies
 from manager.teachers.coach.exercises import Exercise
 from manager.teachers.coach.lesson import Lesson, how_to_play
 from manager.teachers.coach.turn import Turn
@@ -125,6 +125,16 @@ class CoachMemory:
                 turn.say(
                     f"I am breaking {turn.state.song.title} into lessons. The screen shows where they are."
                 )
+            case "finger_change" | "rhythm" | "long_notes" | "scale" as kind:
+                self._lesson.set_exercise(turn, kind)
+            case "back_to_the_song":
+                self._lesson.return_to_song(turn)
+            case "feel_it":
+                remedies.let_them_feel(turn)
+            case "my_take" if self._lesson.last_review:
+                remedies.play_their_take(turn)
+            case "my_take":
+                turn.say("Play it once first, and I will play it back to you.")
             case routine:
                 self._run(turn, routine)
 

@@ -35,6 +35,12 @@ class Situation:
     practising: bool = False
     teacher_said: str = ""
     frees_gloves: bool = True
+    being_felt: bool = False
+    """The gloves move the fingers, with no take."""
+
+    @property
+    def may_hurt(self) -> bool:
+        return self.practising or self.being_felt
 
 
 @dataclass(frozen=True)
@@ -116,9 +122,7 @@ class TurnTaker:
             utterance.asked_until_s[utterance.awaited] = frame.end_s
             utterance.speech = np.concatenate([frame.samples for frame in utterance.frames])
             situation = self.situation
-            prompt = words.prompt_for(
-                situation.name, (situation.song, *situation.titles), situation.practising
-            )
+            prompt = words.prompt_for(situation.name, (situation.song, *situation.titles), situation.may_hurt)
             return [Transcribe(utterance.awaited, utterance.speech, prompt)]
         return self._end_if_due(utterance)
 
@@ -174,7 +178,7 @@ class TurnTaker:
         if voiced[0].teacher_audible and words.is_grunt(text, situation.name):
             return ""
         if situation.addressing == "name":
-            in_distress = situation.practising and words.is_distress(text)
+            in_distress = situation.may_hurt and words.is_distress(text)
             return text if words.names(text, situation.name) or in_distress else ""
         in_take = utterance.in_take or situation.practising
         if in_take and words.is_counting(text, situation.name):

@@ -55,9 +55,7 @@ Order = Synthesise | Speak | StopSpeaking | Voiced
 class Speaker:
     """Decides which of the teacher's words are voiced and played next.
 
-    Batches and times the teacher's voice, with no I/O.
-
-    It waits for a voice until `ready_by_s`; with none, `text_only` stands in.
+    It does no I/O. It waits for a voice until `ready_by_s`; with none, `text_only` stands in.
     """
 
     def __init__(self, order: Callable[[Order], None], text_only: TextOnlySpeech, ready_by_s: float) -> None:

@@ -1,11 +1,12 @@
 // The settings of a take. Each asks the machine, and shows only what the machine then reports.
 
-import { button, card, field, fill, form, h, number, percent, select, tick } from "../dom.js";
+import { button, card, field, fill, form, h, input, number, percent, prose, select, tick } from "../dom.js";
 
 const PIANO_MODES = { free_adaptive: "Note by note: the music waits", off: "In time, with the metronome" };
 const WIND_MODES = { ...PIANO_MODES, fixed_adaptive: "In time, with arrows after a slip", hint: "In time, with a hint on each note", force: "In time, with every finger shown" };
 const HANDS = { both: "Both", right: "Right", left: "Left" };
 const PARTNERS = { off: "Nobody", duet: "A duet partner", orchestra: "The orchestra" };
+const GENERATED = { finger_change: "Finger change", rhythm: "Rhythm", long_notes: "Long notes", scale: "Scale" };
 const ROUTINES = { echo: "Echo", vanishing_score: "From memory" };
 
 export class Controls {
@@ -20,6 +21,10 @@ export class Controls {
       const [begin, end] = [parts.first, parts.last].map((each) => Math.min(each.max, Math.max(each.min, Math.round(each.value))));
       call("SelectSegment", target === parts.first ? { begin, end: Math.max(begin, end) } : { begin: Math.min(begin, end), end });
     };
+    const chooseNotes = () => {
+      const [first_note, last_note] = [parts.first_note, parts.last_note].map((each) => Math.round(each.value));
+      call("SelectSegment", { begin: this.state.bars[0], end: this.state.bars[1], first_note, last_note });
+    };
     const choice = (name, choices, command, argument) => (parts[name] = select(name, choices, "", { onchange: ({ target }) => call(command, { [argument]: target.value }) }));
     const option = (label, name) => tick(label, { checked: options[name], onchange: ({ target }) => change({ [name]: target.checked }) });
     parts.tempo = h("input", { type: "range", min: 50, max: 200, step: 5,
@@ -27,12 +32,17 @@ export class Controls {
     parts.handsField = field("Hands", choice("hands", HANDS, "SelectHands", "hands"));
     parts.metronome = tick("Metronome", { onchange: ({ target }) => call("SetVolume", { channel: "metronome", muted: !target.checked }) });
     fill(this.#fixed,
-      h("div.fields",
+      (parts.bars = h("div.fields",
         field("From bar", (parts.first = number("first", 1, 0, 1, { onchange: chooseBars }))),
         field("To bar", (parts.last = number("last", 1, 0, 1, { onchange: chooseBars }))),
-        button("All", () => call("SelectSegment", { begin: this.state.whole[0], end: -1 }), "narrow", { "aria-label": "All bars" })),
-      field(this.#tempoText, parts.tempo),
-      field("Guidance", choice("mode", {}, "SetHapticMode", "mode")),
+        button("All", () => call("SelectSegment", { begin: this.state.whole[0], end: -1 }), "narrow", { "aria-label": "All bars" }))),
+      h("details", h("summary", "Part of a bar"),
+        h("div.fields",
+          field("From note", (parts.first_note = number("first_note", null, 1, 999, { onchange: chooseNotes }))),
+          field("To note", (parts.last_note = number("last_note", null, 1, 999, { onchange: chooseNotes }))),
+          button("Show", () => call("PointAt", { bar: this.state.bars[0], note: this.state.trim[0] || 1 }), "narrow", { "aria-label": "Show the first note" }))),
+      (parts.tempoField = field(this.#tempoText, parts.tempo)),
+      (parts.modeField = field("Guidance", choice("mode", {}, "SetHapticMode", "mode"))),
       h("div.fields", parts.handsField, field("Play along", choice("partner", PARTNERS, "SetPartner", "partner"))),
       h("div.row", option("Loop", "loop"), parts.metronome, option("Letter names", "letters")),
       h("div.fields", field("Input", select("input", inputs, options.input, { onchange: ({ target }) => change({ input: target.value }) })), button("Delay", measure, "narrow", { "aria-label": "Measure the sound delay" })),
@@ -44,8 +54,21 @@ export class Controls {
           h("p.quiet", "In beats a minute. A pass goes up a step, and two misses go down one. Leave them empty to carry on."),
           h("div.fields", field("Start", number("start_bpm", rungs.start_bpm, 20, 300)), field("Goal", number("goal_bpm", rungs.goal_bpm, 20, 300))),
           h("div.fields", field("Step", number("step_bpm", null, 1, 60, { placeholder: 5 })), field("Pass mark, %", number("pass_mark", null, 1, 100, { placeholder: 90 }))))),
-      h("div.row", Object.entries(ROUTINES).map(([name, label]) => button(label, () => call("StartRoutine", { name }))), button("Sight-reading", () => call("LoadSightReading"))));
+      h("div.row", Object.entries(ROUTINES).map(([name, label]) => button(label, () => call("StartRoutine", { name }))), button("Sight-reading", () => call("LoadSightReading"))),
+      h("details", h("summary", "These bars"),
+        h("div.row",
+          button("As I played them", () => call("Demonstrate", { source: "take" })),
+          button("Mine, then written", () => call("Demonstrate", { source: "both" })),
+          (parts.arrows = button("Show the fingers", () => call("Demonstrate", { gloves: true }))),
+          button("Note by note", () => call("InspectTake", { begin: this.state.bars[0], end: this.state.bars[1] })))),
+      h("details", h("summary", "Make an exercise"),
+        h("div.row", Object.entries(GENERATED).map(([kind, label]) => button(label, () => call("MakeExercise", { kind })))),
+        form("Load", (written) => call("WriteExercise", written),
+          field("Or write one: its title", input("title", { value: "My exercise", required: true, maxlength: 80 })),
+          field("Its notes, in ABC", prose("abc", ""), "Such as: G2 A2 B2 A2 | G8"))),
+      (parts.back = button("Back to the song", () => call("ReturnToSong"), "primary")));
     this.element = [card("Settings", this.#fixed), card("Exercises", this.#ladder)];
+    this.pointable = { bars: parts.bars, tempo: parts.tempoField, mode: parts.modeField, exercises: this.element[1] };
     this.hasBacking(false);
   }
 
@@ -62,6 +85,9 @@ export class Controls {
     this.modes = modes.join();
     [parts.first, parts.last].forEach((each, index) => Object.assign(each, { min: state.whole[0], max: state.whole[1], value: state.bars[index] }));
     for (const name of ["mode", "hands", "partner"]) parts[name].value = state[name];
+    [parts.first_note.value, parts.last_note.value] = state.trim.map((note) => note || "");
+    parts.arrows.hidden = !state.has_arrows;
+    parts.back.hidden = !state.credit;
     parts.tempo.value = 100 * state.tempo;
     parts.metronome.firstChild.checked = state.levels.metronome > 0;
     parts.handsField.hidden = state.instrument !== "piano";

@@ -1,5 +1,5 @@
 import { api, device, link, own, session } from "../api.js";
-import { button, dialog, fill, guarded, h, toast } from "../dom.js";
+import { button, card, dialog, fill, guarded, h, toast } from "../dom.js";
 import { planLink } from "../home.js";
 import { drillTempo, reviewOf } from "../review.js";
 import { Sheet, widthFor } from "../sheet.js";
@@ -27,6 +27,7 @@ export async function practice({ values, again, signal }) {
 
 class Practice {
   #title = h("h1");
+  #credit = h("p.quiet");
   #advice = h("p.advice", { role: "status" });
   #trouble = h("div.trouble", { role: "alert" });
   #beat = h("div.beat", { "aria-hidden": true });
@@ -61,7 +62,7 @@ class Practice {
     this.teacher = new TeacherPanel(this.connection, options, change);
     this.element = h("div.practice",
       h("div.stand",
-        h("div.row", h("div.grow", fill(this.#title, values.song ?? "Practice"), this.#advice),
+        h("div.row", h("div.grow", fill(this.#title, values.song ?? "Practice"), this.#credit, this.#advice),
           options.input === "microphone" && h("div.level", this.#meter, this.#tuning)),
         this.#trouble,
         h("section.card.score", this.sheet.element, this.#beat, h("div.dock", this.guide.element, this.transport.element)),
@@ -122,7 +123,8 @@ class Practice {
     audio.piano = state.instrument === "piano";
     audio.setLevels(state.levels);
     this.connection.streaming = state.partner === "orchestra" && state.activity === "practice";
-    this.sheet.select(...state.bars, state.hands);
+    this.sheet.select(...state.bars, state.hands, state.span.map((edge, end) => (state.trim[end] ? edge : null)));
+    fill(this.#credit, state.credit && `${state.credit}, for you alone.`);
     this.sheet.element.classList.toggle("from-memory", state.score_hidden);
     this.sheet.element.classList.toggle("no-overlay", !state.overlay);
     this.guide.lay(state, this.options.input === "keys");
@@ -150,6 +152,7 @@ class Practice {
 
   on_started(run) {
     this.transport.started(run);
+    this.on_pointed(null);
     if (!run.listening) this.sheet.clearMarks();
     // The flute's keys must not go into the teacher's box, nor the focus stay on a control that is now locked.
     const playsKeys = !run.listening && this.options.input === "keys";
@@ -158,6 +161,25 @@ class Practice {
     this.sheet.flash(null);
     fill(this.#announcer, run.listening ? "" : "Your turn.");
     this.element.querySelector(".score").scrollIntoView({ block: "nearest" });
+  }
+
+  on_demonstrating({ source, bars }) {
+    this.sheet.select(...bars, this.state.hands);
+    fill(this.#credit, h("b", source === "take" ? "As you played it." : "As it is written."));
+  }
+
+  on_pointed(pointed) {
+    this.pointed = pointed;
+    this.sheet.point(pointed);
+    const parts = { ...this.controls.pointable, ...this.transport.pointable, score: this.sheet.element, chart: this.guide.element };
+    const lit = parts[pointed?.part ?? (pointed?.step && "chart")];
+    for (const part of Object.values(parts)) part.classList.toggle("pointed", part === lit);
+    (pointed?.part ? lit : pointed && this.sheet.element)?.scrollIntoView({ block: "nearest" });
+  }
+
+  on_inspected({ lines }) {
+    fill(this.#result, card("Note by note", lines.map((line) => h("p", line))));
+    this.#result.scrollIntoView({ block: "nearest" });
   }
 
   on_moved({ position }) {
@@ -225,6 +247,7 @@ class Practice {
   }
 
   on_heard({ text }) {
+    this.on_pointed(null);
     this.teacher.add("heard", text);
   }
 
@@ -244,7 +267,7 @@ class Practice {
     const delay = this.#delay;
     this.heardAfter = options.input === "microphone" ? audio.reportedDelay : delay.delay_s;
     return {
-      song: values.song, instrument: this.instrument, microphone: options.input === "microphone", teacher: options.teacher, aloud: options.aloud, width: this.width, ...delay,
+      song: values.song, instrument: this.instrument, microphone: options.input === "microphone", midi: options.input === "midi", teacher: options.teacher, aloud: options.aloud, width: this.width, ...delay,
       bars: values.first ? [Number(values.first), Number(values.last)] : null,
       hands: values.hands, mode: values.mode, partner: values.partner, tempo: Math.min(2, Math.max(0.5, Number(values.tempo) || 1)),
     };
@@ -290,6 +313,7 @@ class Practice {
     fill(this.#title, this.state.song);
     document.title = `${this.state.song} · Fipple`;
     if (!before) return;
+    this.on_pointed(null);
     this.sheet.clearMarks();
     fill(this.#result);
     fill(this.#advice);
@@ -345,7 +369,7 @@ class Practice {
     if (this.signal.aborted) return;
     const { quarters = null, step, beat } = this.transport.place(this.connection.now() - this.heardAfter);
     this.sheet.playheadAt(quarters);
-    this.guide.show(this.state?.score_hidden ? undefined : step);
+    this.guide.show(this.pointed?.step ?? (this.state?.score_hidden ? undefined : step));
     if (this.#beat.textContent !== String(beat || "")) fill(this.#beat, beat);
     this.teacher.animate(this.state?.activity);
     requestAnimationFrame(() => this.#frame());

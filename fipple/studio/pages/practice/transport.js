@@ -14,6 +14,7 @@ export class Transport {
   #listen = button([icon("listen"), "Listen"], () => this.connection.call("PlayReference"), "large");
   #stop = button([icon("stop"), "Stop"], () => this.stop(), "large");
   element = h("div.transport", this.main, this.#listen, this.#stop);
+  pointable = { start: this.main, listen: this.#listen };
 
   /** `opening` gives the call that Play makes. */
   constructor(connection, opening) {

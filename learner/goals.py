@@ -1,0 +1,62 @@
+"""A learner's goals: the text in their profile, and those that teachers have added to it."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import TYPE_CHECKING
+
+from rapidfuzz import fuzz, process, utils
+
+from learner.store.records import LONGEST_TEXT, Goal, checking
+from songs.errors import BadInput
+
+if TYPE_CHECKING:
+    from learner.store.learner import Learner
+
+MOST_GOALS = 12
+_SAME_GOAL = 85
+
+
+def goals_in_words(learner: "Learner") -> str:
+    """Those with a date come first, the soonest leading, and then the newest."""
+    added = sorted((Goal(**item.body) for item in learner.kept("goal")), key=lambda goal: goal.by or date.max)
+    texts = [*(goal.in_words() for goal in added), learner.profile().goals]
+    return "; ".join(filter(None, texts))[:LONGEST_TEXT]
+
+
+def add_goal(learner: "Learner", text: str, by: date | None, today: date) -> None:
+    """The same words again only change the date."""
+    if by and by < today:
+        raise BadInput(f"{by} is in the past, as today is {today}. Give a later date.")
+    with checking():
+        goal = Goal(text=text, by=by)
+    kept = {item.name: Goal(**item.body) for item in learner.kept("goal")}
+    if not (name := goal.text.casefold().rstrip(".")):
+        raise BadInput("The goal has no words. Say what it is.")
+    if name not in kept and len(kept) >= MOST_GOALS:
+        raise BadInput(f"There are {MOST_GOALS} goals already. First mark one as reached.")
+    goal = goal if by else kept.get(name, goal)
+    learner.keep("goal", name, goal.model_dump(mode="json"))
+
+
+def drop_goal(learner: "Learner", text: str) -> str:
+    """Returns the goal that was meant."""
+    goals = {item.name: Goal(**item.body).text for item in learner.kept("goal")}
+    found = process.extractOne(
+        text, goals, scorer=fuzz.token_set_ratio, processor=utils.default_process, score_cutoff=_SAME_GOAL
+    )
+    if not found:
+        raise BadInput(
+            f"No goal that a teacher added is like that. They are: {'; '.join(goals.values()) or 'none'}."
+        )
+    learner.discard("goal", found[2])
+    return found[0]
+
+
+def change_profile(learner: "Learner", changes: Mapping[str, object]) -> None:
+    """As an adult edits it, who sees all the goals as one text, and replaces them all."""
+    if changes.get("goals") == goals_in_words(learner):
+        changes = {name: value for name, value in changes.items() if name != "goals"}
+    if changes:
+        learner.change_profile(**changes)
+    for item in learner.kept("goal") if "goals" in changes else ():
+        learner.discard("goal", item.name)
