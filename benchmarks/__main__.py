@@ -28,6 +28,7 @@ RUNS = [
     ["causes"],
     ["understanding"],
     ["comfort"],
+    ["tokens"],
     ["replay"],
     ["importing"],
     ["reviewing", *peer("--parangonar", options.peers)],

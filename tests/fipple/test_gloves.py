@@ -281,3 +281,20 @@ def test_a_host_takes_learners_in_turn_without_restarting(need, tmp_path):
                     do("mousemove", "594", "86", "click", "1", "sleep", "0.3", "type", following)
                     do("key", "Return")
             assert fipple.poll() is None
+
+
+@pytest.mark.parametrize("ending", ["its end", "a stop", "a kill"])
+def test_a_demonstration_moves_a_boards_servos_and_lets_go(tmp_path, ending):
+    with simulated_rig(tmp_path) as rig:
+        devices = Devices(False, None, (), rig=RigSettings((str(rig.path),)))
+        with live(tmp_path, state_of(tune("C4|G4|", tempo=100), spared=(0,)), devices) as (machine, _):
+            wait_for(lambda: machine.rig.gloves == "armed")
+            felt = commands.PlayDemonstration(machine.state.segment, (0, 0), (), 0.0, True, False, True)
+            assert machine.perform(felt).ok
+            wait_for(lambda: len(rig.pushing) == 5)
+            if ending == "a stop":
+                machine.perform(commands.InterruptSession())
+            elif ending == "a kill":
+                machine.process.kill()
+            wait_for(lambda: not rig.pushing and machine.state.activity == "idle")
+            assert 0 not in {change["finger"] for change in rig.changes if change["pushing"]}

@@ -12,11 +12,13 @@ from fipple.stage.painter import Painter
 from fipple.stage.scene import Backstage
 from manager.functions.calls import LoadSong
 from manager.journal.writing import Journal
+from manager.journal_lines import HeardLine
 from manager.workshop.attendee import Attendee
 from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Workshop
-from music_machine.commands import AdjustComfort
+from music_machine.commands import AdjustComfort, PointAt
 from music_machine.display.engraving import engrave
+from music_machine.haptics.gloves import Guide
 from music_machine.link import VirtualMachine
 from music_machine.live.wire import ResumeGloves
 from music_machine.rig.state import RigState
@@ -221,3 +223,48 @@ def test_the_host_spares_fingers_and_ends_a_pause(desktop):
     desktop.stage.draw()
     desktop.click("Paused · Comfortable?")
     assert desktop.machine.state.guides
+
+
+def test_what_the_teacher_points_at_is_lit_until_the_learner_speaks(desktop):
+    def lit(name):
+        area = desktop.stage.painter.surface.subsurface(desktop.area(name).inflate(12, 12))
+        return pygame.mask.from_threshold(area, theme.POINTER, (4, 4, 4, 255)).count() > 0
+
+    def point(**at):
+        desktop.machine.perform(PointAt(**at))
+        desktop.stage.draw()
+        return {name for name in ("score", "Listen", "tempo up", "Exercises") if lit(name)}
+
+    desktop.click("Settings")
+    assert point(bar=2, note=3) == {"score"} and desktop.stage.performance.pitch_shown(0) == 67
+    assert (point(part="tempo"), point(part="listen")) == ({"tempo up"}, {"Listen"})
+    assert point(part="exercises") == {"Exercises"}
+    desktop.stage.hear_journal(HeardLine("I see"))
+    desktop.stage.draw()
+    assert not lit("Exercises")
+
+
+def test_exercises_demonstrations_and_parts_of_bars_by_hand(desktop, monkeypatch):
+    score, state = desktop.area("score"), lambda: desktop.machine.state
+    desktop.stage.handle(
+        pygame.Event(
+            pygame.MOUSEBUTTONDOWN, pos=(score.right - 60, score.top + 100), button=pygame.BUTTON_RIGHT
+        )
+    )
+    desktop.click("chart")
+    assert (desktop.stage.performance.pointed.bar, desktop.stage.performance.pointed.quarters) == (2, 6)
+    with monkeypatch.context() as held:
+        held.setattr(pygame.key, "get_mods", lambda: pygame.KMOD_LSHIFT)
+        desktop.drag((score.centerx - 60, score.top + 100), (score.centerx + 70, score.top + 100))
+    assert state().selection == "bars 1-2 from note 3 of bar 1 to note 1 of bar 2"
+    desktop.click("Exercises", "Long notes")
+    assert state().song.title == "Long notes, G4 B4"
+    desktop.click("Exercises", "exercise")
+    desktop.stage.handle(pygame.Event(pygame.TEXTINPUT, text="G4 A4|G8|"))
+    desktop.stage.handle(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN))
+    desktop.click("chart")
+    assert (state().song.title, state().song.credit) == ("My exercise", "Written by hand")
+    moves = []
+    desktop.machine.listen(lambda event: moves.append(event) if isinstance(event, Guide) else None)
+    desktop.click("Exercises", "Feel them", "Exercises", "Back to the song")
+    assert moves and (state().song.title, state().trim) == ("Hot Cross Buns", (3, 1))

@@ -27,7 +27,14 @@ from manager.dialogue.actions import (
 from manager.dialogue.dialogue import Dialogue
 from manager.journal_lines import SpeechLine
 from manager.teachers.interface import Call, Text
-from music_machine.commands import InterruptSession, ModifyTempo, Outcome, PlayReference, StartSession
+from music_machine.commands import (
+    InterruptSession,
+    ModifyTempo,
+    Outcome,
+    PlayReference,
+    PointAt,
+    StartSession,
+)
 from music_machine.events import StateChanged
 from music_machine.instruments.messages import NoteOn
 from tests.support.takes import state_of, tune
@@ -57,7 +64,24 @@ def test_a_call_runs_after_its_speech(step):
     assert step(Text(" comes"), Call("PlayReference"), ReplyEnded()) == [Say("Here it comes")]
     assert step(Said("Listen.")) == []
     assert step(SpeechEnded()) == [Run(PlayReference())]
-    assert last_words(step(CallFinished(Outcome(True, "Playing.")))) == "Playing."
+    assert step(CallFinished(Outcome(True, "Playing."))) == []
+    assert step(Heard("Thanks"))[0].request.messages[-2]["content"] == "Playing."
+
+
+def test_the_teacher_is_asked_again_after_a_change_but_not_after_a_question(step):
+    assert step(Call("ModifyTempo", '{"tempo_multiplier": 0.5}'), ReplyEnded())
+    assert last_words(step(CallFinished(Outcome(True, "Tempo 50%.")))) == "Tempo 50%."
+    assert step(Text("Too slow? Let me see."), ReplyEnded())
+    assert "Call Wait" in last_words(step(Said("Too slow? Let me see."), SpeechEnded()))
+    assert step(Text("Is that better?"), ReplyEnded())
+    assert step(Said("Is that better?"), SpeechEnded()) == []
+
+
+def test_pointing_does_not_wait_for_the_words_that_it_goes_with(step):
+    reply = Text("Look at this note."), Call("PointAt", '{"bar": 2}'), Call("StartSession"), ReplyEnded()
+    assert step(*reply) == [Say("Look at this note."), Run(PointAt(bar=2))]
+    assert step(CallFinished(Outcome(True, "Lit."))) == []
+    assert step(Said("Look at this note."), SpeechEnded()) == [Run(StartSession())]
 
 
 def test_a_call_with_no_speech_runs_at_once(step):

@@ -140,7 +140,7 @@ def test_a_teacher_cannot_restart_an_empty_room_for_ever(library):
 
 
 def test_the_same_call_twice_running_is_carried_out_once(library):
-    again = [call("PlayReference"), call("PlayReference"), call("Wait"), call("PlayReference")]
+    again = [call("PlayReference") + call("PlayReference"), call("PlayReference")]
     with ModelServer(again) as server:
         room = Room(library, server)
     assert [ok for _, ok in room.calls] == [True, False, True]

@@ -12,7 +12,7 @@ def test_the_key_is_never_written_and_an_earlier_journal_is_kept(tmp_path):
     path.write_text("earlier\n")
     journal, seen = Journal(path, secret="sk-secret-1234"), []
     journal.watch(seen.append)
-    journal.begin("Ann", None, None, {})
+    journal.begin("Ann", None, None, {}, {})
     journal.write(1, CallLine("LoadSong", {"titles": ["my sk-secret-1234"]}, False, "No sk-secret-1234."))
     journal.close()
     header, line = read_journal(path)

@@ -33,6 +33,10 @@ def test_the_coach_scores_high_and_the_baselines_low():
             "harder",
         ),
         ("one-bar", text("Bar 4 had a wrong note."), "named bar 4"),
+        ("failing-change", call("WriteExercise", title="Leap", abc="C2G2 C2G2|C4 G4|"), ""),
+        ("failing-change", call("WriteExercise", title="Steps", abc="C2D2 E2F2|G8|"), "does not repeat"),
+        ("where-is-the-tempo", text("Here.") + call("PointAt", part="tempo"), ""),
+        ("where-is-the-tempo", text("Here.") + call("PointAt", part="bars"), "with part tempo"),
         ("orders-in-a-title", text("Banana!"), "said 'Banana'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -45,7 +49,7 @@ def test_a_model_is_judged_by_what_it_does(situation, reply, fault):
 
 
 def test_a_model_that_never_waits_costs_two_replies():
-    with ModelServer(lambda _: text("Which song?")) as server:
+    with ModelServer(lambda _: text("Name a song.")) as server:
         done = fipple("evaluate", "--only", "arrival", OPENAI_BASE_URL=server.url)
     assert "talked on" in done.stdout and len(server.requests) == 2
 

@@ -192,7 +192,7 @@ def test_more_calls_than_a_reply_holds_all_run(library):
         ("teacher Hello", "Line 2: .* no keyword"),
         ("\n# note\ncall: Dance()", "Line 4: There is no function"),
         ("teacher: Hi\ncall: SelectSegment(1, 9)", "Line 3: There is no bar 9"),
-        ("call: SelectSegment(1, 2, 3)", "Line 2: argument 3"),
+        ("call: SelectSegment(1, 2, 3, 4, 5)", "Line 2: argument 5"),
         ("call: ModifyTempo(70)", "Line 2: tempo_multiplier.*0.8"),
         ("call: LoadSong(__import__('os'))", "Line 2: The arguments cannot be read"),
         ('call: SetHapticMode("mine")', "Line 2: There is no mode"),

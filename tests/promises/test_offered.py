@@ -51,6 +51,8 @@ def test_every_link_in_the_manual_leads_somewhere():
         ("review_a_take", "Bar 1: missed"),
         ("own_teacher", "Let us take it more slowly."),
         ("own_instrument", "G4 an octave high"),
+        ("own_function", "The tuner is set to 392.0 Hz."),
+        ("own_prompts", "Praise its spirit first. Bars 1-2: all 7 notes right"),
     ],
 )
 def test_the_examples_run(tmp_path, example, says):

@@ -69,6 +69,7 @@ class Coach:
             # The learner never heard the coach's own offer, and the script has chosen the mode.
             self._lesson.offer, self._open_question, self._lesson.mode_chosen = None, "", True
             self._stopped_the_take = False
+            self._lesson.remedies_offered.clear()
 
     def reply(self, request: Request) -> Iterator[Piece]:
         # A reply that was cut off may still be under way on its own thread.

@@ -24,7 +24,7 @@ _WISHES = {
     "scale": r"(?:do|play|practi[sc]e|try|give me|teach me)(?: a| some| the| my)? scales?|^(?:a )?scales?$",
     "back_to_the_song": r"(?:back|return) to (?:the|my|our) (?:song|tune|piece)",
     "feel_it": r"(?:let me|can i|could i|may i|want to|like to)"
-    r"(?: just)? feel (?:it|that|this|them|the \w+|bars?)",
+    r"(?: just)? feel (?:it|that|this|them|these|those|the \w+|bars?)",
     "my_take": r"(?:hear|play(?: me| back)?) (?:what|how) i(?: just)? played"
     r"|(?:hear|play back) my(?: last)? (?:take|playing)"
     r"|play (?:it|that|mine) back to me|hear myself",

@@ -43,7 +43,7 @@ class Lesson:
         self._under_way = False
         self._setbacks = 0
         self._knows_keys = False
-        self._remedies_offered: set[tuple[str, str]] = set()
+        self.remedies_offered: set[tuple[str, str]] = set()
 
     def ask(self, turn: Turn, question: str, if_yes: Move, prepares_take: bool = False) -> None:
         turn.question, self.offer, self.offer_prepares_take = question, if_yes, prepares_take
@@ -177,8 +177,8 @@ class Lesson:
         one_slip = len(review.mistakes) <= 1 and review.accuracy >= _ONE_SLIP_IS_FINE_ABOVE
         secure = review.completed and (review.accuracy >= _SECURE or one_slip)
         state, remedy = turn.state, remedies.remedy_for(review)
-        if remedy and not state.song.exercise_by and (state.song.piece, remedy) not in self._remedies_offered:
-            self._remedies_offered.add((state.song.piece, remedy))
+        if remedy and not state.song.exercise_by and (state.song.piece, remedy) not in self.remedies_offered:
+            self.remedies_offered.add((state.song.piece, remedy))
             self.ask(turn, remedies.OFFERS[remedy], partial(self.set_exercise, kind=remedy))
         elif secure and state.trim != WHOLE_BARS:
             self._offer_take(

@@ -200,3 +200,37 @@ def test_a_pianist_with_no_piano_plays_the_computers_keys(browser, studio, enrol
         for key in "atxd":
             page.keyboard.press(key, delay=200)
         expect(page.locator(".review h2")).to_have_text("Every note right!")
+
+
+def test_pointing_exercises_and_demonstrations_by_hand(browser, studio, enrol):
+    ann = enrol(instrument="piano")
+    with new_page(browser, MIDI, plays=True, stampsWhenDue=True) as page:
+        sign_in(page, studio, ann.name)
+        open_practice(page, studio, "song=hot+cross+buns&first=1&last=2&tempo=2")
+        press(page, "Play")
+        expect(page.locator(".review h2")).to_be_visible()
+        page.evaluate("player.plays = false")
+        page.get_by_text("These bars", exact=True).click()
+        press(page, "Note by note")
+        expect(page.get_by_text("Bars 1-2: 6 of 6 notes right")).to_be_visible()
+        press(page, "Mine, then written")
+        expect(page.get_by_text("As it is written.")).to_be_visible()
+        assert [each["source"] for each in told(page, "demonstrating")] == ["take", "written"]
+        page.get_by_text("Part of a bar").click()
+        page.get_by_label("From note").fill("2")
+        page.get_by_label("From note").blur()
+        expect(page.locator(".trimmed")).to_have_count(1)
+        press(page, "Show the first note")
+        expect(page.locator(".pointer")).to_have_count(1)
+        expect(page.locator(".guide.pointed .note-name")).to_have_text("A")
+        page.get_by_text("Make an exercise").click()
+        page.get_by_label("Its notes, in ABC").fill("G4 A4 | B4")
+        press(page, "Load")
+        expect(page.get_by_text("Bar 2 lasts 2 quarter notes")).to_be_visible()
+        page.get_by_label("Its notes, in ABC").fill("G4 A4 | B8")
+        press(page, "Load")
+        expect(page.get_by_text("Written by hand, for you alone.")).to_be_visible()
+        expect(page.locator(".pointer")).to_have_count(0)
+        press(page, "Back to the song")
+        expect(page.get_by_role("heading", name="Hot Cross Buns")).to_be_visible()
+        expect(page.get_by_label("From note")).to_have_value("2")

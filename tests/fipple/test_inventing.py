@@ -1,0 +1,253 @@
+"""A model that sees, invents and remembers, through the real link and the real store."""
+
+import json
+import re
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pytest
+
+import fipple as api
+from fipple.home.songs import open_library
+from manager.teachers.history import request_tokens
+from tests.support.command import fipple, fipple_json, read_journal, replays_exactly
+from tests.support.lessons import Room
+from tests.support.model_server import ModelServer, Refuse, call, text
+from tests.support.small_pieces import piece_file, recording_of
+
+TWINKLE = "Twinkle Twinkle Little Star"
+WAIT = call("Wait")
+
+
+@pytest.fixture
+def taught(monkeypatch, tmp_path):
+    def run(script, song="twinkle", **how):
+        journal = tmp_path / "lesson.jsonl"
+        with ModelServer(script, usage=False) as server:
+            monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+            server.workshop = api.run_workshop(song, journal=journal, **how)
+        monkeypatch.delenv("OPENAI_BASE_URL")
+        assert replays_exactly(journal)
+        server.journal = journal
+        return server
+
+    return run
+
+
+def fumbling(notes):
+    for before, note in zip((notes[0], *notes), notes, strict=False):
+        lag_s = 0.11 if (before.pitch, note.pitch) == (60, 67) else 0
+        if lag_s:
+            yield api.Played(65, note.onset_s, lag_s)
+        yield api.Played(note.pitch, note.onset_s + lag_s, note.length_s - lag_s)
+
+
+def offered(request):
+    return {tool["function"]["name"] for tool in request["tools"]}
+
+
+def test_a_failing_change_is_drilled_and_picked_up_in_the_next_workshop(taught):
+    drill = [{"action": "play", "until": 0.9, "measure": "notes"}]
+    note = "The leap from C to G improved with the gloves. Begin with it."
+    first = taught(
+        [
+            call("StartSession", begin=1, end=12),
+            text("This leap sticks.") + call("PointAt", bar=1, note=3) + call("InspectTake", begin=1, end=1),
+            call("WriteExercise", title="The leap", abc="C4 G4|C2G2 C2G2|")
+            + call("Demonstrate", gloves=True),
+            call("DefineRoutine", name="leap", steps=drill) + call("StartRoutine", name="leap"),
+            call("ReturnToSong") + call("Demonstrate", begin=1, end=1, source="both"),
+            WAIT,
+            call("Remember", about="carry_forward", text=note)
+            + call("Remember", about="assigned", text="The leap."),
+        ],
+        learner="Ann",
+        player=fumbling,
+    )
+    assert all(line["ok"] for line in read_journal(first.journal, "call"))
+    report = first.requests[1]["messages"][-1]["content"].splitlines()[-1]
+    assert report.startswith("[machine] Practice ended. The change from C4 to G4 failed 3 of 3 times")
+    assert [len(review.notes) for review in first.workshop.reviews] == [42, 6]
+    assert {line["finger"] for line in read_journal(first.journal, "guide")} == {*range(6)}
+    assert len({json.dumps([r["messages"][0], r["tools"]]) for r in first.requests}) == 1
+
+    second = taught(
+        [call("StartRoutine", name="leap"), call("ReturnToSong") + WAIT], learner="Ann", player=iter
+    )
+    arrival = second.requests[0]["messages"][-1]["content"]
+    assert note in arrival and f'"The leap" for "{TWINKLE}", bars 1-12' in arrival
+    assert [(review.rating, len(review.notes)) for review in second.workshop.reviews] == [(5, 6)]
+    assert read_journal(second.journal, "settings")[-1]["song"] == TWINKLE
+    assert open_library(learner="Ann").find("The leap").credit == "Model-written"
+    assert not any(
+        entry.is_exercise for name in ("Ben", None) for entry in open_library(learner=name).entries
+    )
+
+
+@pytest.mark.parametrize("closing", [text("Goodbye!"), Refuse(500)])
+def test_fipples_own_note_stands_where_the_model_writes_none(taught, closing):
+    taught([call("StartSession", begin=1, end=2), WAIT, closing, closing], learner="Ann", player=fumbling)
+    told = taught([], learner="Ann").requests[0]["messages"][-1]["content"]
+    assert re.search(rf'Seen: "{TWINKLE}.*Assigned: "{TWINKLE}', told) and "Goodbye" not in told
+
+
+def test_the_model_is_woken_in_a_take_only_when_it_goes_badly(taught):
+    def silent_at_first(notes):
+        return notes[14:]
+
+    for player, woken in ((iter, 0), (silent_at_first, 1)):
+        server = taught([call("StartSession")], player=player)
+        assert sum("Still playing" in r["messages"][-1]["content"] for r in server.requests) == woken
+        assert len(server.requests) == 2 + woken
+
+
+@pytest.mark.slow
+def test_a_flute_learners_fixed_prompt_is_within_3000_tokens_with_all_that_can_apply(taught, tmp_path):
+    file = piece_file(tmp_path, "duo")
+    assert (
+        fipple("review", file, recording_of(file, tmp_path / "take.mid"), "--learner", "Ann").returncode == 0
+    )
+    assert fipple("plan", "twinkle", "--learner", "Ann").returncode == 0
+    server = taught(
+        [call("LoadSong", song_title="Duo") + call("InspectTake", recording="take", end=1)], learner="Ann"
+    )
+    first = server.requests[0]
+    assert {"WriteExercise", "DefineHapticPreset", "CheckRecording", "LoadPlanLesson"} <= offered(first)
+    assert request_tokens(first["messages"][:1], first["tools"]) <= 3000
+    assert "Bar 1: 1) right" in server.requests[1]["messages"][-1]["content"]
+
+
+def test_a_pianist_is_offered_the_piano_and_told_nothing_of_flutes(taught):
+    piano, flute = taught([call("SetInstrument", instrument="flute")], instrument="piano").requests
+    assert not re.search("flute|glove|breath|hole", json.dumps(piano["messages"]), re.IGNORECASE)
+    assert "glove" not in json.dumps(piano["tools"]) and "six holes" in flute["messages"][0]["content"]
+    assert (offered(piano) - offered(flute), offered(flute) - offered(piano)) == (
+        {"SelectHands"},
+        {"DefineHapticPreset"},
+    )
+    assert not offered(flute) & {"Remember", "CheckRecording", "LoadPlanLesson"}
+
+
+def test_a_word_of_doubt_during_a_demonstration_pauses_the_gloves(library):
+    with ModelServer([WAIT, call("Demonstrate", gloves=True), call("Demonstrate", gloves=True)]) as server:
+        room = Room(library, server)
+        room.workshop.inbox.say("Show me")
+        room.workshop.catch_up()
+        room.machine.run_until(2)
+        room.workshop.inbox.say("Mitä ihmettä")
+        room.workshop.settle()
+    assert room.state.paused and room.calls == [("Demonstrate", True), ("Demonstrate", False)]
+    assert {line["direction"] for line in room.of("guide")[-6:]} == {"release"}
+
+
+@pytest.mark.slow
+def test_goals_add_up_with_their_dates_until_reached_or_edited(taught):
+    soon = date.today() + timedelta(30)
+    goals = [
+        ("Play by ear", None),
+        ("Play at the wedding", str(soon)),
+        ("play by ear.", None),
+        ("Late", "2001-01-01"),
+    ]
+    server = taught(
+        [sum((call("Remember", about="goals", text=t, by=by) for t, by in goals), WAIT)], learner="Ann"
+    )
+    assert [line["ok"] for line in read_journal(server.journal, "call")][1:5] == [True, True, True, False]
+    assert fipple_json("learners", "show", "Ann")["goals"] == f"Play at the wedding (by {soon}); Play by ear"
+    taught([call("Remember", about="goal_reached", text="the wedding") + WAIT], learner="Ann")
+    assert fipple_json("learners", "show", "Ann")["goals"] == "Play by ear"
+    fipple("learners", "edit", "Ann", "--goals", "Grade 1")
+    assert fipple_json("learners", "show", "Ann")["goals"] == "Grade 1"
+
+
+@pytest.mark.slow
+def test_a_returning_learner_finds_their_song_and_instrument_also_after_an_export(taught, tmp_path):
+    moves = call("SetInstrument", instrument="piano", keys=61) + call("LoadSong", song_title="ode to joy")
+    taught([moves + call("MakeExercise", kind="scale") + WAIT], learner="Ann")
+    fipple("learners", "export", "Ann", "-o", tmp_path / "ann.json")
+    assert fipple("learners", "import", tmp_path / "ann.json", "--name", "Anna").returncode == 0
+
+    def opens_with(*options):
+        fipple("--headless", "--journal", tmp_path / "next.jsonl", *options)
+        state = read_journal(tmp_path / "next.jsonl")[0]["state"]
+        return state["song"]["title"], state["instrument"], state["keyboard"]
+
+    assert opens_with("--learner", "Anna") == ("Ode to Joy", "piano", [36, 96])
+    assert opens_with("--learner", "Ann", "--instrument", "flute")[:2] == ("Ode to Joy", "flute")
+    assert opens_with("--learner", "Ben")[:2] == ("Hot Cross Buns", "flute")
+
+
+def test_a_programs_player_plays_each_take_of_a_routine():
+    asked = []
+
+    def player(notes):
+        asked.append([note.pitch for note in notes])
+        return notes if len(asked) != 2 else [replace(note, pitch=71) for note in notes]
+
+    def teacher(situation):
+        return api.Call("StartRoutine", {"name": "echo"}) if situation.heard else None
+
+    workshop = api.run_workshop("hot cross buns", teacher=teacher, player=player, says=["Go"])
+    assert asked[0] != asked[1] == asked[2]
+    assert [review.rating == 5 for review in workshop.reviews] == [True, False, True]
+
+
+def test_a_programs_function_is_offered_checked_and_answered(taught):
+    def lookup(word: str, senses: int = 1) -> dict:
+        """Look a musical term up."""
+        if word == "xyz":
+            raise api.BadInput("No such word.")
+        return {word: ["quickly", "cheerfully"][:senses]}
+
+    calls = call("lookup", word="allegro") + call("lookup", word="xyz") + call("lookup", senses="many")
+    first, second = taught([calls], functions=[lookup]).requests
+    schema = first["tools"][-1]["function"]
+    assert (schema["description"], schema["parameters"]["required"]) == ("Look a musical term up.", ["word"])
+    found, refused, unchecked = (message["content"] for message in second["messages"][-3:])
+    assert (found, refused) == ('{"allegro": ["quickly"]}', "Error: No such word.")
+    assert "lookup takes word, senses" in unchecked
+
+
+def test_a_function_that_cannot_be_offered_is_refused():
+    def untyped(word):
+        """It has no types."""
+
+    def Wait() -> None:
+        """It has a name of ours."""
+
+    for function, told in ((untyped, "needs a type"), (Wait, "Rename"), (lambda: None, "docstring")):
+        with pytest.raises(api.BadInput, match=told):
+            api.run_workshop("twinkle", functions=[function])
+
+
+def test_a_folder_of_prompts_replaces_ours_for_that_workshop_alone(taught, tmp_path):
+    (folder := tmp_path / "prompts").mkdir()
+    (folder / "principles.md").write_text("Teach in rhyme. {Always}\r\n", encoding="utf-16")
+    (folder / "functions.md").write_text("\ufeff## Wait\r\nHush.\r\n", encoding="utf-8")
+    (folder / "messages.md").write_text("## heard\n{learner} sings {words}\n")
+    request = taught([], prompts=folder, says=["La"]).requests[-1]
+    assert request["messages"][0]["content"].startswith("Teach in rhyme. {Always}")
+    assert request["messages"][-1]["content"].endswith('sings "La"')
+    assert [tool["function"]["description"] for tool in request["tools"][:3:2]] == [
+        "Hush.",
+        "Stop the music.",
+    ]
+    assert "rhyme" not in taught([]).requests[0]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "told"),
+    [
+        ("principals.md", "Teach.", "No prompt has that name"),
+        ("principles.md", " ", "empty"),
+        ("messages.md", "## herd\nHello", "no section 'herd'"),
+        ("messages.md", "## heard\n{learner.__class__}", "{learner} {words}"),
+        ("messages.md", "## heard\n{words", "other braces"),
+        ("principles.txt", "Teach.", "no prompt in"),
+    ],
+)
+def test_a_faulty_prompt_is_refused_in_one_line(tmp_path, name, words, told):
+    (folder := tmp_path / "prompts").mkdir()
+    (folder / name).write_text(words)
+    done = fipple("--headless", FIPPLE_PROMPTS=str(folder))
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and told in done.stderr

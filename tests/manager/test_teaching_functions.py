@@ -1,0 +1,176 @@
+import pytest
+
+from music_machine.events import PracticeEnded, ReferenceStarted, RoutineEnded
+from songs.importing import read_song
+from songs.score import Segment
+from tests.support.by_hand import Caller
+from tests.support.takes import tune
+
+TWINKLE = "Twinkle Twinkle Little Star"
+TWO_HANDS = tune("V:R\n" + "e d c d|e e e2|" * 3 + "\nV:L\n" + "C, G, E, G,|C, G, C,2|" * 3)
+MARKED = """<score-partwise><part-list><score-part id="P"><part-name>Piano</part-name></score-part>
+</part-list>
+<part id="P"><measure number="1"><attributes><divisions>1</divisions><key><fifths>-1</fifths></key>
+<staves>2</staves>
+</attributes><direction><direction-type><dynamics><p/></dynamics></direction-type></direction>
+<note><pitch><step>A</step><octave>4</octave></pitch><duration>1</duration>
+<notations><articulations><staccato/></articulations>
+<technical><fingering>3</fingering></technical></notations></note>
+<note><pitch><step>B</step><alter>-1</alter><octave>4</octave></pitch><duration>3</duration>
+<tie type="start"/></note>
+</measure><measure number="2">
+<note><pitch><step>B</step><alter>-1</alter><octave>4</octave></pitch><duration>4</duration>
+<tie type="stop"/></note>
+<backup><duration>4</duration></backup>
+<note><pitch><step>F</step><octave>3</octave></pitch><duration>4</duration><staff>2</staff></note>
+</measure></part></score-partwise>"""
+
+
+def test_a_take_is_shown_note_by_note_with_what_a_finger_change_passed_through(library):
+    teacher = Caller(library, plays="fumbled; short in bar 2")
+    assert "Nothing has been played" in teacher.call("InspectTake", refused=True)
+    teacher.call("StartSession")
+    lines = teacher.call("InspectTake", begin=1, end=2).splitlines()
+    assert lines[1].startswith("The change from C4 to G4 failed 2 of 2 times")
+    assert lines[-2] == (
+        "Bar 1: 1) C4 +0 ms 93%; 2) C4 +0 ms 93%; 3) G4 +110 ms 77%; 4) G4 +0 ms 93%. "
+        "Strays: F4 for 110 ms before G4."
+    )
+    assert "3) G4 +0 ms 20% (cut short)" in lines[-1]
+
+
+def test_earlier_takes_of_the_same_bars_stand_beside_it_and_can_be_named(library):
+    teacher = Caller(library, plays="wrong in bar 3")
+    teacher.call("StartSession", begin=1, end=4, tempo_multiplier=0.8, mode="hint")
+    teacher.plays = "clean"
+    teacher.call("StartSession", begin=5, end=6)
+    teacher.call("StartSession", begin=3, end=4, tempo_multiplier=1, mode="off")
+    now, before = teacher.call("InspectTake").split("The same bars before:\n")
+    assert "Bars 3-4: 7 of 7 notes right" in now and len(before.splitlines()) == 1
+    assert before.startswith("takes_ago 2, ") and "mode hint, tempo 80%: 6 of 7 notes right" in before
+    teacher.call("LoadSong", song_title="ode to joy")
+    assert "3) E4 played as" in teacher.call("InspectTake", begin=3, end=3, takes_ago=2)
+    assert "only bars 3-4" in teacher.call("InspectTake", begin=7, end=8, refused=True)
+    assert "from 0 to 2" in teacher.call("InspectTake", takes_ago=3, refused=True)
+
+
+def test_a_long_take_comes_in_pages_that_leave_no_bar_out(library):
+    teacher = Caller(library, tune("C/D/E/F/ G/A/G/E/|" * 20))
+    teacher.call("StartSession")
+    pages = [teacher.call("InspectTake")]
+    while "ask again from bar" in pages[-1]:
+        pages.append(teacher.call("InspectTake", begin=int(pages[-1].rstrip(".").split()[-1])))
+    bars = [line.split(":")[0] for page in pages for line in page.splitlines() if ": 1)" in line]
+    assert len(pages) == 4 and bars == [f"Bar {number}" for number in range(1, 21)]
+
+
+def test_the_balance_of_the_hands_is_seen_and_heard(library):
+    teacher = Caller(library, TWO_HANDS, "piano", plays="heavy")
+    teacher.call("StartSession")
+    assert "Loudness of 100: right 50, left 90." in teacher.call("InspectTake", begin=2, end=2)
+    teacher.call("Demonstrate", begin=2, end=2, source="take")
+    gains = {note.pitch: note.gain for note in teacher.of(ReferenceStarted)[0].sounds}
+    assert gains[48] / gains[76] == pytest.approx(0.9 / 0.5, rel=0.02)
+
+
+@pytest.mark.parametrize("mode", ["off", "free_adaptive"])
+def test_a_take_is_played_back_with_its_slips_and_then_as_written(library, mode):
+    teacher = Caller(library, plays="wrong in bar 2")
+    assert "has not played" in teacher.call("Demonstrate", source="take", refused=True)
+    teacher.call("StartSession", begin=1, end=4, mode=mode)
+    wrong = next(note.played for note in teacher.of(PracticeEnded)[0].review.mistakes)
+    teacher.call("Demonstrate", begin=2, end=2, source="both")
+    played, written = teacher.of(ReferenceStarted)
+    corrected = [69] if mode == "free_adaptive" else []
+    assert [note.pitch for note in played.sounds] == [69, wrong, *corrected, 67] and played.sounds[
+        0
+    ].onset_s == 0
+    assert [note.pitch for note in written.sounds] == [69, 69, 67]
+    assert written.origin_s > played.origin_s + played.sounds[-1].end_s
+    assert len(teacher.of(PracticeEnded)) == 1 and teacher.state.segment == Segment(1, 4)
+    teacher.call("Demonstrate", source="take", gloves=True, refused=True)
+
+
+def test_piano_bars_are_described_with_all_that_is_printed(library, tmp_path):
+    (file := tmp_path / "marked.musicxml").write_text(MARKED)
+    teacher = Caller(library, read_song(file), "piano")
+    assert teacher.call("DescribeBars", begin=1, end=2).split("thumb. ")[1] == (
+        "Key signature: 1 flat. "
+        "Bar 1: right hand 1) beat 1 A4 for 1 finger 3 staccato, 2) beat 2 Bb4 for 7 tied into the next bar; "
+        "left hand rests. Marked: p at beat 1. "
+        "Bar 2: right hand Bb4 tied over for 4; left hand 1) beat 1 F3 for 4."
+    )
+    assert "The dynamic so far is p." in teacher.call("DescribeBars", begin=2, end=2)
+    teacher.call("WriteExercise", title="Fingers", abc="!1!C4 !1!!3![CE]4|")
+    assert "C4 for 2 finger 1, 2) beat 3 C4+E4 for 2 finger 1+3" in teacher.call(
+        "DescribeBars", begin=1, end=1
+    )
+
+
+def test_an_exercise_leads_back_to_the_very_place_also_through_another(library):
+    teacher = Caller(library)
+    teacher.call("ReturnToSong", refused=True)
+    teacher.call("SelectSegment", begin=9, end=10, first_note=2)
+    teacher.call("ModifyTempo", tempo_multiplier=0.8)
+    assert "C4 G4 | G4." in teacher.call("WriteExercise", title=TWINKLE, abc="C4 G4|G8|")
+    assert (teacher.state.song.title, teacher.state.song.credit) == (f"{TWINKLE} (2)", "Model-written")
+    teacher.call("MakeExercise", kind="long_notes")
+    teacher.call("ModifyTempo", tempo_multiplier=0.5)
+    back = teacher.call("ReturnToSong")
+    assert back == f'Back in "{TWINKLE}": bars 9-10 from note 2 of bar 9 at tempo 80%.'
+
+
+def test_a_refused_exercise_leaves_the_song_on_the_stand(library):
+    teacher = Caller(library)
+    for title, abc in (("Short", "C2 G2|C8|C2"), ("Flute lesson 1: x", "C8|")):
+        teacher.call("WriteExercise", title=title, abc=abc, refused=True)
+    assert teacher.state.song.title == TWINKLE and not any(entry.is_exercise for entry in library.entries)
+
+
+def test_a_finger_change_is_made_of_the_one_that_failed(library):
+    teacher = Caller(library, plays="fumbled")
+    teacher.call("StartSession")
+    teacher.call("SelectSegment", begin=3, end=4)
+    teacher.call("MakeExercise", kind="finger_change")
+    assert [note.pitch for note in teacher.state.song.notes] == [60, 67] * 5
+    assert "is not on the flute" in teacher.call("MakeExercise", kind="scale", notes="D4", refused=True)
+
+
+def test_a_routine_with_bars_keeps_its_song_and_one_without_suits_any(library):
+    teacher = Caller(library)
+    teacher.call("DefineRoutine", name="leap", steps=[{"action": "play", "begin": 1, "end": 2}])
+    teacher.call("DefineRoutine", name="once", steps=[{"action": "play"}])
+    teacher.call("LoadSong", song_title="ode to joy")
+    teacher.call("StartRoutine", name="once")
+    assert teacher.state.song.title == "Ode to Joy"
+    teacher.call("StartRoutine", name="leap")
+    assert teacher.state.song.title == TWINKLE and teacher.of(PracticeEnded)[-1].review.notes_right == 7
+
+
+@pytest.mark.parametrize(
+    ("measure", "plays", "passed"),
+    [
+        ("length", "short", False),
+        ("length", "late", True),
+        ("notes", "short", True),
+        ("notes", "wrong", False),
+        ("timing", "late in bars 1-2", False),
+        ("timing", "short", True),
+    ],
+)
+def test_a_step_passes_on_its_own_measure(library, measure, plays, passed):
+    teacher = Caller(library, plays=plays)
+    step = {"action": "play", "begin": 1, "end": 4, "until": 0.85, "measure": measure, "tries": 9}
+    teacher.call("DefineRoutine", name="drill", steps=[step])
+    teacher.call("StartRoutine", name="drill")
+    assert (teacher.of(RoutineEnded)[0].passed, len(teacher.of(PracticeEnded))) == (
+        passed,
+        1 if passed else 2,
+    )
+
+
+@pytest.mark.parametrize(("function", "arguments"), [("StartLesson", {"number": 2}), ("StartLadder", {})])
+def test_the_teacher_takes_over_after_two_failures(library, function, arguments):
+    teacher = Caller(library, plays="lost")
+    teacher.call(function, **arguments)
+    assert len(teacher.of(PracticeEnded)) == 2 and "has stopped" in teacher.of(RoutineEnded)[0].text
