@@ -105,9 +105,8 @@ class Notebook:
         self.learner.note_workshop(self._note())
 
     def remark_in_closing(self, about: str, text: str) -> None:
-        """It is the last word on the homework, and the first on what to carry forward."""
-        earlier = [] if about == "assigned" else self._remarks[about][1 - _MOST_REMARKS :]
-        self._remarks[about] = [*dict.fromkeys([text, *earlier])]
+        """In place of the earlier ones."""
+        self._remarks[about] = [text]
         self.write_note()
 
     def keep_place(self, state: MachineState) -> None:

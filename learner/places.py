@@ -33,7 +33,8 @@ def last_place(learner: "Learner", repertoire: Repertoire) -> Place | None:
     seats = {place.instrument: place for _, place in stood}
     ways_back = {item.name: WayBack(**item.body) for item in learner.kept("exercise")}
     for _, place in sorted([*stood, *played], key=lambda each: -each[0]):
-        song = ways_back.get(place.piece, place)
+        way_back = ways_back.get(place.piece)
+        song = way_back if way_back and not way_back.is_song else place
         if title := repertoire.title_of(song.piece, song.song):
             return seats.get(place.instrument, place).model_copy(update={"piece": song.piece, "song": title})
     return None
@@ -43,13 +44,14 @@ def way_back_from(piece: str, learner: "Learner") -> WayBack | None:
     return next((WayBack(**item.body) for item in learner.kept("exercise") if item.name == piece), None)
 
 
-def keep_way_back(title: str, piece: str, before: MachineState, learner: "Learner") -> WayBack:
+def keep_way_back(title: str, piece: str, is_song: bool, before: MachineState, learner: "Learner") -> WayBack:
     """An exercise that follows another leads back to the same place."""
-    if earlier := way_back_from(before.song.piece, learner):
-        way_back = earlier.model_copy(update={"exercise": title})
+    if (earlier := way_back_from(before.song.piece, learner)) and not earlier.is_song:
+        way_back = earlier.model_copy(update={"exercise": title, "is_song": is_song})
     else:
         way_back = WayBack(
             exercise=title,
+            is_song=is_song,
             piece=before.song.piece,
             song=before.song.title,
             **vars(before.segment),

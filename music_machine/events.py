@@ -137,6 +137,7 @@ class ReferenceEnded:
     at_s: float
     completed: bool
     in_routine: bool = False
+    practice_follows: bool = False
 
 
 @dataclass(frozen=True)

@@ -335,6 +335,8 @@ class Machine:
         bars = replace(self.state, segment=command.segment, trim=command.trim).selection
         ways = " and then ".join("as played" if each.source == "take" else "as written" for each in playings)
         felt = f" The {haptics.describe_pushes()}." if (haptics := playings[-1].haptics) else ""
+        if felt and self.state.spared:
+            felt += f" They leave the {fingers_in_words(self.state.spared)} alone."
         length_s = sum(each.passage.length_s for each in playings)
         return f"Demonstrating {bars} {ways}, for {length_s:.0f} s.{felt}"
 
@@ -421,9 +423,9 @@ class Machine:
         self._reference = None
         self._events += before
         assert isinstance(ended, ReferenceEnded)
-        self._after(ended)
-        if start := self._practice_follows:
-            self._practice_follows = None
+        start, self._practice_follows = self._practice_follows, None
+        self._after(replace(ended, practice_follows=start is not None))
+        if start:
             self._start_practice(start, ended.at_s)
 
     def _from_session(self, events: list[Event]) -> None:

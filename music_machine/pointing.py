@@ -2,6 +2,7 @@
 
 from music_machine.commands import PointAt
 from music_machine.events import Pointed
+from music_machine.judging.passage import STAVES_OF
 from music_machine.state import MachineState, label_of
 from songs.errors import BadInput
 from songs.pitch import pitch_name, read_pitch
@@ -18,7 +19,8 @@ def point(state: MachineState, command: PointAt, now_s: float) -> tuple[Pointed,
         if bar is None:
             raise BadInput("A note is counted within its bar. Give the bar too.")
         onset = song.onset_of(bar, command.note)
-        chord = (n for n in song.notes_in(Segment(bar, bar)) if n.start_quarters == onset)
+        chord = [n for n in song.notes_in(Segment(bar, bar)) if n.start_quarters == onset]
+        chord = [note for note in chord if note.staff in STAVES_OF[state.hands]] or chord
         names = {n.pitch: pitch_name(n.pitch, song.fifths_for(n)) for n in chord if is_essential(n.marks)}
         quarters = float(onset)
         lit.append(f"Note {command.note} of bar {bar} is lit.")
@@ -27,7 +29,7 @@ def point(state: MachineState, command: PointAt, now_s: float) -> tuple[Pointed,
     if command.fingering:
         names = {_pitch_named(command.fingering, state): command.fingering.strip()}
     if state.wind:
-        lit += [f"The chart shows {name}: {state.wind.describe_fingering(p)}." for p, name in names.items()]
+        lit += [f"The chart shows {name}: {state.fingering_of(p)}." for p, name in names.items()]
     elif names:
         lit.append(f"The keyboard shows {'+'.join(names.values())}.")
     return Pointed(now_s, bar, quarters, command.part, tuple(names)), " ".join(lit) or "Nothing is lit."

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
+from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.passage import ALL_KEYS, Hands, Passage
 from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
 from songs.score import WHOLE_BARS, Note, Score, Segment, Trim
-from songs.winds import WINDS, Wind
+from songs.winds import SIX_HOLE_FLUTE, WINDS, Wind
 
 Channel = Literal["flute", "reference", "metronome", "speech"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
@@ -107,6 +108,12 @@ class MachineState:
     @property
     def wind(self) -> Wind | None:
         return WINDS.get(self.instrument)
+
+    def fingering_of(self, pitch: int) -> str:
+        """On a wind instrument. The flute's has the number key too, unless a real one is heard."""
+        holes = (self.wind or SIX_HOLE_FLUTE).describe_fingering(pitch)
+        key = "" if self.acoustic else number_key_for(pitch).replace("↑", "Shift+")
+        return f"{holes} (key {key})" if key else holes
 
     @property
     def comfort(self) -> Comfort:

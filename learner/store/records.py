@@ -200,6 +200,8 @@ class WayBack(_Record):
     trim: tuple[BarNumber, BarNumber] = WHOLE_BARS
     hands: Hands = "both"
     tempo: float = Field(default=1.0, gt=0)
+    is_song: bool = False
+    """It is learned for its own sake, so the way back from its exercises ends at it."""
 
 
 BODIES: dict[str, type[BaseModel]] = {

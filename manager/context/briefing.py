@@ -43,7 +43,9 @@ def briefing(known: Recollection) -> str:
     ]
     lines += notes[:1]
     exercises = (
-        f"{_cut(each.exercise, 'title')} for {_cut(each.song, 'title')}, "
+        _cut(each.exercise, "title")
+        if each.is_song
+        else f"{_cut(each.exercise, 'title')} for {_cut(each.song, 'title')}, "
         f"{Segment(each.first_bar, each.last_bar)}"
         for each in known.exercises
     )

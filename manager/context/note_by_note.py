@@ -12,7 +12,8 @@ from songs.score import Score, Segment
 _NOTES_ON_A_PAGE = 48
 _MOST_STRAYS_IN_A_BAR = 8
 _HANDS = {RIGHT: "right", LEFT: "left"}
-_KEY = "Each note has its number, its distance from the beat (+ is late) and the share of its length held."
+_TIMED = "Each note has its number, its distance from the beat (+ is late) and the share of its length held."
+_WAITING = "The music waited. Each note has its number and the share of its length held."
 
 
 def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str], Segment]:
@@ -20,6 +21,7 @@ def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str
     loudness = {(tone.pitch, tone.onset_s): tone.loudness for tone in review.tones}
     levels = {note: loudness.get((note.played or 0, round(note.onset_s or 0.0, 4))) for note in review.notes}
     unmarked = _unmarked_by_bar(review)
+    two_hands = song.parts[0].staves > 1 if song else any(n.hand == LEFT for n in review.written_notes)
     lines: list[str] = []
     room, last = _NOTES_ON_A_PAGE, bars.first_bar
     for bar in range(bars.first_bar, bars.last_bar + 1):
@@ -28,14 +30,19 @@ def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str
             break
         strays = _strays(notes, unmarked.get(bar, []), review)
         rests = [each for each in review.findings if isinstance(each, HeldRest) and each.bar == bar]
-        parts = [_written_notes(notes, song), *strays, *map(phrase_for, rests), _loudness(notes, levels)]
+        parts = [
+            _written_notes(notes, song, two_hands),
+            *strays,
+            *map(phrase_for, rests),
+            _loudness(notes, levels, two_hands),
+        ]
         lines.append(f"Bar {bar}: {'. '.join(filter(None, parts))}.")
         room, last = room - max(1, len(notes)), bar
     shown = Segment(bars.first_bar, last)
     patterns = [each.text for each in review.patterns if any(bar in shown for bar in each.bars)]
     more = [f"For the rest, ask again from bar {last + 1}."] if shown != bars else []
     summary = f"{str(shown).capitalize()}: {in_sum(review, shown)}."
-    return [*patterns, summary, _KEY, *lines, *more], shown
+    return [*patterns, summary, _TIMED if review.timed else _WAITING, *lines, *more], shown
 
 
 def in_sum(review: Review, bars: Segment) -> str:
@@ -43,7 +50,7 @@ def in_sum(review: Review, bars: Segment) -> str:
     facts = [f"{sum(note.right for note in notes)} of {len(notes)} notes right"]
     if offsets_s := [note.offset_s for note in notes if note.offset_s is not None]:
         on_time = sum(note.timing == "on_time" for note in notes)
-        facts.append(f"{on_time} on time, typically {1000 * median(offsets_s):+.0f} ms")
+        facts.append(f"{on_time} on time, typically {_in_ms(median(offsets_s))}")
     if held := [note.held for note in notes if note.held is not None]:
         facts.append(f"typically held {median(held):.0%}")
     unmarked = sum(len(tones) for bar, tones in _unmarked_by_bar(review).items() if bar in bars)
@@ -51,12 +58,11 @@ def in_sum(review: Review, bars: Segment) -> str:
     return ", ".join([*facts, f"strays {unmarked + extras}"])
 
 
-def _written_notes(notes: list[Verdict], song: Score | None) -> str:
+def _written_notes(notes: list[Verdict], song: Score | None, two_hands: bool) -> str:
     written = [note for note in notes if note.written is not None]
     places = sorted({note.quarters for note in written})
     if song and written and written[0].bar in song.whole:
         places = sorted({*places, *map(float, song.onsets_in(written[0].bar))})
-    two_hands = bool(song and song.parts[0].staves > 1) or any(note.hand == LEFT for note in written)
     chords = (
         f"{places.index(quarters) + 1}) {', '.join(_note(note, two_hands) for note in chord)}"
         for quarters, chord in groupby(written, lambda note: note.quarters)
@@ -74,10 +80,14 @@ def _note(note: Verdict, with_hand: bool) -> str:
     elif note.played != note.written:
         words.append(f"played as {note.played_name}{' and corrected' if note.corrected else ''}")
     if note.offset_s is not None:
-        words.append(f"{1000 * note.offset_s:+.0f} ms")
+        words.append(_in_ms(note.offset_s))
     if note.held is not None:
         words.append(f"{note.held:.0%}{' (cut short)' if note.cut_short else ''}")
     return " ".join(words)
+
+
+def _in_ms(offset_s: float) -> str:
+    return f"{round(1000 * offset_s):+} ms"
 
 
 def _unmarked_by_bar(review: Review) -> dict[int, list[Tone]]:
@@ -117,9 +127,9 @@ def _strays(notes: list[Verdict], unmarked: list[Tone], review: Review) -> list[
     return [f"Strays: {', '.join(phrases)}{more}"] if phrases else []
 
 
-def _loudness(notes: list[Verdict], levels: dict[Verdict, float | None]) -> str:
-    """An instrument that plays every note alike tells nothing of it."""
-    if len({level for level in levels.values() if level}) < 2:
+def _loudness(notes: list[Verdict], levels: dict[Verdict, float | None], two_hands: bool) -> str:
+    """A pipe that plays every note alike tells nothing of it."""
+    if not two_hands and len({level for level in levels.values() if level}) < 2:
         return ""
     by_hand = {
         name: fmean(its)
@@ -128,7 +138,7 @@ def _loudness(notes: list[Verdict], levels: dict[Verdict, float | None]) -> str:
             its := [level for note in notes if note.hand == hand and note.written and (level := levels[note])]
         )
     }
-    if not any(note.hand == LEFT and note.written for note in levels):
+    if not two_hands:
         return "".join(f"Loudness {100 * level:.0f} of 100" for level in by_hand.values())
     told = ", ".join(f"{name} {100 * level:.0f}" for name, level in by_hand.items())
     return told and f"Loudness of 100: {told}"

@@ -14,12 +14,13 @@ from manager.context.news import (
     settings_in_words,
     surroundings_in_words,
 )
+from manager.context.take_report import counts_in_words
 from manager.context.tokens import quoted
 from music_machine.events import PracticeEnded
 from music_machine.state import MachineState
 
 _FIRST_TURNS_KEPT = 3
-_LATEST_TAKES_KEPT = 5
+_LATEST_TAKES_KEPT, _LATEST_REMARKS_KEPT = 5, 4
 
 
 class Recap:
@@ -30,29 +31,34 @@ class Recap:
         self._first_words: list[str] = []
         self._takes: deque[str] = deque(maxlen=_LATEST_TAKES_KEPT)
         self._take_count = 0
+        self._saved: deque[str] = deque(maxlen=_LATEST_REMARKS_KEPT)
         self._known = self._attached = ""
         self._surroundings = Surroundings()
 
     def note(self, news: News, state: MachineState) -> None:
         if isinstance(news, Arrived):
             self._surroundings = news.surroundings
-            self._known = briefing(news.known) if news.known else ""
+            self._known = f"{prompts.message('recap_known')}\n{briefing(news.known)}" if news.known else ""
         elif isinstance(news, Attached):
             self._attached = in_words(news, self._learner, state)
         elif isinstance(news, Heard) and len(self._first_words) < _FIRST_TURNS_KEPT:
             self._first_words.append(quoted(news.text[:160]))
         elif isinstance(news, PracticeEnded):
             self._take_count += 1
+            hand = "" if state.hands == "both" else f", {state.hands} hand"
             self._takes.append(
                 prompts.message(
                     "recap_take",
                     title=quoted(state.song.title),
-                    segment=news.review.segment,
+                    segment=f"{news.review.segment}{hand}",
                     mode=state.mode,
                     tempo=state.tempo_multiplier,
-                    rating=news.review.rating,
+                    counts=counts_in_words(news.review),
                 )
             )
+
+    def note_saved(self, about: str, text: str) -> None:
+        self._saved.append(f"{about} {quoted(text[:160])}")
 
     def in_words(self, state: MachineState) -> str:
         recap = prompts.message(
@@ -64,4 +70,5 @@ class Recap:
             surroundings=surroundings_in_words(self._surroundings, state),
             settings=settings_in_words(state),
         )
-        return "\n".join(filter(None, [recap, self._attached, self._known]))
+        saved = prompts.message("recap_saved", saved="; ".join(self._saved)) if self._saved else ""
+        return "\n".join(filter(None, [recap, saved, self._attached, self._known]))

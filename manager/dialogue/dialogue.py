@@ -29,7 +29,7 @@ from manager.dialogue.actions import (
 )
 from manager.dialogue.agenda import Agenda, calls_for_action
 from manager.dialogue.floor import Floor, Voice
-from manager.functions.calls import Wait
+from manager.functions.calls import Remember, Wait
 from manager.functions.catalogue import function_of
 from manager.journal_lines import (
     CallLine,
@@ -183,7 +183,10 @@ class Dialogue:
         elif isinstance(item, CallFinished) and self._running:
             step, self._running = self._running, None
             self._last_done = step.command if item.outcome.ok else None
-            reply.waits |= self._last_done is not None and function_of(self._last_done).starts_music
+            if self._last_done:
+                reply.started_music |= function_of(self._last_done).starts_music
+            if isinstance(self._last_done, Remember):
+                self._recap.note_saved(self._last_done.about, self._last_done.text)
             self._answer(reply, step, item.outcome)
 
     def _hear_of(self, news: News, now_s: float) -> None:
@@ -211,9 +214,11 @@ class Dialogue:
         if self._state.routine:
             # The machine leads it by itself, so the teacher is told only of its takes and its end.
             return not isinstance(news, PracticeStarted | Progress | ReferenceEnded)
+        if self._arrived.surroundings.every_report:
+            return True
         if isinstance(news, Progress):
-            return self._arrived.surroundings.every_report or calls_for_action(news)
-        return True
+            return calls_for_action(news)
+        return not (isinstance(news, ReferenceEnded) and news.practice_follows)
 
     def _note_gloves(self, news: GlovesChanged) -> None:
         self.question_was_heard = False
@@ -312,7 +317,7 @@ class Dialogue:
         self._faulty_replies = self._faulty_replies + 1 if faulty else 0
         if reply.unclosed_thought:
             self._tell(prompts.message("unclosed_thought"))
-        if not faulty and (reply.waits or reply.empty or reply.only_asks):
+        if not faulty and reply.ends_the_turn:
             self._end_turn(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
             self._record(NoticeLine(_GAVE_UP))

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from itertools import groupby
 
+from music_machine.state import MachineState
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 from songs.score import Bar, Direction, Note, Score, Segment, is_essential
-from songs.winds import SIX_HOLE_FLUTE, Wind
 
 _MOST_BARS_DESCRIBED, _MOST_NOTES_DESCRIBED, _MOST_NOTES_IN_BRIEF = 16, 120, 32
 _FOR_THE_PIANO = (
@@ -23,14 +23,15 @@ _DIRECTIONS = {
 _MARKS = {"legato": "slurred", "optional": "cue"}
 
 
-def describe_bars(song: Score, segment: Segment, wind: Wind | None = None) -> str:
+def describe_bars(state: MachineState, segment: Segment) -> str:
+    song = state.song
     last, room = segment.first_bar, _MOST_NOTES_DESCRIBED - len(song.notes_in(_only(segment.first_bar)))
     while last < min(segment.last_bar, segment.first_bar + _MOST_BARS_DESCRIBED - 1):
         if (room := room - len(song.notes_in(_only(last + 1)))) < 0:
             break
         last += 1
     shown = Segment(segment.first_bar, last)
-    sentences = _for_two_hands(song, shown) if song.parts[0].staves > 1 else _for_a_pipe(song, shown, wind)
+    sentences = _for_a_pipe(state, shown) if state.wind else _for_two_hands(song, shown)
     if shown != segment:
         sentences.append(f"Ask again for the bars after {shown.last_bar}.")
     return " ".join(sentences)
@@ -45,8 +46,8 @@ def notes_in_brief(song: Score) -> str:
     return f"{text} and so on" if notes[_MOST_NOTES_IN_BRIEF:] else text
 
 
-def _for_a_pipe(song: Score, shown: Segment, wind: Wind | None) -> list[str]:
-    sentences = ["Lengths are in quarter notes."]
+def _for_a_pipe(state: MachineState, shown: Segment) -> list[str]:
+    song, sentences = state.song, ["Lengths are in quarter notes."]
     for bar in song.bars_in(shown):
         position, items = bar.start_quarters, []
         for note in song.notes:
@@ -61,8 +62,7 @@ def _for_a_pipe(song: Score, shown: Segment, wind: Wind | None) -> list[str]:
             items.append(f"rest {bar.end_quarters - position}")
         sentences.append(f"Bar {bar.number}: {', '.join(items)}.{_directions(song, bar)}")
     names = {note.pitch: _name(note, song) for note in song.notes_in(shown)}
-    chart = wind or SIX_HOLE_FLUTE
-    return [*sentences, *(f"{names[pitch]}: {chart.describe_fingering(pitch)}." for pitch in sorted(names))]
+    return [*sentences, *(f"{names[pitch]}: {state.fingering_of(pitch)}." for pitch in sorted(names))]
 
 
 def _for_two_hands(song: Score, shown: Segment) -> list[str]:

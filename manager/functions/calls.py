@@ -98,6 +98,7 @@ class LoadPlanLesson(Command):
 class WriteExercise(Command):
     title: str = Field(min_length=1, max_length=80)
     abc: str = Field(min_length=1, max_length=4000)
+    is_song: bool = False
 
 
 class MakeExercise(Command):

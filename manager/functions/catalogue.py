@@ -25,7 +25,8 @@ from music_machine.commands import Command, Outcome
 from songs.errors import BadInput
 
 Call = TypeVar("Call", bound=Command)
-Need = Literal["gloves", "piano", "recordings", "memory", "path", "plan", "files"]
+Need = Literal["gloves", "piano", "recordings", "memory", "path", "plan", "files", "no_briefing"]
+"""A model in a workshop always has its briefing. An assistant over MCP has none."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Function(Generic[Call]):
 
 
 _STARTS: dict[str, Any] = {"needs_quiet": True, "starts_music": True}
+_FINER_STEPS = ("tries", "overlay", "back_to", "hide_score", "bars_at_a_time")
 _LADDER_RULES = ("step_bpm", "pass_mark", "timing_weight", "extra_weight")
 _ROWS: tuple[Function[Any], ...] = (
     Function(calls.Wait, playing.wait, changes_nothing=True),
@@ -89,14 +91,20 @@ _ROWS: tuple[Function[Any], ...] = (
         changes_nothing=True,
         only_with="recordings",
     ),
-    Function(calls.CheckRecording, home_takes.check_recording, changes_nothing=True, only_with="recordings"),
-    Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True, only_with="memory"),
+    Function(
+        calls.CheckRecording,
+        home_takes.check_recording,
+        changes_nothing=True,
+        only_with="recordings",
+        seldom=("song_title",),
+    ),
+    Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True, only_with="no_briefing"),
     Function(calls.Remember, memory.remember, uses_memory=True, only_with="memory"),
     Function(
         calls.DefineRoutine,
         exercises.define_routine,
         uses_memory=True,
-        seldom=("tries", "overlay", "back_to"),
+        seldom=_FINER_STEPS,
     ),
     Function(calls.StartRoutine, exercises.start_routine, uses_memory=True, **_STARTS),
     Function(calls.StartLadder, exercises.start_ladder, uses_memory=True, seldom=_LADDER_RULES, **_STARTS),

@@ -59,7 +59,7 @@ def find_songs(call: FindSongs, at_hand: Resources) -> Outcome:
 
 def describe(call: DescribeBars, at_hand: Resources) -> Outcome:
     state = at_hand.state
-    return Outcome(True, describe_bars(state.song, state.song.segment(call.begin, call.end), state.wind))
+    return Outcome(True, describe_bars(state, state.song.segment(call.begin, call.end)))
 
 
 def _load(

@@ -36,7 +36,7 @@ def write_exercise(call: calls.WriteExercise, at_hand: Resources) -> Outcome:
     if not title or title_of_piece(title) != title or paths.is_a_lessons_title(title):
         raise BadInput("That title is empty, or could be taken for a lesson's. Choose another.")
     exercise = read_exercise(title, call.abc, _setting(at_hand))
-    return _put_on_the_stand(signed(exercise, "hand" if at_hand.by_hand else "model"), at_hand)
+    return _put_on_the_stand(signed(exercise, "hand" if at_hand.by_hand else "model"), at_hand, call.is_song)
 
 
 def make_exercise(call: calls.MakeExercise, at_hand: Resources) -> Outcome:
@@ -83,7 +83,7 @@ def return_to_song(call: calls.ReturnToSong, at_hand: Resources) -> Outcome:
     return Outcome(True, f"Back in {quoted(title)}: {state.selection} at tempo {state.tempo_multiplier:.0%}.")
 
 
-def _put_on_the_stand(exercise: Score, at_hand: Resources) -> Outcome:
+def _put_on_the_stand(exercise: Score, at_hand: Resources, is_song: bool = False) -> Outcome:
     before, library, notebook = at_hand.state, at_hand.library, at_hand.notebook
     if before.activity == "practice" or before.routine:
         raise BadInput("That cannot be done during practice. Stop the session first, or let it end.")
@@ -92,10 +92,11 @@ def _put_on_the_stand(exercise: Score, at_hand: Resources) -> Outcome:
     state = at_hand.state
     facts = [
         f"Loaded {quoted(kept.title)}, {state.selection} in {kept.bars[0].meter}, "
-        f"at {state.beats_per_minute:.0f} beats a minute: {notes_in_brief(state.song)}."
+        f"still at tempo {state.tempo_multiplier:.0%} ({state.beats_per_minute:.0f} beats a minute): "
+        f"{notes_in_brief(state.song)}."
     ]
     if kept.piece != before.song.piece and kept.exercise_by:
-        place = places.keep_way_back(kept.title, kept.piece, before, notebook.learner)
+        place = places.keep_way_back(kept.title, kept.piece, is_song, before, notebook.learner)
         facts.append(f"ReturnToSong leads back to {quoted(place.song)}.")
     return Outcome(True, " ".join(facts))
 

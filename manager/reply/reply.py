@@ -9,6 +9,7 @@ from typing import Any
 
 import prompts
 from manager.functions import catalogue
+from manager.functions.calls import Wait
 from manager.reply.parser import Part, ReplyParser
 from manager.teachers.history import Message
 from manager.teachers.interface import Call, Speech, Text, Thought
@@ -33,7 +34,7 @@ class Reply:
 
     def __init__(self, spare_ids: Iterator[str], own_functions: Collection[str] = ()) -> None:
         self.ended = False
-        self.waits = False
+        self.waits = self.started_music = False
         self.was_cut_off = False
         self.refusals: list[str] = []
         self.steps: deque[Speech | Step] = deque()
@@ -65,10 +66,14 @@ class Reply:
         )
 
     @property
+    def ends_the_turn(self) -> bool:
+        return self.waits or self.started_music or self.only_asks or self.empty
+
+    @property
     def only_asks(self) -> bool:
         """It ends in a question, and has at most pointed."""
         speech = [part.text for part in self._content if isinstance(part, Speech)]
-        only_points = all(isinstance(step.command, PointAt) for step, _ in self._answered)
+        only_points = all(isinstance(step.command, PointAt | Wait) for step, _ in self._answered)
         return only_points and bool(speech) and speech[-1].rstrip(" \"'”’)").endswith(("?", "？"))
 
     def add(self, piece: Text | Part) -> list[Thought]:
@@ -110,12 +115,15 @@ class Reply:
 
     def messages(self) -> list[Message]:
         content = self._as_heard()
-        if not content and not self._answered:
+        # A Wait that was not needed would cost its tokens in every later request.
+        needless = self.started_music or (self.only_asks and bool(content))
+        answered = [each for each in self._answered if not (needless and isinstance(each[0].command, Wait))]
+        if not content and not answered:
             return []
         said: Message = {"role": "assistant", "content": content}
-        if self._answered:
-            said["tool_calls"] = [_as_tool_call(step) for step, _ in self._answered]
-        results = ({"role": "tool", "tool_call_id": s.call.id, "content": text} for s, text in self._answered)
+        if answered:
+            said["tool_calls"] = [_as_tool_call(step) for step, _ in answered]
+        results = ({"role": "tool", "tool_call_id": s.call.id, "content": text} for s, text in answered)
         return [said, *results]
 
     def _as_heard(self) -> str:

@@ -67,7 +67,7 @@ def test_a_failing_change_is_drilled_and_picked_up_in_the_next_workshop(taught):
     assert all(line["ok"] for line in read_journal(first.journal, "call"))
     report = first.requests[1]["messages"][-1]["content"].splitlines()[-1]
     assert report.startswith("[machine] Practice ended. The change from C4 to G4 failed 3 of 3 times")
-    assert [len(review.notes) for review in first.workshop.reviews] == [42, 6]
+    assert [len(review.notes) for review in first.workshop.reviews] == [45, 9]
     assert {line["finger"] for line in read_journal(first.journal, "guide")} == {*range(6)}
     assert len({json.dumps([r["messages"][0], r["tools"]]) for r in first.requests}) == 1
 

@@ -160,7 +160,9 @@ def test_the_teacher_composes_a_preset_and_may_interrupt(library):
         room = Room(library, server)
     assert all(ok for _, ok in room.calls) and room.state.score_hidden
     assert {line["finger"] for line in room.of("guide")} == {0, 1, 2}
-    assert "Bar 2: A4 1, A4 1, G4 2. G4: cover the top two holes, soft breath." in server.told("tool")[3]
+    assert (
+        "Bar 2: A4 1, A4 1, G4 2. G4: cover the top two holes, soft breath (key 5)." in server.told("tool")[3]
+    )
     assert server.told("user")[1:] == [
         "[machine] Practice started.\n[machine] Still playing, 8 bars to go. Bars 1-4: nothing was played.",
         "[machine] Practice was stopped early. Bars 1-4: nothing was played.",

@@ -1,10 +1,14 @@
 import pytest
 
+from manager.journal_lines import CallLine
+from manager.simulated.slips import read_slips, take_with
+from manager.teachers.coach.coach import Coach
+from manager.workshop.virtual import VirtualWorkshop
 from music_machine.events import PracticeEnded, ReferenceStarted, RoutineEnded
 from songs.importing import read_song
 from songs.score import Segment
 from tests.support.by_hand import Caller
-from tests.support.takes import tune
+from tests.support.takes import state_of, tune
 
 TWINKLE = "Twinkle Twinkle Little Star"
 TWO_HANDS = tune("V:R\n" + "e d c d|e e e2|" * 3 + "\nV:L\n" + "C, G, E, G,|C, G, C,2|" * 3)
@@ -31,7 +35,7 @@ def test_a_take_is_shown_note_by_note_with_what_a_finger_change_passed_through(l
     assert "Nothing has been played" in teacher.call("InspectTake", refused=True)
     teacher.call("StartSession")
     lines = teacher.call("InspectTake", begin=1, end=2).splitlines()
-    assert lines[1].startswith("The change from C4 to G4 failed 2 of 2 times")
+    assert lines[1].startswith("The change from C4 to G4 failed 3 of 3 times")
     assert lines[-2] == (
         "Bar 1: 1) C4 +0 ms 93%; 2) C4 +0 ms 93%; 3) G4 +110 ms 77%; 4) G4 +0 ms 93%. "
         "Strays: F4 for 110 ms before G4."
@@ -120,6 +124,14 @@ def test_an_exercise_leads_back_to_the_very_place_also_through_another(library):
     assert back == f'Back in "{TWINKLE}": bars 9-10 from note 2 of bar 9 at tempo 80%.'
 
 
+def test_exercises_lead_back_to_a_song_that_the_teacher_wrote(library):
+    teacher = Caller(library)
+    teacher.call("WriteExercise", title="Our tune", abc="C4 E4|G8|E4 D4|C8|", is_song=True)
+    teacher.call("SelectSegment", begin=3, end=4)
+    teacher.call("MakeExercise", kind="rhythm")
+    assert teacher.call("ReturnToSong").startswith('Back in "Our tune": bars 3-4')
+
+
 def test_a_refused_exercise_leaves_the_song_on_the_stand(library):
     teacher = Caller(library)
     for title, abc in (("Short", "C2 G2|C8|C2"), ("Flute lesson 1: x", "C8|")):
@@ -174,3 +186,24 @@ def test_the_teacher_takes_over_after_two_failures(library, function, arguments)
     teacher = Caller(library, plays="lost")
     teacher.call(function, **arguments)
     assert len(teacher.of(PracticeEnded)) == 2 and "has stopped" in teacher.of(RoutineEnded)[0].text
+
+
+def test_the_coach_offers_an_exercise_for_a_failing_change_and_leads_back(library):
+    plays = ["fumbled", "clean"]
+
+    def player(state):
+        return take_with(read_slips(plays.pop(0)), state)
+
+    song = library.find("twinkle")
+    with VirtualWorkshop(Coach("Ann", library), "Ann", state_of(song), library, player=player) as room:
+        room.workshop.run_script(["start", "yes"])
+        assert room.machine.state.song.title == "Finger change, C4 to G4"
+        room.workshop.run_script(["yes", "yes"])
+        assert room.machine.state.song.title == TWINKLE and not plays
+        room.workshop.run_script(["play back what I played", "let us do some long notes"])
+    made = [
+        (line.name, line.arguments.get("source"))
+        for line in room.lines
+        if isinstance(line, CallLine) and line.ok
+    ]
+    assert ("Demonstrate", "both") in made and room.machine.state.song.title.startswith("Long notes")
