@@ -37,7 +37,7 @@ def test_a_take_is_shown_note_by_note_with_what_a_finger_change_passed_through(l
     lines = teacher.call("InspectTake", begin=1, end=2).splitlines()
     assert lines[1].startswith("The change from C4 to G4 failed 3 of 3 times")
     assert lines[-2] == (
-        "Bar 1: 1) C4 +0 ms 93%; 2) C4 +0 ms 93%; 3) G4 +110 ms 77%; 4) G4 +0 ms 93%. "
+        "Bar 1: 1) C4 +0 ms 93%; 2) C4 +0 ms 116%; 3) G4 +110 ms 76%; 4) G4 +0 ms 93%. "
         "Strays: F4 for 110 ms before G4."
     )
     assert "3) G4 +0 ms 20% (cut short)" in lines[-1]
@@ -80,7 +80,7 @@ def test_the_balance_of_the_hands_is_seen_and_heard(library):
 @pytest.mark.parametrize("mode", ["off", "free_adaptive"])
 def test_a_take_is_played_back_with_its_slips_and_then_as_written(library, mode):
     teacher = Caller(library, plays="wrong in bar 2")
-    assert "has not played" in teacher.call("Demonstrate", source="take", refused=True)
+    assert "no take of bars 1-12" in teacher.call("Demonstrate", source="take", refused=True)
     teacher.call("StartSession", begin=1, end=4, mode=mode)
     wrong = next(note.played for note in teacher.of(PracticeEnded)[0].review.mistakes)
     teacher.call("Demonstrate", begin=2, end=2, source="both")

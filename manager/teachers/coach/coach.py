@@ -138,6 +138,8 @@ class Coach:
             self._lesson.mode_chosen |= joined_midway and turn.state.mode != "off"
 
     def _keep_track(self, turn: Turn, news: News, spoken_over: bool) -> None:
+        if isinstance(news, PracticeEnded) and not news.review.silent:
+            self._lesson.pieces_played.add(turn.state.song.piece)
         match news:
             case ByHand(command=SetHapticMode()):
                 self._lesson.mode_chosen = True

@@ -43,6 +43,7 @@ class Lesson:
         self._under_way = False
         self._setbacks = 0
         self._knows_keys = False
+        self.pieces_played: set[str] = set()
         self.remedies_offered: set[tuple[str, str]] = set()
 
     def ask(self, turn: Turn, question: str, if_yes: Move, prepares_take: bool = False) -> None:

@@ -131,7 +131,7 @@ class CoachMemory:
                 self._lesson.return_to_song(turn)
             case "feel_it":
                 remedies.let_them_feel(turn)
-            case "my_take" if self._lesson.last_review:
+            case "my_take" if turn.state.song.piece in self._lesson.pieces_played:
                 remedies.play_their_take(turn)
             case "my_take":
                 turn.say("Play it once first, and I will play it back to you.")
