@@ -88,10 +88,13 @@ def list_demos() -> None:
 
 
 def _keep_songs_of(recording: RecordedJournal, library: Library) -> None:
-    """A script names its songs, so one that the workshop took from a file must join the library."""
+    """A script names its songs, so one that the workshop took from a file must join the library.
+
+    An exercise is one learner's, and the script's own call writes it again.
+    """
     songs = (event.state.song for _, event in happenings(recording) if isinstance(event, StateChanged))
     for title, song in {song.title: song for song in songs}.items():
-        if not library.search(title.partition(" (part ")[0], at_least=99):
+        if not (song.exercise_by or library.search(title.partition(" (part ")[0], at_least=99)):
             terminal.say(f"{library.add(song).title} has been added to the library.", aside=True)
 
 

@@ -104,7 +104,7 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
         found.answer = found.answer is not False
     else:
         found.rest.append(words)
-        found.speaks_of_playing |= has("about_playing", words)
+        found.speaks_of_playing |= has("about_playing", words) or _asks_how_to_play(words)
         found.harmless &= is_harmless(words, titles)
         if has("asks_to_move", words) and not has("negation", words):
             found.wanted |= named
@@ -114,6 +114,10 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
         elif not _sets_apart(words):
             found.sore |= named
             found.speaks_of_hands |= _is_about_their_hands(words)
+
+
+def _asks_how_to_play(words: str) -> bool:
+    return bool(re.match(r"(?:which|what|where|how)\b.*\b(?:do|should|does|goes|plays?)\b", words))
 
 
 def _sets_apart(words: str) -> bool:

@@ -12,7 +12,10 @@ from songs.score import Score, Segment
 _NOTES_ON_A_PAGE = 48
 _MOST_STRAYS_IN_A_BAR = 8
 _HANDS = {RIGHT: "right", LEFT: "left"}
-_TIMED = "Each note has its number, its distance from the beat (+ is late) and the share of its length held."
+_TIMED = (
+    "Each note has its number, its distance from the beat (+ is late, and within 150 ms is on time) "
+    "and the share of its length held."
+)
 _WAITING = "The music waited. Each note has its number and the share of its length held."
 
 
@@ -36,6 +39,7 @@ def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str
             *map(phrase_for, rests),
             _loudness(notes, levels, two_hands),
         ]
+        parts.append(_dynamics_in(bar, song))
         lines.append(f"Bar {bar}: {'. '.join(filter(None, parts))}.")
         room, last = room - max(1, len(notes)), bar
     shown = Segment(bars.first_bar, last)
@@ -61,16 +65,19 @@ def in_sum(review: Review, bars: Segment) -> str:
 def _written_notes(notes: list[Verdict], song: Score | None, two_hands: bool) -> str:
     written = [note for note in notes if note.written is not None]
     places = sorted({note.quarters for note in written})
-    if song and written and written[0].bar in song.whole:
-        places = sorted({*places, *map(float, song.onsets_in(written[0].bar))})
-    chords = (
-        f"{places.index(quarters) + 1}) {', '.join(_note(note, two_hands) for note in chord)}"
-        for quarters, chord in groupby(written, lambda note: note.quarters)
-    )
+    staccato: set[tuple[float, int | None]] = set()
+    if song and written and (bar := written[0].bar) in song.whole:
+        places = sorted({*places, *map(float, song.onsets_in(bar))})
+        printed = song.notes_in(Segment(bar, bar))
+        staccato = {(float(note.start_quarters), note.pitch) for note in printed if "staccato" in note.marks}
+    chords = []
+    for quarters, chord in groupby(written, lambda note: note.quarters):
+        told = (_note(note, two_hands, (quarters, note.written) in staccato) for note in chord)
+        chords.append(f"{places.index(quarters) + 1}) {', '.join(told)}")
     return "; ".join(chords) or "no note is due"
 
 
-def _note(note: Verdict, with_hand: bool) -> str:
+def _note(note: Verdict, with_hand: bool, staccato: bool) -> str:
     words = [_HANDS[note.hand]] if with_hand else []
     words.append(str(note.written_name))
     if note.doubtful:
@@ -83,7 +90,13 @@ def _note(note: Verdict, with_hand: bool) -> str:
         words.append(_in_ms(note.offset_s))
     if note.held is not None:
         words.append(f"{note.held:.0%}{' (cut short)' if note.cut_short else ''}")
-    return " ".join(words)
+    return " ".join([*words, "(marked staccato)"] if staccato else words)
+
+
+def _dynamics_in(bar: int, song: Score | None) -> str:
+    dynamics = (each for each in (song.directions if song else ()) if each.kind == "dynamic")
+    marked = [each.text for each in dynamics if song and song.bar_at(each.start_quarters).number == bar]
+    return f"Marked {', '.join(marked)}" if marked else ""
 
 
 def _in_ms(offset_s: float) -> str:

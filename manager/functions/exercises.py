@@ -52,7 +52,9 @@ def start_routine(call: calls.StartRoutine, at_hand: Resources) -> Outcome:
     if kept.piece not in ("", at_hand.state.song.piece):
         if not (title := at_hand.notebook.repertoire().title_of(kept.piece, kept.song)):
             raise BadInput(f"That routine is for {quoted(kept.song)}, which is not at hand. Define it again.")
+        before = at_hand.state
         at_hand.open(at_hand.library.find(title))
+        at_hand.mark_the_way_back(before)
         loaded = f"Loaded its song, {quoted(title)}. "
     outcome = lead(RunRoutine(Routine(**kept.model_dump(exclude={"piece", "song"}))), at_hand)
     return replace(outcome, text=loaded + outcome.text)

@@ -1,13 +1,16 @@
 """The functions that read and add to what is known of the learner."""
 
+from typing import get_args
+
 from learner import goals
-from learner.store.records import checking
+from learner.store.records import Level, checking
 from manager.context.briefing import briefing
 from manager.context.news import comfort_in_words
 from manager.context.tokens import quoted
 from manager.functions.calls import Recall, Remember
 from manager.functions.resources import Resources
 from music_machine.commands import Outcome
+from songs.errors import BadInput
 
 
 def recall(call: Recall, at_hand: Resources) -> Outcome:
@@ -25,6 +28,8 @@ def remember(call: Remember, at_hand: Resources) -> Outcome:
         return Outcome(True, f"No longer a goal: {quoted(goals.drop_goal(notebook.learner, call.text))}.")
     else:
         text = call.text.strip().casefold() if call.about == "level" else call.text
+        if call.about == "level" and text not in get_args(Level):
+            raise BadInput(f"The level is one word: {', '.join(get_args(Level))}. Choose one.")
         with checking():
             notebook.learner.change_profile(**{call.about: text})
     return Outcome(True, "Kept for today: a guest is not remembered." if notebook.of_a_guest else "Saved.")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from learner import places
 from learner.notebook import Notebook
 from manager.functions.own import OwnFunction
 from manager.functions.recordings import Recordings
@@ -41,6 +42,13 @@ class Resources:
         if not (outcome := self.machine.perform(command)).ok:
             raise BadInput(outcome.text)
         return outcome
+
+    def mark_the_way_back(self, before: MachineState) -> None:
+        """An exercise that is taken up again from its song leads back to where they have got to."""
+        song = self.state.song
+        way_back = places.way_back_from(song.piece, self.notebook.learner) if song.exercise_by else None
+        if way_back and way_back.piece == before.song.piece:
+            places.keep_way_back(song.title, song.piece, way_back.is_song, before, self.notebook.learner)
 
     def open(self, song: Score, instrument: Instrument | None = None) -> None:
         """The library must have it."""

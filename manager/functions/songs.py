@@ -35,7 +35,9 @@ def _titled(entry: Entry) -> str:
 
 def load_song(call: LoadSong, at_hand: Resources) -> Outcome:
     state = at_hand.state
-    return _load(call.song_title, state.instrument, state.keyboard, state.acoustic, at_hand)
+    outcome = _load(call.song_title, state.instrument, state.keyboard, state.acoustic, at_hand)
+    at_hand.mark_the_way_back(state)
+    return outcome
 
 
 def set_instrument(call: SetInstrument, at_hand: Resources) -> Outcome:

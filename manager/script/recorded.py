@@ -177,4 +177,4 @@ def _slip_of(note: NoteLine | RestLine) -> str:
             raise ValueError("an octave from no note")
         return "high" if note.played > note.written else "low"
     off_the_beat = note.timing if note.timing in ("early", "late") else ""
-    return {"unrelated": "wrong", "missed": "missed"}.get(note.pitch, off_the_beat)
+    return {"unrelated": "wrong", "missed": "missed", "extra": "fumbled"}.get(note.pitch, off_the_beat)

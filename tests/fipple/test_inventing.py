@@ -251,3 +251,17 @@ def test_a_faulty_prompt_is_refused_in_one_line(tmp_path, name, words, told):
     (folder / name).write_text(words)
     done = fipple("--headless", FIPPLE_PROMPTS=str(folder))
     assert (done.returncode, done.stderr.count("\n")) == (2, 1) and told in done.stderr
+
+
+@pytest.mark.slow
+def test_a_lesson_with_an_exercise_becomes_a_script_that_shares_nothing(taught, tmp_path):
+    replies = [
+        call("StartSession", begin=1, end=2),
+        call("Demonstrate", source="take"),
+        call("WriteExercise", title="The leap", abc="C4 G4|C4 G4|") + call("StartSession"),
+    ]
+    lesson, script = taught(replies, learner="Ann", player=fumbling), tmp_path / "script.txt"
+    assert fipple("script", "convert", lesson.journal, "-o", script).returncode == 0
+    shown = fipple("replay", script, "--headless", "--journal", tmp_path / "show.jsonl").stdout
+    assert "as played" in shown and "from C4 to G4 failed 2 of 2" in shown and "refused" not in shown
+    assert not any(entry.is_exercise for entry in open_library().entries)

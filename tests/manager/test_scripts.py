@@ -272,7 +272,7 @@ def test_an_error_in_a_research_script_has_its_line(library, faulty):
         rehearse(parse_research_script(source, library), "Ann", library)
 
 
-@pytest.mark.parametrize("name", ["first-lesson", "struggling-learner", "new-preset"])
+@pytest.mark.parametrize("name", ["first-lesson", "struggling-learner", "new-preset", "finger-change"])
 def test_a_demo_runs_by_itself_and_its_journal_becomes_the_same_show(library, name):
     stage = unattended(library, demos()[name])
     assert "language model" in parse_script(demos()[name]).heading("made")

@@ -122,6 +122,9 @@ def test_an_exercise_leads_back_to_the_very_place_also_through_another(library):
     teacher.call("ModifyTempo", tempo_multiplier=0.5)
     back = teacher.call("ReturnToSong")
     assert back == f'Back in "{TWINKLE}": bars 9-10 from note 2 of bar 9 at tempo 80%.'
+    teacher.call("SelectSegment", begin=1, end=4)
+    teacher.call("LoadSong", song_title=f"{TWINKLE} (2)")
+    assert "bars 1-4" in teacher.call("ReturnToSong")
 
 
 def test_exercises_lead_back_to_a_song_that_the_teacher_wrote(library):

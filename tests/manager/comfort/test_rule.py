@@ -225,3 +225,9 @@ def test_an_answer_to_the_models_own_question_about_pain_counts(library, questio
         room = Room(library, server)
         room.say(answer)
     assert (room.state.spared, room.state.paused) == (spared, bool(spared))
+
+
+def test_a_question_on_playing_after_a_complaint_spares_nothing(library):
+    room = Room(library)
+    room.say("ouch", "Which finger do I start the right hand with?")
+    assert room.state.spared == ()
