@@ -111,13 +111,14 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
         elif is_wholly("well", words) and words.startswith("only ") and named:
             found.discomfort = True
             found.sore |= set(FINGERS) - named
-        elif not _sets_apart(words):
+        elif not (_sets_apart(words) or _asks_how_to_play(words)):
             found.sore |= named
             found.speaks_of_hands |= _is_about_their_hands(words)
 
 
 def _asks_how_to_play(words: str) -> bool:
-    return bool(re.match(r"(?:which|what|where|how)\b.*\b(?:do|should|does|goes|plays?)\b", words))
+    asks = re.match(r"(?:which|what|where|how)\b.*\b(?:play|start|begin|use|put|goes)s?\b", words)
+    return bool(asks) and not has("about_feeling", words)
 
 
 def _sets_apart(words: str) -> bool:

@@ -158,7 +158,8 @@ class _Transcriber:
             bars.update(range(reached + 1, self._last_bar + 1) if reached in bars else ())
         for pattern in review.get("patterns", ()):
             if kind := _SLIP_OF_PATTERN.get(pattern["kind"], ""):
-                bars_of[kind] = {*pattern["bars"]} - {bar for bars in bars_of.values() for bar in bars}
+                unexplained = {*pattern["bars"]}.difference(*bars_of.values())
+                bars_of.setdefault(kind, set()).update(unexplained)
         made_here = [
             Slip(kind, frozenset(bars))
             for kind, bars in bars_of.items()

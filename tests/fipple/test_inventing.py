@@ -263,5 +263,5 @@ def test_a_lesson_with_an_exercise_becomes_a_script_that_shares_nothing(taught, 
     lesson, script = taught(replies, learner="Ann", player=fumbling), tmp_path / "script.txt"
     assert fipple("script", "convert", lesson.journal, "-o", script).returncode == 0
     shown = fipple("replay", script, "--headless", "--journal", tmp_path / "show.jsonl").stdout
-    assert "as played" in shown and "from C4 to G4 failed 2 of 2" in shown and "refused" not in shown
+    assert "as played" in shown and "Bars 1-2: extra F4" in shown and "refused" not in shown
     assert not any(entry.is_exercise for entry in open_library().entries)

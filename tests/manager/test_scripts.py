@@ -272,12 +272,15 @@ def test_an_error_in_a_research_script_has_its_line(library, faulty):
         rehearse(parse_research_script(source, library), "Ann", library)
 
 
-@pytest.mark.parametrize("name", ["first-lesson", "struggling-learner", "new-preset", "finger-change"])
-def test_a_demo_runs_by_itself_and_its_journal_becomes_the_same_show(library, name):
+@pytest.mark.parametrize(
+    ("name", "last_rating"),
+    [("first-lesson", 5), ("struggling-learner", 5), ("new-preset", 5), ("finger-change", 4.4)],
+)
+def test_a_demo_runs_by_itself_and_its_journal_becomes_the_same_show(library, name, last_rating):
     stage = unattended(library, demos()[name])
     assert "language model" in parse_script(demos()[name]).heading("made")
     assert stage.director.awaited is None and all(stage.of("call", "ok"))
-    assert stage.of("practice_ended", "rating")[-1] == 5 > min(stage.of("practice_ended", "rating"))
+    assert stage.of("practice_ended", "rating")[-1] == last_rating > min(stage.of("practice_ended", "rating"))
     script = script_of(recording_of("\n".join(map(json.dumps, stage.rows))))
     written = f"{HEAD}song: {script.heading('song')}\n{write_beats(rehearse(script, 'Ann', library).beats)}"
     again = unattended(library, written)
