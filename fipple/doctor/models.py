@@ -6,7 +6,7 @@ from pathlib import Path
 from fipple.doctor.finding import Finding
 from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
-from manager.voice import hub
+from manager import hub
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.speaking import piper

@@ -15,9 +15,9 @@ from manager.context.news import Arrived, ByHand, Cued, Heard
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.dialogue.dialogue import Input
 from manager.functions.calls import Wait
+from manager.functions.restoring import commands_between
 from manager.journal_lines import WentToLine
 from manager.reply.reply import MOST_CALLS
-from manager.script.restoring import commands_between
 from manager.script.show import Beat, Show, Step
 from manager.simulated.slips import Slips
 from manager.teachers.interface import Handover, Piece, Request, Speech, Teacher, call_of

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import soundfile
 
+from manager.hub import Progress
 from manager.teachers.gate import Barred
-from manager.voice.hub import Progress
 from manager.voice.speaking.speaker import Synthesise, Synthesised
 from manager.voice.speaking.synthesiser import Synthesiser
 from manager.voice.wire import VoiceSettings

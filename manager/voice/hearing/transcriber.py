@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from manager.hub import Progress
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.detector import RATE
-from manager.voice.hub import Progress
 from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 

@@ -7,9 +7,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from manager.voice import hub
+from manager import hub
+from manager.hub import Progress
 from manager.voice.hearing.conversion import convert
-from manager.voice.hub import Progress
 from songs.errors import BadInput
 from songs.files import make_folder, make_private
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from manager.voice import hub
-from manager.voice.hub import Progress
+from manager import hub
+from manager.hub import Progress
 from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
+from manager.hub import Progress
 from manager.teachers.gate import Barred, Gate
-from manager.voice.hub import Progress
 from manager.voice.speaking.clip import tidied
 from manager.voice.speaking.endpoint import Endpoint, EndpointVoice
 from manager.voice.speaking.piper import DEFAULT_VOICE, PiperVoice

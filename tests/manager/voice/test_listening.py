@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from rapidfuzz import fuzz
 
-from manager.voice import hub
+from manager import hub
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
 from manager.voice.hearing.turns import Situation
