@@ -17,7 +17,7 @@ _SILENT_FRAMES, _UNANNOUNCED_FRAMES = 3, 16
 _KEPT, _SPECTRUM = RATE // 2, 8192
 _SEMITONES_SEARCHED, _ANOTHER_PITCH = 0.85, 0.6
 _SETTLES_WITHIN_S = 0.1
-_MOST_BETWEEN_PITCHES = 0.55
+_MOST_BETWEEN_PITCHES, _MOST_IF_MISTUNED, _SAME_TUNING = 0.55, 0.75, 0.12
 
 
 class WindTranscriber:
@@ -116,8 +116,7 @@ class WindTranscriber:
         """None if it is known already. One that takes the latest note's place leaves that with no length."""
         pitch, now_s, latest = WIND.pitches[key], self._ago_s(0), self._note
         exact = self._measured(pitch, min(onset_s + 0.025, now_s - 0.02), min(now_s, onset_s + 0.11))
-        # So short a piece can be misled by the last note's echo. The network is then the better judge.
-        exact = exact if abs(exact - pitch) <= _MOST_BETWEEN_PITCHES else pitch
+        exact = exact if self._is_believed(exact, pitch) else pitch
         if latest and onset_s < latest.at_s - _SAME_NOTE_S:
             return None
         for known in self._began:
@@ -132,6 +131,16 @@ class WindTranscriber:
             onset_s = latest.at_s + 0.001
         loudness = loudness_of(float(self._recent[-2, key, DECIBELS]))
         return NoteHeard(onset_s, pitch, loudness, round(min(1.0, chance), 3), round(100 * (exact - pitch)))
+
+    def _is_believed(self, exact: float, pitch: int) -> bool:
+        """So short a piece can be misled by the last note's echo, and the network is then the better judge.
+
+        But on a pipe that lies between two pitches, it may name the further one.
+        """
+        if abs(exact - pitch) <= _MOST_BETWEEN_PITCHES:
+            return True
+        alike = sum(abs(math.remainder(exact - note.cents / 100, 1)) <= _SAME_TUNING for note in self._began)
+        return abs(exact - pitch) <= _MOST_IF_MISTUNED and 2 * alike >= len(self._began)
 
     def _end(self, at_s: float) -> list[NoteOff]:
         note, self._note = self._note, None

@@ -18,6 +18,7 @@ from music_machine.state import MachineState
 from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.written_pitch import as_written
 from songs.library import Library
+from songs.pitch import frequency_hz
 from songs.winds import WINDS
 from tests.support import corpora, listening
 from tests.support.listening import BACH, onset_f1, pieces
@@ -70,6 +71,20 @@ def test_live_a_recorder_at_another_pitch_plays_the_right_notes(mode, cents):
     first = practise(machine, cents)
     assert [note.played for note in first.notes] == [note.pitch for note in OPENING.notes]
     assert not first.mistakes
+
+
+@pytest.mark.parametrize("cents", [-48, -45, -44, -42, 44, 52, 55, 56, 58])
+def test_a_pipe_between_two_pitches_is_heard_as_the_right_notes(cents):
+    sound = np.zeros(round((OPENING.length_s + 1) * RATE), np.float32)
+    for note in OPENING.notes:
+        times_s = np.arange(round(0.9 * note.length_s * RATE)) / RATE
+        phase = 2 * np.pi * frequency_hz(note.pitch + 12 + cents / 100) * times_s
+        swell = np.minimum(1, np.minimum(times_s, times_s[::-1]) / 0.015)
+        first = round((note.onset_s + 0.3) * RATE)
+        sound[first : first + len(times_s)] = 0.25 * swell * (np.sin(phase) + 0.15 * np.sin(3 * phase))
+    take = against(TWINKLE, candidates_in(pieces(sound), piano=False), (12,)).recording
+    assert [note.pitch for note in take.notes] == [note.pitch for note in OPENING.notes]
+    assert take.hearing.tuning_cents == pytest.approx(cents, abs=2)
 
 
 def test_a_wrong_note_is_still_wrong_at_415_hz():
