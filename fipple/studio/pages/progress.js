@@ -18,8 +18,9 @@ function chart(days, valueOf, top, words) {
       index % 7 === 6 && h("text", { x: x(index) + 14, y: 134, "text-anchor": "end" }, dayText(day.day, { day: "numeric", month: "short" }))]));
 }
 
-function barMap({ song, hands, bars }) {
-  return h("div", h("h3", song + handText(hands)),
+function barMap({ song, instrument, hands, bars }, _, songs) {
+  const onOthers = songs.some((other) => other.instrument !== instrument);
+  return h("div", h("h3", song + (onOthers ? `, ${instrument.replaceAll("_", " ")}` : "") + handText(hands)),
     h("ol.bars", bars.map(([bar, standing]) =>
       h(`li.${standing}`, h("span", { "aria-hidden": true }, `${bar}${STANDINGS[standing]}`), h("span.unseen", `Bar ${bar}: ${standing}`)))));
 }

@@ -56,3 +56,15 @@ def test_every_view_says_that_one_hand_played_and_the_take_can_be_deleted(browse
         press(page, "Delete")
         expect(page.get_by_text("Play something, and its bars will appear here.")).to_be_visible()
     assert earned(ann, base) == (0, False)
+
+
+def test_progress_names_the_instrument_where_there_are_two(browser, studio, enrol, tmp_path):
+    ann, _ = pianist_with_a_recording(enrol, tmp_path)
+    take = recording_of(piece_file(tmp_path, "duo"), tmp_path / "tune.mid", hands="right")
+    practice = "practice", "Duo", "--take", take, "--headless", "--instrument", "flute", "--learner", ann.name
+    assert fipple(*practice, FIPPLE_HOME=str(studio.home)).returncode == 0
+    with new_page(browser) as page:
+        sign_in(page, studio, ann.name)
+        page.goto(f"{studio.url}/#/progress")
+        for instrument in ("piano", "flute"):
+            expect(page.get_by_role("heading", name=f"Duo, {instrument}")).to_be_visible()
