@@ -85,6 +85,7 @@ class Coverage:
     tempo: float
     semitones: int
     proves_timing: bool
+    apart: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """One shape for each kind of mistake, so that none is told by colour alone. They are SVG, 24 wide."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from manager.context.take_report import kinds_of
 from music_machine.judging.review import Finding
@@ -25,10 +25,16 @@ RIGHT = '<path d="M-6 0-2 5 7-6" fill="none" stroke="#1d8a5c" stroke-width="3" s
 LABELS = {kind: label for kind, (label, _) in _STROKES.items()}
 
 
-def kinds_by_place(findings: Iterable[Finding]) -> dict[tuple[float, int], list[str]]:
-    """For each place in the score and each hand. A chord with none was right."""
+def kinds_by_place(
+    findings: Iterable[Finding], unmarked: Collection[tuple[int, str]] = ()
+) -> dict[tuple[float, int], list[str]]:
+    """For each place in the score and each hand. A chord with none was right.
+
+    `unmarked` are bars with a kind of mistake that is left out there.
+    """
     kinds: dict[tuple[float, int], dict[str, None]] = {}
     for finding in findings:
         here = kinds.setdefault((finding.quarters, getattr(finding, "hand", 0)), {})
-        here |= dict.fromkeys(kinds_of(finding) if finding.mistake else ())
+        its = kinds_of(finding) if finding.mistake else ()
+        here |= dict.fromkeys(kind for kind in its if (finding.bar, kind) not in unmarked)
     return {place: [*here][:_MOST_AT_ONE_PLACE] for place, here in kinds.items()}

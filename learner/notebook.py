@@ -11,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, skills
+from learner.hands import accuracy_that_counts
 from learner.placing import place_history
 from learner.recollection import Recollection, recollect
 from learner.repertoire import Repertoire
@@ -110,7 +111,7 @@ class Notebook:
             last_bar=review.segment.last_bar,
             help=skills.help_in(state),
             tempo=round(review.coverage.tempo, 2),
-            accuracy=round(review.accuracy, 4),
+            accuracy=round(accuracy_that_counts(review, state.hands), 4),
             review=review.to_stored(),
         )
         self.repertoire(piece)

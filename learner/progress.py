@@ -24,6 +24,8 @@ def what_was_played(take: Brief) -> str:
         parts = [f"{'bars' if take.bars_played[1:] else 'bar'} {listed}"]
     if take.hands_played != "both":
         parts.append(f"{take.hands_played} hand")
+    elif apart := take.coverage.apart:
+        parts.append("hands separately" if apart == take.bars_played else "partly hands separately")
     if semitones := take.coverage.semitones:
         parts.append(f"in another {'key' if semitones % 12 else 'octave'}")
     return ", ".join(parts)

@@ -85,9 +85,13 @@ def recollect(
     ]
     finished = {item.name for item in kept if item.kind == "lesson"}
     latest_path = next((paths.lesson_called(item.name) for item in kept if item.kind == "lesson"), None)
-    path = paths.path_for(instrument or (latest_path.path if latest_path else "flute"))
-    lessons = [lesson.title for lesson in path if lesson.title not in finished]
     takes = learner.takes_in_brief(latest=_TAKES_CONSIDERED)
+    in_use = [
+        *(take.instrument for take in takes[:1]),
+        *(n.body["instrument"] for n in kept if n.kind == "plan"),
+    ]
+    path = paths.path_for(instrument or (latest_path.path if latest_path else next(iter(in_use), "flute")))
+    lessons = [lesson.title for lesson in path if lesson.title not in finished]
     played = ((repertoire.title_of(take.piece, take.song), take.instrument) for take in takes)
     earlier = [take for take in takes if take.workshop != but_workshop]
     last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]

@@ -1,18 +1,19 @@
 """What one take shows about a learner's skills, and how that changes the picture of each."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from music_machine.judging.passage import Hands
+from music_machine.judging.passage import STAVES_OF, Hands
 from music_machine.judging.review import Review, Verdict
 from music_machine.state import Instrument, MachineState
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 
 Kind = Literal["bar", "change", "interval", "rhythm", "note"]
+FaultyBars = Mapping[Hands, Collection[int]]
 
 DAY_S = 86_400
 HELP = ("no help", "light help", "hints or waiting", "full guidance")
@@ -22,6 +23,7 @@ SIGHT_READING = "sight-reading"
 _DAYS_UNTIL_DUE = (1, 3, 7, 14, 30, 60)
 _CLEAN_TAKES_FOR_MASTERY = 2
 _RECENT_FOLLOWS = 0.4
+_HANDS: dict[Hands, int] = {"right": RIGHT, "left": LEFT}
 _INTERVALS = (
     "unison",
     "2nd",
@@ -133,7 +135,7 @@ def help_in(state: MachineState) -> int:
     return 1 if haptics.guide and haptics.fingers else 0
 
 
-def shown_by(review: Review, instrument: Instrument, asked: Hands, faulty_bars: set[int]) -> list[Shown]:
+def shown_by(review: Review, instrument: Instrument, asked: Hands, faulty_bars: FaultyBars) -> list[Shown]:
     """A take in another key or octave is not of the written notes, and shows nothing of them."""
     if review.coverage.semitones:
         return []
@@ -144,24 +146,28 @@ def shown_by(review: Review, instrument: Instrument, asked: Hands, faulty_bars: 
     return [*_bars(review, asked, faulty_bars), *shown]
 
 
-def _bars(review: Review, asked: Hands, faulty: set[int]) -> Iterator[Shown]:
+def _bars(review: Review, asked: Hands, faulty: FaultyBars) -> Iterator[Shown]:
     """A slip counts wherever it is. A clean bar counts only for the hands that played it through."""
-    covered = {hands: review.coverage.bars(hands) for hands in (asked, "right", "left")}
+    covered = {hands: review.coverage.bars(hands) for hands in STAVES_OF}
     judged = {(note.bar, note.hand) for note in review.written_notes}
     for bar in sorted({bar for bar, _ in judged}):
-        hands: Hands = asked
+        alone: list[Hands] = []
         if asked == "both" and bar not in covered["both"]:
-            if (bar, RIGHT) in judged and bar in covered["right"] and (bar, LEFT) not in judged:
-                hands = "right"
-            elif (bar, LEFT) in judged and bar in covered["left"] and (bar, RIGHT) not in judged:
-                hands = "left"
-        if bar in faulty or bar in covered[hands]:
-            yield Shown("bar", hands, str(bar), 1, int(bar in faulty))
+            alone = [
+                hands for hands, hand in _HANDS.items() if (bar, hand) in judged and bar in covered[hands]
+            ]
+        for hands in alone:
+            yield Shown("bar", hands, str(bar), 1, int(bar in faulty[hands]))
+        untold = bar in faulty["both"] and not any(bar in faulty[hands] for hands in alone)
+        if untold or bar in covered[asked]:
+            yield Shown("bar", asked, str(bar), 1, int(bar in faulty["both"]))
 
 
 def _notes_and_steps(review: Review, instrument: Instrument) -> Iterator[tuple[Kind, str, bool]]:
     lines: dict[int, dict[float, Verdict]] = defaultdict(dict)
-    for note in sorted(review.written_notes, key=lambda note: (note.quarters, note.written or 0)):
+    # A hand that sat in another octave says nothing of the notes that it found from there.
+    in_place = (note for note in review.written_notes if not note.moved)
+    for note in sorted(in_place, key=lambda note: (note.quarters, note.written or 0)):
         lines[note.hand][note.quarters] = note
         if not note.doubtful:
             yield "note", str(note.written or 0), not note.right

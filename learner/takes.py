@@ -8,16 +8,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from learner.paths import PASS_MARK, PathLesson
 from music_machine.judging.coverage import Coverage
-from music_machine.judging.passage import Hands
+from music_machine.judging.passage import STAVES_OF, Hands
 from music_machine.judging.review import HeldRest, Pattern, Review, Verdict
 from music_machine.state import Instrument
-from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 from songs.titles import known_by_title
 
 SHORT_ID = 8
 """People name a take by this many characters at the end of its id, which an import keeps."""
-_LOWEST_RATING_THAT_PROVES = 3.0
+_LOWEST_RATING_THAT_PROVES, _ACCURACY_THAT_PROVES = 3.0, 0.95
 _MOST_FAULTY_BARS = 0.25
 _TEMPO_ALLOWANCE = 0.9
 _MOST_REMARKS, _LONGEST_REMARK = 6, 300
@@ -50,13 +49,13 @@ class Brief:
 
     @property
     def bars_played(self) -> tuple[int, ...]:
-        return tuple(sorted(self.coverage.bars(self.hands_played)))
+        return tuple(sorted(self.coverage.bars(self.hands_played).union(self.coverage.apart)))
 
     @property
     def kind(self) -> tuple[object, ...]:
         """Takes can be compared if they have this in common."""
         coverage = self.coverage
-        played = self.instrument, self.hands_played, self.bars_played, coverage.semitones
+        played = self.instrument, self.hands_played, self.bars_played, coverage.semitones, coverage.apart
         return self.piece, *played, self.help, coverage.proves_timing
 
     def passes(self, bars: Segment, hands: Hands, tempo: float = 0.0) -> bool:
@@ -79,9 +78,10 @@ def is_good(accuracy: float, coverage: Coverage, bars: Segment, hands: Hands) ->
     return accuracy >= PASS_MARK and coverage.proves_timing and coverage.includes(bars, hands)
 
 
-def proves_mastery(help: int, rating: float, proves_timing: bool) -> bool:
-    """Of the bars that were clean in it."""
-    return not help and proves_timing and rating >= _LOWEST_RATING_THAT_PROVES
+def proves_mastery(help: int, rating: float, accuracy: float, proves_timing: bool) -> bool:
+    """Of the bars that were clean in it. Where only one hand counts, the rating is still of both."""
+    sound = rating >= _LOWEST_RATING_THAT_PROVES or accuracy >= _ACCURACY_THAT_PROVES
+    return not help and proves_timing and sound
 
 
 def review_in(document: Mapping[str, Any], segment: Segment) -> Review | None:
@@ -127,19 +127,18 @@ def leading_remarks_in(document: Mapping[str, Any]) -> list[str]:
     return remarks_in({**document, "remarks": some})[:_MOST_REMARKS]
 
 
-def faulty_bars_in(document: Mapping[str, Any], review: Review) -> list[int]:
-    """A recording's review also flags a bar for a break or a hesitation."""
+def faulty_bars_in(document: Mapping[str, Any], review: Review, hands: Hands) -> list[int]:
+    """A recording's review also flags a bar for a break or a hesitation, which is either hand's fault."""
     bars = entries_in(document, "bars") if "evidence" in document else []
-    flagged = {bar["bar"] for bar in bars if bar.get("flagged") and isinstance(bar.get("bar"), int)}
-    return sorted(flagged | {each.bar for each in review.mistakes if not getattr(each, "slight", False)})
-
-
-def hands_played_in(review: Review, asked: Hands) -> Hands:
-    """One hand, if the other had notes to play and never joined in."""
-    coverage = review.coverage
-    sounded = {note.hand for note in review.written_notes if note.played is not None}
-    if asked == "both" and sounded == {RIGHT} and set(coverage.right) - set(coverage.left):
-        return "right"
-    if asked == "both" and sounded == {LEFT} and set(coverage.left) - set(coverage.right):
-        return "left"
-    return asked
+    slips = [each for each in review.mistakes if not getattr(each, "slight", False)]
+    of_the_other = {
+        n for n in slips if isinstance(n, Verdict) and n.written and n.hand not in STAVES_OF[hands]
+    }
+    accounted_for = {note.bar for note in of_the_other}
+    flagged = {
+        number
+        for bar in bars
+        if bar.get("flagged") and isinstance(number := bar.get("bar"), int)
+        if bar.get("lapses") or number not in accounted_for
+    }
+    return sorted(flagged | {each.bar for each in slips if each not in of_the_other})

@@ -1,5 +1,6 @@
 """A review as the pages show it, be it just made or stored."""
 
+from collections.abc import Collection
 from typing import Any
 
 from fipple import marks
@@ -7,16 +8,18 @@ from learner.overview import take_in_short
 from learner.store.records import StoredTake
 from learner.store.take_rows import brief_of, row_of
 from learner.takes import is_good, remarks_in, review_in
-from manager.context.take_report import cures_for, phrase_for, unexplained
-from manager.teachers.coach.feedback import weakest_bars
+from manager.context.take_report import cures_for, off_the_beat, phrase_for, unexplained
+from manager.teachers.coach.feedback import slips_to_drill, weakest_bars
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Finding, Review
 from songs.errors import BadInput
 from songs.score import Segment
 
 
-def marks_of(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
-    places = marks.kinds_by_place(findings).items()
+def marks_of(
+    findings: tuple[Finding, ...], unmarked: Collection[tuple[int, str]] = ()
+) -> list[dict[str, Any]]:
+    places = marks.kinds_by_place(findings, unmarked).items()
     return [{"quarters": quarters, "hand": hand, "kinds": kinds} for (quarters, hand), kinds in places]
 
 
@@ -39,7 +42,7 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
         "passed": review.completed and is_good(review.accuracy, review.coverage, review.segment, hands),
         "silent": review.silent,
         "remarks": remarks,
-        "marks": marks_of(review.findings),
+        "marks": marks_of(review.findings, off_the_beat(review)),
         "mistakes": [
             {"bar": m.bar, "kind": kind, "label": marks.LABELS[kind], "text": phrase_for(m)}
             for m, kind in mistakes
@@ -49,7 +52,7 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
             for note in review.notes
             if note.played and note.onset_s is not None
         ],
-        "drill": vars(weakest_bars(review)) if review.mistakes else None,
+        "drill": vars(weakest_bars(review)) if slips_to_drill(review) else None,
     }
 
 

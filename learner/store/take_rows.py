@@ -4,41 +4,55 @@ Skills are a function of a learner's takes, in the order in which they were stor
 """
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from learner import skills, takes
+from learner.hands import hands_played_in
 from learner.skills import Key, Showing, Skill
 from learner.store import schema
 from learner.store.database import insert_on
 from learner.store.records import StoredTake
 from learner.takes import Brief
 from music_machine.judging.coverage import Coverage
+from music_machine.judging.passage import STAVES_OF
 from music_machine.judging.review import Review
 from songs.score import Segment
 
 _TAKES, _SKILLS = schema.takes, schema.skills
 _IN_ORDER = _TAKES.c.number, _TAKES.c.at, _TAKES.c.id
 _NOT_STARTED = Skill()
-_SHOWING = ("instrument", "piece", "song", "at", "help", "tempo", "rating", "proves_timing", "shown")
+_SHOWING = (
+    "instrument",
+    "piece",
+    "song",
+    "at",
+    "help",
+    "tempo",
+    "rating",
+    "accuracy",
+    "proves_timing",
+    "shown",
+)
 
 
 def row_of(take: StoredTake) -> dict[str, Any]:
     """But for its learner and its number."""
     segment = Segment(take.first_bar, take.last_bar)
     review = takes.review_in(take.review, segment) or Review(segment, (), (), timed=True, completed=False)
-    faulty = takes.faulty_bars_in(take.review, review)
-    shown = skills.shown_by(review, take.instrument, take.hands, set(faulty))
+    played = hands_played_in(review, take.hands) if take.instrument == "piano" else "both"
+    faulty = {hands: takes.faulty_bars_in(take.review, review, hands) for hands in STAVES_OF}
+    shown = skills.shown_by(review, take.instrument, take.hands, faulty)
     if take.piece == skills.SIGHT_READING:
         shown = [each for each in shown if each.kind != "bar"]
     return dict(take) | {
         "rating": takes.rating_in(take.review),
         "proves_timing": review.coverage.proves_timing,
-        "coverage": asdict(review.coverage),
-        "hands_played": takes.hands_played_in(review, take.hands) if take.instrument == "piano" else "both",
-        "faulty_bars": faulty,
+        "coverage": review.coverage.to_json(),
+        "hands_played": played,
+        "faulty_bars": faulty[played],
         "remarks": takes.leading_remarks_in(take.review),
         "shown": [*map(list, shown)],
     }
@@ -49,10 +63,9 @@ def next_number(connection: Connection, learner_id: str) -> int:
 
 
 def brief_of(row: Any) -> Brief:
-    coverage = row["coverage"] | {hand: tuple(row["coverage"][hand]) for hand in ("right", "left")}
     given = {field.name: row[field.name] for field in fields(Brief)}
     given |= {name: tuple(row[name]) for name in ("faulty_bars", "remarks")}
-    given["coverage"] = Coverage(**coverage)
+    given["coverage"] = Coverage.from_json(row["coverage"])
     return Brief(**given)
 
 
@@ -95,8 +108,8 @@ def work_out_skills(
 
 
 def _after(rows: Iterable[Any], known: dict[Any, Skill]) -> dict[Key, Skill]:
-    for instrument, piece, song, at, help, tempo, rating, proves_timing, shown in rows:
-        proves = takes.proves_mastery(help, rating, proves_timing)
+    for instrument, piece, song, at, help, tempo, rating, accuracy, proves_timing, shown in rows:
+        proves = takes.proves_mastery(help, rating, accuracy, proves_timing)
         of_a_bar, of_any = (Showing(title, at, help, tempo, proves_timing, proves) for title in (song, ""))
         for kind, hands, name, tries, slips in shown:
             # Plain tuples, as this runs a few hundred thousand times for a long history.

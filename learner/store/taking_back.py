@@ -19,11 +19,13 @@ _TAKES, _NOTES, _KEPT = schema.takes, schema.notes, schema.kept
 
 def delete_take(connection: Connection, learner_id: str, take: Brief) -> None:
     together = briefs(connection, learner_id, _TAKES.c.workshop == take.workshop)[::-1]
-    connection.execute(delete(_TAKES).where(_TAKES.c.id == take.id))
+    recording = connection.scalar(delete(_TAKES).where(_TAKES.c.id == take.id).returning(_TAKES.c.recording))
     work_out_skills(connection, learner_id, take.instrument)
     reopen_if_unearned(connection, learner_id, take.song)
     _step_down(connection, learner_id, take)
     _correct_notes(connection, learner_id, take, together)
+    if recording:
+        drop_note_if_empty(connection, learner_id, take.workshop)
 
 
 def reopen_if_unearned(connection: Connection, learner_id: str, title: str) -> None:
@@ -79,3 +81,16 @@ def _correct_notes(connection: Connection, learner_id: str, take: Brief, togethe
         connection.execute(update(_NOTES).where(owned, _NOTES.c.workshop == note.workshop).values(changes))
     kept = {"carried": [*filter(None, carried)], "takes_by_song": dict((+counts).most_common())}
     connection.execute(update(schema.learners).where(of_learner).values(summary=summary.model_dump() | kept))
+
+
+def drop_note_if_empty(connection: Connection, learner_id: str, workshop: str) -> None:
+    """For a recording's note. One with a journal is of a workshop, which took place all the same."""
+    note, of_learner = _NOTES.c, schema.learners.c.id == learner_id
+    its = note.learner_id == learner_id, note.workshop == workshop
+    empty = note.seen == seen_in([]), note.assigned == "", note.carry_forward == "", note.journal == ""
+    if connection.scalar(delete(_NOTES).where(*its, *empty).returning(note.merged)):
+        summary = Summary.model_validate(
+            connection.scalar(select(schema.learners.c.summary).where(of_learner))
+        )
+        fewer = summary.model_dump() | {"workshops": max(0, summary.workshops - 1)}
+        connection.execute(update(schema.learners).where(of_learner).values(summary=fewer))

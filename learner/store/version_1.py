@@ -5,8 +5,7 @@ alone, and they stay so until `learner.placing` meets the song.
 """
 
 import re
-from collections import defaultdict
-from dataclasses import asdict
+from collections import Counter, defaultdict
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,11 +14,11 @@ from sqlalchemy import Connection, select, update
 from learner import skills
 from learner.progress import seen_in
 from learner.store import schema
-from learner.store.records import StoredTake
+from learner.store.records import StoredTake, Summary
 from learner.store.take_rows import briefs
-from learner.store.taking_back import reopen_if_unearned
+from learner.store.taking_back import drop_note_if_empty, reopen_if_unearned
 from learner.takes import entries_in, rating_in, review_in
-from music_machine.judging.coverage import Coverage
+from music_machine.judging.coverage import Coverage, played_apart
 from music_machine.judging.passage import STAVES_OF
 from music_machine.judging.review import Review, Verdict
 from songs.hands import LEFT, RIGHT
@@ -29,6 +28,7 @@ from songs.titles import known_by_title
 _OF_A_RECORDING = re.compile(r"[0-9a-f]{32}-([0-9a-f]{16})")
 _DRILL = re.compile(r".+, bars? \d+(?:-\d+)?, in mode \w+ at \d+%\.")
 _WATCH = re.compile(r"Watch the [^.]+ \(\d+% right with [a-z ]+\)\.$")
+_SEEN = re.compile(r".+, bars? [\d-]+: (?:one take,|\d+ takes, from \d+% to) \d+% right, [a-z ]+\.")
 _SONGS_IN_A_NOTE = 4
 
 
@@ -61,7 +61,7 @@ class Upgrade:
             "recording": recording[1] if recording else "",
         }
         if review := review_in(take.review, segment):
-            changes["review"] = take.review | {"coverage": asdict(_coverage_of(take, review))}
+            changes["review"] = take.review | {"coverage": _coverage_of(take, review).to_json()}
         if "evidence" in take.review:
             # A recording's accuracy counted its notes alone, and could belie its rating.
             changes["accuracy"] = min(take.accuracy, round(1 - ((5 - rating_in(take.review)) / 4) ** 2, 4))
@@ -72,7 +72,8 @@ class Upgrade:
         self._upgrade_kept(connection, learner_id, noted)
         for title in {take.song for take in noted}:
             reopen_if_unearned(connection, learner_id, title)
-        self._upgrade_notes(connection, learner_id)
+        if noted:
+            self._upgrade_notes(connection, learner_id)
 
     def _upgrade_kept(self, connection: Connection, learner_id: str, noted: list[_Noted]) -> None:
         table = schema.kept
@@ -95,17 +96,47 @@ class Upgrade:
         table = schema.notes
         owned = table.c.learner_id == learner_id
         for note in connection.execute(select(table).where(owned)).all():
-            if not (noted := self._by_workshop.get(note.workshop)):
+            noted = self._by_workshop.get(note.workshop, [])
+            # A recording that was reviewed again got no second take, and yet was noted again.
+            repeats = Counter(note.songs) - Counter(take.song for take in noted)
+            if not (noted or repeats):
                 continue
             watch = _WATCH.search(note.carry_forward)
-            changes = {
+            changes: dict[str, object] = {
                 "drill": note.assigned if _DRILL.fullmatch(note.assigned) else "",
                 "watch": watch[0] if watch else "",
             }
-            if note.seen == _seen_in_version_1(noted):
+            if note.seen == _seen_in_version_1(noted) or (repeats and _SEEN.fullmatch(note.seen)):
                 takes = briefs(connection, learner_id, schema.takes.c.workshop == note.workshop)
                 changes["seen"] = seen_in(takes[::-1])
             connection.execute(update(table).where(owned, table.c.workshop == note.workshop).values(changes))
+            if repeats:
+                _uncount(connection, learner_id, note.workshop, repeats)
+
+
+def _uncount(connection: Connection, learner_id: str, workshop: str, repeats: Counter[str]) -> None:
+    """A note with no take of its own loses all that was worked out from takes."""
+    its = schema.notes.c.learner_id == learner_id, schema.notes.c.workshop == workshop
+    note = connection.execute(select(schema.notes).where(*its)).one()
+    changes: dict[str, object] = {"songs": dict(Counter(note.songs) - repeats)}
+    if not changes["songs"]:
+        changes |= {
+            "assigned": "" if note.drill else note.assigned,
+            "carry_forward": note.carry_forward.removesuffix(note.watch).strip(),
+            "drill": "",
+            "watch": "",
+        }
+    connection.execute(update(schema.notes).where(*its).values(changes))
+    if note.merged:
+        of_learner = schema.learners.c.id == learner_id
+        summary = Summary.model_validate(
+            connection.scalar(select(schema.learners.c.summary).where(of_learner))
+        )
+        counts = {"takes_by_song": dict((Counter(summary.takes_by_song) - repeats).most_common())}
+        connection.execute(
+            update(schema.learners).where(of_learner).values(summary=summary.model_dump() | counts)
+        )
+    drop_note_if_empty(connection, learner_id, workshop)
 
 
 def _coverage_of(take: StoredTake, review: Review) -> Coverage:
@@ -113,7 +144,7 @@ def _coverage_of(take: StoredTake, review: Review) -> Coverage:
     for note in review.written_notes:
         notes[note.hand, note.bar].append(note)
     # A review called a note correct that was in another key or octave with all around it.
-    shifts = {_shift_of(note) for note in review.written_notes if note.pitch == "correct"}
+    shifts = {note.shift for note in review.written_notes if note.pitch == "correct"}
     semitones = min(shifts) if len(shifts) == 1 else 0
     bars, alone = set(range(take.first_bar, take.last_bar + 1)), set[tuple[int, int]]()
     for remark in entries_in(take.review, "remarks"):
@@ -133,15 +164,13 @@ def _coverage_of(take: StoredTake, review: Review) -> Coverage:
     def covers(hand: int, bar: int) -> bool:
         if not (its := notes.get((hand, bar))):
             return hand in STAVES_OF[take.hands] and (hand, bar) not in alone
-        moved = any(note.pitch == "correct" and _shift_of(note) != semitones for note in its)
+        moved = any(note.pitch == "correct" and note.shift != semitones for note in its)
         return not moved and 2 * sum(note.played is not None for note in its) >= len(its)
 
     right, left = (tuple(bar for bar in sorted(bars) if covers(hand, bar)) for hand in (RIGHT, LEFT))
-    return Coverage(right, left, take.tempo, semitones, review.timed and review.delay_removed_s is None)
-
-
-def _shift_of(note: Verdict) -> int:
-    return (note.played or 0) - (note.written or 0)
+    apart = tuple(sorted(played_apart(review.written_notes) & {*right} & {*left}))
+    proves_timing = review.timed and review.delay_removed_s is None
+    return Coverage(right, left, take.tempo, semitones, proves_timing, apart)
 
 
 def _last_rung(body: dict[str, Any], before: list[_Noted]) -> list[dict[str, float]]:

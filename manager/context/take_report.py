@@ -8,6 +8,7 @@ from music_machine.judging.wording import in_ms, name_interval
 from music_machine.judging.wording import name_bars as name_bars
 
 _FEWEST_FOR_RUN = 2
+_OUT_OF_STEP = ("rushing", "dragging", "late_entry", "early_entry", "late_alike", "early_alike", "lost_beat")
 _IF_THE_SOUND_IS_LATE = "If it is the speakers that are late, run: fipple calibrate --keys."
 CURES = {
     "overblown": ("Overblowing", "Blow more gently, as if to mist a window."),
@@ -61,6 +62,17 @@ def unexplained(review: Review) -> list[tuple[Finding, list[str]]]:
         for mistake in review.mistakes
     )
     return [(mistake, kinds) for mistake, kinds in left if kinds]
+
+
+def off_the_beat(review: Review) -> set[tuple[int, str]]:
+    """The bars and kinds of mistake that only follow from being out of step with the click for most of it."""
+    return {
+        (bar, kind)
+        for each in review.patterns
+        if each.kind in _OUT_OF_STEP and 2 * len(each.bars) > len(review.segment)
+        for bar in each.bars
+        for kind in each.explains
+    }
 
 
 def counts_in_words(review: Review) -> str:

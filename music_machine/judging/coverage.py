@@ -1,14 +1,15 @@
 """What a take shows to have been played, as against what was asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from music_machine.judging.passage import Hands, Passage
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 
 _FEWEST_PLACES_PLAYED = 2
+_LISTS_OF_BARS = ("right", "left", "apart")
 
 
 class _Judged(Protocol):
@@ -26,6 +27,8 @@ class _Judged(Protocol):
     def played(self) -> int | None: ...
     @property
     def doubtful(self) -> bool: ...
+    @property
+    def onset_s(self) -> float | None: ...
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,25 @@ class Coverage:
     """By which the whole take lay above the written key and octave."""
     proves_timing: bool = True
     """Not where the music waited or followed, or the sound's delay had to be guessed."""
+    apart: tuple[int, ...] = ()
+    """The bars that both hands covered, but only one after the other."""
 
     def bars(self, hands: Hands) -> set[int]:
         right, left = set(self.right), set(self.left)
-        return {"right": right, "left": left, "both": right & left}[hands]
+        return {"right": right, "left": left, "both": (right & left) - {*self.apart}}[hands]
 
     def includes(self, segment: Segment, hands: Hands) -> bool:
         """As it is written: in another key or octave, nothing is."""
         wanted = set(range(segment.first_bar, segment.last_bar + 1))
         return not self.semitones and wanted <= self.bars(hands)
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {name: [*getattr(self, name)] for name in _LISTS_OF_BARS}
+
+    @staticmethod
+    def from_json(entry: Mapping[str, Any]) -> "Coverage":
+        bars: dict[str, Any] = {name: tuple(entry.get(name, ())) for name in _LISTS_OF_BARS}
+        return Coverage(**{**entry, **bars})
 
 
 def coverage_of(
@@ -83,4 +96,28 @@ def coverage_of(
     right, left = (
         tuple(bar for bar in range(first, last + 1) if covers(hand, bar)) for hand in (RIGHT, LEFT)
     )
-    return Coverage(right, left, tempo, semitones, proves_timing)
+    apart = tuple(sorted(played_apart(written) & {*right} & {*left}))
+    return Coverage(right, left, tempo, semitones, proves_timing, apart)
+
+
+def played_apart(written: Iterable[_Judged]) -> set[int]:
+    """The bars in which a hand played most of its notes without the other, on a run of its own."""
+    runs: dict[tuple[int, int], set[tuple[int, float]]] = {}
+    run, reached = 0, 0.0
+    for note in sorted((n for n in written if n.onset_s is not None), key=lambda n: n.onset_s or 0.0):
+        # A hand that lags steps back too, but by a beat at most.
+        run += note.quarters < reached - 1
+        reached = note.quarters
+        runs.setdefault((note.bar, run), set()).add((note.hand, note.quarters))
+    heard: dict[tuple[int, int], set[float]] = {}
+    together: dict[tuple[int, int], set[float]] = {}
+    for (bar, _), places in runs.items():
+        both = len({hand for hand, _ in places}) > 1
+        for hand, quarters in places:
+            heard.setdefault((bar, hand), set()).add(quarters)
+            together.setdefault((bar, hand), set()).update([quarters] if both else [])
+    return {
+        bar
+        for (bar, hand), places in heard.items()
+        if (bar, RIGHT) in heard and (bar, LEFT) in heard and 2 * len(together[bar, hand]) < len(places)
+    }

@@ -10,7 +10,7 @@ _TOGETHER_S, _SOUGHT_WITHIN_S, _QUICK_S = 0.06, 0.15, 0.2
 
 def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
     """`due_s` is when a missed note was due, on the take's clock. A note missed in the open is no doubt."""
-    if verdict.pitch == "correct":
+    if verdict.pitch == "correct" or verdict.moved:
         return False
     if verdict.played is None or verdict.onset_s is None:
         return _may_be_hidden(verdict.written or 0, due_s, hearing)

@@ -22,7 +22,9 @@ def with_length(verdict: Verdict, note: Written, sounded_s: float, pace: float =
     if length_s <= 0:
         return verdict
     short = sounded_s < min(SHORTEST_SHARE * length_s, length_s - BREATH_S, _ALWAYS_LONG_ENOUGH_S)
-    blamed = short and verdict.pitch == "correct" and not _MAY_BE_SHORT.intersection(note.marks)
+    blamed = (
+        short and (verdict.pitch == "correct" or verdict.moved) and not _MAY_BE_SHORT.intersection(note.marks)
+    )
     return replace(verdict, held=sounded_s / length_s, cut_short=blamed)
 
 

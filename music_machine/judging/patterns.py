@@ -9,7 +9,9 @@ from statistics import fmean, median
 from typing import Literal
 
 from music_machine.judging.finger_changes import failing_change, fingers_of
+from music_machine.judging.habit_patterns import habits_in
 from music_machine.judging.lengths import BREATH_S
+from music_machine.judging.moved import semitones_moved
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, HeldRest, Pattern, Verdict
 from music_machine.judging.settling import Sounded
@@ -58,6 +60,9 @@ def find_patterns(
         if change := failing_change([n for n in notes if n not in spoilt], passage, wind, played):
             found.append(change[0])
             spoilt.update(change[1])
+    for pattern, off_the_beat in habits_in(notes, passage) if beat else ():
+        found.append(pattern)
+        notes = [note for note in notes if note not in off_the_beat]
     if beat == "click":
         found += against_the_click([note for note in notes if note not in spoilt], passage)
     elif beat == "own":
@@ -65,19 +70,8 @@ def find_patterns(
     return tuple(sorted(found, key=lambda pattern: -pattern.weight))
 
 
-def semitones_moved(verdicts: Iterable[Verdict]) -> int:
-    """By which nearly all of the take lay above what is written."""
-    shifts = Counter(v.played - v.written for v in verdicts if v.played is not None and v.written is not None)
-    semitones, count = shifts.most_common(1)[0] if shifts else (0, 0)
-    return semitones if count >= max(_FEWEST, _MOST_OF_IT * shifts.total()) else 0
-
-
 def _bars(notes: Iterable[Finding]) -> tuple[int, ...]:
     return tuple(sorted({note.bar for note in notes}))
-
-
-def _shift(note: Verdict) -> int:
-    return (note.played or 0) - (note.written or 0)
 
 
 def _cut_short(notes: Sequence[Verdict], passage: Passage) -> Iterator[Pattern]:
@@ -107,11 +101,12 @@ def _rests(findings: Sequence[Finding]) -> Iterator[Pattern]:
 
 
 def _moved(notes: Sequence[Verdict], wind: Wind | None) -> Iterator[Pattern]:
-    """A review names a passage that was moved in a remark, and leaves its notes correct."""
     whole = semitones_moved(notes)
-    for semitones in sorted({_shift(note) for note in notes if not _shift(note) % 12} - {0} | {whole} - {0}):
+    key = {whole} if whole % 12 else set()
+    for semitones in sorted({note.shift for note in notes if not note.shift % 12} - {0} | key):
         overblown = wind is not None and semitones == 12
-        moved = [n for n in notes if _shift(n) == semitones and (overblown or n.pitch != "correct")]
+        # In another key, one hand may be in another octave besides.
+        moved = [n for n in notes if (n.moved if semitones % 12 else n.shift == semitones)]
         if len(moved) < _FEWEST:
             continue
         bars, weight, way = _bars(moved), len(moved) / len(notes), "high" if semitones > 0 else "low"

@@ -23,8 +23,6 @@ class _Judged(Protocol):
     @property
     def written(self) -> int | None: ...
     @property
-    def played(self) -> int | None: ...
-    @property
     def pitch(self) -> str: ...
     @property
     def slight(self) -> bool: ...
@@ -34,6 +32,8 @@ class _Judged(Protocol):
     def out_of_time(self) -> bool: ...
     @property
     def cut_short(self) -> bool: ...
+    @property
+    def moved(self) -> bool: ...
 
 
 class _Habit(Protocol):
@@ -98,9 +98,9 @@ def _points_for_slips(review: _Reviewed) -> dict[str, float]:
 
 
 def _cost(note: _Judged) -> tuple[str, float]:
+    if note.moved:
+        return "octave", _HALF_A_NOTE
     if note.pitch == "correct":
-        if note.played != note.written:
-            return "octave", _HALF_A_NOTE
         if note.out_of_time:
             return "rhythm", _HALF_A_NOTE
         return "cut_short", _HALF_A_NOTE if note.cut_short else 0.0

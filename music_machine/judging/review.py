@@ -1,7 +1,7 @@
 """The one result type of a take, and the rules for what counts as a mistake."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -48,6 +48,18 @@ class Verdict:
     """From 0 to 1."""
     fifths: int = 0
     """The key that spells it as the score does."""
+    moved: bool = False
+    """Wrong only as its whole passage is, which lay in another octave or key."""
+
+    @property
+    def shift(self) -> int:
+        """The semitones by which it was played above what is written."""
+        return 0 if self.played is None or self.written is None else self.played - self.written
+
+    @property
+    def fits(self) -> bool:
+        """It is the tune's note, if not in its octave or key."""
+        return self.pitch in ("correct", "octave_wrong") or self.moved
 
     @property
     def right(self) -> bool:
@@ -92,6 +104,7 @@ class Verdict:
             "written_name": self.written_name,
             "played_name": self.played_name,
             **({"doubtful": True} if self.doubtful else {}),
+            **({"moved": True} if self.moved else {}),
             **({"fault": self.fault} if self.fault else {}),
         }
 
@@ -317,7 +330,7 @@ class Review:
             "rating": self.rating,
             "completed": self.completed,
             "delay_removed_s": self.delay_removed_s,
-            "coverage": asdict(self.coverage),
+            "coverage": self.coverage.to_json(),
             "patterns": [pattern.to_json() for pattern in self.patterns],
         }
 
@@ -336,7 +349,6 @@ class Review:
     def from_stored(document: Mapping[str, Any], segment: Segment) -> "Review":
         """What an earlier release did not store is left empty."""
         findings = map(finding_from_stored, [*document.get("notes", ()), *document.get("rests", ())])
-        covered = document.get("coverage", {})
         return Review(
             segment,
             tuple(sorted(findings, key=lambda finding: (finding.bar, finding.quarters))),
@@ -344,7 +356,7 @@ class Review:
             document.get("timed", True),
             bool(document.get("completed")),
             delay_removed_s=document.get("delay_removed_s"),
-            coverage=Coverage(**covered | {hand: tuple(covered.get(hand, ())) for hand in ("right", "left")}),
+            coverage=Coverage.from_json(document.get("coverage", {})),
             patterns=tuple(map(Pattern.from_stored, document.get("patterns", ()))),
         )
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from music_machine.judging.habits import evened, onset_of
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Verdict
 
@@ -23,11 +24,9 @@ class Step(NamedTuple):
 
 def steps_in(verdicts: Iterable[Verdict], passage: Passage) -> list[Step]:
     """In the order in which they were played. None spans a jump back."""
-    onsets = sorted(
-        (each.onset_s, passage.seconds_at(each.quarters), each.bar)
-        for each in verdicts
-        if each.pitch in ("correct", "octave_wrong") and each.onset_s is not None
-    )
+    bars = {onset_of(each, passage): each.bar for each in verdicts if each.fits and each.onset_s is not None}
+    off_the_beat = evened([*bars])
+    onsets = sorted((at.heard_s, at.written_s, bar) for at, bar in bars.items() if at not in off_the_beat)
     marks = onsets[:1]
     for onset in onsets:
         if abs(onset[1] - marks[-1][1]) >= _SHORTEST_STEP_S:

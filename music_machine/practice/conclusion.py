@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from music_machine.judging.coverage import coverage_of
 from music_machine.judging.hearing import Hearing
+from music_machine.judging.moved import in_place, semitones_moved, with_moves_marked
 from music_machine.judging.passage import Passage
-from music_machine.judging.patterns import Beat, find_patterns, semitones_moved
+from music_machine.judging.patterns import Beat, find_patterns
 from music_machine.judging.review import Finding, Review, Verdict, as_blown, review_of
 from music_machine.judging.settling import PlayedNote
 from music_machine.judging.slight import with_slight_marked
@@ -14,6 +15,7 @@ from music_machine.judging.tempo import tempo_played
 from music_machine.practice.amendments import with_corrections, with_doubts, without_brushed_answers
 from music_machine.practice.hindsight import read_again
 from music_machine.practice.measuring import Lengths
+from music_machine.practice.resting_hand import without_a_resting_hand
 from music_machine.state import MachineState
 from music_machine.whole_take.rubato import Freedom
 from songs.score import Segment
@@ -56,6 +58,7 @@ class TakeSoFar:
         again = read_again(passage, state.wind, self.findings, played, timed, now_s, completed)
         findings = self.findings if again is None else [self.dressed(each, passage) for each in again]
         notes = sorted((f for f in findings if isinstance(f, Verdict)), key=lambda note: note.quarters)
+        notes, alone = without_a_resting_hand(with_moves_marked(notes, pipe=state.wind is not None))
         in_step = timed and again is None
         tempo = passage.tempo_multiplier if in_step else tempo_played(notes, passage)
         if state.wind is None and not timed:
@@ -74,10 +77,10 @@ class TakeSoFar:
             segment = Segment(segment.first_bar, max((f.bar for f in findings), default=segment.first_bar))
         beat: Beat = "click" if timed else "own" if state.partner != "off" else None
         cents = hearing.tuning_cents if hearing else None
+        patterns = find_patterns(findings, passage, state.wind, played, beat, cents, Freedom(passage).touches)
+        proves_timing = timed and not delay_guessed
         return replace(
             review_of(passage, segment, findings, timed, now_s, completed),
-            coverage=coverage_of(passage, notes, tempo, semitones_moved(notes), timed and not delay_guessed),
-            patterns=find_patterns(
-                findings, passage, state.wind, played, beat, cents, Freedom(passage).touches
-            ),
+            coverage=coverage_of(passage, in_place(notes), tempo, semitones_moved(notes), proves_timing),
+            patterns=tuple(sorted((*alone, *patterns), key=lambda pattern: -pattern.weight)),
         )

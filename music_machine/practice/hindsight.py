@@ -56,7 +56,7 @@ def read_again(
 
 def _fits(verdict: Verdict, timed: bool) -> bool:
     """Against the click, the right note late after the one before it looks like a correction."""
-    return verdict.pitch in ("correct", "octave_wrong") or (verdict.corrected and not timed)
+    return verdict.fits or (verdict.corrected and not timed)
 
 
 def _fitting(verdicts: Sequence[Verdict], timed: bool) -> int:
@@ -88,4 +88,4 @@ def _as_live(verdict: Verdict, note: Written, timed: bool) -> Verdict:
     if verdict.played is None or verdict.onset_s is None:
         return verdict
     judged = review.attempted(note, verdict.played, verdict.onset_s, timed, verdict.corrected)
-    return replace(judged, slight=verdict.slight)
+    return replace(judged, slight=verdict.slight, moved=verdict.moved)

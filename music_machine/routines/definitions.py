@@ -59,6 +59,12 @@ class LadderRules(_Strict):
     extra_weight: float = Field(default=0.5, ge=0, le=1)
 
 
+def share_with_every_hand(review: Review) -> float:
+    """Of the bars. A hand that rested made no mistakes, and yet must not pass."""
+    alone = {bar for pattern in review.patterns if pattern.kind == "one_hand" for bar in pattern.bars}
+    return 1 - len(alone) / len(review.segment)
+
+
 class Ladder(LadderRules):
     """A climb in tempo from a start to a goal, with the rules for each step up or down."""
 
@@ -79,7 +85,8 @@ class Ladder(LadderRules):
                 return self.extra_weight if mistake.pitch == "extra" else 1.0
             return self.timing_weight
 
-        return max(0.0, 1 - sum(map(cost, review.mistakes)) / max(1, len(review.written_notes)))
+        right = max(0.0, 1 - sum(map(cost, review.mistakes)) / max(1, len(review.written_notes)))
+        return right * share_with_every_hand(review)
 
     def rule(self) -> str:
         return (

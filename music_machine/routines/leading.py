@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 from music_machine.judging.review import Review
-from music_machine.routines.definitions import Ladder, Routine, Step
+from music_machine.routines.definitions import Ladder, Routine, Step, share_with_every_hand
 from music_machine.state import MachineState
 from songs.errors import BadInput
 from songs.score import Segment
@@ -65,17 +65,18 @@ class RoutineLeader:
     def next(self, review: Review | None) -> Move | Finish:
         step, verdict = self._steps[self._index % len(self._steps)], ""
         onward = self._index + 1
+        accuracy = review.accuracy * share_with_every_hand(review) if review else 1.0
         if review and step.until is not None:
             tries = self._tries[self._index] = self._tries.get(self._index, 0) + 1
-            verdict = f"{review.accuracy:.0%}, with {step.until:.0%} needed. "
-            if review.accuracy + _ROUNDING < step.until and tries < step.tries:
+            verdict = f"{accuracy:.0%}, with {step.until:.0%} needed. "
+            if accuracy + _ROUNDING < step.until and tries < step.tries:
                 number = self._index % len(self._steps) + 1
                 onward = self._index - (number - (step.back_to or number))
-            elif review.accuracy + _ROUNDING < step.until:
+            elif accuracy + _ROUNDING < step.until:
                 self._unmet += 1
         if onward == len(self._plan):
             outcome = "Some of it needs more work." if self._unmet else "Every step was passed."
-            passed = not review or review.accuracy + _ROUNDING >= (step.until or 0)
+            passed = accuracy + _ROUNDING >= (step.until or 0)
             return Finish(f"{verdict}That is the end. {outcome}", passed)
         self._index, step, changes = onward, self._steps[onward % len(self._steps)], self._plan[onward]
         doing = f"{'Listen to' if step.action == 'listen' else 'Play'} {changes['segment']}"

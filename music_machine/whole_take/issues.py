@@ -13,12 +13,14 @@ from music_machine.judging.review import Finding, HeldRest, Verdict
 from music_machine.whole_take.pace import Lapse
 from music_machine.whole_take.remarks import Remark
 from music_machine.whole_take.result import BarReport, Issue, TempoReport, WholeReview
+from songs.hands import LEFT, RIGHT
 
 _WORTH_BRINGING_UP, _WORTH_A_WORD = 0.5, 0.2
 """The second holds for a take that has nothing worse."""
 _SHARE_FOR_A_SPILL = 0.25
 _MOST_FLAGGED_SHARE, _FEWEST_OTHERS = 0.35, 3
 _BROKEN_OFF_SHARE = 0.22
+_SHOWS_IN_THE_RATING = 0.05
 _BREAKS = ("stumble", "restart", "skip")
 _MISREAD = "The rhythm was not as written"
 _UNOBSERVED = {
@@ -37,9 +39,9 @@ def flagged_bars(
     """Every bar with a plain fault of pitch or a break, and then the worst of the others, up to a share."""
     mistakes = [finding for finding in findings if finding.mistake]
     flagged = {remark.flags for remark in remarks if remark.flags is not None}
-    flagged |= {
-        each.bar for each in mistakes if isinstance(each, Verdict) and not (each.right or each.slight)
-    }
+    wrong = [each for each in mistakes if isinstance(each, Verdict) and not (each.right or each.slight)]
+    flagged |= {note.bar for note in wrong if not note.moved}
+    flagged |= _where_moves_begin(findings)
     gravity = _gravity(mistakes, lapses)
     unsteady = {lapse.bar for lapse in lapses if not lapse.explained}
     least = _WORTH_BRINGING_UP if flagged or unsteady else _WORTH_A_WORD
@@ -56,6 +58,17 @@ def flagged_bars(
             break
         flagged.add(max(others, key=worth))
     return flagged
+
+
+def _where_moves_begin(findings: Sequence[Finding]) -> set[int]:
+    """A passage in another octave or key is mended at its first note."""
+    fitting = [each for each in findings if isinstance(each, Verdict) and (each.right or each.moved)]
+    return {
+        next(run).bar
+        for hand in (RIGHT, LEFT)
+        for moved, run in groupby((note for note in fitting if note.hand == hand), lambda note: note.moved)
+        if moved
+    }
 
 
 def _gravity(mistakes: Sequence[Finding], lapses: Sequence[Lapse]) -> dict[int, float]:
@@ -77,7 +90,8 @@ def _gravity(mistakes: Sequence[Finding], lapses: Sequence[Lapse]) -> dict[int, 
 def issues_in(review: WholeReview, lapses: Sequence[Lapse], touch: bool) -> list[Issue]:
     """Without `touch`, the instrument told nothing of loudness, and expression costs no points."""
     found = [*_of_slips(review), *_of_time(review, lapses)]
-    found += _of_tempo(review.tempo) if review.tempo else []
+    if review.tempo:
+        found += (issue for issue in _of_tempo(review.tempo) if issue.weight > _SHOWS_IN_THE_RATING)
     found += _of_expression(review.bars) if touch else []
     by_kind: dict[str, Issue] = {}
     for issue in sorted(found, key=lambda issue: -issue.weight):
@@ -89,11 +103,11 @@ def issues_in(review: WholeReview, lapses: Sequence[Lapse], touch: bool) -> list
 
 def _of_slips(review: WholeReview) -> Iterator[Issue]:
     points, notes = defaultdict(float, points_off(review)), review.notes
-    faults = [note for note in notes if not note.right]
+    faults = [note for note in notes if not (note.right or note.moved)]
     counts = Counter("wrong" if v.pitch in ("unrelated", "octave_wrong") else v.pitch for v in faults)
     listed = ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
     yield _issue("notes", points["notes"], (note.bar for note in faults), f"Notes: {listed}")
-    moved = (note.bar for note in notes if note.pitch == "correct" and note.played != note.written)
+    moved = (note.bar for note in notes if note.moved)
     yield _issue("octave", points["octave"], moved, "Notes were in the wrong octave or key")
     mistimed = (each.bar for each in review.findings if isinstance(each, HeldRest) or each.out_of_time)
     yield _issue("rhythm", points["rhythm"], mistimed, _MISREAD)
@@ -119,7 +133,8 @@ def _of_tempo(tempo: TempoReport) -> Iterator[Issue]:
         ratio = tempo.beats_per_minute / marked
         # A word such as Allegro gives only a rough tempo.
         beyond = abs(math.log2(ratio)) - (0.45 if tempo.marking else 0.25)
-        yield _issue("tempo", min(0.5, beyond), (), f"The tempo was too {'fast' if ratio > 1 else 'slow'}")
+        text = f"As a whole it was {'faster' if ratio > 1 else 'slower'} than it is marked"
+        yield _issue("tempo", min(0.5, beyond), (), text)
 
 
 def _of_expression(bars: Sequence[BarReport]) -> Iterator[Issue]:

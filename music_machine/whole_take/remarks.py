@@ -1,13 +1,12 @@
 """What happened over a whole passage, and so is named once rather than note by note."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
-from typing import Literal
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from music_machine.judging.passage import Hands, Passage
 from music_machine.whole_take.alignment import Alignment, Stretch
-from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 
 Kind = Literal[
@@ -19,11 +18,8 @@ Kind = Literal[
     "skipped_repeat",
     "extra_repeat",
     "one_hand",
-    "octave",
-    "other_key",
 ]
 _LONGEST_STUMBLE_BARS = 1
-_HANDS: dict[int, Hands] = {RIGHT: "right", LEFT: "left"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,7 @@ class Remark:
 def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
     stretches, notes = alignment.stretches, passage.notes
     first, last = stretches[0], stretches[-1]
-    found = [_between(before, after, passage) for before, after in pairwise(stretches)]
+    found = [_between(*two, passage) for two in pairwise(stretches) if not _changes_hands(*two)]
     begins_late = (
         first.notes[0].bar > notes[0].bar + 1 if first.alone else first.notes[0].onset_s > notes[0].onset_s
     )
@@ -55,15 +51,7 @@ def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
             )
         else:
             found.append(Remark("early_stop", left, last.heard_s[-1], f"You stopped in bar {reached}."))
-    if semitones := alignment.semitones:
-        size = abs(semitones)
-        amount = f"{size} {'semitones' if size > 1 else 'semitone'}" if size % 12 else _octaves(size)
-        text = f"You played it all {amount} {'higher' if semitones > 0 else 'lower'} than written."
-        kind: Kind = "other_key" if size % 12 else "octave"
-        found.append(Remark(kind, passage.segment, first.heard_s[0], text, first.notes[0].bar))
-    spells = [spell for stretch in stretches for spell in (*_hands_alone(stretch), *_moved(stretch))]
-    two_hands = len({note.hand for note in notes}) > 1
-    found += [spell.remark(two_hands) for spell in _merged(spells)]
+    found += _hands_alone(stretches)
     return sorted(found, key=lambda remark: remark.at_s)
 
 
@@ -104,56 +92,39 @@ def _repeats_elsewhere(left: int, resumed: int, passage: Passage) -> bool:
     return all(way) and any((a.printed, b.printed) == way for a, b in pairwise(score.bars))
 
 
-@dataclass(frozen=True)
-class _Spell:
-    """Bars in which a hand played alone or, with a shift, in another octave."""
+def _changes_hands(before: Stretch, after: Stretch) -> bool:
+    """Going back to play the other hand is a way to practise, and no break."""
+    if not (before.alone and after.alone) or after.written_s[0] > before.written_s[-1]:
+        return False
+    (one, _, last), (other, first, _) = before.alone[-1], after.alone[0]
+    return one != other and last == before.notes[-1].bar and first == after.notes[0].bar
+
+
+class _Spell(NamedTuple):
+    """Bars in which a hand played alone."""
 
     hands: Hands
-    shift: int
-    bars: Segment
+    first_bar: int
+    last_bar: int
     at_s: float
 
-    def remark(self, two_hands: bool) -> Remark:
-        who = "Both hands" if self.hands == "both" else f"The {self.hands} hand"
-        if not self.shift:
-            return Remark("one_hand", self.bars, self.at_s, f"{who} played alone in {self.bars}.")
-        how = f"{_octaves(abs(self.shift))} too {'high' if self.shift > 0 else 'low'}"
-        text = f"{who if two_hands else 'You'} played {how} in {self.bars}."
-        return Remark("octave", self.bars, self.at_s, text, self.bars.first_bar)
+
+def _hands_alone(stretches: list[Stretch]) -> Iterator[Remark]:
+    """Passages of one hand that adjoin are one, also across a restart."""
+    merged: list[_Spell] = []
+    for spell in sorted(spell for stretch in stretches for spell in _spells_in(stretch)):
+        if merged and merged[-1].hands == spell.hands and spell.first_bar <= merged[-1].last_bar + 2:
+            last = merged.pop()
+            spell = last._replace(
+                last_bar=max(last.last_bar, spell.last_bar), at_s=min(last.at_s, spell.at_s)
+            )
+        merged.append(spell)
+    for hands, first_bar, last_bar, at_s in merged:
+        bars = Segment(first_bar, last_bar)
+        yield Remark("one_hand", bars, at_s, f"The {hands} hand played alone in {bars}.")
 
 
-def _hands_alone(stretch: Stretch) -> Iterator[_Spell]:
+def _spells_in(stretch: Stretch) -> Iterator[_Spell]:
     for hands, first, last in stretch.alone:
         onset_s = next((note.onset_s for note in stretch.notes if note.bar >= first), 0.0)
-        yield _Spell(hands, 0, Segment(first, last), float(stretch.when(onset_s)))
-
-
-def _moved(stretch: Stretch) -> Iterator[_Spell]:
-    for hand, hands in _HANDS.items():
-        its = (pair for pair in zip(stretch.notes, stretch.shifts, strict=True) if pair[0].hand == hand)
-        for shift, alike in groupby(its, lambda pair: pair[1]):
-            if shift:
-                notes = [note for note, _ in alike]
-                bars = Segment(notes[0].bar, notes[-1].bar)
-                yield _Spell(hands, shift, bars, float(stretch.when(notes[0].onset_s)))
-
-
-def _merged(spells: list[_Spell]) -> list[_Spell]:
-    """Passages of one sort that adjoin are one, also across a restart, and both hands moved are one."""
-    merged: list[_Spell] = []
-    for spell in sorted(spells, key=lambda spell: (spell.hands, spell.shift, spell.bars.first_bar)):
-        alike = merged and (merged[-1].hands, merged[-1].shift) == (spell.hands, spell.shift)
-        if alike and spell.bars.first_bar <= merged[-1].bars.last_bar + 2:
-            last = merged.pop()
-            bars = Segment(last.bars.first_bar, max(last.bars.last_bar, spell.bars.last_bar))
-            spell = replace(last, bars=bars, at_s=min(last.at_s, spell.at_s))
-        merged.append(spell)
-    once: dict[tuple[int, Segment], _Spell] = {}
-    for spell in merged:
-        both = spell.shift and (spell.shift, spell.bars) in once
-        once[spell.shift, spell.bars] = replace(spell, hands="both") if both else spell
-    return list(once.values())
-
-
-def _octaves(semitones: int) -> str:
-    return "an octave" if semitones == 12 else f"{semitones // 12} octaves"
+        yield _Spell(hands, first, last, float(stretch.when(onset_s)))

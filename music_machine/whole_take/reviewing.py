@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from music_machine.judging.coverage import Coverage, coverage_of
+from music_machine.judging.moved import in_place, semitones_moved, with_moves_marked
 from music_machine.judging.passage import Passage
 from music_machine.judging.patterns import find_patterns
 from music_machine.judging.review import Finding, Verdict, as_blown
@@ -19,6 +20,7 @@ from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.remarks import remarks_on
 from music_machine.whole_take.result import BarReport, Evidence, TempoReport, WholeReview
 from music_machine.whole_take.rubato import Freedom
+from music_machine.whole_take.steadying import steadied
 from music_machine.whole_take.unmeant import without_count_in, without_passing_notes
 from music_machine.whole_take.verdicts import Judgement
 from songs.hands import LEFT, RIGHT
@@ -49,6 +51,7 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         _keep_overblowing_apart(alignment.stretches)
     passage = alignment.passage
     played = tuple(note._replace(pitch=note.pitch - alignment.semitones) for note in meant)
+    alignment = replace(alignment, stretches=[steadied(stretch, played) for stretch in alignment.stretches])
     freedom, remarks = Freedom(passage), remarks_on(alignment, passage)
     paces = [Pace(stretch, played, passage, freedom) for stretch in alignment.stretches]
     findings: list[Finding] = []
@@ -62,6 +65,8 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         findings = [as_blown(finding, passage) for finding in findings]
     elif recording.hearing:
         findings = _without_unsure_lengths(findings)
+    marked = with_moves_marked([each for each in findings if isinstance(each, Verdict)], wind is not None)
+    findings = [*marked, *(each for each in findings if not isinstance(each, Verdict))]
     findings.sort(key=lambda finding: (finding.bar, finding.quarters))
     verdicts = [finding for finding in findings if isinstance(finding, Verdict)]
     slips_s = {passage.seconds_at(each.quarters) for each in verdicts if each.out_of_time or each.corrected}
@@ -104,17 +109,7 @@ def _without_unsure_lengths(findings: list[Finding]) -> list[Finding]:
 
 
 def _coverage(asked: Passage, verdicts: list[Verdict]) -> Coverage:
-    """A passage in another octave has no mistakes to show for it, so it is left uncovered."""
-    shifts = Counter(map(_shift, (verdict for verdict in verdicts if verdict.pitch == "correct")))
-    semitones, count = shifts.most_common(1)[0] if shifts else (0, 0)
-    if count < _SHARE_OF_A_WHOLE_TAKE * shifts.total():
-        semitones = 0
-    alike = [each for each in verdicts if each.pitch != "correct" or _shift(each) == semitones]
-    return coverage_of(asked, alike, tempo_played(verdicts, asked), semitones)
-
-
-def _shift(verdict: Verdict) -> int:
-    return (verdict.played or 0) - (verdict.written or 0)
+    return coverage_of(asked, in_place(verdicts), tempo_played(verdicts, asked), semitones_moved(verdicts))
 
 
 def _unjudged(passage: Passage, evidence: Evidence) -> WholeReview:

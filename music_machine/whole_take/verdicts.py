@@ -68,17 +68,17 @@ class Judgement:
 
     def _verdict(self, index: int, struck: Struck, semitones: int) -> Verdict:
         note = self._stretch.notes[index]
-        shift = 0 if struck.pitch == note.pitch else self._stretch.shifts[index]
-        verdict = review.attempted(note, struck.pitch - shift, struck.onset_s, timed=False)
+        fits = struck.pitch - note.pitch in (0, self._stretch.shifts[index])
+        verdict = review.attempted(note, struck.pitch + semitones, struck.onset_s, timed=False)
         free = not note.essential or "ornament" in note.marks
         offset_s = None if free else self._pace.offset_s(note.onset_s, struck.onset_s)
         verdict = replace(
             verdict,
-            played=struck.pitch + semitones,
+            moved=fits and verdict.pitch != "correct",
             offset_s=offset_s,
             timing=self._pace.timing_of(offset_s),
             corrected=index in self._corrected,
-            slight=verdict.pitch != "correct" and struck.end_s - struck.onset_s < SETTLING_S / 4,
+            slight=not fits and struck.end_s - struck.onset_s < SETTLING_S / 4,
             loudness=None if self._hearing else struck.velocity / 127,
         )
         # A note is not the shorter for a pause that follows it, nor for giving way to the next one early.

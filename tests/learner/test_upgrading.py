@@ -98,6 +98,18 @@ def test_only_what_was_played_still_counts_and_nothing_is_lost(bo, tmp_path):
     assert (bo.count_takes(), {hands for hands, _ in tries(bo, duo.piece)}) == (10, {"both"})
 
 
+def test_a_recording_that_was_reviewed_twice_keeps_one_note(tmp_path):
+    first = min(STORED["notes"], key=lambda note: note["at"])
+    again = first | {"workshop": "again", "at": first["at"] + 0.001, "merged": False}
+    corrected = again | {"workshop": "corrected", "seen": "She played it to me again."}
+    (file := tmp_path / "bo.json").write_text(
+        json.dumps(STORED | {"notes": [*STORED["notes"], again, corrected]})
+    )
+    seen = {note.workshop: note.seen for note in imported(School(tmp_path / "db"), file, "Bo").notes()}
+    assert "100% right" in first["seen"] and not [text for text in seen.values() if "100%" in text]
+    assert ("again" in seen, seen["corrected"]) == (False, corrected["seen"])
+
+
 def test_stations_with_other_libraries_each_find_their_own(bo, tmp_path):
     known, *_ = station(bo, tmp_path)
     assert (known.takes, bo.unplaced_titles()) == (11, {"Duo", "Gavotte"})

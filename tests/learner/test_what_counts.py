@@ -23,7 +23,7 @@ from songs.importing import read_song
 from songs.score import Segment
 from tests.support.pupils import played, workshop
 from tests.support.small_pieces import piece_file, recording_of
-from tests.support.takes import Run, clean, messages_of, state_of
+from tests.support.takes import Blown, Run, clean, messages_of, state_of, write_midi
 
 
 @pytest.fixture
@@ -56,6 +56,20 @@ class Duo:
         take = recording_of(self._file, self._folder / f"{name}.mid", **how)
         review_file(self.song, take, "piano").keep("Ann", workshop(self._learner, 0, library=self._library))
 
+    def play(self, name, live, change):
+        """`change` gives what is played for each written note and its clean rendering."""
+        state = state_of(arranged_for("piano", self.song), instrument="piano")
+        pairs = zip(state.passage().notes, clean(state.passage()), strict=True)
+        take = sorted(filter(None, (change(*pair) for pair in pairs)), key=lambda blown: blown.onset_s)
+        notebook = workshop(self._learner, 0, library=self._library)
+        if live:
+            notebook.add_take(Run(state, take).review, state)
+        else:
+            later = [Blown(n.pitch, n.onset_s + len(name), n.end_s + len(name)) for n in take]
+            review_file(self.song, write_midi(self._folder / f"{name}.mid", later), "piano").keep(
+                "Ann", notebook
+            )
+
     @property
     def lessons_done(self):
         [plan] = plans_at_hand(self._learner, paths.repertoire_in(self._library))
@@ -82,6 +96,56 @@ def test_one_hand_counts_for_that_hand_alone(ann, duo):
     assert all(note.seen.startswith("Duo, bars 1-8, right hand: one take") for note in ann.notes())
     duo.record("both")
     assert (len(duo.lessons_done), duo.assignment_done) == (7, True)
+
+
+def left_hand(semitones=0, later_s=0.0):
+    def change(note, blown):
+        return (
+            Blown(blown.pitch + semitones, blown.onset_s + later_s, blown.end_s + later_s)
+            if note.hand
+            else blown
+        )
+
+    return change
+
+
+def test_one_hand_after_the_other_is_not_hands_together(ann, duo):
+    for name in ("first", "second"):
+        duo.play(name, False, left_hand(later_s=22))
+    assert duo.lessons_done == [
+        f"{hand} hand, bars {bars}" for bars in ("1-4", "5-8") for hand in ("Right", "Left")
+    ]
+    assert mastered(ann) == [(hand, bar) for hand in ("left", "right") for bar in range(1, 9)]
+    assert ann.notes()[0].seen.startswith("Duo, bars 1-8, hands separately: one take")
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize(
+    "change", [left_hand(semitones=-12), lambda note, blown: None if note.hand else blown]
+)
+def test_a_good_hand_counts_while_the_other_rests_or_is_an_octave_out(ann, duo, live, change):
+    for name in ("first", "second"):
+        duo.play(name, live, change)
+    assert (duo.lessons_done, duo.assignment_done) == (
+        ["Right hand, bars 1-4", "Right hand, bars 5-8"],
+        False,
+    )
+    assert mastered(ann) == [("right", bar) for bar in range(1, 9)]
+    assert ann.notes()[0].seen.startswith("Duo, bars 1-8, right hand: one take")
+    assert not any(skill.slips for _, skill in ann.skills("note", "interval", "rhythm"))
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_a_hand_that_lags_finishes_nothing(duo, live):
+    duo.play("first", live, left_hand(later_s=0.24))
+    assert duo.lessons_done == []
+
+
+def test_a_pianist_is_offered_the_piano_path(ann, duo):
+    assert workshop(ann, 0).recollect(None).next_lesson == paths.path_for("piano")[0].title
+    ann.discard("plan", ann.kept("plan")[0].name)
+    duo.record("first", semitones=2)
+    assert workshop(ann, 0).recollect(None).next_lesson == paths.path_for("piano")[0].title
 
 
 def test_skipped_bars_finish_nothing_that_has_them(ann, duo):
@@ -212,6 +276,15 @@ def test_deleting_a_recording_takes_back_its_lessons_unless_a_copy_stays(ann, du
     assert (ann.count_takes(), len(duo.lessons_done), duo.assignment_done) == (1, 7, True)
     delete_recording("monday", ann)
     assert (ann.count_takes(), ann.skills(), duo.lessons_done, duo.assignment_done) == (0, [], [], False)
+
+
+def test_a_deleted_recording_leaves_no_note_but_one_that_somebody_wrote_in(ann, duo):
+    duo.record("monday")
+    ann.write_note(ann.notes()[0].model_copy(update={"carry_forward": "Likes this one."}))
+    duo.record("tuesday", delay_s=1)
+    for name in ("monday", "tuesday"):
+        delete_recording(name, ann)
+    assert [note.carry_forward for note in ann.notes()] == ["Likes this one."]
 
 
 def test_history_goes_by_the_music_and_not_by_the_title(ann, library, tmp_path):

@@ -5,6 +5,7 @@ from statistics import fmean
 
 import pytest
 
+from manager.context.take_report import unexplained
 from music_machine.judging.passage import Passage
 from music_machine.whole_take.recording import Recording, Struck, read_recording
 from music_machine.whole_take.reviewing import review_take
@@ -44,6 +45,10 @@ def flagged(review):
 
 def remarks(review):
     return [(remark.kind, remark.bars.first_bar, remark.bars.last_bar) for remark in review.remarks]
+
+
+def causes(review):
+    return sorted(each.kind for each in (*review.patterns, *review.remarks))
 
 
 @pytest.mark.parametrize("pace", [0.5, 1.0, 2.3])
@@ -156,15 +161,21 @@ def test_one_hand_alone_is_named_once(keep, text):
     [
         (
             lambda n: 12 * (n.pitch > 60 and 5.9 < n.onset_s < 11.9),
-            "The right hand played an octave too high in bars 3-5.",
+            "The right hand played 11 notes an octave too high, in bars 3-5.",
         ),
         (lambda n: -12, "an octave"),
-        (lambda n: 2, "You played it all 2 semitones higher than written."),
+        (lambda n: 2, "You played it in another key, 2 semitones too high."),
     ],
 )
 def test_a_passage_in_another_octave_or_key_is_named_once(shift, text):
     review = review_take(PIECE, reshaped(CLEAN, lambda n: [n._replace(pitch=n.pitch + shift(n))]))
-    assert mistakes(review) == [] and len(review.remarks) == 1 and text in review.remarks[0].text
+    (pattern,) = review.patterns
+    assert (unexplained(review), remarks(review), len(flagged(review))) == (
+        [],
+        [],
+        1,
+    ) and text in pattern.text
+    assert all(note.moved for note in review.mistakes)
 
 
 def test_loudness_pedal_and_what_is_written_about_them():
@@ -247,8 +258,9 @@ def test_a_hand_of_a_real_score_is_clean_by_itself(recordings, hand, shift):
         review = review_take(
             corpora.passage_of(path), reshaped(take, lambda n: [n._replace(pitch=n.pitch + shift)])
         )
-        assert mistakes(review) == [], path
-        assert sorted(kind for kind, *_ in remarks(review)) == ["octave"] * bool(shift) + ["one_hand"], path
+        assert {(note.shift, note.moved) for note in review.notes} == {(shift, bool(shift))}, path
+        assert unexplained(review) == [], path
+        assert causes(review) == ["octave"] * bool(shift) + ["one_hand"], path
 
 
 def test_both_hands_in_another_octave_for_a_while(recordings):
@@ -260,7 +272,8 @@ def test_both_hands_in_another_octave_for_a_while(recordings):
             lambda n, a=start_s, b=end_s: [n._replace(pitch=n.pitch + 12 * (a < n.onset_s < b))],
         )
         review = review_take(piece, take)
-        assert mistakes(review) == [] and {kind for kind, *_ in remarks(review)} == {"octave"}, path
+        assert all(note.moved for note in review.mistakes), path
+        assert (unexplained(review), causes(review)) == ([], ["octave"]), path
 
 
 def test_doodling_afterwards_is_no_part_of_the_take():

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 from typing import NamedTuple
 
-from manager.context.take_report import CURES, kinds_of, name_bars, unexplained
+from manager.context.take_report import CURES, kinds_of, name_bars, off_the_beat, unexplained
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.review import Finding, Pattern, Review, Verdict
 from music_machine.judging.wording import in_ms
@@ -38,6 +38,9 @@ _FOR_PATTERN = {
     "overblowing": CURES["overblown"][1],
     "octave": "",
     "other_key": "Check your first note before you start.",
+    "one_hand": "When each hand is sure by itself, put them together slowly.",
+    "hand_lag": "Go slowly, and let both hands fall on the beat as one.",
+    "dotted_rhythm": "Count the long note out, and tuck the short one in just before the next beat.",
     "rests": "Stop the sound for each rest.",
     "balance": "Let the right hand sing, with the left hand gently under it.",
     "tuning": "Warm the instrument up and check it with a tuner: pulling the head out lowers it.",
@@ -116,9 +119,20 @@ def trouble_is_finding_notes(review: Review) -> bool:
     )
 
 
+def slips_to_drill(review: Review) -> list[Finding]:
+    """No two bars can mend a take that left the beat, or was in another key."""
+    symptoms = off_the_beat(review)
+    return [
+        mistake
+        for mistake in review.mistakes
+        if not (review.coverage.semitones and getattr(mistake, "moved", False))
+        and any((mistake.bar, kind) not in symptoms for kind in kinds_of(mistake))
+    ]
+
+
 def weakest_bars(review: Review) -> Segment:
     weight: Counter[int] = Counter()
-    for mistake in review.mistakes:
+    for mistake in slips_to_drill(review) or review.mistakes:
         weight[mistake.bar] += _WEIGHTS[kinds_of(mistake)[0]]
     first = max(weight, key=lambda bar: sum(weight[bar + ahead] for ahead in range(_DRILL_BARS)))
     last = min(first + _DRILL_BARS - 1, review.segment.last_bar)

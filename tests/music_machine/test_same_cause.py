@@ -1,0 +1,127 @@
+"""A fault of a whole hand or a whole take is one finding, and the same one live and recorded."""
+
+import pytest
+
+from fipple.studio.review_view import review_view
+from manager.context.recording_report import summary_of
+from manager.context.take_report import unexplained
+from manager.teachers.coach.feedback import comment_on
+from music_machine.judging.review import Review
+from music_machine.routines.definitions import Ladder, Routine, Step
+from music_machine.routines.leading import RoutineLeader
+from music_machine.state import arranged_for
+from music_machine.whole_take.recording import Struck
+from songs.hands import LEFT
+from tests.support.judges import judged, state_for
+from tests.support.takes import tune
+
+DUET = arranged_for(
+    "piano",
+    tune(
+        "V:1\ne3/2 d/ c e|g3/2 f/ e2|f a3/2 g/ f|e3/2 c/ d2|c e g3/2 a/|f d c2|\n"
+        "V:2\nC,2 G,2|E,2 C,2|F,2 D,2|C,2 G,,2|A,,2 E,2|G,,2 C,2|",
+        tempo=80,
+    ),
+)
+STATE = state_for(DUET, "piano")
+BEAT_S, EVERY_BAR = 60 / 80, {1, 2, 3, 4, 5, 6}
+
+
+def played(semitones=lambda note: 0, later_s=lambda note: 0.0, keep=lambda note: True, pace=1.0):
+    return sorted(
+        Struck(onset_s, onset_s + 0.65 * pace * note.length_s, note.pitch + semitones(note), 70)
+        for note in filter(keep, STATE.passage().notes)
+        for onset_s in [pace * note.onset_s + later_s(note)]
+    )
+
+
+def record_of(review):
+    notes = sorted((n.quarters, n.written, n.pitch, n.timing, n.moved) for n in review.notes)
+    coverage = review.coverage
+    return notes, review.rating, coverage.right, coverage.left, coverage.apart, coverage.semitones
+
+
+CAUSES = {
+    "another key": (played(lambda n: -3), "other_key", "3 semitones too low"),
+    "left hand an octave low": (played(lambda n: -12 * n.hand), "octave", "The left hand played 12 notes"),
+    "two bars an octave high": (
+        played(lambda n: 12 * (n.bar in (3, 4) and not n.hand)),
+        "octave",
+        "bars 3-4",
+    ),
+    "left hand behind": (played(later_s=lambda n: 0.2 * n.hand), "hand_lag", "200 ms after"),
+    "left hand ahead": (played(later_s=lambda n: 0.05 - 0.25 * n.hand), "hand_lag", "250 ms before"),
+    "dots ignored": (played(later_s=lambda n: -BEAT_S * (n.quarters % 1)), "dotted_rhythm", "bars 1-5"),
+}
+
+
+@pytest.mark.parametrize("name", CAUSES)
+def test_one_cause_has_one_record(name):
+    notes, kind, words = CAUSES[name]
+    live, recorded = (judged(DUET, "piano", judge, notes) for judge in ("timed", "recorded"))
+    assert record_of(live) == record_of(recorded)
+    assert live.patterns == recorded.patterns
+    for review in (live, recorded):
+        (pattern,) = review.patterns
+        assert (pattern.kind, words in pattern.text, unexplained(review)) == (kind, True, [])
+        assert review.coverage.tempo == pytest.approx(1, abs=0.01)
+        assert pattern.text in comment_on(review, STATE)
+    assert (recorded.tempo.steadiness, recorded.remarks) == (1, ())
+
+
+def test_a_passage_in_another_octave_is_not_covered():
+    review = judged(DUET, "piano", "timed", CAUSES["two bars an octave high"][0])
+    assert (review.coverage.bars("both"), review.coverage.bars("left")) == ({1, 2, 5, 6}, EVERY_BAR)
+    assert Review.from_stored(review.to_stored(), review.segment).rating == review.rating
+
+
+def test_hands_one_after_the_other_cover_nothing_together():
+    review = judged(DUET, "piano", "recorded", played(later_s=lambda n: 26 * BEAT_S * n.hand))
+    assert [review.coverage.bars(hands) for hands in ("right", "left", "both")] == [
+        EVERY_BAR,
+        EVERY_BAR,
+        set(),
+    ]
+    assert [remark.text for remark in review.remarks] == [
+        f"The {hand} hand played alone in bars 1-6." for hand in ("right", "left")
+    ]
+
+
+def test_hands_together_after_each_alone_cover_it():
+    notes = played(later_s=lambda n: 26 * BEAT_S * n.hand) + played(later_s=lambda n: 52 * BEAT_S)
+    assert judged(DUET, "piano", "recorded", notes).coverage.bars("both") == EVERY_BAR
+
+
+@pytest.mark.parametrize(("rests_from", "bars"), [(1, "bars 1-6"), (4, "bars 4-6")])
+def test_a_hand_that_rests_is_named_and_misses_nothing_and_passes_no_step(rests_from, bars):
+    notes = played(keep=lambda n: n.hand != LEFT or n.bar < rests_from)
+    live, recorded = (judged(DUET, "piano", judge, notes) for judge in ("timed", "recorded"))
+    assert (record_of(live), live.mistakes) == (record_of(recorded), [])
+    for named in (live.patterns, recorded.remarks):
+        assert [each.text for each in named] == [f"The right hand played alone in {bars}."]
+    assert Ladder(start_bpm=60, goal_bpm=80).score(live) <= 0.5
+    leader = RoutineLeader(Routine(name="once", steps=[Step(action="play", until=0.8, tries=1)]), STATE)
+    leader.next(None)
+    assert not leader.next(live).passed
+
+
+def test_a_hand_that_plays_wrong_notes_has_not_rested():
+    review = judged(DUET, "piano", "timed", played(lambda n: n.hand * (1 + n.bar % 2)))
+    assert "one_hand" not in [pattern.kind for pattern in review.patterns]
+    assert len(review.written_notes) - review.notes_right == 12
+
+
+def test_the_studio_marks_and_drills_only_what_the_tempo_does_not_explain():
+    hurried = review_view(judged(DUET, "piano", "timed", played(pace=0.86)))
+    assert ([mark for mark in hurried["marks"] if mark["kinds"]], hurried["drill"]) == ([], None)
+    slipped = review_view(
+        judged(DUET, "piano", "timed", played(lambda n: n.quarters == 6 and not n.hand, pace=0.86))
+    )
+    assert [mark["kinds"] for mark in slipped["marks"] if mark["kinds"]] == [["unrelated"]]
+    assert slipped["drill"] == {"first_bar": 2, "last_bar": 3}
+
+
+@pytest.mark.parametrize("pace", [1.1, 1.2, 1.22, 1.25, 1.3, 1.6])
+def test_the_tempo_is_an_issue_just_where_it_lowers_the_rating(pace):
+    review = judged(DUET, "piano", "recorded", played(pace=pace))
+    assert any("slower than it is marked" in line for line in summary_of(review)) == (review.rating < 5)
