@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 
 from music_machine.judging.review import Review
 from music_machine.routines import measures
-from music_machine.routines.definitions import Ladder, Routine, Step
+from music_machine.routines.definitions import Ladder, Routine, Step, share_with_every_hand
 from music_machine.state import MachineState
 from songs.errors import BadInput
 from songs.score import WHOLE_BARS, Segment
@@ -72,7 +72,7 @@ class RoutineLeader:
         onward, passed = self._index + 1, True
         if review and step.until is not None:
             tries = self._tries[self._index] = self._tries.get(self._index, 0) + 1
-            share = measures.share_of(step.measure, review, self._state)
+            share = measures.share_of(step.measure, review, self._state) * share_with_every_hand(review)
             verdict = f"{share:.0%}{measures.NAMES[step.measure]}, with {step.until:.0%} needed. "
             passed, number = share + _ROUNDING >= step.until, self._index % len(self._steps) + 1
             if self._is_stuck(passed):
