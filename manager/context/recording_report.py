@@ -6,6 +6,11 @@ from music_machine.whole_take.result import Issue, TempoReport, WholeReview
 
 _MOST_REMARKS, _MOST_ISSUES, _MOST_SLIPS, _MOST_BARS_NAMED = 5, 4, 6, 12
 _LEAVES_OUT = ("late_start", "early_stop", "skip", "skipped_repeat", "one_hand")
+_PATTERNS_OF_AN_ISSUE = {
+    "articulation": ("cut_short",),
+    "octave": ("octave", "other_key"),
+    "rhythm": ("hand_lag", "dotted_rhythm"),
+}
 _UNJUDGED = {
     "too_little": "There is too little playing here to judge. Record a longer take.",
     "another_piece": "This take does not follow the score: it seems to be of another piece. Check both.",
@@ -48,16 +53,14 @@ def _is_partial(review: WholeReview) -> bool:
 def _counts_in_words(review: WholeReview) -> str:
     """Pitch and timing apart, and never as if a part were the whole."""
     words = f"{review.notes_right} of {len(review.written_notes)} notes right"
-    if any(remark.kind in ("octave", "other_key") for remark in review.remarks):
-        words += " but for their octave or key"
     if review.notes_on_time < review.notes_timed:
         words += f" and {review.notes_on_time} of {review.notes_timed} on time"
     return f"{words} in the part that you played" if _is_partial(review) else words
 
 
 def _is_a_pattern(issue: Issue, review: WholeReview) -> bool:
-    kind = "cut_short" if issue.kind == "articulation" else issue.kind
-    return any(each.kind == kind and {*issue.bars} <= {*each.bars} for each in review.patterns)
+    kinds = _PATTERNS_OF_AN_ISSUE.get(issue.kind, (issue.kind,))
+    return any(each.kind in kinds and {*issue.bars} <= {*each.bars} for each in review.patterns)
 
 
 def _slips_in_words(review: WholeReview) -> list[str]:
