@@ -89,11 +89,15 @@ def recollect(
     ]
     finished = {item.name for item in kept if item.kind == "lesson"}
     latest_path = next((paths.lesson_called(item.name) for item in kept if item.kind == "lesson"), None)
-    path = paths.path_for(instrument or (latest_path.path if latest_path else "flute"))
-    lessons = [lesson.title for lesson in path if lesson.title not in finished]
     takes = learner.takes_in_brief(latest=_TAKES_CONSIDERED)
     place = last_place(learner, repertoire)
     exercises = ((item.name, WayBack(**item.body)) for item in kept if item.kind == "exercise")
+    in_use = [
+        *(take.instrument for take in takes[:1]),
+        *(n.body["instrument"] for n in kept if n.kind == "plan"),
+    ]
+    path = paths.path_for(instrument or (latest_path.path if latest_path else next(iter(in_use), "flute")))
+    lessons = [lesson.title for lesson in path if lesson.title not in finished]
     earlier = [take for take in takes if take.workshop != but_workshop]
     last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]
     planned = next_in_plan(learner, instrument, repertoire)
