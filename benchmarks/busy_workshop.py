@@ -17,7 +17,7 @@ from fipple.settings.voice import read_voice_settings
 from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import open_local
 from fipple.workshop.teachers import choose_teacher
-from manager.teachers.coach.classifier import trained_model
+from manager.language.reading import read
 from manager.workshop.workshop import Teaching
 from music_machine import commands
 from tests.conftest import SHARED_DATA
@@ -87,7 +87,7 @@ def run_workshop(options, with_voice, drive, each_frame=lambda room: None):
     state, library = state_of(tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)), open_library()
     teacher = choose_teacher(server_for("gpt"), ann := actor_named("Ann"), library)
     teacher.warm_up()
-    trained_model()
+    read("hello")
     if with_voice:
         # Talk that does not name the teacher is transcribed, and leaves the take and the gloves alone.
         os.environ["FIPPLE_SPEECH_FREES_GLOVES"] = "no"

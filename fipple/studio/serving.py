@@ -23,7 +23,8 @@ from fipple.studio.app import build_app
 from fipple.studio.certificate import AUTHORITY, certificate_for
 from fipple.studio.services import Studio
 from learner.store.accounts import Accounts
-from manager.teachers.coach.classifier import trained_model
+from manager.language import encoder
+from manager.language.reading import read
 from songs.errors import BadInput
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
@@ -60,7 +61,8 @@ def serve(host: str, port: int, other_names: list[str], certificate: Path | None
         raise BadInput(
             "The certificate or its key cannot be used. Give both as PEM files, with no password."
         ) from error
-    trained_model()
+    encoder.shared.load_in_background()
+    read("hello")
     # A collection that walked all of the libraries' objects would hold up everybody's marks.
     gc.freeze()
     sys.setswitchinterval(_THREAD_SWITCH_S)

@@ -61,6 +61,10 @@ class Heard:
     scripted: bool = False
 
 
+class AuthorHint(Heard):
+    """What a script's author wants of this turn, for a teacher made of rules."""
+
+
 @dataclass(frozen=True)
 class GlovesChanged:
     """The manager answers the learner's `words` about their hands itself, around the teacher's reply."""

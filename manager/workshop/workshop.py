@@ -22,6 +22,7 @@ from manager.functions.own import OwnFunction
 from manager.functions.resources import Player
 from manager.journal import inputs as recorded
 from manager.journal_lines import ByHandLine, ManagerInputLine
+from manager.language import encoder
 from manager.teachers.history import DEFAULT_TOKEN_BUDGET
 from manager.teachers.interface import NoteWriter, Request, Teacher
 from manager.workshop.attendee import Attendee
@@ -109,6 +110,8 @@ class Workshop:
             assisted or teaching is not None,
             teaching.own_functions if teaching else (),
         )
+        if machine.real_time and teaching:
+            encoder.shared.load_in_background()
         self._calls = CallQueue(self.dispatcher, inbox.post if machine.real_time else None)
         rule = ComfortRule(
             lambda: [entry.title for entry in library.entries],

@@ -1,18 +1,30 @@
 """The coach as a teacher: it reads the news, and answers in speech and calls like any other."""
 
-import re
+import math
 import threading
 from collections.abc import Iterator
 
 from manager.comfort.meaning import meaning_of
-from manager.context.news import Arrived, ByHand, Cued, GlovesChanged, Heard, News, Silence
+from manager.context.news import (
+    Arrived,
+    Attached,
+    AuthorHint,
+    ByHand,
+    Cued,
+    GlovesChanged,
+    Heard,
+    News,
+    Silence,
+)
 from manager.functions.calls import LoadSong
 from manager.functions.recordings import Recordings
-from manager.teachers.coach.classifier import trained_model
+from manager.language.reading import read
+from manager.teachers.coach.circumstances import Circumstances
+from manager.teachers.coach.conversation import Conversation
+from manager.teachers.coach.hearing.understanding import Understanding, understand
 from manager.teachers.coach.lesson import Lesson
-from manager.teachers.coach.requests import WHO_I_AM, Requests
+from manager.teachers.coach.questions import WHO_I_AM
 from manager.teachers.coach.turn import Turn
-from manager.teachers.coach.understanding import Understanding, understand
 from manager.teachers.interface import Piece, Request, Speech
 from music_machine.commands import SelectSegment, SetHapticMode
 from music_machine.events import PracticeEnded, PracticeStarted, Progress, ReferenceEnded, RoutineEnded
@@ -20,18 +32,16 @@ from music_machine.haptics.comfort import fingers_in_words
 from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
-_ASKS_FOR_GUIDANCE = re.compile(r"\b(?:only|just|guid\w+|help)\b", re.IGNORECASE)
 _ABOUT_THE_HANDS = (
-    "ouch",
-    "left_hand",
-    "right_hand",
+    "set_hands",
     "more_help",
+    "less_help",
     "stop",
     "break",
-    "yes",
-    "no",
-    "thanks",
-    "greeting",
+    "hold_on",
+    "too_hard",
+    "feel_it",
+    "undo",
 )
 
 
@@ -47,18 +57,18 @@ class Coach:
         recordings: Recordings | None = None,
         has_gloves: bool = True,
     ) -> None:
-        self._has_gloves = has_gloves
+        self._here = Circumstances(has_gloves)
         self._learner = learner
         self._library = library
         self._lock = threading.Lock()
         self._lesson = Lesson(library)
-        self._requests = Requests(self._lesson, library, recordings)
+        self._conversation = Conversation(self._lesson, library, recordings)
         self._open_question = ""
         self._song_title: str | None = None
         self._stopped_the_take = False
 
     def warm_up(self) -> None:
-        trained_model()
+        read("hello")
 
     def anticipate(self, request: Request) -> None:
         """The coach answers at once, so there is nothing to gain."""
@@ -77,38 +87,38 @@ class Coach:
             return self._reply(request)
 
     def _reply(self, request: Request) -> Iterator[Piece]:
-        turn = Turn(request.state, self._has_gloves)
+        turn = Turn(request.state, self._here)
         self._catch_up(turn, request)
         for refusal in request.refusals[:1]:
             turn.say(f"That did not work. {refusal}")
         spoken = [news for news in request.news if isinstance(news, Heard)]
+        spoken_over = any(not isinstance(news, AuthorHint) for news in spoken)
+        wishes: list[str] = []
         for news in request.news:
-            self._keep_track(turn, news, bool(spoken))
-            if not spoken:
+            self._keep_track(turn, news, spoken_over)
+            if not spoken_over:
                 self._react(turn, news)
         about_gloves = {news.words: news for news in request.news if isinstance(news, GlovesChanged)}
         for heard in spoken:
-            turn.music = None
+            turn.music, turn.question = None, ""
             if heard.text in about_gloves:
                 self._follow_the_manager(turn, about_gloves[heard.text])
             elif meaning_of(heard.text).only_at_ease:
                 turn.say("I am glad.")
                 self._go_on(turn)
             else:
-                self._requests.answer(turn, self._understand(turn, heard.text), self._open_question)
+                understood, is_hint = self._understand(turn, heard.text), isinstance(heard, AuthorHint)
+                wishes += self._conversation.answer(
+                    turn, understood, self._open_question, may_object=not is_hint
+                )
+        self._conversation.thread.note(turn, request.state, wishes)
         self._open_question = turn.question or self._open_question
         self._song_title = turn.state.song.title
         return turn.pieces()
 
     def _understand(self, turn: Turn, words: str) -> Understanding:
-        known = self._requests.memory.known
-        understood = understand(words, self._library, turn.state, known.routines if known else ())
-        if not (turn.at_piano or _ASKS_FOR_GUIDANCE.search(words)):
-            # A hand that is only named may be one that hurts.
-            understood.wishes = [
-                wish for wish in understood.wishes if wish not in ("left_hand", "right_hand")
-            ]
-        return understood
+        known = self._conversation.memory.known
+        return understand(words, self._library, turn.state, known.routines if known else ())
 
     def _follow_the_manager(self, turn: Turn, news: GlovesChanged) -> None:
         """It has answered for the gloves, so the coach adds only what else was clearly asked for."""
@@ -116,8 +126,10 @@ class Coach:
         understood = self._understand(turn, news.rest)
         understood.wishes = [wish for wish in understood.wishes if wish not in _ABOUT_THE_HANDS]
         understood.hands = None
-        if understood.wishes or understood.has_value or understood.exercise:
-            self._requests.answer(turn, understood, "")
+        if understood.kind == "request" and (
+            understood.wishes or understood.has_value or understood.exercise
+        ):
+            self._conversation.answer(turn, understood, "")
         if news.question or turn.state.paused:
             turn.music, turn.question, self._lesson.offer = None, "", None
         elif not (turn.music or turn.question):
@@ -131,6 +143,7 @@ class Coach:
 
     def _catch_up(self, turn: Turn, request: Request) -> None:
         """A hand or another teacher may have changed the song since the coach last spoke."""
+        self._conversation.thread.note_song(turn.state.song.title)
         if turn.state.song.title != self._song_title:
             self._lesson.forget_song()
             self._lesson.offer = None
@@ -138,8 +151,12 @@ class Coach:
             self._lesson.mode_chosen |= joined_midway and turn.state.mode != "off"
 
     def _keep_track(self, turn: Turn, news: News, spoken_over: bool) -> None:
+        pupil = self._lesson.pupil
         if isinstance(news, PracticeEnded) and not news.review.silent:
             self._lesson.pieces_played.add(turn.state.song.piece)
+            pupil.takes.append((turn.state.song.title, news.review))
+        if isinstance(news, PracticeStarted | ReferenceEnded) and pupil.began_s is None:
+            pupil.began_s = news.at_s
         match news:
             case ByHand(command=SetHapticMode()):
                 self._lesson.mode_chosen = True
@@ -150,7 +167,12 @@ class Coach:
             case PracticeStarted():
                 self._lesson.offer = None
             case Arrived(known=known):
-                self._requests.memory.know(known)
+                self._here.surroundings = news.surroundings
+                self._conversation.memory.know(known)
+                if known:
+                    self._conversation.acquaintance.know(known, turn)
+            case Attached():
+                self._here.sensor_flute = news.sensor_flute
             case PracticeEnded(review=review) if (
                 spoken_over or news.in_routine or not review.completed
             ) and not review.silent:
@@ -164,7 +186,7 @@ class Coach:
             case PracticeEnded(in_routine=True) | ReferenceEnded(in_routine=True):
                 pass
             case RoutineEnded() if idle:
-                self._requests.memory.respond(turn, news)
+                self._conversation.memory.respond(turn, news)
             case Progress(review=review, bars_left=bars_left) if turn.state.activity == "practice":
                 self._stopped_the_take = lesson.watch(turn, review, bars_left)
             case PracticeEnded(review=review) if idle:
@@ -173,12 +195,13 @@ class Coach:
                     turn.say("Let us stop there.")
                 if review.completed or stopped_by_coach:
                     lesson.respond_to_take(turn, review)
+                    self._use_the_pause(turn, news.at_s)
                 else:
                     if len(review.written_notes) >= _FEWEST_NOTES_TO_COMMENT_ON and not review.silent:
-                        turn.say(lesson.comment_on(review, turn.state))
+                        lesson.comment_on(turn, review)
                     lesson.ask(turn, "We have stopped. Shall we go again?", lesson.start)
             case ReferenceEnded(completed=True) if idle:
-                turn.say("Now it is your turn.")
+                turn.say("Now it is your turn.", "Now you try.", "Over to you.")
                 lesson.ask_ready(turn)
             case ByHand(command=LoadSong()) if idle:
                 lesson.ask(turn, f"Shall I play {turn.state.song.title} for you first?", lesson.introduce)
@@ -194,17 +217,28 @@ class Coach:
                     "The music is waiting for you: play the note under the line, or press Escape to stop."
                 )
 
+    def _use_the_pause(self, turn: Turn, now_s: float) -> None:
+        pupil, acquaintance = self._lesson.pupil, self._conversation.acquaintance
+        if pupil.has_run_out_of_time(now_s):
+            turn.say(f"Our {pupil.minutes} minutes are up.")
+            acquaintance.close(turn)
+            pupil.began_s = math.inf
+            self._lesson.ask(turn, "Shall we end with one more play-through?", self._lesson.start)
+        elif self._lesson.offer == self._lesson.start and len(pupil.takes) % 2:
+            acquaintance.ask_next(turn)
+
     def _greet(self, turn: Turn, arrived: Arrived) -> None:
         if arrived.known and arrived.known.takes:
             turn.say(f"Welcome back, {self._learner}!")
         else:
             turn.say(f"Hello{f', {self._learner}' if self._learner else ''}!")
-            if not (arrived.known and arrived.known.child):
+            if not turn.here.child:
                 turn.say(WHO_I_AM)
+                turn.say("Tell me about yourself whenever you like, and ask me anything about the music.")
         if turn.state.spared and turn.state.can_wear_gloves:
             turn.say(f"The {turn.guides} will leave your {fingers_in_words(turn.state.spared)} alone.")
         if arrived.known:
-            self._requests.memory.welcome(turn, arrived.known, arrived.song_chosen)
+            self._conversation.memory.welcome(turn, arrived.known, arrived.song_chosen)
         if turn.question:
             return
         title = turn.state.song.title

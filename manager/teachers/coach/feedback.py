@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from manager.context.take_report import CURES, kinds_of, name_bars, off_the_beat, unexplained
+from manager.teachers.coach.turn import Turn
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.review import Finding, Pattern, Review, Verdict
 from music_machine.judging.wording import in_ms
@@ -55,15 +56,20 @@ class _Point(NamedTuple):
     for_a_child: str
 
 
-def comment_on(review: Review, state: MachineState) -> str:
+def comment_on(review: Review, turn: Turn, briefly: bool = False) -> str:
     """What went well, then the issue that matters most, and at most one more."""
+    if briefly:
+        return turn.one_of("Thank you.", "Good, on we go.") if review.mistakes else "All right!"
+    if turn.here.child:
+        return _comment_for_a_child(review, turn)
     count = len(review.written_notes)
-    points = _points(review, state)[:2]
+    points = _points(review, turn)[:2]
     if not points:
+        praise = turn.one_of("Well played!", "Lovely!", "That was a pleasure to hear.")
         # With the delay unknown, only steadiness could be judged.
         if review.delay_removed_s is not None:
-            return f"All {count} notes were right, and steady. Well played!"
-        return f"All {count} notes were right{' and on time' if review.timed else ''}. Well played!"
+            return f"All {count} notes were right, and steady. {praise}"
+        return f"All {count} notes were right{' and on time' if review.timed else ''}. {praise}"
     opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(
         round(review.rating), "Thank you"
     )
@@ -76,21 +82,22 @@ def comment_on(review: Review, state: MachineState) -> str:
     return " ".join([praise, points[0].problem, points[0].advice, *(point.problem for point in points[1:])])
 
 
-def comment_for_a_child(review: Review, state: MachineState) -> str:
-    if not (points := _points(review, state)):
-        return "Every note was right. Well done!"
-    return f"{'Lovely!' if round(review.rating) >= 4 else 'Good try!'} {points[0].for_a_child}"
+def _comment_for_a_child(review: Review, turn: Turn) -> str:
+    if not (points := _points(review, turn)):
+        return f"Every note was right. {turn.one_of('Well done!', 'Hooray!', 'Super!')}"
+    praise = ("Lovely!", "Nearly perfect!") if round(review.rating) >= 4 else ("Good try!", "You kept going!")
+    return f"{turn.one_of(*praise)} {points[0].for_a_child}"
 
 
-def _points(review: Review, state: MachineState) -> list[_Point]:
+def _points(review: Review, turn: Turn) -> list[_Point]:
     """The causes and the slips that they leave unexplained, by the share of the take that each spoils."""
-    points = [_cause(pattern, state) for pattern in review.patterns]
+    points = [_cause(pattern, turn.state) for pattern in review.patterns]
     named = {bar for each in review.patterns if each.kind in _NAMES_ITS_SLIPS for bar in each.bars}
     slips = [(mistake, kinds) for mistake, kinds in unexplained(review) if mistake.bar not in named]
     for kind, alike in _issues(slips):
         weight = _WEIGHTS[kind] / max(_WEIGHTS.values()) * len(alike) / max(1, len(review.written_notes))
         first_bar = [mistake for mistake in alike if mistake.bar == alike[0].bar]
-        points.append(_Point(weight, *_issue(kind, alike, state), _issue(kind, first_bar, state)[0]))
+        points.append(_Point(weight, *_issue(kind, alike, turn), _issue(kind, first_bar, turn)[0]))
     return sorted(points, key=lambda point: -point.weight)
 
 
@@ -104,9 +111,9 @@ def _cause(pattern: Pattern, state: MachineState) -> _Point:
     return _Point(pattern.weight, pattern.text, advice, advice)
 
 
-def how_to_finger(pitch: int, state: MachineState, name: str = "") -> str:
-    name = name or class_name(pitch)
-    if state.acoustic and state.wind:
+def how_to_finger(pitch: int, turn: Turn, name: str = "") -> str:
+    name, state = name or class_name(pitch), turn.state
+    if state.wind and (state.acoustic or not turn.here.on_computer_keys):
         return f"For {name}, {state.wind.describe_fingering(pitch)}."
     key = number_key_for(pitch).replace("↑", "Shift and ")
     return f"For {name}, hold key {key}; or on the flute, {describe_fingering(pitch)}."
@@ -146,16 +153,16 @@ def _issues(slips: list[tuple[Finding, list[str]]]) -> list[tuple[str, list[Find
     return sorted(by_kind.items(), key=lambda issue: -_WEIGHTS[issue[0]] * len(issue[1]))
 
 
-def _issue(kind: str, alike: list[Finding], state: MachineState) -> tuple[str, str]:
+def _issue(kind: str, alike: list[Finding], turn: Turn) -> tuple[str, str]:
     """What happened, and what to do about it."""
-    at_piano = state.wind is None
+    at_piano = turn.at_piano
     bars = Counter(mistake.bar for mistake in alike)
     where = name_bars(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
     where = f"Above all in {where}" if len(bars) > _MOST_BARS_NAMED else f"In {where}"
     notes, were = ("a note", "was") if len(alike) == 1 else ("notes", "were")
     verdicts = [mistake for mistake in alike if isinstance(mistake, Verdict)]
     offsets_s = [note.offset_s for note in verdicts if note.offset_s is not None]
-    size = f", by about {in_ms(median(offsets_s))}" if offsets_s else ""
+    size = f", by about {in_ms(median(offsets_s))}" if offsets_s and not turn.here.child else ""
     if kind in CURES:
         problem, advice = (
             {"overblown": f"{notes} {were} overblown", "squeak": "I heard a squeak"}[kind],
@@ -169,7 +176,7 @@ def _issue(kind: str, alike: list[Finding], state: MachineState) -> tuple[str, s
         problem = f"I heard {swap}" if len(swaps) == 1 else f"there were wrong notes, such as {swap}"
         advice = f"Find {written} before you start."
         if not at_piano:
-            advice = how_to_finger(meant.written or 0, state, _without_octave(written))
+            advice = how_to_finger(meant.written or 0, turn, _without_octave(written))
     else:
         problem, advice = {
             "missed": (f"{notes} {were} left out", "Start every note afresh, even a repeated one."),

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
+from manager.context.take_report import counts_in_words
 from manager.teachers.coach import feedback, levers, remedies
+from manager.teachers.coach.pupil import Pupil
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, InterruptSession, ModifyTempo, PlayReference, StartSession
 from music_machine.judging.review import Review
@@ -23,7 +25,7 @@ Move = Callable[[Turn], object]
 def how_to_play(turn: Turn) -> str:
     if turn.at_piano:
         return "Once we start, play the keys that light up on the keyboard under the score."
-    if turn.state.acoustic:
+    if turn.state.acoustic or not turn.here.on_computer_keys:
         return "Once we start, the chart under the score shows which holes to cover."
     return "Once we start, hold the number key shown under each note as the line reaches it."
 
@@ -37,7 +39,7 @@ class Lesson:
         self.offer_prepares_take = False
         self.last_review: Review | None = None
         self.mode_chosen = False
-        self.comment_on = feedback.comment_on
+        self.pupil = Pupil()
         self.passage: Segment | None = None
         """The bars being learned, of which the selection may be a drill."""
         self._under_way = False
@@ -53,18 +55,25 @@ class Lesson:
         if not self._knows_keys:
             self._knows_keys = True
             turn.say(how_to_play(turn))
-        self.ask(turn, "Ready?" if self.last_review else "Ready? Say yes to start.", self.start)
+        if self.last_review:
+            self.ask(turn, turn.one_of("Ready?", "Shall we go?", "Ready for another go?"), self.start)
+        else:
+            self.ask(turn, "Ready? Say yes to start.", self.start)
+
+    def comment_on(self, turn: Turn, review: Review) -> None:
+        turn.say(feedback.comment_on(review, turn, briefly=self.pupil.wants_less_talk))
 
     def start(self, turn: Turn) -> None:
         self._set_up(turn)
-        turn.say(
-            "Here comes the count-in." if turn.state.haptics.timing == "fixed" else "Play when you like."
-        )
+        if turn.state.haptics.timing == "fixed":
+            turn.say("Here comes the count-in.", "Listen for the count-in.", "Off we go, after the count-in.")
+        else:
+            turn.say("Play when you like.", "Begin when you are ready.")
         turn.music = StartSession()
 
     def demonstrate(self, turn: Turn) -> None:
         self._set_up(turn)
-        turn.say("Listen, and follow the line.")
+        turn.say("Listen, and follow the line.", "Listen to how it goes.", "Listen, and watch the notes.")
         turn.music = PlayReference()
 
     def set_exercise(self, turn: Turn, kind: remedies.Kind, notes: str = "") -> None:
@@ -82,8 +91,8 @@ class Lesson:
             turn.say(str(problem))
             return False
         turn.load(song)
-        if turn.state.tempo_multiplier != 1:
-            turn.do(ModifyTempo(tempo_multiplier=1))
+        if turn.state.tempo_multiplier != (tempo := round(turn.limits.tempo_for(1), 3)):
+            turn.do(ModifyTempo(tempo_multiplier=tempo))
         if turn.state.score_hidden:
             turn.do(HideScore(state=False))
         turn.say(f"Here is {song.title}.")
@@ -114,6 +123,10 @@ class Lesson:
         if others:
             turn.say(f"I have {len(self._library.entries)} songs, among them {'; '.join(others)}.")
         self.ask(turn, f"Shall we try {first}, or will you name one?", partial(self._learn, first))
+
+    def offer_song(self, turn: Turn, title: str) -> None:
+        title = next((entry.title for entry in self._library.search(title)), title)
+        self.ask(turn, f"Shall we work on {title}?", partial(self._learn, title))
 
     def songs_after(self, turn: Turn) -> list[Entry]:
         entries = [entry for entry in self._library.entries if not entry.is_exercise]
@@ -162,27 +175,35 @@ class Lesson:
     def respond_to_take(self, turn: Turn, review: Review) -> None:
         self._set_up(turn, quietly=True)
         before, self.last_review = self.last_review, review
+        turn.reason = f"Your last take had {counts_in_words(review)}."
         if review.silent:
             turn.say("I did not hear any notes.")
             turn.say(how_to_play(turn))
             self._knows_keys = True
             if review.timed:
-                self._offer_take(turn, "Shall I make the music wait for you?", self._wait_for_learner)
+                self.offer_take(turn, "Shall I make the music wait for you?", self._wait_for_learner)
             else:
                 self.ask_ready(turn)
             return
         self._knows_keys, self.mode_chosen = True, False
-        turn.say(self.comment_on(review, turn.state))
-        if before and _as_hard(review, before) and review.accuracy > before.accuracy + 0.1:
-            turn.say("That is better than last time.")
+        self.comment_on(turn, review)
+        if before and as_hard(review, before) and review.accuracy > before.accuracy + 0.1:
+            turn.say("That is better than last time.", "That was a step forward.")
         one_slip = len(review.mistakes) <= 1 and review.accuracy >= _ONE_SLIP_IS_FINE_ABOVE
         secure = review.completed and (review.accuracy >= _SECURE or one_slip)
         state, remedy = turn.state, remedies.remedy_for(review)
         if remedy and not state.song.exercise_by and (state.song.piece, remedy) not in self.remedies_offered:
             self.remedies_offered.add((state.song.piece, remedy))
             self.ask(turn, remedies.OFFERS[remedy], partial(self.set_exercise, kind=remedy))
+        elif (
+            not secure
+            and remedies.is_worth_hearing(review)
+            and (state.song.piece, "") not in self.remedies_offered
+        ):
+            self.remedies_offered.add((state.song.piece, ""))
+            self.ask(turn, "Shall I play it as you did, and then as it is written?", remedies.play_their_take)
         elif secure and state.trim != WHOLE_BARS:
-            self._offer_take(
+            self.offer_take(
                 turn, f"Shall we take all of {state.segment}?", partial(self.drill, bars=state.segment)
             )
         elif secure and state.song.exercise_by and not remedy and state.segment == state.song.whole:
@@ -200,24 +221,25 @@ class Lesson:
     def _advance(self, turn: Turn) -> None:
         state, passage = turn.state, self.passage or turn.state.segment
         if len(state.segment) < len(passage):
-            self._offer_take(turn, f"Shall we put it back into {passage}?", partial(self.drill, bars=passage))
-        elif state.tempo_multiplier < 1 and state.haptics.timing == "fixed":
-            faster = min(1.0, state.tempo_multiplier + levers.TEMPO_STEP)
-            self._offer_take(turn, "Shall we go a little faster?", partial(levers.set_tempo, wanted=faster))
+            self.offer_take(turn, f"Shall we put it back into {passage}?", partial(self.drill, bars=passage))
+        elif (
+            state.tempo_multiplier < round(full := turn.limits.tempo_for(1), 3)
+            and state.haptics.timing == "fixed"
+        ):
+            faster = min(full, state.tempo_multiplier + levers.TEMPO_STEP)
+            self.offer_take(turn, "Shall we go a little faster?", partial(levers.set_tempo, wanted=faster))
         elif levers.lower_help(turn):
             self.ask_ready(turn)
         elif state.hands != "both":
-            self._offer_take(
-                turn, "Shall we put the hands together?", partial(levers.set_hands, hands="both")
-            )
+            self.offer_take(turn, "Shall we put the hands together?", partial(levers.set_hands, hands="both"))
         elif levers.passage_from(state.song, passage.last_bar + 1):
             turn.say(f"You can play {passage} with no help at all.")
             self.ask(turn, "Shall we go on to the next bars?", self.move_on)
         elif passage != state.song.whole:
-            self._offer_take(turn, "Shall we join it all up?", self._take_whole_song)
+            self.offer_take(turn, "Shall we join it all up?", self._take_whole_song)
         elif not state.score_hidden:
             turn.say(f"You have played {state.song.title} with no help at all. That is a real milestone!")
-            self._offer_take(turn, "Would you like to try it from memory?", self.hide_score)
+            self.offer_take(turn, "Would you like to try it from memory?", self.hide_score)
         else:
             turn.say(f"You know {state.song.title} by heart!")
             self.suggest_song(turn, self.songs_after(turn)[:1])
@@ -238,10 +260,10 @@ class Lesson:
             turn.say("Let us try another way.")
             levers.set_mode(turn, "free_adaptive")
         elif review.accuracy < _STRUGGLING or not review.completed:
-            turn.say("Let us make it easier.")
+            turn.say("Let us make it easier.", "I will make it a little easier.")
             self.make_easier(turn)
         elif len(turn.state.segment) > len(weakest):
-            self._offer_take(turn, f"Shall we work on just {weakest}?", partial(self.drill, bars=weakest))
+            self.offer_take(turn, f"Shall we work on just {weakest}?", partial(self.drill, bars=weakest))
             return
         elif not (review.timed and levers.slow_down(turn)):
             levers.raise_help(turn)
@@ -251,7 +273,7 @@ class Lesson:
         turn.do(HideScore(state=True))
         turn.say("The score is hidden, so you can play from memory.")
 
-    def _offer_take(self, turn: Turn, question: str, prepare: Move) -> None:
+    def offer_take(self, turn: Turn, question: str, prepare: Move) -> None:
         def prepare_and_start(turn: Turn) -> None:
             prepare(turn)
             self.start(turn)
@@ -270,14 +292,29 @@ class Lesson:
             self.introduce(turn)
 
     def _set_up(self, turn: Turn, quietly: bool = False) -> None:
-        """A new song begins with full guidance, unless somebody has chosen otherwise."""
+        """A new song begins with full guidance, unless somebody has chosen otherwise or has played before."""
+        pupil, state = self.pupil, turn.state
+        if not (self._under_way or quietly):
+            untouched = (
+                self.passage is None and state.segment == state.song.whole and not state.song.exercise_by
+            )
+            if untouched and pupil.needs_small_steps and levers.shorten(turn):
+                turn.reason = "A few bars learned well are worth more than a whole song half learned."
+            if pupil.is_new_to_music and state.tempo_multiplier == 1:
+                levers.slow_down(turn)
         self.passage = self.passage or turn.state.segment
         if not (self._under_way or self.mode_chosen or quietly):
-            levers.set_mode(turn, "free_adaptive" if turn.at_piano else "force")
+            mode = "fixed_adaptive" if pupil.has_played else "free_adaptive" if turn.at_piano else "force"
+            levers.set_mode(turn, turn.limits.mode_for(mode))
+            turn.reason = (
+                turn.reason or "A new song is easier with help at first, which I take away as you learn it."
+            )
+        if not quietly:
+            levers.keep_to_the_limits(turn)
         self._under_way = True
 
 
-def _as_hard(review: Review, before: Review) -> bool:
+def as_hard(review: Review, before: Review) -> bool:
     """Only then does a better take show progress."""
     now, then = review.coverage, before.coverage
     covers_as_much = {*then.right} <= {*now.right} and {*then.left} <= {*now.left}

@@ -29,7 +29,9 @@ _EXPLANATIONS = {
 }
 
 
-def set_mode(turn: Turn, mode: str) -> None:
+def set_mode(turn: Turn, wanted: str) -> None:
+    if (mode := turn.limits.mode_for(wanted)) != wanted:
+        turn.say(f"Your teacher has ruled out {wanted.replace('_', ' ')} mode.")
     if mode != turn.state.mode and not turn.do(SetHapticMode(mode=mode)):
         return
     if turn.at_piano:
@@ -64,7 +66,7 @@ def hands_apart(turn: Turn) -> bool:
 
 def guide_one_hand(turn: Turn, hand: str) -> None:
     now = turn.state.presets[turn.state.mode]
-    now = now if now.guide else PRESETS["hint"]
+    now = now if now.guide else PRESETS[turn.limits.mode_for("hint")]
     fingers = (0, 1, 2) if hand == "left_hand" else (3, 4, 5)
     if turn.do(DefineHapticPreset(name=hand, fingers=fingers, **now.model_dump(exclude={"fingers"}))):
         turn.do(SetHapticMode(mode=hand))
@@ -77,32 +79,42 @@ def guide_one_hand(turn: Turn, hand: str) -> None:
 def lower_help(turn: Turn) -> bool:
     waits = turn.state.haptics.timing == "free"
     if mode := ("off" if waits else None) if turn.at_piano else _LESS_HELP.get(turn.state.mode, "off"):
-        set_mode(turn, mode)
+        set_mode(turn, turn.limits.mode_for(mode))
     return mode is not None
 
 
 def raise_help(turn: Turn) -> bool:
     waits = turn.state.haptics.timing == "free"
-    if (
-        mode := (None if waits else "free_adaptive")
-        if turn.at_piano
-        else _MORE_HELP.get(turn.state.mode, "force")
-    ):
+    mode = (None if waits else "free_adaptive") if turn.at_piano else _MORE_HELP.get(turn.state.mode, "force")
+    while mode in turn.limits.forbidden_modes:
+        mode = _MORE_HELP.get(mode)
+    if mode:
         set_mode(turn, mode)
     return mode is not None
 
 
 def set_tempo(turn: Turn, wanted: float) -> bool:
-    multiplier = round(min(max(wanted, SLOWEST_TEMPO), FASTEST_TEMPO), 3)
+    multiplier = round(turn.limits.tempo_for(wanted), 3)
     changed = multiplier != turn.state.tempo_multiplier and turn.do(ModifyTempo(tempo_multiplier=multiplier))
-    limit = "" if SLOWEST_TEMPO <= wanted <= FASTEST_TEMPO else ", which is as far as it goes"
+    limit = ""
+    if multiplier != round(wanted, 3):
+        by_the_machine = multiplier in (SLOWEST_TEMPO, FASTEST_TEMPO)
+        limit = ", which is as far as it goes" if by_the_machine else ", which is your teacher's limit"
     turn.say(f"The tempo is {'now' if changed else 'already'} {multiplier:.0%} of the written speed{limit}.")
     return changed
 
 
 def slow_down(turn: Turn) -> bool:
-    now = turn.state.tempo_multiplier
-    return now > SLOWEST_TEMPO and set_tempo(turn, max(SLOWEST_TEMPO, now - TEMPO_STEP))
+    now, slowest = turn.state.tempo_multiplier, turn.limits.slowest
+    return now > slowest and set_tempo(turn, max(slowest, now - TEMPO_STEP))
+
+
+def keep_to_the_limits(turn: Turn) -> None:
+    state, limits = turn.state, turn.limits
+    if round(limits.tempo_for(state.tempo_multiplier), 3) != round(state.tempo_multiplier, 3):
+        set_tempo(turn, state.tempo_multiplier)
+    if state.mode in limits.forbidden_modes:
+        set_mode(turn, state.mode)
 
 
 def select(turn: Turn, begin: int, end: int) -> bool:

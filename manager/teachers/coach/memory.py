@@ -1,6 +1,7 @@
 """How the coach uses what is known of the learner."""
 
 from functools import partial
+from typing import Any
 
 from learner import paths
 from learner.drills import Drill
@@ -16,11 +17,11 @@ from manager.functions.calls import (
     StartLesson,
     StartRoutine,
 )
-from manager.teachers.coach import feedback, levers, remedies
-from manager.teachers.coach.exercises import Exercise
+from manager.teachers.coach import levers, remedies
+from manager.teachers.coach.hearing.exercises import Exercise
 from manager.teachers.coach.lesson import Lesson, how_to_play
 from manager.teachers.coach.turn import Turn
-from music_machine.commands import PlayReference
+from music_machine.commands import FASTEST_TEMPO, PlayReference
 from music_machine.events import RoutineEnded
 from music_machine.judging.review import Review
 from music_machine.state import Instrument, label_of
@@ -30,9 +31,11 @@ from songs.library import Library
 _ROUTINES = {
     "echo": "I play two bars, and you play them back.",
     "fading_help": "Each good take will have a little less help than the last.",
+    "loop": "We will go round and round, until you say stop.",
     "vanishing_score": "Your marks will go first, and then the score itself.",
 }
 _LONGEST_QUOTE = 240
+_LADDER_FROM = 0.75
 
 
 class CoachMemory:
@@ -48,12 +51,10 @@ class CoachMemory:
     def know(self, known: Recollection | None) -> None:
         self.known, self._finished = known, {*(known.finished_lessons if known else ())}
         self._has_plan = bool(known and known.plan)
-        if known and known.child:
-            self._lesson.comment_on = feedback.comment_for_a_child
 
     def welcome(self, turn: Turn, known: Recollection, song_chosen: bool) -> None:
         """It may leave the question open, for the usual one."""
-        if not known.child:
+        if not turn.here.child:
             self._recall(turn, briefly=True)
         drill = (
             known.drill
@@ -106,7 +107,8 @@ class CoachMemory:
             case "ladder":
                 self._climb(turn, exercise.arguments)
             case "newcomer":
-                turn.say("To change who is playing, press Learner on the stage, or sign out of the studio.")
+                way = "sign out" if turn.here.in_a_browser else "press Learner"
+                turn.say(f"To change who is playing, {way}.")
             case "my_plan":
                 self._follow_plan(turn)
             case "next_lesson" if self._has_plan and not paths.lesson_called(turn.state.song.title):
@@ -127,6 +129,9 @@ class CoachMemory:
                 )
             case "finger_change" | "rhythm" | "long_notes" | "scale" as kind:
                 self._lesson.set_exercise(turn, kind)
+            case "any_exercise":
+                review = self._lesson.last_review
+                self._lesson.set_exercise(turn, (remedies.remedy_for(review) if review else None) or "scale")
             case "back_to_the_song":
                 self._lesson.return_to_song(turn)
             case "feel_it":
@@ -139,7 +144,7 @@ class CoachMemory:
                 self._run(turn, routine)
 
     def respond(self, turn: Turn, ended: RoutineEnded) -> None:
-        if not (self.known and self.known.child) or ended.ladder:
+        if not turn.here.child or ended.ladder:
             turn.say(ended.text)
         lesson = paths.lesson_called(turn.state.song.title) if ended.name == "lesson" else None
         review = self._lesson.last_review
@@ -256,16 +261,30 @@ class CoachMemory:
         except BadInput as problem:
             turn.say(str(problem))
             return
+        if not _is_within_limits(turn, {"free_adaptive", "hint"}, tempo=1):
+            return
         turn.say(f"{lesson.title}. {lesson.teach} First listen. Then the music will wait for each note.")
         if lesson.number == 1:
             turn.say(how_to_play(turn))
         turn.music = StartLesson(number=lesson.number)
 
-    def _climb(self, turn: Turn, arguments: dict[str, object]) -> None:
+    def _climb(self, turn: Turn, arguments: dict[str, Any]) -> None:
+        levers.keep_to_the_limits(turn)
+        if (fastest := turn.limits.fastest) < FASTEST_TEMPO:
+            most_bpm = fastest * turn.state.beats_per_minute / turn.state.tempo_multiplier
+            arguments = {name: value for name, value in arguments.items() if name != "resume"}
+            for name, usual in (("start_bpm", _LADDER_FROM * most_bpm), ("goal_bpm", most_bpm)):
+                arguments[name] = min(int(most_bpm), round(arguments.get(name, usual)))
+            turn.say(f"Your teacher's limit is {int(most_bpm)} beats a minute.")
         turn.say("Each take that passes takes you up a step, and two that do not take you down one.")
         turn.music = StartLadder.model_validate(arguments)
 
     def _run(self, turn: Turn, name: str) -> None:
+        if not _is_within_limits(
+            turn, {"force", "hint", "fixed_adaptive"} if name == "fading_help" else set()
+        ):
+            return
+        levers.keep_to_the_limits(turn)
         turn.say(_ROUTINES.get(name, f"Here is your routine {name.replace('_', ' ')}."))
         turn.music = StartRoutine(name=name)
 
@@ -273,6 +292,15 @@ class CoachMemory:
         self._lesson.mode_chosen = True
         levers.set_mode(turn, "off")
         self._lesson.start(turn)
+
+
+def _is_within_limits(turn: Turn, modes: set[str], tempo: float | None = None) -> bool:
+    """A routine sets its own modes and tempo as it goes."""
+    limits = turn.limits
+    if modes & limits.forbidden_modes or (tempo and limits.tempo_for(tempo) != tempo):
+        turn.say("That would go beyond the tempo or the help that your teacher has set, so I will leave it.")
+        return False
+    return True
 
 
 def _finishes(review: Review, lesson: paths.PathLesson) -> bool:

@@ -6,7 +6,7 @@ from manager.functions.calls import Demonstrate, MakeExercise, ReturnToSong
 from manager.teachers.coach.turn import Turn
 from music_machine.judging.review import Review
 
-Kind = Literal["finger_change", "rhythm", "long_notes", "scale"]
+Kind = Literal["finger_change", "rhythm", "long_notes", "scale", "tune"]
 
 OFFERS: dict[Kind, str] = {
     "finger_change": "Shall we take that change on its own, in a short exercise?",
@@ -17,17 +17,24 @@ _FOR_PATTERN: dict[str, Kind] = {
     "finger_change": "finger_change",
     "cut_short": "long_notes",
     "lost_beat": "rhythm",
+    "dotted_rhythm": "rhythm",
 }
+_BETTER_HEARD_THAN_TOLD = ("other_key", "rests", "hand_lag", "balance")
 _INTRODUCTIONS: dict[Kind, str] = {
     "finger_change": "Here is that change on its own, to and fro. Move the fingers together.",
     "rhythm": "Here is the rhythm on one note, so your fingers can rest.",
     "long_notes": "Here are some long notes. Hold each for all four clicks.",
     "scale": "Here is a scale, up and down.",
+    "tune": "Here is your tune, with one beat to each note.",
 }
 
 
 def remedy_for(review: Review) -> Kind | None:
     return next((_FOR_PATTERN[each.kind] for each in review.patterns if each.kind in _FOR_PATTERN), None)
+
+
+def is_worth_hearing(review: Review) -> bool:
+    return any(each.kind in _BETTER_HEARD_THAN_TOLD for each in review.patterns)
 
 
 def set_exercise(turn: Turn, kind: Kind, notes: str = "") -> None:

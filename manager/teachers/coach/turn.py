@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from manager.functions.calls import LoadSong, SetInstrument, SetPartner, Wait
+from manager.functions.calls import LoadSong, Remember, SetInstrument, SetPartner, Wait
 from manager.functions.partners import seat_for
 from manager.functions.songs import is_acoustic
+from manager.teachers.coach.circumstances import Circumstances
+from manager.teachers.coach.limits import Limits, limits_in
 from manager.teachers.interface import Piece, Speech, call_of
-from music_machine.commands import Command, OpenSong, Outcome
+from music_machine.commands import Command, OpenSong, Outcome, PointAt
 from music_machine.machine import Machine
 from music_machine.state import KEYBOARDS, MachineState, Partner, arranged_for
 from songs.errors import BadInput
@@ -20,11 +22,16 @@ class Turn:
     Each change is tried on a copy of the machine, so the coach never announces what would be refused.
     """
 
-    def __init__(self, state: MachineState, has_gloves: bool = True) -> None:
-        self.guides = "gloves" if has_gloves else "arrows"
+    def __init__(self, state: MachineState, here: Circumstances) -> None:
+        self.here = here
+        self.guides = "gloves" if here.has_gloves else "arrows"
         """What shows the fingers. A browser has arrows on the holes."""
         self.music: Command | None = None
         self.question = ""
+        self.reason = ""
+        """Why the coach changed something, where the learner had not asked for it."""
+        self.pitch: int | None = None
+        """The note that it spoke of."""
         self._rehearsal = Machine(state)
         self._changes: list[Command] = []
         self._sentences: list[str] = []
@@ -33,9 +40,26 @@ class Turn:
     def state(self) -> MachineState:
         return self._rehearsal.state
 
-    def say(self, sentence: str) -> None:
-        if sentence not in self._sentences:
-            self._sentences.append(sentence)
+    @property
+    def limits(self) -> Limits:
+        return limits_in(self.here.instructions, self.state)
+
+    @property
+    def statement(self) -> str:
+        return " ".join(self._sentences)
+
+    @property
+    def changes_something(self) -> bool:
+        return any(not isinstance(change, PointAt | Remember) for change in self._changes)
+
+    def say(self, *wordings: str) -> None:
+        if not {*wordings} & {*self._sentences}:
+            self._sentences.append(self.one_of(*wordings))
+
+    def one_of(self, *wordings: str) -> str:
+        """They take turns, so that a lesson does not go on in the same words."""
+        self.here.times_said[wordings[0]] += 1
+        return wordings[(self.here.times_said[wordings[0]] - 1) % len(wordings)]
 
     def do(self, command: Command) -> bool:
         outcome, _ = self._rehearsal.perform(command, 0.0)

@@ -15,7 +15,6 @@ _NAMES = [(["piano"], "piano")] + [
 _KINDS = ACOUSTIC | DIGITAL | {word for words, _ in _NAMES for word in words[:-1]}
 _NOUNS = {words[-1] for words, _ in _NAMES}
 NAMING = re.compile(
-    r"(?:^|\b(?:to|on|use|play|have|got|at|want|with) )(?:an? |the |my )?"
     rf"(?P<words>(?:(?:{'|'.join(map(re.escape, sorted(_KINDS)))}) )*"
     rf"(?:{'|'.join(map(re.escape, sorted(_NOUNS)))}))\b(?P<german>.* german)?"
 )

@@ -1,0 +1,32 @@
+"""A line as the classifiers see it, in training and in use."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+_LONGEST_LINE = 400
+_STEM = 4
+_DENIALS = frozenset(
+    "no not dont doesnt didnt isnt wasnt arent werent never cant wont shouldnt without stop less".split()
+)
+
+
+def tidied(text: str) -> str:
+    """As the encoder gets it. Whisper's stops and capitals say nothing, and people leave them out."""
+    text = unicodedata.normalize("NFKC", text[:_LONGEST_LINE]).casefold().replace("’", "'")
+    return " ".join(re.sub(r"[^\w'%#]+", " ", text).split())
+
+
+def features_of(text: str) -> set[str]:
+    """Words, pairs and stems, and what an encoder is weakest at: how a line opens, and what it denies."""
+    words = [re.sub(r"\d+", "0", word) for word in tidied(text).replace("'", "").split()]
+    found = {*words, *(f"{one} {other}" for one, other in pairwise(["^", *words, "$"]))}
+    found |= {f"~{word[:_STEM]}" for word in words}
+    found |= {f"^ {' '.join(words[:count])}" for count in (2, 3)}
+    denial = next((index for index, word in enumerate(words) if word in _DENIALS), len(words))
+    found |= {f"{words[denial]}>{word[:_STEM]}" for word in words[denial + 1 :]}
+    found |= {f"not>{word[:_STEM]}" for word in words[denial + 1 :]}
+    found |= {
+        f"={word[at : at + 3]}" for word in (f"<{word}>" for word in words) for at in range(len(word) - 2)
+    }
+    return found

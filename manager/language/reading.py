@@ -1,0 +1,67 @@
+"""What one line, or one clause of it, is taken to be."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from manager.language import encoder
+from manager.language.encoder import Encoder, Vector
+from manager.language.features import features_of, tidied
+from manager.language.heads import heads
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: str
+    """A request, a question, a remark, an answer or a correction. It is decided first."""
+    kind_chance: float
+    intent: str
+    """The likeliest of that kind."""
+    chance: float
+    chances: dict[str, float]
+    by_meaning: bool
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    chance: float
+    nearness: float
+    """To the nearest question that is known for it, up to 1."""
+
+
+def read(text: str) -> Reading:
+    return _read(tidied(text), encoder.shared.get())
+
+
+def topic_of(text: str) -> Topic | None:
+    """Of the coach's knowledge. It needs the encoder."""
+    if (meaning := _meaning(tidied(text), encoder.shared.get())) is None:
+        return None
+    chances = heads().topic.chances(features_of(text), meaning)
+    name = max(chances, key=chances.__getitem__)
+    return Topic(name, chances[name], float((heads().asked[heads().asked_for == name] @ meaning).max()))
+
+
+def chance_of_discomfort(text: str) -> float | None:
+    """It needs the encoder."""
+    if (meaning := _meaning(tidied(text), encoder.shared.get())) is None:
+        return None
+    return heads().comfort.chances(features_of(text), meaning)["discomfort"]
+
+
+@lru_cache(maxsize=64)
+def _meaning(text: str, model: Encoder | None) -> Vector | None:
+    return model.encode(text) if model else None
+
+
+@lru_cache(maxsize=64)
+def _read(text: str, model: Encoder | None) -> Reading:
+    head, kinds = heads().intent if model else heads().intent_by_words, heads().kinds
+    chances = head.chances(features_of(text), _meaning(text, model))
+    of_kinds: dict[str, float] = defaultdict(float)
+    for intent, chance in chances.items():
+        of_kinds[kinds[intent]] += chance
+    kind = max(of_kinds, key=of_kinds.__getitem__)
+    intent = max((each for each in chances if kinds[each] == kind), key=chances.__getitem__)
+    return Reading(kind, of_kinds[kind], intent, chances[intent], chances, model is not None)

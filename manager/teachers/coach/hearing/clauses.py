@@ -1,0 +1,162 @@
+"""Which parts of a line count, and what each is taken to be."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from manager.language.reading import Reading, read
+from manager.teachers.coach.hearing.values import HIDDEN, Mention
+
+_BREAK = re.compile(
+    r"[,;!?，。！？]|[.:](?!\d)| - |\b(?:and then|and|then|but|because|so(?= (?:just|can|could|let|please)))\b"
+)
+_GOES_WITH_A_VALUE = frozenset(
+    "a actually again all and at bar bars but can change could do for go i ill in instead is it just let lets make me "
+    "meant mode my no now of ok okay on only oh oops please pls plz put said set sorry speed switch take tempo that "
+    "the then to try uh um us use want we with would yeah yes you like not except everything anything rather than".split()
+)
+_ALIKE = (
+    ("start", "again"),
+    ("stop", "break", "hold_on", "unsure"),
+    ("named_song", "other_song", "easy_song", "hard_song"),
+    ("less_help", "no_help"),
+    ("more_help", "set_mode"),
+    ("slower", "set_tempo"),
+    ("faster", "set_tempo"),
+    ("set_bars", "smaller"),
+    ("any_exercise", "scale", "long_notes", "rhythm_exercise", "change_exercise"),
+    ("how_was_it", "why_wrong"),
+    ("undo", "previous_song"),
+)
+_ABOUT_ONE_THING = (
+    ("slower", "faster", "normal_tempo", "set_tempo", "speak_slower", "speak_faster", "speak_otherwise"),
+    ("louder", "quieter", "set_volume"),
+    ("hide_score", "show_score", "overlay_on", "overlay_off", "vanishing_score"),
+    ("metronome_on", "metronome_off", "keep_time"),
+    ("more_help", "less_help", "no_help", "wait_for_me", "tap_only", "set_mode", "feel_it"),
+    (
+        "named_song",
+        "other_song",
+        "easy_song",
+        "hard_song",
+        "previous_song",
+        "undo",
+        "other_way",
+        "back_to_song",
+    ),
+    ("set_bars", "smaller", "weak_bars", "next", "back", "whole_song", "loop"),
+    ("start", "again", "listen", "my_take", "hold_on", "stop", "break", "bye"),
+)
+_VAGUE = ("too_hard", "too_easy")
+_SURE, _SURE_OF_THE_KIND, _SURE_BESIDE_ANOTHER, _SURE_AGAINST_THE_WHOLE = 0.45, 0.6, 0.75, 0.93
+_TOLD = ("age", "minutes", "goal", "beginner", "experienced", "daily_practice", "lost_place")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    reading: Reading
+    mentions: tuple[Mention, ...]
+    is_only_values: bool
+
+    @property
+    def intent(self) -> str:
+        return self.reading.intent
+
+    @property
+    def chance(self) -> float:
+        """With that of the intents that come to much the same."""
+        alike = {self.intent}.union(*(group for group in _ALIKE if self.intent in group))
+        return sum(self.reading.chances.get(each, 0.0) for each in alike)
+
+    @property
+    def is_sure(self) -> bool:
+        return self.chance >= _SURE and self.reading.kind_chance >= _SURE_OF_THE_KIND
+
+    @property
+    def asks_for_something(self) -> bool:
+        reading = self.reading
+        changes = reading.kind == "request" or reading.intent in ("undo", "other_way", "more_so")
+        return self.is_only_values or (changes and reading.kind_chance >= _SURE_OF_THE_KIND)
+
+
+def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[Clause]:
+    """The whole line says what kind of line it is. Its clauses may add to that, and seldom overrule it."""
+    whole = _clause(text, hidden, mentions, 0, len(text))
+    parts = [_clause(text, hidden, mentions, *span) for span in _spans(hidden)]
+    if len(parts) < 2 or whole.is_only_values:
+        return [whole]
+    asking = [p for p in parts if p.asks_for_something and (p.mentions or p.chance >= _SURE_BESIDE_ANOTHER)]
+    told = [
+        p for p in parts if p.intent in (*_TOLD, "yes", "no", "dont") and p.chance >= _SURE_BESIDE_ANOTHER
+    ]
+    if not whole.asks_for_something and whole.reading.kind_chance >= _SURE_OF_THE_KIND:
+        fewest_words = 3 if whole.intent in ("chat", "foreign") else 1
+        asking = [
+            part
+            for part in asking
+            if (
+                part.chance >= _SURE_AGAINST_THE_WHOLE
+                or (part.is_only_values and whole.reading.kind != "remark")
+            )
+            and len(part.text.split()) >= fewest_words
+            and part.intent not in _VAGUE
+            and whole.intent != "foreign"
+            and not (whole.reading.kind == "question" and len(part.text.split()) < 3)
+        ]
+        if not asking:
+            return [whole, *(part for part in told if part.intent in _TOLD and whole.intent in _TOLD)]
+        questions = [p for p in parts if p.reading.kind == "question" and p.chance >= _SURE_BESIDE_ANOTHER]
+        return _without_rivals([*told, *questions, *asking])
+    denied = [m for part in parts if part.intent == "dont" and part.is_sure for m in part.mentions]
+    about_other_things = [m for part in parts if _is_an_aside(part) for m in part.mentions]
+    kept = tuple(m for m in whole.mentions if m.ruled_out or m not in (*denied, *about_other_things))
+    whole = Clause(whole.text, whole.reading, kept or (() if asking else whole.mentions), False)
+    if not asking:
+        return [*told, whole]
+    covered = any(_are_rivals(whole.intent, part.intent) and part.chance > whole.chance for part in asking)
+    adds = whole.is_sure and whole.asks_for_something and not covered
+    return _without_rivals([*told, *asking, *([whole] if adds else [])])
+
+
+def _is_an_aside(clause: Clause) -> bool:
+    return not clause.is_only_values and clause.reading.kind != "request" and clause.is_sure
+
+
+def _spans(hidden: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for end, following in [*(match.span() for match in _BREAK.finditer(hidden)), (len(hidden), 0)]:
+        if re.search(rf"[\w{HIDDEN}]", hidden[start:end]):
+            yield start, end
+        start = following
+
+
+def _clause(text: str, hidden: str, mentions: list[Mention], start: int, end: int) -> Clause:
+    own = tuple(mention for mention in mentions if start <= mention.start < end)
+    rest = re.findall(r"\w+", hidden[start:end].replace("'", ""))
+    asks = bool(rest) and rest[0] == "is"
+    wanted = any(not each.ruled_out or each.excepted for each in own)
+    return Clause(
+        text[start:end].strip(),
+        read(text[start:end]),
+        own,
+        wanted and not asks and {*rest} <= _GOES_WITH_A_VALUE,
+    )
+
+
+def _are_rivals(one: str, other: str) -> bool:
+    return one == other or any(one in group and other in group for group in _ABOUT_ONE_THING)
+
+
+def _without_rivals(clauses: list[Clause]) -> list[Clause]:
+    """Of two wishes about one thing the later stands, and a complaint gives way to a wish that says more."""
+    exact = any(each.asks_for_something and each.intent not in _VAGUE for each in clauses)
+    return [
+        clause
+        for index, clause in enumerate(clauses)
+        if clause.mentions
+        or not (
+            (exact and clause.intent in _VAGUE)
+            or any(_are_rivals(clause.intent, later.intent) for later in clauses[index + 1 :])
+        )
+    ]

@@ -1,0 +1,84 @@
+"""Finds the songs that a line names."""
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+
+from manager.language.wordings import everyday_words
+from manager.teachers.coach.hearing.spelling import in_digits
+from songs.keys_and_numbers import KEY_OR_NUMBER
+from songs.library import Entry, Library
+from songs.titles import plain
+
+STAND_IN = "twinkle"
+"""Takes a title's place, so that the line is read alike whatever the title's words are."""
+
+_SONG_REQUEST = re.compile(
+    r"^.*\b(?:learn|teach me|load|play|try|do|practi[sc]e|switch to|how about|called|want|like|have|hear|open"
+    r"|put on|work on|but|except|than|not)\b(?: to play| how to play)?"
+)
+_ASKS_FOR_A_SONG = re.compile(r"learn|teach|load|song")
+_COURTESIES = re.compile(r"\b(?:please|pls|plz|now|instead|for me|today|next|again)\b")
+_SAME_WORD = 80
+_SHORTEST_TELLING_WORD = 3
+
+
+def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
+    """The text with a stand-in for each title, and those titles in order."""
+    if keyed := _title_with_key_or_number(text, library):
+        return text.replace(keyed, STAND_IN, 1), [keyed]
+    found: dict[int, str] = {}
+
+    def mark(start: int, end: int, title: str) -> str:
+        found[start] = title
+        return f"{text[:start]}\0{chr(1) * (end - start - 1)}{text[end:]}"
+
+    names = ((plain(name), entry) for entry in library.entries for name in (entry.title, *entry.other_titles))
+    for name, entry in sorted(names, key=lambda pair: -len(pair[0])):
+        everyday = not _unusual_words(name) and not _ASKS_FOR_A_SONG.search(text)
+        if len(name) < 2 or everyday or name not in plain(text):
+            continue
+        letters = r"[\W_]*".join(
+            c if c.isdigit() else f"(?:{re.escape(c)}|[à-ÿ])" for c in name.replace(" ", "")
+        )
+        for match in re.finditer(rf"(?<![a-z]){letters}(?![a-z])(?:\W*(?:part|section) (\w+)\)?)?", text):
+            text = mark(*match.span(), entry.title + (f" part {in_digits(match[1])}" if match[1] else ""))
+    for clause in re.finditer(r"(?:(?!\b(?:and|but|then|at|for|instead|rather)\b)[^,;.!?])+", text):
+        request = _SONG_REQUEST.match(clause[0])
+        query = _COURTESIES.sub("", clause[0][request.end() if request else 0 :]).strip()
+        title = re.sub(r" (?:part|section) \d+$", "", query)
+        if "\0" not in clause[0] and query in clause[0] and _unusual_words(title) and library.search(title):
+            start = clause.start() + clause[0].rindex(query)
+            text = mark(start, start + len(query), query)
+    for match in re.finditer(rf"{STAND_IN}(?:\W+{STAND_IN})?", text):
+        text = mark(*match.span(), STAND_IN)
+    return re.sub("\0\1*", STAND_IN, text), [found[start] for start in sorted(found)]
+
+
+def described(text: str, entries: Sequence[Entry]) -> tuple[str, bool] | None:
+    """The one title that has some of the line's telling words, and whether it has them all."""
+    words = [word for word in _unusual_words(plain(text)) if len(word) >= _SHORTEST_TELLING_WORD]
+    shared = {}
+    for entry in (each for each in entries if not each.is_exercise):
+        own = plain(" ".join((entry.title, *entry.other_titles))).split()
+        shared[entry.title] = sum(any(fuzz.ratio(word, each) >= _SAME_WORD for each in own) for word in words)
+    most = max(shared.values(), default=0)
+    best = [title for title, count in shared.items() if count == most]
+    return (best[0], most == len(words)) if most and len(best) == 1 else None
+
+
+def _title_with_key_or_number(text: str, library: Library) -> str | None:
+    """All of it goes to the library, which refuses a namesake in another key or with another number."""
+    if not (ending := KEY_OR_NUMBER.search(text)):
+        return None
+    request = _SONG_REQUEST.match(text[: ending.start()])
+    start = request.end() if request else 0
+    name, title = text[start : ending.start()].strip(), text[start : ending.end()].strip()
+    if not (_unusual_words(name) or _ASKS_FOR_A_SONG.search(text)) or "lesson" in name:
+        return None
+    return title if library.search(name) and not library.search(title, at_least=99) else None
+
+
+def _unusual_words(text: str) -> list[str]:
+    return [word for word in plain(text).split() if word not in everyday_words() and not word.isdigit()]

@@ -1,0 +1,85 @@
+"""The limits on tempo and mode that a human teacher's instructions set."""
+
+import re
+from dataclasses import dataclass, field
+
+from manager.teachers.coach.hearing.spelling import respelled
+from manager.teachers.coach.hearing.values import mentions_in, tempo_in
+from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO
+from music_machine.state import MachineState
+
+_SLOW = 0.85
+_LEAST_HELP_LAST = ("force", "hint", "free_adaptive", "fixed_adaptive", "off")
+_DENIES = r"\b(?:no|not|never|don'?t|avoid|without|mustn'?t|shouldn'?t)\b"
+_AT_LEAST = rf"at least|minimum|or (?:more|faster|above)|{_DENIES}.*\b(?:slower|below|under|less)\b"
+
+
+@dataclass
+class Limits:
+    slowest: float = SLOWEST_TEMPO
+    fastest: float = FASTEST_TEMPO
+    forbidden_modes: set[str] = field(default_factory=set)
+    """Never `off`, as anybody may have the gloves stop."""
+
+    def tempo_for(self, wanted: float) -> float:
+        return min(max(wanted, self.slowest), self.fastest)
+
+    def mode_for(self, wanted: str) -> str:
+        """That one, or the next that moves the fingers less."""
+        after = (
+            _LEAST_HELP_LAST[_LEAST_HELP_LAST.index(wanted) :]
+            if wanted in _LEAST_HELP_LAST
+            else (wanted, "off")
+        )
+        # Music that waits is another kind of help, and no step on the way.
+        allowed = [mode for mode in after if mode not in self.forbidden_modes]
+        return next(
+            (mode for mode in allowed if mode == wanted or mode not in ("free_adaptive", "off")), allowed[0]
+        )
+
+
+def limits_in(instructions: str, state: MachineState) -> Limits:
+    limits = Limits()
+    for clause in re.split(r"[;!\n]|[.,](?!\d)|\bbut\b|\band\b(?! \d)", respelled(instructions.casefold())):
+        _read_tempo(clause, state, limits)
+        if state.can_wear_gloves:
+            _read_modes(clause, state, limits)
+    limits.forbidden_modes.discard("off")
+    return limits
+
+
+def _read_tempo(clause: str, state: MachineState, limits: Limits) -> None:
+    written_bpm = state.beats_per_minute / state.tempo_multiplier
+    if re.search(r"right|correct|accura|pass|strength|volume", clause):
+        return
+    tempo = tempo_in(clause, state)
+    bare = re.search(
+        r"(?:tempo|speed|faster than|slower than)\D{0,20}(?<!bar )(?<!bars )\b(\d{2,3})\b", clause
+    )
+    if tempo is None and bare:
+        tempo = min(int(bare[1]) / 100, int(bare[1]) / written_bpm)
+    if tempo is None and re.search(r"\b(?:keep|stay|play|go)\b.*\bslow(?:ly)?\b", clause):
+        tempo = None if re.search(_DENIES, clause) else _SLOW
+    if tempo is None:
+        return
+    tempo = min(FASTEST_TEMPO, max(SLOWEST_TEMPO, tempo))
+    if re.search(_AT_LEAST, clause):
+        limits.slowest = max(limits.slowest, tempo)
+    elif not re.search(r"\b(?:start|begin)\w* (?:at|from)\b", clause):
+        limits.fastest = min(limits.fastest, tempo)
+
+
+def _read_modes(clause: str, state: MachineState, limits: Limits) -> None:
+    named = [each for each in mentions_in(clause, (), state)[0] if each.name == "mode"]
+    modes = {each.value for each in named}
+    denial = re.search(_DENIES, clause)
+    if re.search(
+        rf"{_DENIES}(?: \w+){{0,3}} (?:gloves|guidance)\s*(?:$|for|at all|please|today|this|until)|gloves off",
+        clause,
+    ):
+        limits.forbidden_modes |= {name for name, preset in state.presets.items() if preset.guide}
+    elif denial:
+        limits.forbidden_modes |= {each.value for each in named if each.start > denial.start()}
+        limits.forbidden_modes |= {"hint"} if "no hint" in clause else set()
+    elif modes and re.search(r"\b(?:only|always|use|keep|stay|stick)\b", clause):
+        limits.forbidden_modes |= state.presets.keys() - modes

@@ -1,0 +1,107 @@
+"""What has just been said and changed, so that "that" and "before" mean something."""
+
+from dataclasses import dataclass
+
+from manager.functions.calls import LoadSong, SetInstrument, SetPartner
+from manager.functions.restoring import commands_between
+from manager.teachers.coach import levers
+from manager.teachers.coach.turn import Turn
+from music_machine.commands import SetVoiceSpeed, SetVolume
+from music_machine.state import CHANNELS, MachineState
+from songs.errors import BadInput
+from songs.library import Library
+
+_PAIRS = (
+    ("slower", "faster"),
+    ("louder", "quieter"),
+    ("speak_slower", "speak_faster"),
+    ("more_help", "less_help"),
+    ("too_hard", "too_easy"),
+    ("next", "back"),
+    ("hide_score", "show_score"),
+    ("metronome_on", "metronome_off"),
+    ("overlay_on", "overlay_off"),
+)
+OPPOSITE = dict(_PAIRS) | {other: one for one, other in _PAIRS}
+_MOST_CHANGES = 20
+
+
+@dataclass(frozen=True)
+class Change:
+    before: MachineState
+    wishes: tuple[str, ...]
+    statement: str
+    reason: str
+
+
+class Thread:
+    def __init__(self, library: Library) -> None:
+        self.last_speech = ""
+        self.pitch: int | None = None
+        self.just_changed = False
+        self._library = library
+        self._changes: list[Change] = []
+        self._titles: list[str] = []
+
+    @property
+    def last_change(self) -> Change | None:
+        return self._changes[-1] if self._changes else None
+
+    def note_song(self, title: str) -> None:
+        self._titles = [*(each for each in self._titles[-_MOST_CHANGES:] if each != title), title]
+
+    def note(self, turn: Turn, before: MachineState, wishes: list[str]) -> None:
+        self.last_speech = (
+            " ".join(filter(None, (turn.statement, "" if turn.music else turn.question))) or self.last_speech
+        )
+        self.pitch = turn.pitch or self.pitch
+        self.just_changed = turn.changes_something and "undo" not in wishes
+        if self.just_changed:
+            now, then = turn.state.tempo_multiplier, before.tempo_multiplier
+            ways = [*wishes, *(["slower" if now < then else "faster"] if now != then else [])]
+            reason = "Because you asked me to." if wishes != ["yes"] and wishes else turn.reason
+            change = Change(before, tuple(ways), turn.statement, reason or "It was the next step.")
+            self._changes = [*self._changes[-_MOST_CHANGES:], change]
+
+    def song_before(self, title: str) -> str | None:
+        return next((each for each in reversed(self._titles) if each != title), None)
+
+    def direction(self) -> str | None:
+        """Of the last change, if it had one."""
+        return next(
+            (wish for change in self._changes[-1:] for wish in change.wishes if wish in OPPOSITE), None
+        )
+
+    def explain(self, turn: Turn) -> None:
+        if change := self.last_change:
+            turn.say(f"{change.reason} I said: {change.statement}")
+        else:
+            turn.say("I have not changed anything so far.")
+
+    def undo(self, turn: Turn) -> None:
+        if not self._changes:
+            turn.say("I have not changed anything that I could put back.")
+            return
+        wanted = self._changes.pop().before
+        every_volume = [SetVolume(channel=channel) for channel in CHANNELS]
+        try:
+            for command in [*commands_between(turn.state, wanted, every_volume)]:
+                match command:
+                    case SetInstrument():
+                        turn.load(self._library.find(turn.state.song.title), command)
+                    case LoadSong():
+                        turn.load(self._library.find(command.song_title))
+                    case SetPartner():
+                        turn.seat(command.partner, self._library)
+                    case _:
+                        turn.do(command)
+        except BadInput as problem:
+            turn.say(str(problem))
+            return
+        if turn.state.voice_speed != wanted.voice_speed:
+            turn.do(SetVoiceSpeed(speed=wanted.voice_speed))
+        state = turn.state
+        turn.say(
+            f"It is back as it was: {state.song.title}, {state.selection}, at {state.tempo_multiplier:.0%}."
+        )
+        levers.keep_to_the_limits(turn)
