@@ -197,6 +197,7 @@ class SettingsLine(Line, event="settings"):
         "spared": [],
         "paused": False,
         "trim": [0, 0],
+        "voice_speed": 1.0,
     }
 
     song: str
@@ -217,6 +218,7 @@ class SettingsLine(Line, event="settings"):
     spared: list[int] = field(default_factory=list)
     paused: bool = False
     trim: list[int] = field(default_factory=lambda: [0, 0])
+    voice_speed: float = 1.0
 
 
 @dataclass(frozen=True)

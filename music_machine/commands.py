@@ -15,6 +15,8 @@ from songs.score import Note, Score, Segment, Trim
 
 SLOWEST_TEMPO = 0.5
 FASTEST_TEMPO = 2.0
+SLOWEST_VOICE = 0.6
+FASTEST_VOICE = 1.4
 ScreenPart = Literal["score", "chart", "start", "listen", "tempo", "bars", "mode", "exercises"]
 _NUMBERS = (int, float, int | None, float | None)
 
@@ -91,6 +93,10 @@ class SetVolume(Command):
     channel: Channel
     volume: float | None = Field(default=None, ge=0, le=1)
     muted: bool | None = None
+
+
+class SetVoiceSpeed(Command):
+    speed: float = Field(ge=SLOWEST_VOICE, le=FASTEST_VOICE)
 
 
 @dataclass(frozen=True)

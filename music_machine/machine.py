@@ -197,6 +197,9 @@ class Machine:
                 return self._adjust_comfort(command, now_s)
             case commands.SetVolume():
                 return self._set_volume(command, now_s)
+            case commands.SetVoiceSpeed(speed=speed):
+                self._change(now_s, voice_speed=speed)
+                return f"The voice speaks at {speed:.0%} of its usual speed."
         raise TypeError(f"{command!r} is not a command of the machine")
 
     def _select_hands(self, hands: Hands, now_s: float) -> str:

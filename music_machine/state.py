@@ -89,6 +89,8 @@ class MachineState:
     trim: Trim = WHOLE_BARS
     reference_guides: bool = False
     """The latest reference is a demonstration that moves the fingers."""
+    voice_speed: float = 1.0
+    """Of the teacher's speech."""
 
     @property
     def selection(self) -> str:

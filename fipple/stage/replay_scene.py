@@ -67,6 +67,8 @@ class ReplayScene(Scene):
                 continue
             self._show(frame.item)
             if isinstance(frame.item, SpeechLine) and speaks:
+                if self._voice:
+                    self._voice.speaker.speed = self.performance.state.voice_speed
                 self._workshop.inbox.post(partial(self._workshop.speech.say, frame.item.text))
         self._frames_shown = frames
         return position_s

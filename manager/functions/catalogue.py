@@ -25,8 +25,11 @@ from music_machine.commands import Command, Outcome
 from songs.errors import BadInput
 
 Call = TypeVar("Call", bound=Command)
-Need = Literal["gloves", "piano", "recordings", "memory", "path", "plan", "files", "no_briefing"]
-"""A model in a workshop always has its briefing. An assistant over MCP has none."""
+Need = Literal[
+    "gloves", "piano", "recordings", "memory", "path", "plan", "files", "no_briefing", "spare_tokens"
+]
+"""A model in a workshop always has its briefing, and no tokens to spare. An assistant over MCP has no
+briefing, and is told of everything."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ _ROWS: tuple[Function[Any], ...] = (
     Function(commands.DefineHapticPreset, only_with="gloves", seldom=("tolerance_s",)),
     Function(commands.HideScore),
     Function(commands.SetVolume, seldom=("muted",)),
+    Function(commands.SetVoiceSpeed, only_with="spare_tokens"),
     Function(calls.SetInstrument, songs.set_instrument, needs_quiet=True),
     Function(commands.SelectHands, needs_quiet=True, only_with="piano"),
     Function(calls.SetPartner, playing.set_partner),
@@ -139,7 +143,8 @@ def checked(name: str, arguments: dict[str, Any], own: Collection[str] = ()) -> 
     if name in own:
         return calls.OwnCall(name=name, arguments=arguments)
     if name not in FUNCTIONS:
-        raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(FUNCTIONS)}.")
+        names = (each for each, row in FUNCTIONS.items() if row.only_with != "spare_tokens")
+        raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(names)}.")
     call: type[Command] = FUNCTIONS[name].call
     return validated(name, call, arguments)
 

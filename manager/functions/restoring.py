@@ -42,6 +42,8 @@ def commands_between(
         yield commands.ToggleVisual(state=wanted.overlay)
     if now.score_hidden != wanted.score_hidden:
         yield commands.HideScore(state=wanted.score_hidden)
+    if now.voice_speed != wanted.voice_speed:
+        yield commands.SetVoiceSpeed(speed=wanted.voice_speed)
     for channel in sorted({command.channel for command in scripted if isinstance(command, SetVolume)}):
         if (level := wanted.levels[channel]) != now.levels[channel]:
             yield SetVolume(channel=channel, volume=level.volume, muted=level.muted)

@@ -106,6 +106,7 @@ def line_of(event: Event) -> Line:
                 spared=[*state.spared],
                 paused=state.paused,
                 trim=[*state.trim],
+                voice_speed=state.voice_speed,
             )
 
 

@@ -34,6 +34,7 @@ from manager.journal_lines import (
     VoicedLine,
 )
 from music_machine import events
+from music_machine.commands import FASTEST_VOICE, SLOWEST_VOICE
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
@@ -237,6 +238,7 @@ class _Reader:
             overlay=line.overlay,
             score_hidden=line.score_hidden,
             activity=line.activity,
+            voice_speed=min(FASTEST_VOICE, max(SLOWEST_VOICE, line.voice_speed)),
         )
 
 

@@ -53,6 +53,7 @@ class LiveVoice:
         self.loading: dict[str, wire.Loading] = {}
         self.level = wire.InputLevel(0.0, 0.0, between_turns=True)
         self.speaker = Speaker(self._order, text_only, machine.now_s() + _VOICE_WORTH_WAITING_S)
+        self.speaker.speed = machine.state.voice_speed
         self.process: subprocess.Popen[bytes] | None = None
         self._settings = settings
         self._machine = machine
@@ -167,6 +168,7 @@ class LiveVoice:
     def _follow(self, event: Event) -> None:
         if isinstance(event, StateChanged):
             state = event.state
+            self.speaker.speed = state.voice_speed
             self._change(
                 song=state.song.title, practising=state.activity == "practice", being_felt=state.is_being_felt
             )

@@ -9,6 +9,7 @@ from fipple.studio.outbox import Outbox
 from manager.dialogue.actions import Said, SpeechEnded
 from manager.script.show import sentences_of
 from manager.voice.speaking.clip import pause_after_s
+from manager.voice.speaking.pace import at_speed
 from manager.voice.speaking.speaker import Synthesised
 
 _LEAD_S, _LOOKS_EVERY_S = 0.1, 0.03
@@ -25,6 +26,7 @@ class BrowserSpeech:
         self, outbox: Outbox, voice: Callable[[str], Future[Synthesised | None]], aloud: bool
     ) -> None:
         self.aloud = aloud
+        self.speed = 1.0
         self.deadline_s = math.inf
         self._outbox = outbox
         self._voice = voice
@@ -55,8 +57,9 @@ class BrowserSpeech:
             self._waiting_since_s = now_s
             if not made.exception() and (clip := made.result()) and len(clip.samples):
                 at_s = max(now_s + _LEAD_S, self._quiet_s)
-                self._outbox.sound("speech", at_s, clip.samples, clip.rate)
-                self._quiet_s = at_s + len(clip.samples) / clip.rate + pause_after_s(sentence)
+                samples = at_speed(clip.samples, clip.rate, self.speed)
+                self._outbox.sound("speech", at_s, samples, clip.rate)
+                self._quiet_s = at_s + len(samples) / clip.rate + pause_after_s(sentence)
         if not self.aloud or now_s > self._waiting_since_s + _PATIENCE_S:
             self._give_up()
         if self._coming:

@@ -61,6 +61,12 @@ class BrowserWorkshop:
         self._width, self._engraved = hello.width, tuple[object, ...]()
         self._engraving: Future[str] | None = None
         self._told_level: object = None
+        voice = voice_for(studio.voice, learner.name)
+        self._speech = BrowserSpeech(
+            outbox,
+            lambda text: studio.talker.submit(speech.voiced, text, voice),
+            hello.aloud and bool(voice.voice),
+        )
         for listener in (view.follow, self._sound.follow, self._follow):
             machine.listen(listener)
             listener(events.StateChanged(0.0, state))
@@ -76,12 +82,6 @@ class BrowserWorkshop:
         journal.watch(view.hear_journal)
         self._leaving = ExitStack()
         self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
-        voice = voice_for(studio.voice, learner.name)
-        self._speech = BrowserSpeech(
-            outbox,
-            lambda text: studio.talker.submit(speech.voiced, text, voice),
-            hello.aloud and bool(voice.voice),
-        )
         inbox = Inbox(journal, machine.now_s)
         self._workshop = Workshop(machine, inbox, self._library, pupil, teaching, speech=self._speech)
         self._note_listener = (
@@ -154,6 +154,7 @@ class BrowserWorkshop:
 
     def _follow(self, event: events.Event) -> None:
         if isinstance(event, events.StateChanged):
+            self._speech.speed = event.state.voice_speed
             self._engrave(event.state)
 
     def _engrave(self, state: MachineState) -> None:

@@ -11,6 +11,7 @@ from manager.dialogue.speech_output import TextOnlySpeech
 from manager.reply.phrases import SENTENCE_END, phrases
 from manager.voice.speaking.batching import LONGEST_BATCH, next_batch
 from manager.voice.speaking.clip import Clip
+from manager.voice.speaking.pace import at_speed
 from music_machine.audio.signals import Speak, SpeechScheduled, StopSpeaking
 from music_machine.audio.voices import Samples
 from music_machine.robot.face import Lips
@@ -60,6 +61,7 @@ class Speaker:
 
     def __init__(self, order: Callable[[Order], None], text_only: TextOnlySpeech, ready_by_s: float) -> None:
         self.lips = Lips()
+        self.speed = 1.0
         self.voiced_ahead: dict[str, Synthesised] = {}
         self._order = order
         self._text_only = text_only
@@ -169,7 +171,8 @@ class Speaker:
         self._order(self._voicing)
 
     def _queue(self, text: str, sound: Synthesised, now_s: float) -> None:
-        self._clips.append(Clip(text, sound.samples, sound.rate, sound.seconds))
+        samples = at_speed(sound.samples, sound.rate, self.speed)
+        self._clips.append(Clip(text, samples, sound.rate, sound.seconds))
         if not self._held:
             self._play(self._clips[-1], now_s)
 

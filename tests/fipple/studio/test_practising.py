@@ -166,3 +166,20 @@ def test_the_teacher_hears_and_speaks(tmp_path, learner, transcriber):
         with ann.practising(teacher=True, aloud=True) as line:
             voice = np.frombuffer(line.until("sound")["data"][SOUND_HEADER.size :], "<i2")
         assert voice.std() > 1000
+
+
+def test_the_teachers_voice_follows_its_speed(tmp_path, need):
+    need("espeak-ng")
+
+    def first_sentence(user, speed):
+        with user.practising(teacher=True) as line:
+            line.until("speech")
+            line.call("SetVoiceSpeed", speed=speed)
+            line.until("state")
+            line.send("aloud", aloud=True)
+            line.send("say", text="Slower, please.")
+            return len(line.until("sound")["data"])
+
+    with StudioProcess(tmp_path, FIPPLE_VOICE="system") as studio:
+        ann = User(studio).enter("Ann", "/setup")
+        assert first_sentence(ann, 0.6) / first_sentence(ann, 1.2) == pytest.approx(2, rel=0.05)
