@@ -23,6 +23,17 @@ def goals_in_words(learner: "Learner") -> str:
     return "; ".join(filter(None, texts))[:LONGEST_TEXT]
 
 
+def foremost_goal(learner: "Learner", today: date) -> tuple[str, date | None] | None:
+    """The one with the nearest date still to come, or else the newest."""
+    added = [Goal(**item.body) for item in learner.kept("goal")]
+    coming = sorted(
+        (goal for goal in added if goal.by and goal.by >= today), key=lambda goal: goal.by or today
+    )
+    if goals := coming or added:
+        return goals[0].text, goals[0].by
+    return (text, None) if (text := learner.profile().goals) else None
+
+
 def add_goal(learner: "Learner", text: str, by: date | None, today: date) -> None:
     """The same words again only change the date."""
     if by and by < today:

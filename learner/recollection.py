@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, progress, skills
 from learner.drills import Drill, is_done, next_drill
-from learner.goals import goals_in_words
+from learner.goals import foremost_goal, goals_in_words
 from learner.places import last_place
 from learner.repertoire import Repertoire
 from learner.store.records import Assignment, Summary, WayBack
@@ -65,6 +65,12 @@ class Recollection:
     exercises: tuple[WayBack, ...] = ()
     """The latest that were written for them."""
     today: str = ""
+    age: int | None = None
+    """It is never sent to a model."""
+    minutes: int | None = None
+    """That a lesson usually has."""
+    goal: tuple[str, date | None] | None = None
+    """The one with the nearest date still to come, or else the newest."""
 
 
 def day_of(moment: float) -> str:
@@ -102,8 +108,10 @@ def recollect(
     last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]
     planned = next_in_plan(learner, instrument, repertoire)
     set_by_adults = (item.body for item in kept if item.kind == "assignment")
+    today = date.fromtimestamp(now)
     return Recollection(
-        **learner.profile().model_dump(exclude={"model_agreed", "goals"}),
+        **learner.profile(today).model_dump(exclude={"model_agreed", "goals", "age_since"}),
+        goal=foremost_goal(learner, today),
         goals=goals_in_words(learner),
         assignments=tuple(
             Assignment(**as_titled_here(body, repertoire) or body).in_words() for body in set_by_adults

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 
 from fipple import terminal
@@ -56,7 +57,7 @@ def show(name: str, as_json: bool) -> None:
         gloves = {"glove_strength": comfort.strength, "spared_fingers": comfort.spared}
         shown = {"name": learner.name, **asdict(known), **gloves, "plans": plans, "skills": rows}
         shown["latest_takes"] = latest
-        print(json.dumps(shown, ensure_ascii=False))
+        print(json.dumps(shown, ensure_ascii=False, default=date.isoformat))
         return
     terminal.say(
         f"{learner.name}: {known.level}. Takes: {known.takes}. "
@@ -71,6 +72,8 @@ def show(name: str, as_json: bool) -> None:
     for label, text in (
         ("The gloves leave alone", fingers_in_words(comfort.spared)),
         ("Glove strength", f"{comfort.strength:.0%}" if comfort.strength < 1 else ""),
+        ("Age", str(known.age or "")),
+        ("Minutes for a lesson", str(known.minutes or "")),
         ("Goals", known.goals),
         ("Preferences", known.preferences),
         ("Their teacher's instructions", known.instructions),

@@ -13,6 +13,7 @@ from learner.paths import PASS_MARK
 from learner.progress import seen_in
 from learner.skills import Key, Kind, Skill
 from learner.store import schema, take_rows, taking_back
+from learner.store.ageing import grown
 from learner.store.database import Database
 from learner.store.records import Kept, KeptKind, Note, Profile, StoredTake, Summary
 from learner.store.unplaced import place, unplaced_titles
@@ -35,13 +36,15 @@ class Learner:
         self.id = identity
         self._database = database
 
-    def profile(self) -> Profile:
-        return Profile.model_validate(self._row())
+    def profile(self, today: date | None = None) -> Profile:
+        return grown(Profile.model_validate(self._row()), today or date.today())
 
     def summary(self) -> Summary:
         return Summary.model_validate(self._row()["summary"])
 
     def change_profile(self, **changes: object) -> None:
+        if "age" in changes:
+            changes.setdefault("age_since", date.today())
         checked = Profile.model_validate(changes).model_dump(include=set(changes))
         with self._database.writing() as connection:
             self._lock(connection)

@@ -17,6 +17,8 @@ from songs.errors import BadInput
 from songs.score import WHOLE_BARS
 
 LONGEST_TEXT = 2000
+YOUNGEST, OLDEST = 2, 120
+FEWEST_MINUTES, MOST_MINUTES = 1, 240
 Level = Literal["beginner", "intermediate", "advanced"]
 KeptKind = Literal[
     "preset",
@@ -55,6 +57,12 @@ class Profile(_Record):
     """The human teacher's. No model can change them."""
     child: bool = False
     model_agreed: bool = False
+    age: int | None = Field(default=None, ge=YOUNGEST, le=OLDEST)
+    """It is never sent to a model."""
+    age_since: date | None = None
+    """The day on which they were that old."""
+    minutes: int | None = Field(default=None, ge=FEWEST_MINUTES, le=MOST_MINUTES)
+    """That a lesson usually has."""
 
     @property
     def may_use_a_model(self) -> bool:

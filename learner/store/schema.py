@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Date, Double, ForeignKey, Index, Integer, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -25,6 +25,9 @@ learners = Table(
     *(_needed(name, Text) for name in ("name", "level", "goals", "preferences", "instructions")),
     *(_needed(name, Boolean) for name in ("child", "model_agreed")),
     _needed("summary", JSON),
+    Column("age", Integer),
+    Column("age_since", Date),
+    Column("minutes", Integer),
 )
 
 takes = Table(

@@ -3,6 +3,7 @@
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
+from datetime import date
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -109,5 +110,6 @@ def _row(name: str, profile: Profile, summary: Summary) -> dict[str, object]:
         "key": key_of(name),
         "name": name,
         **profile.model_dump(),
+        "age_since": profile.age_since or (date.today() if profile.age else None),
         "summary": summary.model_dump(),
     }

@@ -185,7 +185,7 @@ class Dialogue:
             self._last_done = step.command if item.outcome.ok else None
             if self._last_done:
                 reply.started_music |= function_of(self._last_done).starts_music
-            if isinstance(self._last_done, Remember):
+            if isinstance(self._last_done, Remember) and self._last_done.about != "age":
                 self._recap.note_saved(self._last_done.about, self._last_done.text)
             self._answer(reply, step, item.outcome)
 

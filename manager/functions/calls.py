@@ -56,7 +56,9 @@ class Recall(Command):
 
 
 class Remember(Command):
-    about: Literal["level", "goals", "goal_reached", "preferences", "assigned", "carry_forward"]
+    about: Literal[
+        "level", "goals", "goal_reached", "preferences", "assigned", "carry_forward", "age", "minutes"
+    ]
     text: str = Field(min_length=1, max_length=400)
     by: date | None = None
 

@@ -51,6 +51,8 @@ class Function(Generic[Call]):
     """Otherwise a model is not told of it."""
     seldom: tuple[str, ...] = ()
     """Arguments that work, but are not worth a model's tokens in every request."""
+    seldom_choices: tuple[str, ...] = ()
+    """Likewise, values of an argument."""
 
     @property
     def answered_by_machine(self) -> bool:
@@ -103,7 +105,13 @@ _ROWS: tuple[Function[Any], ...] = (
         seldom=("song_title",),
     ),
     Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True, only_with="no_briefing"),
-    Function(calls.Remember, memory.remember, uses_memory=True, only_with="memory"),
+    Function(
+        calls.Remember,
+        memory.remember,
+        uses_memory=True,
+        only_with="memory",
+        seldom_choices=("age", "minutes"),
+    ),
     Function(
         calls.DefineRoutine,
         exercises.define_routine,

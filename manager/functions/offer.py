@@ -29,7 +29,9 @@ def tools_for(has: Collection[Need]) -> list[Tool]:
             {
                 "name": name,
                 "description": descriptions[name],
-                "parameters": _without(lean_schema(function.call), {*function.seldom, *lacking}),
+                "parameters": _without(
+                    lean_schema(function.call), {*function.seldom, *lacking}, function.seldom_choices
+                ),
             }
         )
         for name, function in FUNCTIONS.items()
@@ -41,13 +43,15 @@ def as_tool(function: dict[str, Any]) -> Tool:
     return {"type": "function", "function": function}
 
 
-def _without(schema: dict[str, Any], arguments: Collection[str]) -> dict[str, Any]:
+def _without(schema: dict[str, Any], arguments: Collection[str], choices: Collection[str]) -> dict[str, Any]:
     kept = {keyword: schema[keyword] for keyword in _KEPT_KEYWORDS if keyword in schema}
+    if "enum" in kept:
+        kept["enum"] = [choice for choice in kept["enum"] if choice not in choices]
     if "items" in kept:
-        kept["items"] = _without(kept["items"], arguments)
+        kept["items"] = _without(kept["items"], arguments, choices)
     if "properties" in kept:
         named = kept["properties"].items()
         kept["properties"] = {
-            name: _without(each, arguments) for name, each in named if name not in arguments
+            name: _without(each, arguments, choices) for name, each in named if name not in arguments
         }
     return kept

@@ -165,7 +165,9 @@ class Reply:
 def _as_tool_call(step: Step) -> dict[str, Any]:
     """Servers refuse a history that holds broken JSON or an odd name, even one that they sent."""
     call = step.call
-    arguments = json.dumps(step.arguments, ensure_ascii=False)
+    # The coach may note an age while it stands in, and the model gets this history when it is back.
+    is_age = call.name == "Remember" and step.arguments.get("about") == "age"
+    arguments = json.dumps(step.arguments | ({"text": "private"} if is_age else {}), ensure_ascii=False)
     function = {
         **call.extras.get("function", {}),
         "name": re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed",

@@ -38,7 +38,7 @@ def test_an_export_comes_back_whole(database, tmp_path, monkeypatch):
     for day in range(3):
         workshop(ann, day, played(), played((3,)), played((2,)))
         ann.keep("lesson", f"Lesson {day}", {})
-    ann.change_profile(level="advanced", instructions="No gloves. 小星星")
+    ann.change_profile(level="advanced", age=7, minutes=15, instructions="No gloves. 小星星")
     (file := tmp_path / "ann.json").write_bytes(b"".join(export_of(ann)))
     back = imported(school := School(database), file)
     assert comparable(exported(back)) == comparable(exported(ann))
@@ -72,6 +72,7 @@ def holds_all_of(old, new):
     """What version 2 adds is taken away again. The one note was Fipple's own, and is worded anew."""
     [take], [note], piece = new["takes"], new["notes"], "title:Hot Cross Buns"
     assert (new["version"], take.pop("piece"), take.pop("recording")) == (2, piece, "")
+    assert [new["profile"].pop(name) for name in ("age", "age_since", "minutes")] == [None] * 3
     assert take["review"].pop("coverage")["right"] == [1, 3, 4]
     assert note["seen"] == "Hot Cross Buns, bars 1 and 3-4: one take, rated 3 of 5, with no help."
     assert (note.pop("drill"), note.pop("watch")) == (note["assigned"], "")

@@ -1,4 +1,5 @@
-"""Pieces get an identity and takes their coverage, and skills are worked out again from the takes."""
+"""Pieces get an identity, takes their coverage, and profiles an age and minutes.
+Skills are worked out again from the takes."""
 
 from typing import Any
 
@@ -23,6 +24,9 @@ def _owner(**options: Any) -> sa.Column[Any]:
 
 
 def upgrade() -> None:
+    op.add_column("learners", sa.Column("age", sa.Integer))
+    op.add_column("learners", sa.Column("age_since", sa.Date))
+    op.add_column("learners", sa.Column("minutes", sa.Integer))
     # A new table, since the review must stay last: SQLite reads through it to reach what follows.
     new = op.create_table(
         "takes_2",
