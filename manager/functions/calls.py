@@ -9,6 +9,8 @@ from music_machine.commands import Command
 from music_machine.routines.definitions import Name, Routine
 from music_machine.state import Instrument, Partner
 
+ExerciseKind = Literal["finger_change", "rhythm", "long_notes", "scale", "tune"]
+
 
 class Wait(Command):
     # Small models invent arguments for it, and waiting can do no harm.
@@ -104,8 +106,8 @@ class WriteExercise(Command):
 
 
 class MakeExercise(Command):
-    kind: Literal["finger_change", "rhythm", "long_notes", "scale"]
-    notes: str = Field(default="", max_length=80)
+    kind: ExerciseKind
+    notes: str = Field(default="", max_length=1000)
 
 
 class ReturnToSong(Command):

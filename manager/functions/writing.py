@@ -20,6 +20,7 @@ from music_machine.judging.passage import STAVES_OF
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.exercises import generated
+from songs.exercises.dictated import dictated_tune
 from songs.exercises.setting import Setting, signed
 from songs.exercises.written import read_exercise
 from songs.formats.lesson_note import title_of_piece
@@ -40,6 +41,8 @@ def write_exercise(call: calls.WriteExercise, at_hand: Resources) -> Outcome:
 
 
 def make_exercise(call: calls.MakeExercise, at_hand: Resources) -> Outcome:
+    if call.kind == "tune":
+        return _put_on_the_stand(dictated_tune(call.notes, _setting(at_hand)), at_hand, is_song=True)
     state, setting, named = at_hand.state, _setting(at_hand), _pitches_in(call.notes)
     notes = _one_hands_notes(at_hand)
     match call.kind:

@@ -5,12 +5,13 @@ The names of these classes and of their fields are part of the journal's format.
 
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
 from manager.context import news
 from manager.dialogue import actions
+from manager.functions.calls import ExerciseKind, MakeExercise
 from manager.functions.catalogue import FUNCTIONS
 from manager.teachers import interface
 from music_machine import commands, events
@@ -105,6 +106,9 @@ def from_json(document: dict[str, Any]) -> Any:
             return SupplyTake(take_from_json(fields["take"]) or ())
         case "ByHand":
             return news.ByHand(from_json(fields["command"]), fields["result"])
+        case _ if kind in get_args(ExerciseKind):
+            # Its own `kind` is written over the name of its class.
+            return MakeExercise.model_validate(document)
     return _adapter(_KINDS[kind]).validate_python(fields)
 
 

@@ -38,7 +38,7 @@ def finger_change(start: int, end: int, setting: Setting) -> Score:
     if start == end:
         raise BadInput("A change needs two different notes. Name them, as in G4 C5.")
     title = f"Finger change, {pitch_name(start, setting.fifths)} to {pitch_name(end, setting.fifths)}"
-    return _in_common_time(title, [start, end] * (len(_CHANGE_LENGTHS) // 2), _CHANGE_LENGTHS, setting)
+    return in_common_time(title, [start, end] * (len(_CHANGE_LENGTHS) // 2), _CHANGE_LENGTHS, setting)
 
 
 def long_notes(pitches: Sequence[int], setting: Setting) -> Score:
@@ -46,7 +46,7 @@ def long_notes(pitches: Sequence[int], setting: Setting) -> Score:
     chosen = [*dict.fromkeys(pitches)][:_MOST_LONG_NOTES]
     title = f"Long notes, {' '.join(pitch_name(pitch, setting.fifths) for pitch in chosen)}"
     chosen = chosen * 2 if len(chosen) < 3 else chosen
-    return _in_common_time(title, chosen, [4] * len(chosen), setting)
+    return in_common_time(title, chosen, [4] * len(chosen), setting)
 
 
 def scale(keynote: int | None, setting: Setting) -> Score:
@@ -59,7 +59,7 @@ def scale(keynote: int | None, setting: Setting) -> Score:
         keynote = next(whole, lowest)
     up, setting = [keynote + step for step in _MAJOR_SCALE], replace(setting, fifths=_fifths_of(keynote))
     title = f"Major scale from {pitch_name(keynote, setting.fifths)}"
-    return _in_common_time(title, [*up, *reversed(up[:-1])], [1] * 14 + [2], setting)
+    return in_common_time(title, [*up, *reversed(up[:-1])], [1] * 14 + [2], setting)
 
 
 def rhythm(song: Score, bars: Segment, notes: Sequence[Note], pitch: int | None, setting: Setting) -> Score:
@@ -87,7 +87,7 @@ def rhythm(song: Score, bars: Segment, notes: Sequence[Note], pitch: int | None,
     return signed(replace(excerpt, notes=tapped, directions=(), other_titles=()), "rules")
 
 
-def _in_common_time(title: str, pitches: Sequence[int], lengths: Sequence[int], setting: Setting) -> Score:
+def in_common_time(title: str, pitches: Sequence[int], lengths: Sequence[int], setting: Setting) -> Score:
     _require(pitches, setting)
     notes = [
         Note(pitch, Fraction(start), Fraction(length), staff=_staff(setting))
