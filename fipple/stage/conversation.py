@@ -59,6 +59,9 @@ class Conversation:
                 self.add("teacher", line.text)
             case ToldLine():
                 self._still_speaking = False
+            case PracticeEndedLine() if self._teacher:
+                # The report is for the teacher, who puts it in a learner's words.
+                self._still_speaking = False
             case HeardLine():
                 self.add("learner", line.text)
             case PracticeEndedLine():
