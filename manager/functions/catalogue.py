@@ -25,8 +25,11 @@ from music_machine.commands import Command, Outcome
 from songs.errors import BadInput
 
 Call = TypeVar("Call", bound=Command)
-Need = Literal["gloves", "piano", "recordings", "memory", "path", "plan", "files", "no_briefing"]
-"""A model in a workshop always has its briefing. An assistant over MCP has none."""
+Need = Literal[
+    "gloves", "piano", "recordings", "memory", "path", "plan", "files", "no_briefing", "spare_tokens"
+]
+"""A model in a workshop always has its briefing, and no tokens to spare. An assistant over MCP has no
+briefing, and is told of everything."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Function(Generic[Call]):
     """Otherwise a model is not told of it."""
     seldom: tuple[str, ...] = ()
     """Arguments that work, but are not worth a model's tokens in every request."""
+    seldom_choices: tuple[str, ...] = ()
+    """Likewise, values of an argument."""
 
     @property
     def answered_by_machine(self) -> bool:
@@ -76,11 +81,19 @@ _ROWS: tuple[Function[Any], ...] = (
     Function(calls.Demonstrate, demonstrating.demonstrate, uses_memory=True, reads_takes=True, **_STARTS),
     Function(commands.PointAt),
     Function(calls.WriteExercise, writing.write_exercise, uses_memory=True, needs_quiet=True),
-    Function(calls.MakeExercise, writing.make_exercise, uses_memory=True, needs_quiet=True, reads_takes=True),
+    Function(
+        calls.MakeExercise,
+        writing.make_exercise,
+        uses_memory=True,
+        needs_quiet=True,
+        reads_takes=True,
+        seldom_choices=("tune",),
+    ),
     Function(calls.ReturnToSong, writing.return_to_song, uses_memory=True, needs_quiet=True),
     Function(commands.DefineHapticPreset, only_with="gloves", seldom=("tolerance_s",)),
     Function(commands.HideScore),
     Function(commands.SetVolume, seldom=("muted",)),
+    Function(commands.SetVoiceSpeed, only_with="spare_tokens"),
     Function(calls.SetInstrument, songs.set_instrument, needs_quiet=True),
     Function(commands.SelectHands, needs_quiet=True, only_with="piano"),
     Function(calls.SetPartner, playing.set_partner),
@@ -99,7 +112,13 @@ _ROWS: tuple[Function[Any], ...] = (
         seldom=("song_title",),
     ),
     Function(calls.Recall, memory.recall, changes_nothing=True, uses_memory=True, only_with="no_briefing"),
-    Function(calls.Remember, memory.remember, uses_memory=True, only_with="memory"),
+    Function(
+        calls.Remember,
+        memory.remember,
+        uses_memory=True,
+        only_with="memory",
+        seldom_choices=("age", "minutes"),
+    ),
     Function(
         calls.DefineRoutine,
         exercises.define_routine,
@@ -139,7 +158,8 @@ def checked(name: str, arguments: dict[str, Any], own: Collection[str] = ()) -> 
     if name in own:
         return calls.OwnCall(name=name, arguments=arguments)
     if name not in FUNCTIONS:
-        raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(FUNCTIONS)}.")
+        names = (each for each, row in FUNCTIONS.items() if row.only_with != "spare_tokens")
+        raise BadInput(f"There is no function {name[:64]!r}. Use one of {', '.join(names)}.")
     call: type[Command] = FUNCTIONS[name].call
     return validated(name, call, arguments)
 
