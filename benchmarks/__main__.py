@@ -26,7 +26,7 @@ RUNS = [
     ["gloves"],
     ["judging"],
     ["causes"],
-    ["understanding"],
+    ["conversation"],
     ["comfort"],
     ["tokens"],
     ["replay"],

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from manager.language import encoder
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from songs.errors import BadInput
@@ -29,6 +30,8 @@ ROUGH_SECONDS = {"browser": 20, "real_time": 6, "models": 4, "emulator": 2, "slo
 
 
 def pytest_configure(config):
+    # Here, so that no test waits for the download, nor the commands that it starts.
+    encoder.shared.get()
     for name, meaning in marks.MARKS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
     config.addinivalue_line("markers", "quick: has none of the marks above")
@@ -103,6 +106,21 @@ def _downloaded(load):
         if "could not be downloaded" in str(problem) and "CI" not in os.environ:
             pytest.skip(str(problem))
         raise
+
+
+@pytest.fixture(scope="session")
+def meaning():
+    """The sentence encoder."""
+    if not encoder.shared.get():
+        if "CI" in os.environ:
+            pytest.fail(encoder.shared.problem)
+        pytest.skip(encoder.shared.problem)
+
+
+@pytest.fixture
+def no_encoder(monkeypatch):
+    for way in ("get", "get_in_time"):
+        monkeypatch.setattr(encoder.shared, way, lambda: None)
 
 
 @pytest.fixture(scope="session")

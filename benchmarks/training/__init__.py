@@ -1,2 +1,1 @@
-"""Makes the weights of the listening networks, from made sound alone.
-docs/workshop.md#real-instruments-and-partners has the recipe."""
+"""Makes the weights that Fipple ships. docs/teachers.md and docs/coach.md have the recipes."""

@@ -20,6 +20,7 @@ def run_doctor(ports: tuple[str, ...], as_json: bool) -> None:
         "serial": partial(devices.check_serial, ports),
         "hearing": models.check_hearing,
         "voice": models.check_voice,
+        "meaning": models.check_meaning,
         "teacher": teacher.check_teacher,
     }
     report = []

@@ -1,4 +1,4 @@
-"""Checks of the models that hear and speak. Nothing is downloaded."""
+"""Checks of the models that hear, understand and speak. Nothing is downloaded."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from fipple.doctor.finding import Finding
 from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
 from manager import hub
+from manager.language import encoder
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.speaking import piper
@@ -29,6 +30,19 @@ def check_hearing() -> Iterator[Finding]:
             yield Finding("ok", f"{name} loads.")
             return
     yield Finding("absent", f"{voice.whisper or 'Whisper'} is not on this computer yet. {_DOWNLOAD}")
+
+
+def check_meaning() -> Iterator[Finding]:
+    if not encoder.is_downloaded():
+        yield Finding(
+            "absent",
+            f"{encoder.REPOSITORY} is not on this computer yet, so the coach takes only plain commands. "
+            "Start a workshop once with a network, and it is downloaded.",
+        )
+    elif encoder.shared.get():
+        yield Finding("ok", f"{encoder.REPOSITORY} loads.")
+    else:
+        raise BadInput(encoder.shared.problem)
 
 
 def check_voice() -> Iterator[Finding]:

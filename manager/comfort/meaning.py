@@ -9,7 +9,11 @@ from manager.comfort.clauses import Clause, clauses_of
 from manager.comfort.discomfort import asks_about_pain, complains, denies_pain
 from manager.comfort.harmless import is_harmless, sounds_urgent
 from manager.comfort.phrases import has, is_wholly
+from manager.language.reading import chance_of_discomfort
 from songs.flute import FINGERS
+
+_SURELY_NO_COMPLAINT, _MAY_BE_A_COMPLAINT, _A_COMPLAINT = 0.01, 0.1, 0.6
+"""By the classifier, which is asked beside the word lists."""
 
 
 @dataclass
@@ -51,8 +55,14 @@ class Meaning:
 def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fipple") -> Meaning:
     found = Meaning()
     clauses = clauses_of(re.sub(rf"(?i)\b{re.escape(teacher_name)}\b", "teacher", text))
+    chance = chance_of_discomfort(text)
+    surely_none = chance is not None and chance < _SURELY_NO_COMPLAINT
     for clause in clauses:
-        _read(clause, found, titles)
+        _read(clause, found, titles, surely_none)
+    found.speaks_of_hands &= not surely_none
+    if chance is not None and chance >= _MAY_BE_A_COMPLAINT and not (found.harmless or found.discomfort):
+        found.discomfort = chance >= _A_COMPLAINT
+        found.speaks_of_hands = not found.discomfort
     each = [clause.words for clause in clauses]
     if len(each) == 1 and is_wholly("only_a_side", each[0]):
         found.sore = fingers_named(f"my {each[0]}")
@@ -85,10 +95,14 @@ def _weigh_reassurance(clauses: list[str], found: Meaning) -> None:
         found.speaks_of_hands = True
 
 
-def _read(clause: Clause, found: Meaning, titles: Sequence[str]) -> None:
+def _read(clause: Clause, found: Meaning, titles: Sequence[str], surely_none: bool) -> None:
     words = clause.words
     named = set(FINGERS) if "all my fingers" in words else fingers_named(words)
-    if complains(words):
+    if complains(words) and surely_none:
+        # As in "a gentler pace". It is not held harmless, so it still pauses a guided take.
+        found.harmless = False
+        found.rest.append(words)
+    elif complains(words):
         found.discomfort = True
         found.sore |= named
     elif is_wholly("permission", words) and not clause.asks:

@@ -11,13 +11,17 @@ from songs.errors import BadInput
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+ADAPTER = Path(__file__).with_name("adapter.npz")
+"""What fine-tuning adds to each layer's weights, as two thin matrices."""
 _MOST_TOKENS = 64
+# With 7 bits, sums of products cannot overflow on a processor without VNNI.
+_GREATEST_WEIGHT = 64
 
 Vector = NDArray[np.float32]
 
 
 class Encoder:
-    """all-MiniLM-L6-v2, at 8 bits, on one thread."""
+    """all-MiniLM-L6-v2, fine-tuned, at 8 bits and on one thread."""
 
     def __init__(self, model: Path, vocabulary: Path) -> None:
         import onnxruntime
@@ -27,7 +31,7 @@ class Encoder:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         try:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(_tuned(model), options, ["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(str(vocabulary))
         except Exception as error:  # Neither library's errors have a common base.
             raise BadInput(
@@ -47,6 +51,24 @@ class Encoder:
         return mean / np.linalg.norm(mean)
 
 
+def _tuned(path: Path) -> bytes:
+    import onnx
+    from onnx.numpy_helper import from_array, to_array
+
+    model = onnx.load(path)
+    stored = {tensor.name: tensor for tensor in model.graph.initializer}
+    with np.load(ADAPTER) as adapter:
+        for node in (each for each in model.graph.node if each.op_type == "MatMulInteger"):
+            layer = ".".join(node.name.split("/")[1:-1])
+            steps, scale = stored[node.input[1]], stored[node.input[1].replace("_quantized", "_scale")]
+            down, up = (adapter[f"{layer}.lora_{side}"].astype(np.float32) for side in "AB")
+            weights = to_array(steps) * to_array(scale) + down.T @ up.T
+            step = np.abs(weights).max(axis=0) / _GREATEST_WEIGHT
+            steps.CopyFrom(from_array(np.round(weights / step).astype(np.int8), steps.name))
+            scale.CopyFrom(from_array(step.astype(np.float32), scale.name))
+    return bytes(model.SerializeToString())
+
+
 def is_downloaded() -> bool:
     return all(hub.cached(REPOSITORY, name) for name in FILES)
 
@@ -58,15 +80,19 @@ class _Loader:
         self.problem = ""
         self._encoder: Encoder | None = None
         self._lock = threading.Lock()
-        self._downloading = False
+        self._in_background = self._downloading = False
 
     def get(self) -> Encoder | None:
         """It waits for the download, unless that was begun in the background."""
         return self._encoder if self._downloading else self._load()
 
+    def get_in_time(self) -> Encoder | None:
+        """For a thread that takes stops, which waits for nothing that is being loaded in the background."""
+        return self._encoder if self._in_background else self._load()
+
     def load_in_background(self) -> None:
-        if not (self._encoder or self._downloading):
-            self._downloading = not is_downloaded()
+        if not self._in_background:
+            self._in_background, self._downloading = True, not is_downloaded()
             threading.Thread(target=self._load, daemon=True, name="encoder").start()
 
     def _load(self) -> Encoder | None:

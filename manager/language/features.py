@@ -6,8 +6,9 @@ from itertools import pairwise
 
 _LONGEST_LINE = 400
 _STEM = 4
-_DENIALS = frozenset(
-    "no not dont doesnt didnt isnt wasnt arent werent never cant wont shouldnt without stop less".split()
+_DENIALS = (
+    *("no", "not", "dont", "doesnt", "didnt", "isnt", "wasnt", "arent", "werent"),
+    *("never", "cant", "wont", "shouldnt", "without", "stop", "less"),
 )
 
 

@@ -14,7 +14,7 @@ WEIGHTS = Path(__file__).with_name("heads.npz")
 
 @dataclass(frozen=True)
 class Head:
-    """One classifier. Its `for_meaning` is empty if it goes by the words alone."""
+    """One classifier. It goes by the words, the meaning or both."""
 
     labels: tuple[str, ...]
     row_of: dict[str, int]
@@ -26,7 +26,7 @@ class Head:
     def chances(self, features: set[str], meaning: Vector | None) -> dict[str, float]:
         rows = sorted(self.row_of[feature] for feature in features if feature in self.row_of)
         # A word that was never met may be what the line is about, so it thins the others out.
-        unknown = (len(features) - len(rows)) * self.rarity.max() ** 2
+        unknown = (len(features) - len(rows)) * self.rarity.max(initial=0) ** 2
         weights = self.rarity[rows] / np.sqrt(np.square(self.rarity[rows]).sum() + unknown + 1e-9)
         scores = self.bias + weights @ self.for_words[rows].astype(np.float32)
         if meaning is not None and self.for_meaning.size:

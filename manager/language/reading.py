@@ -9,6 +9,8 @@ from manager.language.encoder import Encoder, Vector
 from manager.language.features import features_of, tidied
 from manager.language.heads import heads
 
+_WORDS_SHARE = 0.3
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -44,8 +46,8 @@ def topic_of(text: str) -> Topic | None:
 
 
 def chance_of_discomfort(text: str) -> float | None:
-    """It needs the encoder."""
-    if (meaning := _meaning(tidied(text), encoder.shared.get())) is None:
+    """It needs the encoder, and does not wait for it."""
+    if (meaning := _meaning(tidied(text), encoder.shared.get_in_time())) is None:
         return None
     return heads().comfort.chances(features_of(text), meaning)["discomfort"]
 
@@ -57,8 +59,15 @@ def _meaning(text: str, model: Encoder | None) -> Vector | None:
 
 @lru_cache(maxsize=64)
 def _read(text: str, model: Encoder | None) -> Reading:
-    head, kinds = heads().intent if model else heads().intent_by_words, heads().kinds
-    chances = head.chances(features_of(text), _meaning(text, model))
+    kinds, chances = heads().kinds, heads().intent_by_words.chances(features_of(text), None)
+    if model:
+        by_meaning = heads().intent.chances(set(), _meaning(text, model))
+        odds = {
+            intent: chance**_WORDS_SHARE * by_meaning[intent] ** (1 - _WORDS_SHARE)
+            for intent, chance in chances.items()
+        }
+        total = sum(odds.values())
+        chances = {intent: each / total for intent, each in odds.items()}
     of_kinds: dict[str, float] = defaultdict(float)
     for intent, chance in chances.items():
         of_kinds[kinds[intent]] += chance

@@ -303,6 +303,14 @@ SKILLS: dict[str, tuple[Situation, ...]] = {
             leaves("bars 9-12 of the song", lambda s: s.song.title == TWINKLE and s.segment.first_bar == 9),
         ),
         Situation(
+            "dictated-tune",
+            _begun(MARY) + _asked(_NEXT, "I made up a tune. Write it down: E G A G E D C."),
+            leaves(
+                "those notes", lambda s: [note.pitch % 12 for note in s.song.notes] == [4, 7, 9, 7, 4, 2, 0]
+            ),
+            may_offer=True,
+        ),
+        Situation(
             "tune-not-in-the-library",
             _begun(MARY) + _asked(_NEXT, "Please write out Happy Birthday, so that I can learn it."),
             leaves("a tune of its own", lambda s: bool(s.song.exercise_by) and len(s.song.notes) >= 12),

@@ -5,33 +5,41 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import prompts
-from manager.context.news import Heard
+from manager.context.news import AuthorHint, Heard
 from manager.context.tokens import quoted
 from manager.script.open_ended import OpenEndedShow
 from manager.script.recorded import entries_of
 from manager.script.show import Show
 from manager.script.text import REPLY_KEYWORDS, Entry
 from manager.teachers.coach.coach import Coach
+from manager.teachers.coach.hearing.understanding import understand
 from manager.teachers.interface import Piece, Request, Teacher, TeacherFailed, TeacherWrapper
 from songs.library import Library
 
 FEWEST, MOST = 4, 16
 Candidate = tuple[Entry, ...]
 
-# The coach always answers alike, so its other candidates come from these nudges.
+# The coach always answers alike, so its other candidates are what it would do for these.
 _NUDGES = (
+    *("let me hear it", "start", "slower", "fewer bars", "wait for me", "an exercise", "hint mode", "faster"),
     *(
-        "let me hear it",
-        "start",
+        "work on my mistakes",
         "too hard",
         "too easy",
-        "work on my mistakes",
-        "slower",
-        "faster",
         "next part",
+        "gloves off",
+        "how did I do",
+        "the whole song",
     ),
-    *("wait for me", "hint mode", "gloves off", "how did I do", "the whole song", "hide the score"),
-    *("another song", "force mode", "only guide my left hand", "help", "I need a break", "goodbye"),
+    *(
+        "hide the score",
+        "another song",
+        "force mode",
+        "only guide my left hand",
+        "help",
+        "I need a break",
+        "goodbye",
+    ),
 )
 _REQUESTS_AT_ONCE = 4
 
@@ -54,9 +62,7 @@ def sample(
 
     found: dict[Candidate | TeacherFailed, None] = {}
     if isinstance(hire(), Coach):
-        for nudge in ("", *_NUDGES):
-            if len(found) < count:
-                found[attempt(", and ".join(filter(None, (hint, nudge))))] = None
+        found = dict.fromkeys(_of_the_coach(attempt, count, hint, show, library))
     else:
         pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE)
         try:
@@ -67,6 +73,32 @@ def sample(
     if len(failures) == len(found):
         raise failures[0]
     return [result for result in found if not isinstance(result, TeacherFailed)]
+
+
+def _of_the_coach(
+    attempt: Callable[[str], Candidate | TeacherFailed], count: int, hint: str, show: Show, library: Library
+) -> Iterator[Candidate]:
+    """Each does something else than those before it, and all do what the hint asks."""
+    meant = understand(hint, library, show.beats[-1].state)
+    understood = (
+        meant.has_value or meant.exercise or meant.topic or {*meant.wishes} - {"chat", "unknown_question"}
+    )
+    if hint and not understood:
+        raise TeacherFailed(
+            "The coach does not understand that hint. Word it as a request, such as: go slower."
+        )
+    seen: list[set[str]] = []
+    for nudge in ("", *_NUDGES):
+        candidate = attempt(". ".join(filter(None, (hint, nudge))))
+        if isinstance(candidate, TeacherFailed):
+            continue
+        deeds = {entry.text for entry in candidate if entry.keyword == "call" and entry.text != "Wait()"}
+        follows_the_hint = not (hint and seen) or deeds >= {each for each in seen[0] if "PointAt" not in each}
+        if follows_the_hint and deeds not in seen:
+            seen.append(deeds)
+            yield candidate
+        if len(seen) == count:
+            return
 
 
 class _Advised(TeacherWrapper):
@@ -83,7 +115,7 @@ class _Advised(TeacherWrapper):
     def reply(self, request: Request) -> Iterator[Piece]:
         if self._advice:
             # A teacher made of rules reads the news alone, and takes the advice as the learner's wish.
-            wish = [Heard(self._advice)] if self._place is None else []
+            wish = [AuthorHint(self._advice)] if self._place is None else []
             news = (*(item for item in request.news if not isinstance(item, Heard)), *wish)
             self._place = self._place or len(request.messages)
             messages = request.messages.copy()

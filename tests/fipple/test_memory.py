@@ -9,7 +9,7 @@ from fipple import run_workshop
 from fipple.home.learners import open_school
 from fipple.mcp.tools import definitions
 from learner import paths
-from manager.teachers.coach.understanding import understand
+from manager.teachers.coach.hearing.understanding import understand
 from songs.importing import read_song
 from tests.support.command import FIPPLE, fipple, fipple_json, read_journal
 from tests.support.model_server import ModelServer, Refuse, call, text

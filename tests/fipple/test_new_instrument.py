@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from manager.teachers.coach.understanding import understand
+from manager.teachers.coach.hearing.understanding import understand
 from music_machine.state import MachineState
 from songs.library import Library
 from tests.support.command import fipple, read_journal

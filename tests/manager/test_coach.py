@@ -3,12 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from manager.teachers.coach.classifier import wordings
-from manager.teachers.coach.understanding import understand
+from manager.language.wordings import KINDS, read_wordings
+from manager.teachers.coach.hearing.understanding import understand
 from music_machine.state import is_always_acoustic
 from songs.score import Segment
 from tests.support.lessons import Room
 from tests.support.takes import clean, plant, state_of, tune
+
+pytestmark = pytest.mark.usefixtures("meaning")
 
 
 @pytest.mark.parametrize(
@@ -34,9 +36,9 @@ from tests.support.takes import clean, plant, state_of, tune
         ("teach me Let It Go", {"wishes": ["unknown_song"]}),
         ("teach me something easy", {"wishes": ["easy_song"]}),
         ("I messed up, can I have another try", {"wishes": ["again"]}),
-        ("don't go faster", {"wishes": ["no"]}),
-        ("I don't want to stop", {"wishes": ["no"]}),
-        ("why do some notes sound wrong", {"wishes": []}),
+        ("don't go faster", {"wishes": ["dont"]}),
+        ("I don't want to stop", {"wishes": ["dont"]}),
+        ("why do some notes sound wrong", {"kind": "question"}),
         ("agian", {"wishes": ["again"]}),
         ("746555555762", {"wishes": ["stray_keys"]}),
         ("go", {"title": None, "wishes": ["start"]}),
@@ -121,12 +123,12 @@ def test_in_any_conversation_it_answers_and_makes_no_call_that_fails(library, se
         "amazing grace",
         "hint",
     ]
-    phrases = [*wordings(), *["yes", "start", "next", "too hard"] * 60]
+    lines = [chance.choice(each) for kind in KINDS for each in read_wordings(kind).values()]
+    phrases = [*lines, *values, *["yes", "start", "next", "too hard", "undo that"] * 8]
     take, _ = plant(state_of(library.find("hot cross")).passage(), seed, every=5 + 3 * seed)
     room = Room(library, song="hot cross", take=take)
     for _ in range(150):
         words = " and ".join(chance.sample(phrases, chance.choice([1, 1, 2])))
-        words = words.replace("value", chance.choice(values))
         assert room.say(words), words
         assert all(ok for _, ok in room.calls), (words, room.of("call")[-4:])
 

@@ -9,7 +9,7 @@ from fipple.home.plans import Planning
 from fipple.home.songs import AS_IT_IS, read_or_find
 from learner.store.database import IN_MEMORY
 from learner.store.school import School
-from manager.teachers.coach.understanding import understand
+from manager.teachers.coach.hearing.understanding import understand
 from music_machine.state import INSTRUMENTS, arranged_for
 from songs.errors import BadInput
 from songs.hands import only_part, split_at

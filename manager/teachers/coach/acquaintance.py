@@ -101,7 +101,8 @@ class Acquaintance:
                 turn.call(Remember(about="minutes", text=str(minutes)))
                 work = "the first few bars" if pupil.needs_small_steps else "a few bars at a time"
                 turn.say(
-                    f"Here is the plan for {minutes} minutes: we listen, learn {work}, and end with a play-through. "
+                    f"Here is the plan for {minutes} minutes: we listen, learn {work}, and end with a "
+                    "play-through. "
                     "I will tell you when the time is up."
                 )
             case "beginner":
@@ -119,7 +120,8 @@ class Acquaintance:
             case "daily_practice":
                 turn.call(Remember(about="assigned", text=f"Their own plan: {heard.words[:_LONGEST_GOAL]}"))
                 turn.say(
-                    "I have noted that plan. Give each day a warm-up, then the hard bars slowly, and then one "
+                    "I have noted that plan. Give each day a warm-up, then the hard bars slowly, and "
+                    "then one "
                     "play-through. Say make a plan, and I will split this song into lessons."
                 )
             case _:
@@ -152,7 +154,8 @@ class Acquaintance:
         count = len(last.written_notes)
         if last.notes_right > first.notes_right:
             turn.say(
-                f"Today {last.segment} of {title} went from {first.notes_right} to {last.notes_right} of {count} notes right."
+                f"Today {last.segment} of {title} went from {first.notes_right} to {last.notes_right} of "
+                f"{count} notes right."
             )
         else:
             turn.say(

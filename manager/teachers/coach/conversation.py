@@ -15,6 +15,7 @@ from manager.teachers.coach.questions import Questions
 from manager.teachers.coach.requests import Requests
 from manager.teachers.coach.thread import OPPOSITE, Thread
 from manager.teachers.coach.turn import Turn
+from music_machine.state import MachineState
 from songs.library import Library
 
 _GUESSES = {
@@ -39,6 +40,8 @@ _GUESSES = {
     "less_help": "have less help",
     "no_help": "play without the {guides}",
     "wait_for_me": "have the music wait for you",
+    "full_guidance": "have the {guides} lead every note",
+    "help_on_slips": "have help only after a slip",
     "keep_time": "play with the beat",
     "hide_score": "hide the score",
     "show_score": "see the score",
@@ -63,9 +66,9 @@ _REMARKS = {
     "sorry": ("No harm done.", "That is quite all right."),
     "im_back": ("Welcome back!",),
     "chat": (
-        "I see. Music is all that I know about.",
-        "I will leave that be.",
-        "That one is not for me, I think.",
+        "I see.",
+        "I hear you.",
+        "I see. Now, back to the music.",
     ),
     "foreign": ("I am sorry, I know only English. Simple words will do: start, stop, slower.",),
     "lost_place": ("That happens to everybody. Follow the moving line, and come in again at the next bar.",),
@@ -101,7 +104,7 @@ class Conversation:
         self, turn: Turn, heard: Understanding, open_question: str, may_object: bool = True
     ) -> list[str]:
         """Returns the wishes that it acted on."""
-        heard = self._in_context(self.acquaintance.as_an_answer(heard))
+        heard = self._in_context(self.acquaintance.as_an_answer(heard), turn.state)
         wishes = [wish for wish in heard.wishes if wish not in _COURTESIES]
         if heard.exercise or heard.has_value or (heard.kind == "request" and wishes):
             if not (may_object and self._objections.raise_any(turn, heard)):
@@ -123,18 +126,27 @@ class Conversation:
             offer(turn)
         return heard.wishes
 
-    def _in_context(self, heard: Understanding) -> Understanding:
+    def _in_context(self, heard: Understanding, state: MachineState) -> Understanding:
         """The last change says what "the other way" and "more" are, and what "don't" takes back."""
         way, change = self.thread.direction(), self.thread.last_change
         meant = {"other_way": OPPOSITE[way] if way else "undo", "more_so": way or "again", "undo": "undo"}
         if self.thread.just_changed and change and heard.denied in change.wishes:
             meant["dont"] = "undo"
+        if change and state.segment.first_bar == state.song.whole.first_bar:
+            meant["back"] = "undo"
+        if change and change.before.song.title != state.song.title and not state.song.exercise_by:
+            meant["back_to_song"] = "undo"
         if not meant.keys() & {*heard.wishes}:
             return heard
         wishes = [*dict.fromkeys(meant.get(wish, wish) for wish in heard.wishes)]
         if len({*wishes} - {*_COURTESIES}) > 1:
             wishes = [wish for wish in wishes if wish != "undo"]
-        return replace(heard, wishes=wishes) if heard.kind == "request" else Understanding(wishes)
+        exercise = None if "back_to_song" in meant and "back_to_song" in heard.wishes else heard.exercise
+        return (
+            replace(heard, wishes=wishes, exercise=exercise)
+            if heard.kind == "request"
+            else Understanding(wishes)
+        )
 
     def _carry_out(self, turn: Turn, heard: Understanding, wishes: list[str]) -> None:
         lesson = self._lesson
@@ -167,7 +179,11 @@ class Conversation:
             return
         elif heard.title:
             lesson.introduce(turn)
-        elif offer and "yes" in heard.wishes and re.search(r"\bbut\b", heard.text) and not prepares_take:
+        elif (
+            offer
+            and re.match(r"(?:yes|yeah|yep|ya|ok|okay|sure)\W+(?:please\W+)?but\b", heard.text)
+            and not prepares_take
+        ):
             offer(turn)
         else:
             lesson.ask_ready(turn)

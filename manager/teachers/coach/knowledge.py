@@ -53,6 +53,10 @@ def _facts(state: MachineState) -> dict[str, object]:
     signs = (
         f"{_COUNTS[min(7, abs(fifths))]} {'sharp' if fifths > 0 else 'flat'}{'' if abs(fifths) == 1 else 's'}"
     )
+    names = {
+        place: pitch_name(60 + 7 * place % 12, fifths).rstrip("-0123456789") for place in (fifths, fifths + 3)
+    }
+    ends_on = name_of(min(notes, key=lambda note: (-note.end_quarters, note.pitch)), state)
     return {
         "title": song.title,
         "meter": bar.meter,
@@ -62,6 +66,7 @@ def _facts(state: MachineState) -> dict[str, object]:
         "first_note": name_of(notes[0], state),
         "lowest": name_of(min(notes, key=lambda note: note.pitch), state),
         "highest": name_of(max(notes, key=lambda note: note.pitch), state),
+        "key": f"{names[fifths + 3]} minor" if ends_on == names[fifths + 3] else f"{names[fifths]} major",
         "key_signature": signs if fifths else "no sharps or flats",
     }
 

@@ -141,7 +141,7 @@ class Lesson:
             return
         levers.select(turn, following.first_bar, following.last_bar)
         self.choose_passage(following)
-        if turn.state.mode == "off" and not self.mode_chosen:
+        if turn.state.mode == "off" and self._under_way and not self.mode_chosen:
             levers.set_mode(turn, "free_adaptive" if turn.at_piano else "hint")
         self.demonstrate(turn)
 

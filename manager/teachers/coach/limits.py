@@ -74,7 +74,8 @@ def _read_modes(clause: str, state: MachineState, limits: Limits) -> None:
     modes = {each.value for each in named}
     denial = re.search(_DENIES, clause)
     if re.search(
-        rf"{_DENIES}(?: \w+){{0,3}} (?:gloves|guidance)\s*(?:$|for|at all|please|today|this|until)|gloves off",
+        rf"{_DENIES}(?: \w+){{0,3}} (?:gloves|guidance)\s*(?:$|for|at all|please|today|this|until)"
+        r"|gloves off",
         clause,
     ):
         limits.forbidden_modes |= {name for name, preset in state.presets.items() if preset.guide}

@@ -33,15 +33,22 @@ class Objections:
         review, state = self._lesson.last_review, turn.state
         if review is None or review.silent or heard.title or review.segment != state.segment:
             return ""
+        wants_force = heard.mode == "force" or "full_guidance" in heard.wishes
         if review.accuracy < _INSECURE_BELOW:
             if "faster" in heard.wishes or (heard.tempo_multiplier or 0) > state.tempo_multiplier:
                 return (
                     "Not yet, I think: the notes are not secure, and more speed would turn slips into habits."
                 )
             if "hide_score" in heard.wishes:
-                return "I would keep the score for now: playing from memory would fix the wrong notes in your head."
+                return (
+                    "I would keep the score for now: playing from memory would fix the wrong notes in "
+                    "your head."
+                )
             if "next" in heard.wishes:
                 return "I would stay with these bars first: what comes next builds on them."
-        elif not review.mistakes and heard.mode == "force" != state.mode and state.can_wear_gloves:
-            return f"You have just played it yourself. You learn from what your own fingers do, not the {turn.guides}."
+        elif not review.mistakes and wants_force and state.mode != "force" and state.can_wear_gloves:
+            return (
+                "You have just played it yourself. You learn from what your own fingers do, not the "
+                f"{turn.guides}."
+            )
         return ""

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from manager.context.take_report import counts_in_words, name_bars, phrase_for
+from manager.language import encoder
 from manager.teachers.coach import feedback, knowledge
 from manager.teachers.coach.hearing.understanding import Understanding
 from manager.teachers.coach.hearing.values import place_in_bar
@@ -78,6 +79,10 @@ class Questions:
                 self._tell_how_to_play(turn)
             case "who_are_you":
                 turn.say("I am a robot who teaches music." if turn.here.child else WHO_I_AM)
+            case "unknown_question" if not encoder.shared.get():
+                turn.say(
+                    "I have not downloaded what I need to answer questions. Plain commands work meanwhile."
+                )
             case "unknown_question":
                 turn.say(
                     "I do not know that. I can tell you about reading music, playing and practising.",
@@ -164,7 +169,8 @@ class Questions:
             pitch += 12
         if pitch not in (wind.holes if wind else range(state.keyboard[0], state.keyboard[1] + 1)):
             turn.say(
-                f"This {label_of(state.instrument)} has no {pitch_name(pitch)}, so there is no fingering for it."
+                f"This {label_of(state.instrument)} has no {pitch_name(pitch)}, so there is no "
+                "fingering for it."
             )
             return
         turn.pitch = pitch
@@ -222,7 +228,8 @@ class Questions:
         review = self._lesson.last_review
         if not review or review.silent:
             turn.say(
-                "Play it once first, and I will advise you. As a rule, go slowly until it is right, then speed up."
+                "Play it once first, and I will advise you. As a rule, go slowly until it is right, then "
+                "speed up."
             )
         elif review.accuracy >= _SECURE:
             turn.say(
@@ -236,13 +243,15 @@ class Questions:
     def _tell_tempo(self, turn: Turn) -> None:
         state = turn.state
         turn.say(
-            f"We are at {state.beats_per_minute:.0f} beats a minute, {state.tempo_multiplier:.0%} of the written speed."
+            f"We are at {state.beats_per_minute:.0f} beats a minute, {state.tempo_multiplier:.0%} of "
+            "the written speed."
         )
 
     def _tell_settings(self, turn: Turn) -> None:
         state = turn.state
         turn.say(
-            f"We have {state.selection} of {state.song.title}, and the mode is {state.mode.replace('_', ' ')}."
+            f"We have {state.selection} of {state.song.title}, and the mode is "
+            f"{state.mode.replace('_', ' ')}."
         )
         self._tell_tempo(turn)
         turn.say(f"The metronome is {'off' if state.levels['metronome'].muted else 'on'}.")

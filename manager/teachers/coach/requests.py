@@ -24,7 +24,13 @@ _PARTNERS = {
     "robot": "The robot's piano will play the other part, at your pace.",
     "orchestra": "The orchestra will follow you, at any pace.",
 }
-_MODES = {"no_help": "off", "wait_for_me": "free_adaptive", "tap_only": "hint"}
+_MODES = {
+    "no_help": "off",
+    "wait_for_me": "free_adaptive",
+    "tap_only": "hint",
+    "full_guidance": "force",
+    "help_on_slips": "fixed_adaptive",
+}
 _NEEDS_MORE = {
     "set_bars": "Which bars would you like? Say, for example, bars 3 to 6.",
     "bars_with_a_gap": "I can take only bars that follow on from each other. Which shall it be?",
@@ -76,7 +82,8 @@ class Requests:
             levers.set_tempo(turn, heard.tempo_multiplier)
             if heard.tempo_is_a_guess:
                 turn.say(
-                    f"That is {turn.state.beats_per_minute:.0f} beats a minute. Add bpm or per cent to be sure."
+                    f"That is {turn.state.beats_per_minute:.0f} beats a minute. Add bpm or per cent to "
+                    "be sure."
                 )
         if heard.bars:
             if not levers.select(turn, *heard.bars):
@@ -146,7 +153,8 @@ class Requests:
                 )
             case "count_in":
                 turn.say(
-                    "I cannot make the count-in longer. A slower tempo gives you more time, or the music can wait."
+                    "I cannot make the count-in longer. A slower tempo gives you more time, or the music "
+                    "can wait."
                 )
             case "sticker":
                 turn.say("Here is a gold star for you! ★ You have earned it by trying.")

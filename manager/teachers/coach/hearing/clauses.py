@@ -8,19 +8,21 @@ from manager.language.reading import Reading, read
 from manager.teachers.coach.hearing.values import HIDDEN, Mention
 
 _BREAK = re.compile(
-    r"[,;!?，。！？]|[.:](?!\d)| - |\b(?:and then|and|then|but|because|so(?= (?:just|can|could|let|please)))\b"
+    r"[,;!?，。！？]|[.:](?!\d)| - |\b(?:and then|and|then|but|because|so(?= (?:just|can|could"
+    r"|let|please)))\b"
 )
-_GOES_WITH_A_VALUE = frozenset(
-    "a actually again all and at bar bars but can change could do for go i ill in instead is it just let lets make me "
-    "meant mode my no now of ok okay on only oh oops please pls plz put said set sorry speed switch take tempo that "
-    "the then to try uh um us use want we with would yeah yes you like not except everything anything rather than".split()
+_GOES_WITH_A_VALUE = re.compile(
+    r"a|actually|again|all|and|at|bad|bars?|but|can|change|could|do|for|go|i|ill|in|instead|is|it|just|lets?|make"
+    r"|me|meant|mode|my|no|now|of|ok|okay|on|only|oh|oops|please|pls|plz|put|said|set|sorry|speed|switch|take"
+    r"|tempo|that|the|then|to|try|uh|um|us|use|want|we|with|would|yeah|yes|you|like|not|except|everything"
+    r"|anything|rather|than"
 )
 _ALIKE = (
     ("start", "again"),
     ("stop", "break", "hold_on", "unsure"),
     ("named_song", "other_song", "easy_song", "hard_song"),
     ("less_help", "no_help"),
-    ("more_help", "set_mode"),
+    ("more_help", "set_mode", "full_guidance"),
     ("slower", "set_tempo"),
     ("faster", "set_tempo"),
     ("set_bars", "smaller"),
@@ -33,7 +35,17 @@ _ABOUT_ONE_THING = (
     ("louder", "quieter", "set_volume"),
     ("hide_score", "show_score", "overlay_on", "overlay_off", "vanishing_score"),
     ("metronome_on", "metronome_off", "keep_time"),
-    ("more_help", "less_help", "no_help", "wait_for_me", "tap_only", "set_mode", "feel_it"),
+    (
+        "more_help",
+        "less_help",
+        "no_help",
+        "wait_for_me",
+        "tap_only",
+        "set_mode",
+        "feel_it",
+        "full_guidance",
+        "help_on_slips",
+    ),
     (
         "named_song",
         "other_song",
@@ -140,7 +152,7 @@ def _clause(text: str, hidden: str, mentions: list[Mention], start: int, end: in
         text[start:end].strip(),
         read(text[start:end]),
         own,
-        wanted and not asks and {*rest} <= _GOES_WITH_A_VALUE,
+        wanted and not asks and all(map(_GOES_WITH_A_VALUE.fullmatch, rest)),
     )
 
 

@@ -15,7 +15,8 @@ _WHEN = re.compile(
     r"\b(?:(?:in|by|on|before|for|is) (?:the |about )?|(?=next |this |tomorrow))(?=(\w+(?: \w+){0,3}))"
 )
 _OF_THE_CALENDAR = re.compile(
-    r"(?:\w+ )?(?:(?:day|week|month|year)s?|tomorrow|\w+day|jan\w+|feb\w+|march|april|may|june|july|aug\w+|\w+ber)\b"
+    r"(?:\w+ )?(?:(?:day|week|month|year)s?|tomorrow|\w+day|jan\w+|feb\w+|march|april|may"
+    r"|june|july|aug\w+|\w+ber)\b"
 )
 
 

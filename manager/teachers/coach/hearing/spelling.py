@@ -92,6 +92,6 @@ def _mended(word: str) -> str:
 @cache
 def _familiar_words() -> list[str]:
     """The commonest first."""
-    head = heads().intent
+    head = heads().intent_by_words
     words = [feature for feature in head.row_of if feature.isalpha()]
     return sorted(words, key=lambda word: float(head.rarity[head.row_of[word]]))

@@ -18,6 +18,8 @@ from songs.library import Library
 _LONGEST_LINE = 400
 _WORTH_ASKING = 0.2
 _NEAR_A_TOPIC, _SURELY_A_TOPIC, _SURE_OF_THE_TOPIC = 0.55, 0.8, 0.25
+_MORE_LIKELY = 0.5
+_HARMLESS = ("no", "thanks", "sorry", "pleased", "greeting", "foreign", "frustrated", "unsure")
 _VALUE_OF = {
     "set_bars": "bars",
     "set_tempo": "tempo_multiplier",
@@ -31,7 +33,17 @@ _SETTLED_BY = {
     "tempo_multiplier": ("slower", "faster", "normal_tempo", "too_hard", "too_easy"),
     "title": ("other_song", "easy_song", "hard_song", "previous_song", "undo", "other_way"),
     "bars": ("smaller", "whole_song", "next", "back", "weak_bars", "undo", "other_way"),
-    "mode": ("more_help", "less_help", "no_help", "wait_for_me", "tap_only", "undo", "other_way"),
+    "mode": (
+        "more_help",
+        "less_help",
+        "no_help",
+        "wait_for_me",
+        "tap_only",
+        "full_guidance",
+        "help_on_slips",
+        "undo",
+        "other_way",
+    ),
     "instrument": ("undo", "other_way"),
 }
 _DENIAL = re.compile(
@@ -117,8 +129,8 @@ def _take_request(
 ) -> None:
     wishes = found.wishes
     if "check_recording" in wishes:
-        named = re.search(r"recordings? (?:of|against) ([^.,?!]+?)(?: please)?[.?!]*$", found.words)
-        found.wishes, found.title = ["check_recording"], named[1] if named else None
+        asked = re.search(r"recordings? (?:of|against) ([^.,?!]+?)(?: please)?[.?!]*$", found.words)
+        found.wishes, found.title = ["check_recording"], asked[1] if asked else None
         return
     if "ladder" in wishes:
         found.exercise, bars = exercises.ladder_in(found.text)
@@ -154,10 +166,10 @@ def _take_request(
 
 
 def _belongs(mention: Mention, clause: Clause, state: MachineState) -> bool:
-    """An instrument or a hand is often named in passing, and a hand that is only named may be one that hurts."""
+    """An instrument is often named in passing, and a hand that is only named may be one that hurts."""
     chances = clause.reading.chances
     if mention.name == "instrument":
-        return clause.is_only_values or chances["set_instrument"] >= _WORTH_ASKING or "piano" in mention.value
+        return clause.is_only_values or chances["set_instrument"] >= _WORTH_ASKING
     if mention.name == "hands" and state.instrument != "piano" and "piano" not in clause.text:
         return bool(re.search(r"\b(?:only|just|guid\w+|help)\b", clause.text))
     return True
@@ -245,6 +257,14 @@ def _take_other_line(
         wishes.append(clause.intent)
     elif open_question:
         found.wishes = ["unknown_question"]
+    elif (
+        not wishes
+        and clause.reading.kind in ("remark", "answer")
+        and clause.reading.kind_chance >= _MORE_LIKELY
+    ):
+        wishes.append(
+            clause.intent if clause.chance >= _WORTH_ASKING and clause.intent in _HARMLESS else "chat"
+        )
 
 
 def _likeliest(clause: Clause, heard: Understanding, state: MachineState) -> Understanding | None:

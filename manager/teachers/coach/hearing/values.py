@@ -99,7 +99,8 @@ def _bars(state: MachineState) -> Iterator[Reader]:
         (rf"{_BAR} {_COUNT}(?:, ?\d+)+,?(?: and)? ?{_COUNT}", lambda m: (int(m[1]), int(m[2]))),
         (rf"(?:from )?{_BAR} ?{_COUNT} ?{_TO} ?(?:{_BAR} )?{_COUNT}", lambda m: (int(m[1]), int(m[2]))),
         (
-            rf"(?:from )?{_BAR} {_COUNT} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?(?=$|[,.!?]))",
+            rf"(?:from )?{_BAR} {_COUNT} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?(?=$"
+            r"|[,.!?]))",
             lambda m: (int(m[1]), last),
         ),
         (rf"(?:from|(?:start|begin)(?:ning|ing)? (?:at|on|in)) {_BAR} {_COUNT}", lambda m: (int(m[1]), last)),

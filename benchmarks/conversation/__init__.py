@@ -1,0 +1,1 @@
+"""How the coach holds a conversation."""

@@ -1,0 +1,103 @@
+"""Fine-tunes the sentence encoder, and replaces its adapter. Train the classifiers again afterwards.
+
+It needs torch, transformers and peft, and takes a quarter of an hour on two cores.
+"""
+
+import random
+
+import numpy as np
+import torch
+from peft import LoraConfig, get_peft_model
+from torch.nn.functional import cross_entropy, normalize
+from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
+
+from benchmarks.training.language_lines import training_sets
+from manager.language.encoder import ADAPTER
+from manager.language.features import tidied
+
+BASE = "sentence-transformers/all-MiniLM-L6-v2"
+RANK, EPOCHS, BATCH, RATE, SHARPNESS = 24, 5, 48, 1.5e-3, 20
+UNLABELLED = -100
+FILLERS = ("um", "uh", "ok", "okay", "so", "well", "oh", "sorry", "actually", "hmm", "right", "hey", "like")
+ENDINGS = ("please", "thanks", "pls", "i think", "if you can", "now")
+
+
+def varied(text, chance):
+    """With a filler, a stutter or a slip of typing, now and then."""
+    words, roll = tidied(text).split() or ["?"], chance.random()
+    at = chance.randrange(len(words))
+    if roll < 0.12 and len(words) > 1:
+        words.insert(0, chance.choice(FILLERS))
+    elif roll < 0.16 and len(words) > 1:
+        words.append(chance.choice(ENDINGS))
+    elif roll < 0.2:
+        words.insert(at, chance.choice((words[at], "um", "uh")))
+    elif roll < 0.28 and len(word := words[at]) > 3:
+        cut = chance.randrange(1, len(word) - 1)
+        words[at] = word[:cut] + word[cut + 1] + chance.choice(("", word[cut])) + word[cut + 2 :]
+    return " ".join(words).replace("'", chance.choice(("'", "'", "")))
+
+
+def batches_of(rows, chance):
+    """Lines of like length go together, which saves padding."""
+    lines = sorted(
+        ((varied(text, chance), labels) for text, labels in rows),
+        key=lambda row: len(row[0]) + 9 * chance.random(),
+    )
+    batches = [lines[start : start + BATCH] for start in range(0, len(lines), BATCH)]
+    chance.shuffle(batches)
+    return batches
+
+
+def main():
+    torch.manual_seed(0)
+    chance, sets = random.Random(0), training_sets()[0]
+    names = [sorted({label for _, label in pairs}) for pairs in sets.values()]
+    labelled = {}
+    for task, pairs in enumerate(sets.values()):
+        for text, label in pairs:
+            labelled.setdefault(text, [UNLABELLED] * len(sets))[task] = names[task].index(label)
+    rows = [*labelled.items()]
+    tokenizer, base = (
+        AutoTokenizer.from_pretrained(BASE),
+        AutoModel.from_pretrained(BASE, add_pooling_layer=False),
+    )
+    model = get_peft_model(base, LoraConfig(r=RANK, lora_alpha=RANK, target_modules="all-linear"))
+    heads = torch.nn.ModuleList(torch.nn.Linear(base.config.hidden_size, len(each)) for each in names)
+    learning = [each for each in (*model.parameters(), *heads.parameters()) if each.requires_grad]
+    optimiser = torch.optim.AdamW(learning, lr=RATE, fused=True)
+    steps = EPOCHS * -(-len(rows) // BATCH)
+    schedule = get_linear_schedule_with_warmup(optimiser, steps // 12, steps)
+    for epoch in range(EPOCHS):
+        losses = []
+        for batch in batches_of(rows, chance):
+            given = tokenizer(
+                [text for text, _ in batch], padding=True, truncation=True, max_length=48, return_tensors="pt"
+            )
+            wanted = torch.tensor([labels for _, labels in batch])
+            with torch.autocast("cpu", torch.bfloat16):
+                tokens = model(**given).last_hidden_state
+            meaning = SHARPNESS * normalize((tokens.float() * given["attention_mask"][..., None]).sum(1))
+            loss = sum(
+                cross_entropy(head(meaning), wanted[:, task], reduction="sum", label_smoothing=0.05)
+                for task, head in enumerate(heads)
+            )
+            (loss / BATCH).backward()
+            torch.nn.utils.clip_grad_norm_(learning, 1.0)
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
+            losses.append(loss.item() / BATCH)
+        print(f"epoch {epoch + 1}: loss {np.mean(losses):.3f}", flush=True)
+    adapter = {
+        name.removeprefix("base_model.model.").removesuffix(".default.weight"): weights.detach()
+        .half()
+        .numpy()
+        for name, weights in model.named_parameters()
+        if "lora_" in name
+    }
+    np.savez_compressed(ADAPTER, **adapter)
+
+
+if __name__ == "__main__":
+    main()
