@@ -25,9 +25,11 @@ _FINGERS = (
     "right little finger",
 )
 _PART_OF_THE_CHANGE_S, _HELD_UP_S = 0.15, 0.12
-_FEWEST_FAILURES, _FEWEST_FOR_A_FINGER = 2, 3
+_FEWEST_FAILURES, _FEWEST_FOR_A_HABIT = 2, 3
 _CHANCE_ALLOWED_FOR_LAG_S = {0.055: 0.01, 0.03: 0.001}
 """Anyone's fingers pass through a note now and then, so the briefer the lag, the more often it must come."""
+
+_Notes = tuple[int, int]
 
 
 class Change(NamedTuple):
@@ -41,6 +43,10 @@ class Change(NamedTuple):
     lag_s: float | None = None
     lagging: tuple[str, ...] = ()
     moving: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> _Notes:
+        return self.start.written or 0, self.end.written or 0
 
 
 def failing_change(
@@ -57,32 +63,52 @@ def failing_change(
             spoilt = [change.end for change in group if change.failed]
             weight = 0.15 + sum(note.mistake for note in spoilt) / len(changes)
             bars = tuple(sorted({note.bar for note in spoilt}))
-            failed = Counter(
-                (each.start.written or 0, each.end.written or 0) for each in group if each.failed
-            )
-            pitches = failed.most_common(1)[0][0]
+            pitches = Counter(each.notes for each in group if each.failed).most_common(1)[0][0]
             return Pattern("finger_change", bars, _in_words(group, bars), weight, pitches=pitches), spoilt
     return None
 
 
 def _standing_out(changes: list[Change], chance_allowed: float) -> list[Change]:
-    by_notes: dict[object, list[Change]] = {}
+    by_notes: dict[_Notes, list[Change]] = {}
     by_finger: dict[str, list[Change]] = {}
     for change in changes:
-        by_notes.setdefault((change.start.written, change.end.written), []).append(change)
+        by_notes.setdefault(change.notes, []).append(change)
         for finger in change.moving if len(change.moving) > 1 else ():
             by_finger.setdefault(finger, []).append(change._replace(failed=finger in change.lagging))
-    failures = sum(change.failed for change in changes)
+    failing = {notes: group for notes, group in by_notes.items() if _mostly_fails(group, 1)}
+    both_ways = [group + failing[b, a] for (a, b), group in failing.items() if a < b and (b, a) in failing]
     suspects = [(group, _FEWEST_FAILURES) for group in by_notes.values()]
-    suspects += [(group, _FEWEST_FOR_A_FINGER) for group in by_finger.values()]
+    suspects += [(group, _FEWEST_FOR_A_HABIT) for group in (*both_ways, *by_finger.values())]
     tried = sum(len(group) >= fewest for group, fewest in suspects)
+    # Or two changes that always fail would each make the other look usual.
+    habits = {notes for notes, group in failing.items() if _always_fails_alike(group)}
+    usual = [change for change in changes if change.notes not in habits]
     found = [
-        (_chance_of(failed, len(group), failures - failed, len(changes) - len(group)), group)
-        for group, fewest in suspects
-        if (failed := sum(change.failed for change in group)) >= max(fewest, len(group) / 2)
+        (_chance_among(group, usual), group) for group, fewest in suspects if _mostly_fails(group, fewest)
     ]
     chance, group = min(found, key=lambda each: each[0], default=(1.0, []))
     return group if chance * tried <= chance_allowed else []
+
+
+def _failures(changes: list[Change]) -> int:
+    return sum(change.failed for change in changes)
+
+
+def _mostly_fails(group: list[Change], fewest: int) -> bool:
+    return _failures(group) >= max(fewest, len(group) / 2)
+
+
+def _always_fails_alike(group: list[Change]) -> bool:
+    alike = all(change.failed and change.via == group[0].via for change in group)
+    return alike and group[0].via is not None and len(group) >= _FEWEST_FOR_A_HABIT
+
+
+def _chance_among(group: list[Change], usual: list[Change]) -> float:
+    spoilt, its = {id(each.end) for each in group if each.failed}, {id(each.end) for each in group}
+    failed_elsewhere = sum(each.failed and id(each.end) not in spoilt for each in usual)
+    return _chance_of(
+        len(spoilt), len(group), failed_elsewhere, sum(id(each.end) not in its for each in usual)
+    )
 
 
 def _chance_of(failed: int, times: int, failed_elsewhere: int, times_elsewhere: int) -> float:
@@ -141,29 +167,40 @@ def fingers_of(
         lagging = [hole for hole in moving if between[hole] == before[hole]]
     if lagging == moving:
         lagging = []
-    elif lagging and after[lagging[0]] == "1":
-        # Below an open hole, what the fingers do can hardly be heard.
-        lagging = lagging[:1]
-    elif lagging:
-        lagging = lagging[-1:]
+    elif still_open := [hole for hole in lagging if after[hole] == "1"]:
+        # Below a hole that is still open, what the fingers do can hardly be heard.
+        lagging = [hole for hole in lagging if hole <= still_open[0]]
     return tuple(names[hole] for hole in moving), tuple(names[hole] for hole in lagging)
 
 
 def _in_words(group: list[Change], bars: tuple[int, ...]) -> str:
     failed = [change for change in group if change.failed]
-    names = Counter(f"from {change.start.written_name} to {change.end.written_name}" for change in failed)
-    commonest = names.most_common(1)[0][0]
-    subject = f"The change {commonest}" if len(names) == 1 else f"Changes such as {commonest}"
-    text = f"{subject} failed {len(failed)} of {len(group)} times, in {name_bars_briefly(bars)}"
+    ways = Counter(change.notes for change in failed)
+    there, *others = (
+        [change for change in failed if change.notes == notes] for notes, _ in ways.most_common()
+    )
+    first = there[0]
+    count = f"failed {len(failed)} of {len(group)} times, in {name_bars_briefly(bars)}"
+    if len(others) == 1 and others[0][0].notes == first.notes[::-1]:
+        return (
+            f"The change from {first.start.written_name} to {first.end.written_name} and back {count}: "
+            f"{_cause(there)}. On the way back, {_cause(others[0])}."
+        )
+    subject = "Changes such as" if others else "The change"
+    return f"{subject} from {first.start.written_name} to {first.end.written_name} {count}: {_cause(failed)}."
+
+
+def _cause(failed: list[Change]) -> str:
     lags_s = [change.lag_s for change in failed if change.lag_s is not None]
     size = f" by about {in_ms(median(lags_s))}" if lags_s else ""
-    fingers = Counter(finger for change in failed for finger in change.lagging)
+    fingerings = Counter(change.lagging for change in failed if change.lagging)
     vias = Counter(change.via for change in failed if change.via is not None)
-    if fingers:
-        finger = fingers.most_common(1)[0][0]
-        example = next(change for change in failed if finger in change.lagging)
-        via = pitch_name(example.via or 0, example.end.fifths)
-        return f"{text}: the {finger} lags{size}, so that {via} sounds."
+    if fingerings:
+        fingers = fingerings.most_common(1)[0][0]
+        example = next(change for change in failed if change.lagging == fingers)
+        *some, last = (finger.removesuffix(" finger") for finger in fingers)
+        who = f"{', '.join(some)} and {last} fingers lag" if some else f"{fingers[0]} lags"
+        return f"the {who}{size}, so that {pitch_name(example.via or 0, example.end.fifths)} sounds"
     if vias:
-        return f"{text}: {pitch_name(vias.most_common(1)[0][0], failed[0].end.fifths)} got in the way."
-    return f"{text}: it came late{size}."
+        return f"{pitch_name(vias.most_common(1)[0][0], failed[0].end.fifths)} got in the way"
+    return f"it came late{size}"

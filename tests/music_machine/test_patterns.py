@@ -227,3 +227,33 @@ def test_an_ending_need_not_be_counted_out(judge, sounded_s, mistakes):
     *notes, last = written(song)
     review = judged(song, "flute", judge, [*notes, last._replace(end_s=last.onset_s + sounded_s)])
     assert len(review.mistakes) == mistakes
+
+
+def passing_through(song, vias):
+    notes, before = [], None
+    for note in written(song):
+        if via := vias.get((before, note.pitch)):
+            notes.append(note._replace(pitch=via, end_s=note.onset_s + 0.09))
+            note = note._replace(onset_s=note.onset_s + 0.09)
+        notes.append(note)
+        before = note.pitch
+    return notes
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+def test_a_change_that_fails_both_ways_names_every_finger_that_is_heard_to_lag(judge):
+    """D has five holes covered, F three and A one."""
+    song = tune("D A D A|D A D2|", tempo=90)
+    (pattern,) = judged(song, "flute", judge, passing_through(song, {(62, 69): 65, (69, 62): 65})).patterns
+    assert pattern.pitches == (62, 69)
+    assert pattern.text == (
+        "The change from D4 to A4 and back failed 6 of 6 times, in bars 1-2: the left middle and left ring "
+        "fingers lag by about 90 ms, so that F4 sounds. On the way back, the right index finger lags by "
+        "about 90 ms, so that F4 sounds."
+    )
+
+
+def test_changes_that_all_fail_do_not_hide_each_other():
+    song = tune("D G B D|G B D G|B D G B|D4|", tempo=90)
+    notes = passing_through(song, {(62, 67): 65, (67, 71): 69, (71, 62): 64})
+    assert kinds(judged(song, "flute", "timed", notes)) == ["finger_change"]
