@@ -21,6 +21,12 @@ _MOST_FAULTS = 4
 _FEWEST_BARS_AFTER_A_PICKUP = 3
 _LOWEST_FOR_THE_RIGHT_HAND = 57
 _OCTAVES = "In ABC, C, is C3, C is C4 (middle C), c is C5 and c' is C6."
+_NOT_NOTES = re.compile(r'"[^"]*"|![^!\s|]*!|\+[^+\s|]*\+|\[[A-Za-z]:[^\]]*\]')
+# A tune book's reader passes over these letters, as ornaments that it does not know.
+_WORD = re.compile(r"[A-Za-z]*[h-tw][A-Za-z]*")
+_SIGN_AFTER_ITS_NOTE = re.compile(r"([A-Ga-g])[,']*([#♯♭♮])")
+_FLAT_AS_IN_PROSE = re.compile(r"\b([ABDEG])b\d?\b")
+_ACCIDENTALS = {"#": "^", "♯": "^", "♭": "_", "♮": "="}
 
 Lines = list[tuple[int, str]]
 
@@ -28,7 +34,11 @@ Lines = list[tuple[int, str]]
 def read_exercise(title: str, abc: str, setting: Setting) -> Score:
     """Fields that the header lacks are the song's."""
     header, body = _header_and_body(abc)
+    music = " ".join(_NOT_NOTES.sub(" ", line) for _, line in body if not is_field(line))
+    _refuse_what_is_not_abc(music)
     tune = _tune(header, body, setting)
+    if not any(sound.pitches for bars in written_bars(tune).values() for bar in bars for sound in bar.sounds):
+        raise BadInput("It has no notes, only rests. Write at least one, as a letter from A to G.")
     faults = list(_faults_of_length(tune))
     if faults and not any(line.startswith("L:") for _, line in header):
         in_quarters = _tune([(0, "L:1/4"), *header], body, setting)
@@ -36,9 +46,11 @@ def read_exercise(title: str, abc: str, setting: Setting) -> Score:
             tune, faults = in_quarters, []
     if faults:
         unit = next((line for _, line in header if line.startswith("L:")), "no L: field")
+        flat = _FLAT_AS_IN_PROSE.search(music)
+        hint = f" {flat[1]}b is two notes, and {flat[1]} flat is _{flat[1]}." if flat else ""
         raise BadInput(
             f"{' '.join(faults[:_MOST_FAULTS])} Fill each bar exactly; z is a rest. You gave {unit}: "
-            "with L:1/4, C is a quarter note, C2 a half and C/ an eighth."
+            f"with L:1/4, C is a quarter note, C2 a half and C/ an eighth.{hint}"
         )
     score = replace(read_tune(tune), title=clean_title(title), other_titles=())
     if score.warnings:
@@ -48,6 +60,16 @@ def read_exercise(title: str, abc: str, setting: Setting) -> Score:
     if faults := list(dict.fromkeys(_faults_of_pitch(score, setting))):
         raise BadInput(f"{' '.join(faults[:_MOST_FAULTS])} Change or transpose them. {_OCTAVES}")
     return _for_one_pipe(score) if setting.wind else _for_the_hands(score, setting)
+
+
+def _refuse_what_is_not_abc(music: str) -> None:
+    if word := _WORD.search(music):
+        raise BadInput(f"{word[0][:20]!r} is not ABC. Write only notes and bar lines, as in G4 A4 | B8 |")
+    if sign := _SIGN_AFTER_ITS_NOTE.search(music):
+        raise BadInput(
+            f"In ABC, ^ is a sharp and _ a flat, and each goes before its note. "
+            f"Write {sign[1]}{sign[2]} as {_ACCIDENTALS[sign[2]]}{sign[1]}."
+        )
 
 
 def _header_and_body(abc: str) -> tuple[Lines, Lines]:

@@ -44,7 +44,8 @@ _TOKEN = re.compile(
     |(?P<symbol>[~H-Wh-w])
     |(?P<graces>\{{[^}}]*\}})
     |(?P<words>"[^"]*")
-    |(?P<ignored>[\s`$\\!*).y]|\((?![2-9]))
+    |(?P<slur>\((?![2-9])|\))
+    |(?P<ignored>[\s`$\\!*.y])
     |(?P<ending>(?:\[|(?<=\|))[1-9](?:[,-][1-9])*)
     |(?P<bar>:*\[?\|+\]?:*|::+)
     |(?P<chord>\[(?P<members>[^\[\]|]*)\](?P<chord_length>[\d/]*))
@@ -331,6 +332,10 @@ class _Reader:
                 self._voice.open_tuplet(text[1:])
             case "broken":
                 self._voice.break_rhythm(text)
+            case "slur" if text == "(":
+                self._voice.open_slur()
+            case "slur" if self._voice_id in self.voices:
+                self._voice.close_slur()
             case "tie":
                 self._voice.tie()
 

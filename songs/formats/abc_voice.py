@@ -29,7 +29,7 @@ _HAIRPINS: dict[str, DirectionKind] = {
     **dict.fromkeys(("<)", ">)", "crescendo)", "diminuendo)"), "steady"),
 }
 _FINGERS = ("1", "2", "3", "4", "5")
-_MOST_OVERLAYS = 8
+_MOST_OVERLAYS, _DEEPEST_SLUR = 8, 8
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
@@ -92,6 +92,9 @@ class Voice:
         self._marks: list[Mark] = []
         self._graces: list[int] = []
         self._fingers: list[int] = []
+        self._struck: list[Sound] = []
+        """Every sound but those that only carry a tie on."""
+        self._slur_starts: list[int] = []
         self._spellings: dict[int, int] = {}
         self._directions: list[tuple[DirectionKind, str]] = []
 
@@ -146,6 +149,19 @@ class Voice:
     def tie(self) -> None:
         if self._last:
             self._last.tied = set(self._last.pitches)
+
+    def open_slur(self) -> None:
+        if len(self._slur_starts) < _DEEPEST_SLUR:
+            self._slur_starts.append(len(self._struck) - bool(self._last and self._last.tied))
+
+    def close_slur(self) -> None:
+        """Each note that it joins to the next is marked."""
+        if not self._slur_starts:
+            return
+        start = self._slur_starts.pop()
+        for sound, following in pairwise(self._struck[start:]):
+            if following.pitches and not {"staccato", "legato"} & {*sound.marks}:
+                sound.marks += ("legato",)
 
     def break_rhythm(self, arrows: str) -> None:
         if self._last:
@@ -225,9 +241,12 @@ class Voice:
         if length < Fraction(1, 64):
             raise BadInput("A note is shorter than a 256th. Check its length and the L: field.")
         self._next_scale = Fraction(1)
+        held_over = bool(pitches and self._last and self._last.tied.issuperset(pitches))
         self._last = Sound(
             pitches, length, tied, self.coming_tempo, (*self._marks,), (*self._graces,), (*self._directions,)
         )
+        if not held_over:
+            self._struck.append(self._last)
         self.coming_tempo, self._marks, self._graces, self._directions = None, [], [], []
         self._last.spellings, self._spellings = self._spellings, {}
         self._last.fingers, self._fingers = dict(zip(pitches, self._fingers, strict=False)), []

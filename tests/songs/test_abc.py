@@ -166,7 +166,13 @@ def test_signs_of_the_standard(music, expected):
 
 
 def test_dotted_slurs_ties_and_bar_lines_are_not_staccato():
-    assert [note.marks for note in tune(".(C D) E.-E.|F .G").notes] == [(), (), (), (), ("staccato",)]
+    assert [note.marks for note in tune(".(C D) E.-E.|F .G").notes] == [
+        ("legato",),
+        (),
+        (),
+        (),
+        ("staccato",),
+    ]
 
 
 def test_an_overlay_sounds_with_its_bar_and_a_tie_passes_it_by():

@@ -9,6 +9,7 @@ from songs.errors import BadInput
 from songs.exercises import generated
 from songs.exercises.setting import Setting, signed
 from songs.exercises.written import read_exercise
+from songs.pitch import pitch_name
 from songs.score import Meter, Segment
 from songs.winds import WINDS
 from tests.support.takes import tune
@@ -59,6 +60,12 @@ def test_it_reads_the_same_however_a_model_writes_it(abc):
         ("V:R\nC8|D8|\nV:L\nC,8|", PIANO, "R has 2, L has 1"),
         ("M:4/4 L:1/4 K:C C D E F|", FLUTE, "on a line of its own"),
         ("z8|", FLUTE, "no notes"),
+        ("z4|Z2|", FLUTE, "no notes, only rests. Write"),
+        ("hold a D for four beats", FLUTE, "'hold' is not ABC"),
+        ("C2 D2 then E4|", FLUTE, "'then' is not ABC"),
+        ("c#4 d4|", PIANO, r"Write c# as \^c"),
+        ("E♭4 D4|", PIANO, "Write E♭ as _E"),
+        ("L:1/4\nBb A G F|", FLUTE, "Bb is two notes, and B flat is _B"),
         ("C8|" * 65, FLUTE, "may have 64"),
         ("C4 ?? G4|", FLUTE, "Cannot read"),
     ],
@@ -119,3 +126,26 @@ def test_an_exercise_does_not_get_in_the_way_of_its_songs_rough_title(library):
     library.add_for_this_run(signed(read_exercise("Twinkle leap", "C4 G4|", FLUTE), "model"))
     assert library.find("twinkle").title == "Twinkle Twinkle Little Star"
     assert library.find("twinkle leap").credit == "Model-written"
+
+
+@pytest.mark.parametrize(
+    ("abc", "joined"),
+    [
+        ("(D E F) G|", "DE"),
+        ("(D E) (F G|A4)|", "DFG"),
+        ("(D (E F) G)|", "DEF"),
+        ("(D-D E-E)|", "D"),
+        ("D-(D E) F|", "D"),
+        ("(.D E z G)|", ""),
+        ("((3D/E/F/ G) A2|", "DEF"),
+        ("D) E (F G|", ""),
+    ],
+)
+def test_a_slur_marks_each_note_that_it_joins_to_the_next(abc, joined):
+    notes = read_exercise("Slurs", f"L:1/4\n{abc}", FLUTE).notes
+    assert "".join(pitch_name(note.pitch)[0] for note in notes if "legato" in note.marks) == joined
+
+
+def test_words_are_welcome_where_abc_has_a_place_for_them():
+    abc = 'T:Slowly now\nL:1/4\n"with joy" !trill!G uA [Q:"slow" 1/4=60] vB +fermata+c|\nw: sing it with me'
+    assert len(read_exercise("Words", abc, FLUTE).notes) == 4
