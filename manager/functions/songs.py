@@ -24,6 +24,13 @@ def is_acoustic(command: SetInstrument, state: MachineState) -> bool:
     return same and state.acoustic if command.acoustic is None else command.acoustic
 
 
+def hands_put_back(before: MachineState, state: MachineState) -> list[str]:
+    """Whatever is loaded opens with both."""
+    if state.instrument == "piano" and before.hands != state.hands == "both":
+        return [f"Both hands are selected again, not the {before.hands} alone."]
+    return []
+
+
 def _listed(entries: list[Entry]) -> str:
     by_grade = groupby(entries, lambda entry: entry.grade)
     return ". ".join(f"Grade {grade}: {', '.join(map(_titled, alike))}" for grade, alike in by_grade)
@@ -67,11 +74,12 @@ def describe(call: DescribeBars, at_hand: Resources) -> Outcome:
 def _load(
     title: str, instrument: Instrument, keyboard: tuple[int, int], acoustic: bool, at_hand: Resources
 ) -> Outcome:
-    written = at_hand.library.find(title)
+    before, written = at_hand.state, at_hand.library.find(title)
     arrangement = arrange_for_flute(written, WINDS[instrument]) if instrument in WINDS else None
     song = arrangement.score if arrangement else for_piano(written)
     opened = at_hand.insist_on(OpenSong(song, instrument, keyboard, acoustic))
     facts = [f"Loaded {quoted(song.title)} in {song.bars[0].meter}: {opened.text}"]
+    facts += hands_put_back(before, at_hand.state)
     if len(song.sections) > 1:
         facts.append(f"Its parts are {', '.join(map(str, song.sections))}.")
     if arrangement and (arrangement.semitones or arrangement.changes):

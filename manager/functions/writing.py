@@ -7,6 +7,7 @@ from manager.context.tokens import quoted
 from manager.functions import calls
 from manager.functions.bars import notes_in_brief
 from manager.functions.resources import Resources
+from manager.functions.songs import hands_put_back
 from manager.functions.stored_takes import takes_of_the_song
 from music_machine.commands import (
     FASTEST_TEMPO,
@@ -80,7 +81,10 @@ def return_to_song(call: calls.ReturnToSong, at_hand: Resources) -> Outcome:
     ):
         at_hand.machine.perform(command)
     state = at_hand.state
-    return Outcome(True, f"Back in {quoted(title)}: {state.selection} at tempo {state.tempo_multiplier:.0%}.")
+    hand = "" if state.hands == "both" else f", {state.hands} hand,"
+    return Outcome(
+        True, f"Back in {quoted(title)}: {state.selection}{hand} at tempo {state.tempo_multiplier:.0%}."
+    )
 
 
 def _put_on_the_stand(exercise: Score, at_hand: Resources, is_song: bool = False) -> Outcome:
@@ -93,7 +97,8 @@ def _put_on_the_stand(exercise: Score, at_hand: Resources, is_song: bool = False
     facts = [
         f"Loaded {quoted(kept.title)}, {state.selection} in {kept.bars[0].meter}, "
         f"still at tempo {state.tempo_multiplier:.0%} ({state.beats_per_minute:.0f} beats a minute): "
-        f"{notes_in_brief(state.song)}."
+        f"{notes_in_brief(state.song)}.",
+        *hands_put_back(before, state),
     ]
     if kept.piece != before.song.piece and kept.exercise_by:
         place = places.keep_way_back(kept.title, kept.piece, is_song, before, notebook.learner)

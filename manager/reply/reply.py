@@ -148,6 +148,11 @@ class Reply:
             elif self._call_count < MOST_CALLS:
                 self._call_count += 1
                 self.steps.append(self._check(part))
+            elif self._call_count == MOST_CALLS and not isinstance((step := self._check(part)).command, Wait):
+                # One refusal stands for all the rest, so that an endless reply cannot fill the history.
+                self._call_count += 1
+                fault = prompts.message("not_run_too_many", most=MOST_CALLS)
+                self.steps.append(replace(step, command=None, fault=fault))
         return [part for part in parts if isinstance(part, Thought)]
 
     def _check(self, call: Call) -> Step:
