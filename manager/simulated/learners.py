@@ -91,7 +91,7 @@ class SimulatedLearner:
                 return self._chance.choice(("wrong", "wrong", "wrong", "missed"))
             return self._kind.habit if self._chance.random() < self._habit_rate else ""
 
-        return play(state, slip_on, passage)
+        return play(state, lambda note: {slip_on(note)}, passage)
 
     def answer(self, teacher_said: str) -> str:
         if any(word in teacher_said.casefold() for word in _ADVICE_FOR.get(self._kind.habit, ())):

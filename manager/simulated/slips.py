@@ -35,6 +35,8 @@ MEANINGS = {
 OF_PITCH = ("wrong", "lost", "high", "low")
 """The slips that can be made while the music waits."""
 _ONCE_A_BAR = ("wrong", "missed")
+_RIVALS = ((*OF_PITCH, "missed", "silent"), ("early", "late"), ("rests", "short"), ("fumbled",), ("heavy",))
+"""A note can have one slip of each group."""
 _SLIP = re.compile(
     rf"({'|'.join(MEANINGS)})(?: in bars? (\d{{1,4}}(?:-\d{{1,4}})?(?:, ?\d{{1,4}}(?:-\d{{1,4}})?)*))?"
 )
@@ -99,16 +101,16 @@ def take_with(slips: Slips, state: MachineState) -> Take:
     for note in passage.notes:
         by_bar.setdefault(note.bar, []).append(note)
 
-    def slip_on(note: Written) -> str:
+    def slips_on(note: Written) -> set[str]:
         middle = by_bar[note.bar][len(by_bar[note.bar]) // 2]
         here = (s.kind for s in reversed(slips) if not s.bars or note.bar in s.bars)
-        fits = (
+        fits = [
             k for k in here if (k not in _ONCE_A_BAR or note is middle) and (k != "fumbled" or note in hard)
-        )
-        return next(fits, "")
+        ]
+        return {next((kind for kind in fits if kind in rivals), "") for rivals in _RIVALS}
 
     hard = arrivals_of(hardest_change([note.pitch for note in passage.notes], state.wind), passage)
-    return play(state, slip_on, passage)
+    return play(state, slips_on, passage)
 
 
 def arrivals_of(change: tuple[int, int] | None, passage: Passage) -> set[Written]:
@@ -116,35 +118,36 @@ def arrivals_of(change: tuple[int, int] | None, passage: Passage) -> set[Written
     return {note for before, note in pairwise(passage.notes) if (before.pitch, note.pitch) == change}
 
 
-def play(state: MachineState, slip_on: Callable[[Written], str], passage: Passage) -> Take:
+def play(state: MachineState, slips_on: Callable[[Written], set[str]], passage: Passage) -> Take:
     """Where the music waits, a wrong note is put right before going on, and none is left out."""
     notes, timed = passage.notes, state.haptics.timing == "fixed"
     blown: list[tuple[float, float, int, float]] = []
     delay_s = 0.0
     for index, note in enumerate(notes):
-        slip = slip_on(note)
-        if slip == "silent" or (slip == "missed" and timed):
+        slips = slips_on(note)
+        if "silent" in slips or ("missed" in slips and timed):
             continue
-        pitch = note.pitch + _OCTAVES.get(slip, 0)
-        if slip in ("wrong", "lost"):
+        pitch = note.pitch + sum(_OCTAVES.get(slip, 0) for slip in slips)
+        if slips & {"wrong", "lost"}:
             pitch = _stray_from(note, notes[max(0, index - 2) : index + 3])
         if not timed and pitch != note.pitch:
             tried_s = note.onset_s + delay_s
             blown.append((tried_s, tried_s + _HELD_SHARE * _WRONG_TRY_S, pitch, _USUAL_LOUDNESS))
             delay_s, pitch = delay_s + _WRONG_TRY_S, note.pitch
         next_s = notes[index + 1].onset_s if index + 1 < len(notes) else passage.length_s
-        length_s = next_s - note.onset_s if slip == "rests" else note.length_s
-        onset_s = note.onset_s + delay_s + (_OFF_THE_BEAT_S.get(slip, 0.0) if timed else 0.0)
+        length_s = next_s - note.onset_s if "rests" in slips else note.length_s
+        onset_s = note.onset_s + delay_s + sum(_OFF_THE_BEAT_S.get(slip, 0.0) for slip in slips if timed)
         end_s, loudness = (
-            onset_s + (_SHORT_SHARE if slip == "short" else _HELD_SHARE) * length_s,
+            onset_s + (_SHORT_SHARE if "short" in slips else _HELD_SHARE) * length_s,
             _USUAL_LOUDNESS,
         )
-        if slip == "heavy":
+        if "heavy" in slips:
             loudness = _HEAVY_LOUDNESS if note.hand == LEFT else _DROWNED_LOUDNESS
-        if slip == "fumbled" and index:
+        if "fumbled" in slips and index:
             on_the_way = _on_the_way(notes[index - 1].pitch, pitch, state.wind)
             blown.append((onset_s, onset_s + _FINGER_LAG_S, on_the_way, loudness))
-            onset_s += min(_FINGER_LAG_S, length_s / 2)
+            lag_s = min(_FINGER_LAG_S, length_s / 2)
+            onset_s, end_s = onset_s + lag_s, end_s + (lag_s if "short" in slips else 0.0)
         blown.append((onset_s, end_s, pitch, loudness))
     messages: list[NoteOn | NoteOff] = []
     chords = passage.score.parts[0].staves > 1

@@ -210,3 +210,44 @@ def test_the_coach_offers_an_exercise_for_a_failing_change_and_leads_back(librar
         if isinstance(line, CallLine) and line.ok
     ]
     assert ("Demonstrate", "both") in made and room.machine.state.song.title.startswith("Long notes")
+
+
+@pytest.mark.parametrize("instrument", ["flute", "piano"])
+def test_a_slur_that_the_teacher_wrote_is_described(library, instrument):
+    teacher = Caller(library)
+    teacher.call("SetInstrument", instrument=instrument)
+    teacher.call("WriteExercise", title="Smooth", abc="L:1/4\nG (A B) G|")
+    told = teacher.call("DescribeBars", begin=1, end=1)
+    assert told.count("slurred") == 1 and "1 slurred" in told.partition("A4")[2].partition(",")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("WriteExercise", {"title": "Two", "abc": "V:R\ng8|\nV:L\nG,8|"}),
+        ("MakeExercise", {"kind": "scale"}),
+        ("LoadSong", {"song_title": "twinkle"}),
+    ],
+)
+def test_the_teacher_is_told_when_both_hands_are_back(library, name, arguments):
+    teacher = Caller(library)
+    teacher.call("SetInstrument", instrument="piano")
+    duet = {"title": "Duet", "abc": "V:R\nc4 e4|\nV:L\nC,4 G,4|", "is_song": True}
+    assert "Both hands" not in teacher.call("WriteExercise", **duet)
+    teacher.call("SelectHands", hands="left")
+    assert "Both hands are selected again, not the left alone." in teacher.call(name, **arguments)
+    if name != "LoadSong":
+        assert "bar 1, left hand, at tempo" in teacher.call("ReturnToSong")
+
+
+@pytest.mark.parametrize(
+    ("plays", "kinds"),
+    [
+        ("heavy; short", {"balance", "cut_short"}),
+        ("short; early; heavy; late", {"balance", "cut_short", "late_alike"}),
+    ],
+)
+def test_a_scripts_slips_add_up(library, plays, kinds):
+    teacher = Caller(library, TWO_HANDS, "piano", plays)
+    teacher.call("StartSession")
+    assert {pattern.kind for pattern in teacher.of(PracticeEnded)[0].review.patterns} == kinds
