@@ -234,3 +234,20 @@ def test_pointing_exercises_and_demonstrations_by_hand(browser, studio, enrol):
         press(page, "Back to the song")
         expect(page.get_by_role("heading", name="Hot Cross Buns")).to_be_visible()
         expect(page.get_by_label("From note")).to_have_value("2")
+
+
+def test_a_pointed_notes_fingering_is_shown_whole(browser, studio, enrol):
+    ann = enrol(instrument="flute")
+    with new_page(browser, {**MIDI, "inputs": {"flute": "midi"}}) as page:
+        sign_in(page, studio, ann.name)
+        open_practice(page, studio, "song=ode+to+joy&first=1&last=2")
+        page.get_by_text("Part of a bar").click()
+        press(page, "Show the first note")
+        words = page.locator(".guide.pointed .quiet")
+        expect(words).to_have_text("leave all holes open, soft breath")
+        for width in (1280, 375):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert words.evaluate("e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight")
+            text, frame = words.bounding_box(), page.locator(".guide").bounding_box()
+            for start, size in (("x", "width"), ("y", "height")):
+                assert text[start] + text[size] <= frame[start] + frame[size] + 1
