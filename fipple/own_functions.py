@@ -14,6 +14,7 @@ from music_machine.commands import Command
 from songs.errors import BadInput
 
 MOST_FUNCTIONS, LONGEST_RESULT = 32, 4000
+_DEFERRED = (inspect.iscoroutinefunction, inspect.isasyncgenfunction, inspect.isgeneratorfunction)
 
 
 def own_functions(functions: Iterable[Callable[..., object]]) -> tuple[OwnFunction, ...]:
@@ -32,6 +33,10 @@ def _own_function(function: Callable[..., object]) -> OwnFunction:
         raise BadInput(
             f"{name or function!r} needs a plain name and a docstring, which the model reads. Use def."
         )
+    if any(is_deferred(function) for is_deferred in _DEFERRED):
+        raise BadInput(
+            f"{name} is async or yields, so calling it would not run it. Use a plain def that returns."
+        )
     try:
         arguments = create_model(name, __base__=Command, **_fields_of(function))
         parameters = lean_schema(arguments)
@@ -42,6 +47,9 @@ def _own_function(function: Callable[..., object]) -> OwnFunction:
 
     def run(given: dict[str, Any]) -> str:
         result = function(**dict(validated(name, arguments, given)))
+        if inspect.iscoroutine(result):
+            result.close()
+            raise BadInput(f"{name} returned a coroutine, which was not run. It must return its result.")
         text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, default=str)
         return "Done." if result is None else text[:LONGEST_RESULT]
 
