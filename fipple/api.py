@@ -11,7 +11,7 @@ from typing import Literal
 from fipple.home.consent import server_for
 from fipple.home.learner_name import GUEST, checked_name
 from fipple.home.reviews import review_file
-from fipple.home.songs import PartChoice, open_library, read_or_find
+from fipple.home.songs import PartChoice, kept_in, open_library, read_or_find
 from fipple.own_functions import own_functions
 from fipple.settings.model import token_budget
 from fipple.settings.outputs import check_journal
@@ -21,6 +21,7 @@ from fipple.workshop.attendees import attendee_named
 from fipple.workshop.local import Options, open_local
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.teachers import choose_teacher
+from learner.paths import repertoire_in
 from manager.context import take_report
 from manager.context.news import Heard, Surroundings
 from manager.context.recording_report import summary_of
@@ -171,13 +172,16 @@ def run_workshop(
     name, added = checked_name(learner, "learner") or GUEST, own_functions(functions)
     own_prompts = read_own_prompts(None if prompts is None else Path(prompts))
     library = open_library(checked=False, learner=name)
-    setup, score = PlayerSetup(_instrument(instrument)), library.borrow(_score_of(song))
+    setup = PlayerSetup(_instrument(instrument))
+    score = song._score if isinstance(song, Song) else read_or_find(os.fspath(song), library, PartChoice())
     with replaced_by(own_prompts):
         voice = read_voice_settings(None, None, library) if window else None
     options = Options(headless=not window, journal=None if journal is None else Path(journal), voice=voice)
     check_journal(options.journal, None if isinstance(song, Song) else song)
     server, attendee = None if teacher else server_for(None, name), attendee_named(name)
-    state = opening_state(score, setup, library, attendee)
+    if attendee.on_record and not repertoire_in(library).title_of(score.piece, score.title):
+        score = kept_in(library, score)
+    state = opening_state(library.borrow(score), setup, library, attendee)
     chosen = _OwnTeacher(teacher) if teacher else choose_teacher(server, attendee, library)
     surroundings = Surroundings(every_report=teacher is not None)
     teaching = Teaching(chosen, token_budget=token_budget(), surroundings=surroundings, own_functions=added)

@@ -23,21 +23,37 @@ def place_of(state: MachineState) -> Place:
     )
 
 
+def last_seat(learner: "Learner") -> Place | None:
+    """For its instrument. Its song need not be at hand."""
+    return next(iter(_places(learner)), None)
+
+
 def last_place(learner: "Learner", repertoire: Repertoire) -> Place | None:
-    """What was last on the stand or last played, and is still at hand. An exercise stands for its song."""
-    stood = [(item.at, Place(**item.body)) for item in learner.kept("place")]
-    played = [
-        (take.at, Place(piece=take.piece, song=take.song, instrument=take.instrument))
-        for take in learner.takes_in_brief(latest=_TAKES_CONSIDERED)
-    ]
-    seats = {place.instrument: place for _, place in stood}
+    """The last instrument, with the last song that is still at hand. An exercise stands for its song."""
+    places = _places(learner)
     ways_back = {item.name: WayBack(**item.body) for item in learner.kept("exercise")}
-    for _, place in sorted([*stood, *played], key=lambda each: -each[0]):
+    for place in places:
         way_back = ways_back.get(place.piece)
         song = way_back if way_back and not way_back.is_song else place
         if title := repertoire.title_of(song.piece, song.song):
-            return seats.get(place.instrument, place).model_copy(update={"piece": song.piece, "song": title})
+            return places[0].model_copy(update={"piece": song.piece, "song": title})
     return None
+
+
+def _places(learner: "Learner") -> list[Place]:
+    """What was on the stand or was played, the newest first. A take does not tell its keyboard."""
+    stood = [(item.at, Place(**item.body)) for item in learner.kept("place")]
+    seats = {place.instrument: place.model_dump(include={"keyboard", "acoustic"}) for _, place in stood}
+    played = [
+        (
+            take.at,
+            Place(
+                piece=take.piece, song=take.song, instrument=take.instrument, **seats.get(take.instrument, {})
+            ),
+        )
+        for take in learner.takes_in_brief(latest=_TAKES_CONSIDERED)
+    ]
+    return [place for _, place in sorted([*stood, *played], key=lambda each: -each[0])]
 
 
 def way_back_from(piece: str, learner: "Learner") -> WayBack | None:
