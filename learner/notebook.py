@@ -17,7 +17,7 @@ from learner.places import place_of
 from learner.placing import place_history
 from learner.recollection import Recollection, recollect
 from learner.repertoire import Repertoire
-from learner.store.records import Note, StoredTake
+from learner.store.records import LONGEST_TEXT, Note, StoredTake
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.judging.review import Review
@@ -58,6 +58,8 @@ class Notebook:
         self._clock = clock
         self._workshop, self._began_at = uuid.uuid4().hex, clock()
         self._latest: StoredTake | None = None
+        self._failed_change = ""
+        self._drilled: set[str] = set()
         self._unsaved: deque[Callable[[], object]] = deque()
         self._remarks: dict[str, list[str]] = {"assigned": [], "carry_forward": []}
 
@@ -136,6 +138,7 @@ class Notebook:
             accuracy=round(accuracy_that_counts(review, state.hands), 4),
             review=review.to_stored(),
         )
+        self._note_drilling(review, state)
         self.repertoire(piece)
         self._save(lambda: self.learner.add_take(take, self._note()))
         self.write_note()
@@ -160,6 +163,23 @@ class Notebook:
     def keep_comfort(self, before: Comfort, after: Comfort) -> None:
         """As a change, since the host or another station may have made one too."""
         self._save(lambda: self.learner.keep_comfort(self.comfort().following(before, after)))
+
+    def _note_drilling(self, review: Review, state: MachineState) -> None:
+        """A note that sounds in passing is no mistake, so the skills know nothing of such a change."""
+        if state.song.exercise_by:
+            self._drilled.add(state.song.title)
+        if pitches := next((each.pitches for each in review.patterns if each.pitches), ()):
+            names = {note.written: note.written_name for note in review.notes}
+            self._failed_change = f"the change from {names[pitches[0]]} to {names[pitches[1]]}"
+
+    def _to_watch(self, known: Recollection) -> str:
+        weaknesses = [*known.weaknesses[:1]]
+        if self._failed_change and not any(each.startswith(self._failed_change) for each in weaknesses):
+            weaknesses.insert(0, self._failed_change)
+        drilled = (e for e in known.exercises if not e.is_song and e.exercise in self._drilled)
+        sentences = [f"Watch {', and '.join(weaknesses)}."] if weaknesses else []
+        sentences += [f"Drilled for {each.song}, {each.bars}: {each.exercise}." for each in drilled]
+        return " ".join(sentences[:_MOST_REMARKS])
 
     def _keep_with_rungs(self, name: str, body: dict[str, Any], take: StoredTake | None) -> None:
         """Each rung names the take that earned it, so that deleting the take can take it back."""
@@ -215,17 +235,15 @@ class Notebook:
         """The store fills in what was seen."""
         known = self.recollect(self._latest.instrument) if self._latest else None
         assigned, carried = (self._remarks[about][-_MOST_REMARKS:] for about in ("assigned", "carry_forward"))
-        drill = watch = ""
+        drill, watch = "", self._to_watch(known) if known else ""
         if known and (next_up := known.drill) and not assigned:
             drill = f"{next_up.song}, {next_up.bars}, in mode {next_up.mode} at {next_up.tempo:.0%}."
-        if known and known.weaknesses:
-            watch = f"Watch {known.weaknesses[0]}."
         return Note(
             workshop=self._workshop,
             at=self._began_at,
             seen="",
             assigned=" ".join(assigned) or drill,
-            carry_forward=" ".join([*carried, watch]),
+            carry_forward=" ".join([*carried, watch])[-LONGEST_TEXT:],
             journal=self.journal,
             drill=drill,
             watch=watch,

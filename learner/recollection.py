@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, progress, skills
 from learner.drills import Drill, is_done, next_drill
+from learner.exercises import PastExercise, past_exercises
 from learner.goals import goals_in_words
 from learner.places import last_place
 from learner.repertoire import Repertoire
-from learner.store.records import Assignment, Summary, WayBack
+from learner.store.records import Assignment, Summary
 from music_machine.state import Instrument
 from songs.score import Segment
 
@@ -62,8 +62,8 @@ class Recollection:
     """How the last piece of the latest workshop went."""
     last_remarks: tuple[str, ...] = ()
     """What the review of the latest take said."""
-    exercises: tuple[WayBack, ...] = ()
-    """The latest that were written for them."""
+    exercises: tuple[PastExercise, ...] = ()
+    """Those that they played last, and then the latest that were only written."""
     today: str = ""
 
 
@@ -91,7 +91,6 @@ def recollect(
     latest_path = next((paths.lesson_called(item.name) for item in kept if item.kind == "lesson"), None)
     takes = learner.takes_in_brief(latest=_TAKES_CONSIDERED)
     place = last_place(learner, repertoire)
-    exercises = ((item.name, WayBack(**item.body)) for item in kept if item.kind == "exercise")
     in_use = [
         *(take.instrument for take in takes[:1]),
         *(n.body["instrument"] for n in kept if n.kind == "plan"),
@@ -129,11 +128,7 @@ def recollect(
         plan=planned.song if planned else "",
         last_played=progress.how_it_went(progress.by_piece(last_time)[0]) if last_time else "",
         last_remarks=takes[0].remarks if takes else (),
-        exercises=(
-            *islice(
-                (each for piece, each in exercises if repertoire.title_of(piece, each.exercise)), _MOST_SONGS
-            ),
-        ),
+        exercises=tuple(past_exercises(kept, takes, repertoire)[:_MOST_SONGS]),
         today=day_of(now),
     )
 

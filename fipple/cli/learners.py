@@ -6,13 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fipple import terminal
+from fipple.home import own_songs
 from fipple.home.deletion import forget, forget_files, has_files
+from fipple.home.learner_files import saving_for
 from fipple.home.learner_name import stored_name
 from fipple.home.learners import notebook_for, open_school, school_to_read
-from fipple.home.songs import open_library
+from fipple.home.songs import library_of, open_library
 from fipple.settings import outputs
 from learner import goals, overview, routines, skills
-from learner.recollection import day_of
+from learner.recollection import PastWorkshop, day_of
 from learner.store.records import checking
 from learner.takes import SHORT_ID
 from music_machine.haptics.comfort import FINGER_NAMES, HANDS, fingers_in_words
@@ -20,7 +22,9 @@ from music_machine.routines.definitions import Routine
 from songs.errors import BadInput
 from songs.files import naming, read_text
 from songs.flute import FINGERS
+from songs.library import Library
 from songs.outputs import write_output
+from songs.score import Score
 
 _LARGEST_ROUTINE = 2**20
 _TAKES_SHOWN = 10
@@ -86,10 +90,7 @@ def show(name: str, as_json: bool) -> None:
         ("Next lesson", known.next_lesson),
         ("Routines", ", ".join(known.routines)),
         ("Plans", "; ".join(plans)),
-        *(
-            (n.day, f"{n.seen}{f' Assigned: {n.assigned}' if n.assigned else ''} {n.carry_forward}")
-            for n in known.workshops
-        ),
+        *((past.day, _note_in_words(past)) for past in known.workshops),
         ("Older workshops", known.summary),
     ):
         if text:
@@ -101,6 +102,11 @@ def show(name: str, as_json: bool) -> None:
         )
         for remark in take["remarks"]:
             terminal.say(f"  {remark}")
+
+
+def _note_in_words(past: PastWorkshop) -> str:
+    parts = (("", past.seen), ("Assigned: ", past.assigned), ("To carry forward: ", past.carry_forward))
+    return " ".join(f"{label}{text}{'' if text[-1] in '.!?' else '.'}" for label, text in parts if text)
 
 
 def delete_take(name: str, take: str, sure: bool) -> None:
@@ -171,7 +177,11 @@ def export(name: str, output: Path | None) -> None:
     if output:
         outputs.check_file(output)
     with school_to_read() as school:
-        pieces = export_of(school.known(stored_name(name)))
+        learner = school.known(stored_name(name))
+        library = library_of(learner.name, Library(None))
+        for problem in library.problems:
+            terminal.say(problem, aside=True)
+        pieces = export_of(learner, (entry.load() for entry in library.entries if entry.own))
         if output:
             write_output(output, pieces, terminal.remark)
             terminal.say(f"Wrote {output}.", aside=outputs.takes_standard_output(output))
@@ -183,9 +193,16 @@ def export(name: str, output: Path | None) -> None:
 def take_in(file: Path, name: str | None) -> None:
     from learner.store.exports import read_export
 
-    heading, records = read_export(file)
+    songs: list[Score] = []
+    heading, records = read_export(file, songs.append)
     name = stored_name(name or heading.name)
     learner = open_school().take_in(name, heading.profile, heading.summary, records)
+    try:
+        with saving_for(learner):
+            own_songs.take_in(songs, library_of(learner.name, Library(None)))
+    except BadInput:
+        open_school().remove(learner)
+        raise
     terminal.say(f"Imported {name}, with {learner.count_takes()} takes.")
 
 

@@ -29,6 +29,17 @@ def withdraw(song: Score, common: Library, owners: list[Library]) -> None:
     common.path_of(song.title).unlink()
 
 
+def take_in(songs: list[Score], library: Library) -> None:
+    """All of them, or none."""
+    for count, song in enumerate(songs):
+        try:
+            library.take_as_own(song)
+        except BadInput:
+            for title in {stored.title for stored in songs[:count]}:
+                library.remove_own(title)
+            raise
+
+
 def _move(old: Path, new: Path) -> None:
     try:
         if old.exists() and not new.exists():

@@ -1,7 +1,7 @@
 """A learner as one JSON document, which is written and read a record at a time, so that any size will do."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TextIO
@@ -11,8 +11,11 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from learner.store.learner import Learner
 from learner.store.records import BODIES, Kept, Note, Profile, Record, StoredTake, Summary, checking
+from songs.arrange import arrange_for_flute, grade
 from songs.errors import BadInput
 from songs.files import naming, open_text
+from songs.score import Score, assemble, clean_title
+from songs.stored import score_from_json, score_to_json
 
 # A take of the longest song has 600,000 values, and is under 30 MB with an editor's indentation.
 LARGEST_RECORD, MOST_VALUES = 128 * 2**20, 4_000_000
@@ -42,7 +45,7 @@ class Export(NamedTuple):
     """Each is checked as it is read, so a fault may come after many good ones."""
 
 
-def export_of(learner: Learner) -> Iterator[bytes]:
+def export_of(learner: Learner, own_songs: Iterable[Score] = ()) -> Iterator[bytes]:
     """Its skills are there to be read. An import works them out again from the takes."""
     heading = Heading(name=learner.name, profile=learner.profile(), summary=learner.summary())
     yield heading.model_dump_json().encode().removesuffix(b"}")
@@ -51,6 +54,7 @@ def export_of(learner: Learner) -> Iterator[bytes]:
         "takes": (take.model_dump(mode="json") for take in learner.every_take()),
         "skills": ([key, skill._asdict()] for key, skill in learner.every_skill()),
         "kept": (item.model_dump(mode="json") for item in learner.everything_kept()),
+        "songs": map(score_to_json, own_songs),
     }
     for name, records in lists.items():
         yield f',"{name}":['.encode()
@@ -65,8 +69,9 @@ def export_of(learner: Learner) -> Iterator[bytes]:
     yield b"}\n"
 
 
-def read_export(path: Path) -> Export:
-    return Export(_heading_in(path), _records_in(path))
+def read_export(path: Path, on_song: Callable[[Score], None] = lambda _: None) -> Export:
+    """The learner's own songs are not for the database. `on_song` gets them while the records are read."""
+    return Export(_heading_in(path), _records_in(path, on_song))
 
 
 def _heading_in(path: Path) -> Heading:
@@ -86,7 +91,7 @@ def _heading_in(path: Path) -> Heading:
             return Heading.model_validate(fields)
 
 
-def _records_in(path: Path) -> Iterator[Record]:
+def _records_in(path: Path, on_song: Callable[[Score], None]) -> Iterator[Record]:
     missing = [*_LISTS]
     with _reading(path) as parts:
         for name, value in parts:
@@ -95,10 +100,25 @@ def _records_in(path: Path) -> Iterator[Record]:
                 for number, item in enumerate(value):
                     with checking(f"{name}.{number}"):
                         yield _usable(_LISTS[name].validate_python(item))
-            elif name in _LISTS:
+            elif name == "songs" and isinstance(value, Iterator):
+                for number, item in enumerate(value):
+                    on_song(_song_in(item, number))
+            elif name in (*_LISTS, "songs"):
                 raise BadInput(f"Its {name} are not one list. Export the learner again.")
         if missing:
             raise BadInput(f"It has no list of {missing[0]}. Export the learner again.")
+
+
+def _song_in(document: Any, number: int) -> Score:
+    try:
+        song = score_from_json(document)
+        assemble(song.title, song.notes, song.bars, song.tempos)
+        grade(arrange_for_flute(song).score)
+        if not song.title or song.title != clean_title(song.title):
+            raise ValueError(song.title)
+    except (BadInput, ValueError, LookupError, ArithmeticError) as error:
+        raise BadInput(f"songs.{number} is damaged. Export the learner again.") from error
+    return song
 
 
 def _usable(record: Record) -> Record:

@@ -1,9 +1,9 @@
 """What is known of a learner, in words for a model and within a fixed number of tokens."""
 
 import prompts
+from learner.exercises import PastExercise
 from learner.recollection import Recollection
 from manager.context.tokens import estimate_tokens, quoted
-from songs.score import Segment
 
 MOST_TOKENS = 700
 _TOKENS_FOR = {
@@ -42,15 +42,8 @@ def briefing(known: Recollection) -> str:
         for index, n in enumerate(known.workshops)
     ]
     lines += notes[:1]
-    exercises = (
-        _cut(each.exercise, "title")
-        if each.is_song
-        else f"{_cut(each.exercise, 'title')} for {_cut(each.song, 'title')}, "
-        f"{Segment(each.first_bar, each.last_bar)}"
-        for each in known.exercises
-    )
     for name, text in (
-        ("exercises", "; ".join(exercises)),
+        ("exercises", "; ".join(map(_exercise, known.exercises))),
         ("remarks", _cut(" ".join(known.last_remarks), "remarks") if known.last_remarks else ""),
         ("weaknesses", "; ".join(known.weaknesses)),
         ("ladder", known.ladder and _cut(known.ladder, "note")),
@@ -65,6 +58,11 @@ def briefing(known: Recollection) -> str:
     while estimate_tokens("\n".join(lines)) > MOST_TOKENS:
         lines.pop()
     return "\n".join(lines)
+
+
+def _exercise(each: PastExercise) -> str:
+    purpose = "" if each.is_song else f" for {_cut(each.song, 'title')}, {each.bars}"
+    return f"{_cut(each.exercise, 'title')}{purpose}{'' if each.takes else ' (not played yet)'}"
 
 
 def _cut(text: str, kind: str) -> str:

@@ -72,6 +72,7 @@ def holds_all_of(old, new):
     """What version 2 adds is taken away again. The one note was Fipple's own, and is worded anew."""
     [take], [note], piece = new["takes"], new["notes"], "title:Hot Cross Buns"
     assert (new["version"], take.pop("piece"), take.pop("recording")) == (2, piece, "")
+    assert new.pop("songs") == []
     assert take["review"].pop("coverage")["right"] == [1, 3, 4]
     assert note["seen"] == "Hot Cross Buns, bars 1 and 3-4: one take, rated 3 of 5, with no help."
     assert (note.pop("drill"), note.pop("watch")) == (note["assigned"], "")
@@ -100,6 +101,8 @@ SPOILT = [
     (changed(lambda d: d["takes"][0].update(tempo=float("nan"))), "not whole JSON"),
     (changed(lambda d: d.pop("takes")), "no list of takes"),
     (changed(lambda d: d.update(takes={})), "not one list"),
+    (changed(lambda d: d.update(songs=[{"title": "Half a song"}])), r"songs\.0 is damaged"),
+    (changed(lambda d: d.update(songs=3)), "not one list"),
     (VERSION_1[:-20], "not whole JSON"),
     (VERSION_1 + VERSION_1, "not whole JSON"),
     ("[1]", "not a learner's export"),
