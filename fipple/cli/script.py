@@ -18,6 +18,7 @@ from manager.script.candidates import FEWEST, MOST
 from manager.script.manuscript import Manuscript
 from manager.script.recorded import script_of
 from manager.script.show import write_beats
+from manager.script.standing_alone import standing_alone
 from manager.script.text import HEADINGS, Script, parse_script, write_headings
 from music_machine.events import StateChanged
 from songs.errors import BadInput
@@ -71,8 +72,10 @@ def convert(source: Path, target: Path) -> None:
         opened = opening.open_replayable(source, library)
         if isinstance(opened, RecordedJournal):
             _keep_songs_of(opened, library)
-        script = script_of(opened) if isinstance(opened, RecordedJournal) else opened
-        show = show_of(script, None, library)
+            script = standing_alone(script_of(opened), opened, library)
+        else:
+            script = opened
+        show = show_of(script, None, library.fork())
     headings = {"title": target.stem, "made": f"Converted from {source.name}."} | _headings_of(script)
     Manuscript(target, show.learner, library).save_as_new(
         write_headings(**headings) + write_beats(show.beats), terminal.remark
@@ -90,7 +93,7 @@ def list_demos() -> None:
 def _keep_songs_of(recording: RecordedJournal, library: Library) -> None:
     """A script names its songs, so one that the workshop took from a file must join the library.
 
-    An exercise is one learner's, and the script's own call writes it again.
+    An exercise is one learner's, and the script writes it again.
     """
     songs = (event.state.song for _, event in happenings(recording) if isinstance(event, StateChanged))
     for title, song in {song.title: song for song in songs}.items():

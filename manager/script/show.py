@@ -89,24 +89,26 @@ def rehearse(script: Script, learner: str, library: Library) -> Show:
         raise LineFault(
             script.entries[MAX_ENTRIES].line, f"A script has at most {MAX_ENTRIES:,} lines. Split it up."
         )
-    try:
-        title = script.heading("song")
-        song = arrange_for_flute(library.find(title) if title else library.entries[0].load()).score
-    except BadInput as problem:
-        raise LineFault(script.headings["song"].line, problem) from problem
-    rehearsal = _Rehearsal(
-        MachineState(song, song.whole), library, learner, script.foreign, _reads_takes(script)
-    )
+    rehearsal = Rehearsal(opening_of(script, library), library, learner, script.foreign, _reads_takes(script))
     for entry in script.entries:
         try:
             rehearsal.add(entry)
         except BadInput as problem:
             raise LineFault(entry.line, problem) from problem
     ends_playing, final_state = rehearsal.playing, rehearsal.finish()
-    name = script.heading("name")
+    name, song_chosen = script.heading("name"), bool(script.heading("song"))
     return Show(
-        script.heading("title"), learner, rehearsal.beats, final_state, bool(title), ends_playing, name
+        script.heading("title"), learner, rehearsal.beats, final_state, song_chosen, ends_playing, name
     )
+
+
+def opening_of(script: Script, library: Library) -> MachineState:
+    try:
+        title = script.heading("song")
+        song = arrange_for_flute(library.find(title) if title else library.entries[0].load()).score
+    except BadInput as problem:
+        raise LineFault(script.headings["song"].line, problem) from problem
+    return MachineState(song, song.whole)
 
 
 def _reads_takes(script: Script) -> bool:
@@ -114,7 +116,7 @@ def _reads_takes(script: Script) -> bool:
     return any(name and name[0] in FUNCTIONS and FUNCTIONS[name[0]].reads_takes for name in called)
 
 
-class _Rehearsal:
+class Rehearsal:
     """Runs a script on a virtual machine, to check it and cut it into beats."""
 
     def __init__(
@@ -144,6 +146,10 @@ class _Rehearsal:
         if self._hints:
             self._begin_beat(Entry("wait", "end" if self.playing else "key"))
         self._stop()
+        return self._machine.state
+
+    @property
+    def state(self) -> MachineState:
         return self._machine.state
 
     @property

@@ -4,11 +4,14 @@ import json
 import re
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import chain
 
 import pytest
 
 import fipple as api
 from fipple.home.songs import open_library
+from manager.journal.reading import read_recording
+from manager.replay.happenings import takes_in
 from manager.teachers.history import request_tokens
 from tests.support.command import fipple, fipple_json, read_journal, replays_exactly
 from tests.support.lessons import Room
@@ -265,3 +268,137 @@ def test_a_lesson_with_an_exercise_becomes_a_script_that_shares_nothing(taught, 
     shown = fipple("replay", script, "--headless", "--journal", tmp_path / "show.jsonl").stdout
     assert "as played" in shown and "Bars 1-2: extra F4" in shown and "refused" not in shown
     assert not any(entry.is_exercise for entry in open_library().entries)
+
+
+def test_the_teacher_is_told_which_calls_were_too_many_for_one_reply(taught):
+    calls = [call("ModifyTempo", tempo_multiplier=percent / 100) for percent in range(60, 85)]
+    server = taught([[*chain(*calls), *WAIT]])
+    results = [message["content"] for message in server.requests[1]["messages"] if message["role"] == "tool"]
+    assert len(results) == 17 and "nor was any call after it: a reply may hold 16 calls" in results[-1]
+    assert read_journal(server.journal, "settings")[-1]["tempo_multiplier"] == 0.75
+
+
+def test_a_function_that_a_call_would_not_run_is_refused(taught):
+    async def later() -> str:
+        """It needs a loop."""
+
+    def bit_by_bit():
+        """It yields."""
+        yield
+
+    def wrapped():
+        """It hides what it is."""
+        return later()
+
+    for function in (later, bit_by_bit):
+        with pytest.raises(api.BadInput, match=f"^{function.__name__} is async or yields"):
+            api.run_workshop("twinkle", functions=[function])
+    told = taught([call("wrapped")], functions=[wrapped]).requests[1]["messages"][-1]["content"]
+    assert told.startswith("Error: wrapped returned a coroutine")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("instrument", ["flute", "piano"])
+def test_a_returning_learners_lesson_becomes_a_script_that_needs_no_memory(taught, tmp_path, instrument):
+    tune = call("WriteExercise", title="Own tune", abc="M:3/4\nL:1/4\nE G c|B2 A|G3|", is_song=True)
+    first = [
+        call("DefineHapticPreset", name="mine", guide=["every_note"], fingers=[0])
+        + call("StartSession", begin=5, end=6, tempo_multiplier=0.8),
+        call("MakeExercise", kind="rhythm") + call("DefineRoutine", name="tap", steps=[{"action": "play"}]),
+        call("ReturnToSong") + call("MakeExercise", kind="long_notes") + tune + WAIT,
+    ]
+    taught(first, learner="Ann", player=iter, instrument=instrument)
+    second = [
+        call("StartSession"),
+        call("LoadSong", song_title="Long notes, G4 F4 E4 D4") + call("StartSession", mode="mine"),
+        call("SetHapticMode", mode="off") + call("StartRoutine", name="tap"),
+        call("ReturnToSong") + call("Demonstrate", source="take"),
+        call("StartSession"),
+        call("Demonstrate", source="both"),
+    ]
+    lesson = taught(second, "own tune", learner="Ann", player=iter, instrument=instrument).journal
+    assert all(line["ok"] for line in read_journal(lesson, "call"))
+    script, show, elsewhere = tmp_path / "script.txt", tmp_path / "show.jsonl", str(tmp_path / "elsewhere")
+    done = fipple("script", "convert", lesson, "-o", script)
+    assert done.returncode == 0 and "plays those bars as written" in done.stderr, done.stderr
+    assert re.findall(r'source="(\w+)"', script.read_text()) == ["written", "both"]
+    assert fipple("replay", script, "--headless", "--journal", show, FIPPLE_HOME=elsewhere).returncode == 0
+    assert all(line["ok"] for line in read_journal(show, "call"))
+
+    def takes(journal):
+        states = (take.state for take in takes_in(read_recording(journal)))
+        return [(s.song.title, s.mode, [(n.pitch, n.onset_s) for n in s.passage().notes]) for s in states]
+
+    assert takes(show) == takes(lesson) and len(takes(show)) == 4
+
+
+@pytest.mark.slow
+def test_a_file_given_to_the_api_is_there_next_time_and_the_instrument_outlasts_it(taught, tmp_path):
+    (file := tmp_path / "air.abc").write_text("X:1\nT:Evening Air\nL:1/4\nK:C\nE G A G|D E C2|\n")
+
+    def opens_with():
+        fipple("--headless", "--learner", "Ann", "--journal", tmp_path / "next.jsonl")
+        state = read_journal(tmp_path / "next.jsonl")[0]["state"]
+        return state["song"]["title"], state["instrument"]
+
+    taught([], file)
+    assert not open_library().search("Evening Air", at_least=99)
+    taught([call("StartSession")], api.load_song(file), learner="Ann", instrument="piano", player=iter)
+    assert opens_with() == ("Evening Air", "piano")
+    open_library().path_of("Evening Air").unlink()
+    assert opens_with() == ("Hot Cross Buns", "piano")
+
+
+@pytest.mark.slow
+def test_exercises_and_written_tunes_come_back_after_export_delete_and_import(taught, tmp_path):
+    tune = call("WriteExercise", title="Café tune", abc="L:1/4\n(E G) c2|", is_song=True)
+    routine = call("DefineRoutine", name="up", steps=[{"action": "play"}])
+    taught([tune + call("MakeExercise", kind="scale") + routine + WAIT], learner="Ann")
+
+    def own():
+        songs = (entry.load() for entry in open_library(learner="Ann").entries if entry.own)
+        return [(song, song.piece, song.exercise_by) for song in songs]
+
+    before = own()
+    assert [author for *_, author in before] == ["model", "rules"]
+    fipple("learners", "export", "Ann", "-o", tmp_path / "ann.json")
+    fipple("learners", "delete", "Ann", "--yes")
+    assert own() == []
+    assert fipple("learners", "import", tmp_path / "ann.json").returncode == 0
+    assert own() == before and not any(entry.is_exercise for entry in open_library().entries)
+    again = taught([call("StartRoutine", name="up")], learner="Ann", player=iter)
+    assert [len(review.notes) for review in again.workshop.reviews] == [15]
+
+
+@pytest.mark.slow
+def test_fipples_own_note_keeps_the_change_that_was_drilled(taught):
+    unplayed = [call("MakeExercise", kind="long_notes", notes=note) for note in ("D4", "E4", "F4")]
+    replies = [
+        call("StartSession"),
+        call("MakeExercise", kind="finger_change") + call("StartSession"),
+        [*chain(*unplayed), *call("LoadSong", song_title="ode to joy"), *call("StartSession", end=2)],
+        call("Remember", about="assigned", text="Bar 2, slowly") + WAIT,
+    ]
+    taught(replies, learner="Ann", player=fumbling)
+    carried = f"Watch the change from C4 to G4. Drilled for {TWINKLE}, bars 1-12: Finger change, C4 to G4."
+    assert f"Assigned: Bar 2, slowly. To carry forward: {carried}" in fipple("learners", "show", "Ann").stdout
+    listed = [
+        (each["exercise"], each["takes"]) for each in fipple_json("learners", "show", "Ann")["exercises"]
+    ]
+    assert listed == [("Finger change, C4 to G4", 1), ("Long notes, F4", 0), ("Long notes, E4", 0)]
+    told = taught([], learner="Ann").requests[0]["messages"][-1]["content"]
+    assert carried in told and told.count("(not played yet)") == 2
+
+
+@pytest.mark.slow
+def test_a_resumed_ladder_is_spelled_out_in_a_script(taught, tmp_path):
+    ladder = call("StartLadder", start_bpm=60, goal_bpm=80, step_bpm=10)
+    tries = iter([True])
+    once = {"learner": "Ann", "player": lambda notes: notes if next(tries, False) else ()}
+    taught([call("SelectSegment", begin=3, end=4) + ladder], **once)
+    lesson = taught([call("StartLadder", resume=True)], "ode to joy", **once).journal
+    script = tmp_path / "script.txt"
+    assert fipple("script", "convert", lesson, "-o", script).returncode == 0
+    load, select, start = re.findall(r"call \(recorded\): (.*)", script.read_text())
+    assert (load, select) == (f'LoadSong(song_title="{TWINKLE}")', "SelectSegment(begin=3, end=4)")
+    assert start.startswith("StartLadder(start_bpm=70.0, goal_bpm=80.0, step_bpm=10.0")
