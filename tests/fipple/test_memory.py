@@ -130,10 +130,10 @@ def test_no_function_takes_a_learner():
 
 def test_a_lesson_is_marked_and_the_next_suggested(tmp_path):
     first, second = paths.path_for("flute")[:2]
-    take = take_of(state_of(first.song()), tmp_path / "take.mid")
-    said = fipple(
-        "--headless", "--learner", "Ann", "--take", take, "--journal", tmp_path / "j", say=["first lesson"]
-    ).stdout
+    run_workshop(
+        "twinkle", learner="Ann", says=["first lesson"], player=lambda notes: notes, journal=tmp_path / "j"
+    )
+    said = " ".join(line["text"] for line in read_journal(tmp_path / "j", "speech"))
     assert first.teach in said
     assert f"Shall we go on to {second.title}?" in said
     assert second.teach in fipple("--headless", "--learner", "Ann", say=["yes"]).stdout
