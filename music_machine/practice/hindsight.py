@@ -29,7 +29,9 @@ def read_again(
     """None unless that explains the playing far better. The timing is still judged against the click."""
     live = [finding for finding in findings if isinstance(finding, Verdict)]
     meant = sum(note.settled and not note.resumes for note in played)
-    if max(len(played), len(passage.notes)) > _MOST_NOTES or not _was_lost(live, meant, timed):
+    # Chord by chord, a key in another octave is easily taken for the other hand's.
+    displaced = timed and not wind and _bunched([v.pitch == "octave_wrong" for v in live], _FEWEST_MISFITS)
+    if max(len(played), len(passage.notes)) > _MOST_NOTES or not (displaced or _was_lost(live, meant, timed)):
         return None
     notes = sorted(
         Struck(note.onset_s, min(note.end_s, now_s), note.pitch, max(1, round(127 * note.loudness)))
@@ -45,7 +47,8 @@ def read_again(
     far_better = gained >= _FEWEST_GAINED and (
         _misfits(found, meant, timed) <= _MOST_MISFITS_LEFT * _misfits(live, meant, timed)
     )
-    if not (far_better or (gained > 0 and _out_of_step(live))):
+    moved = displaced and gained >= 0 and any(verdict.moved for verdict in found)
+    if not (far_better or moved or (gained > 0 and _out_of_step(live))):
         return None
     retimed = (_as_live(verdict, note, timed) for verdict, note in zip(found, asked, strict=True))
     return [

@@ -12,7 +12,7 @@ from music_machine.routines.leading import RoutineLeader
 from music_machine.state import arranged_for
 from music_machine.whole_take.recording import Struck
 from songs.hands import LEFT
-from tests.support.judges import judged, state_for
+from tests.support.judges import as_written, judged, state_for
 from tests.support.takes import tune
 
 DUET = arranged_for(
@@ -43,6 +43,8 @@ def record_of(review):
 
 CAUSES = {
     "another key": (played(lambda n: -3), "other_key", "3 semitones too low"),
+    "all an octave low": (played(lambda n: -12), "octave", "You played 33 notes an octave too low"),
+    "all two octaves high": (played(lambda n: 24), "octave", "You played 33 notes 2 octaves too high"),
     "left hand an octave low": (played(lambda n: -12 * n.hand), "octave", "The left hand played 12 notes"),
     "two bars an octave high": (
         played(lambda n: 12 * (n.bar in (3, 4) and not n.hand)),
@@ -125,3 +127,13 @@ def test_the_studio_marks_and_drills_only_what_the_tempo_does_not_explain():
 def test_the_tempo_is_an_issue_just_where_it_lowers_the_rating(pace):
     review = judged(DUET, "piano", "recorded", played(pace=pace))
     assert any("slower than it is marked" in line for line in summary_of(review)) == (review.rating < 5)
+
+
+@pytest.mark.parametrize("semitones", [-12, 12])
+def test_a_note_in_another_octave_is_not_taken_for_the_other_hands(semitones):
+    song = arranged_for("piano", tune("V:1\nF G A F|G A B G|A G F D|F4|\nV:2\nF,4|G,4|A,2 F,2|F,4|"))
+    written = as_written(state_for(song, "piano").passage())
+    notes = [note._replace(pitch=note.pitch + semitones) for note in written]
+    live, recorded = (judged(song, "piano", judge, notes) for judge in ("timed", "recorded"))
+    assert {(note.shift, note.moved, note.cut_short) for note in live.notes} == {(semitones, True, False)}
+    assert (record_of(live), live.patterns) == (record_of(recorded), recorded.patterns)
