@@ -19,6 +19,8 @@ from music_machine.judging.settling import PlayedNote
 _LONGEST_SPREAD_S, _TOGETHER_S = 0.6, 0.08
 _COST_OF_TRY, _COST_WITHIN_A_TRY = 0.7, 0.1
 _COST_OF_PLAYING_ON, _COST_OF_SKIP = 1.8, 0.6
+# Low enough to stay plausible beside a correction, until the notes that follow tell which it was.
+_COST_OF_PLAYING_ON_TO_A_REPEAT = 1.5
 _LONGEST_SKIP, _LONGEST_SKIP_WHEN_LOST, _KEYS_OF_THE_LOST = 4, 32, 8
 # Clean playing leaves one reading, and is judged at once.
 _PLAUSIBLE_WITHIN, _PLAUSIBLE_IN_TROUBLE, _MOST_READINGS = 1.7, 4.0, 24
@@ -117,13 +119,19 @@ class WaitingChordJudge:
         reach = _LONGEST_SKIP_WHEN_LOST if len(reading.keys) >= _KEYS_OF_THE_LOST else _LONGEST_SKIP
         for skipped, pitches in enumerate(self._pitches[reading.chord + 1 : reading.chord + 2 + reach]):
             if key.pitch in pitches:
+                repeats = not skipped and self._may_be_a_correction(reading, key)
                 cost = (
                     reading.cost
-                    + _COST_OF_PLAYING_ON
+                    + (_COST_OF_PLAYING_ON_TO_A_REPEAT if repeats else _COST_OF_PLAYING_ON)
                     + _COST_OF_SKIP * min(skipped, _LONGEST_SKIP + skipped / 20)
                 )
                 unjudged = (*reading.unjudged, reading.keys, *[()] * skipped)
                 yield self._with(_Reading(reading.chord + 1 + skipped, cost, (), unjudged), key)
+
+    def _may_be_a_correction(self, reading: _Reading, key: PlayedNote) -> bool:
+        wanted = self._pitches[reading.chord]
+        tried = any(each.pitch not in wanted for each in reading.keys)
+        return tried and key.pitch in wanted and key.onset_s - reading.keys[-1].onset_s >= _TOGETHER_S
 
     def _with(self, reading: _Reading, key: PlayedNote) -> _Reading:
         keys, wanted = (*reading.keys, key), self._pitches[reading.chord]

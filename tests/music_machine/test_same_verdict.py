@@ -140,3 +140,32 @@ def test_a_passage_an_octave_low_is_named_as_that(instrument, judge):
     assert [note.played - note.written for note in review.notes] == [-12] * len(TUNE.notes)
     assert review.coverage.semitones == -12
     assert review.rating == review_with(octave_low, "flute", "timed").rating
+
+
+REPEATS = {
+    "melody": "E E G G|A A A F|D D c c|B G C2|",
+    "two hands": "V:1\nE E G G|A A A F|D D c c|B G C2|\nV:2\nC,4|F,4|G,2 E,2|G,2 C,2|",
+    "chords": "V:1\n[CEG] [CEG] [DFA] [DFA]|[EGc] [EGc] B A|G F E2|\nV:2\nC,4|C,4|C,4|",
+}
+
+
+@pytest.mark.parametrize("name", REPEATS)
+def test_a_wrong_key_among_repeated_notes_is_one_mistake_while_the_music_waits(name):
+    song = arranged_for("piano", tune(REPEATS[name]))
+    passage = state_for(song, "piano").passage()
+    for index, note in enumerate(passage.notes[:-3]):
+        notes = as_written(passage)
+        notes[index] = notes[index]._replace(pitch=note.pitch + 1)
+        mistakes = judged(song, "piano", "waiting", notes).mistakes
+        assert [(each.quarters, each.written, each.corrected) for each in mistakes] == [
+            (note.quarters, note.pitch, False)
+        ]
+
+
+def test_a_wrong_key_that_is_put_right_before_a_repeated_note_is_corrected():
+    song = arranged_for("piano", tune(REPEATS["melody"]))
+    notes = as_written(state_for(song, "piano").passage(), legato=0.6)
+    slip = notes[4]._replace(pitch=70)
+    later = [note._replace(onset_s=note.onset_s + 1, end_s=note.end_s + 1) for note in notes[4:]]
+    mistakes = judged(song, "piano", "waiting", [*notes[:4], slip, *later]).mistakes
+    assert [(each.quarters, each.played, each.corrected) for each in mistakes] == [(4, 70, True)]
