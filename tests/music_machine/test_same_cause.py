@@ -137,3 +137,23 @@ def test_a_note_in_another_octave_is_not_taken_for_the_other_hands(semitones):
     live, recorded = (judged(song, "piano", judge, notes) for judge in ("timed", "recorded"))
     assert {(note.shift, note.moved, note.cut_short) for note in live.notes} == {(semitones, True, False)}
     assert (record_of(live), live.patterns) == (record_of(recorded), recorded.patterns)
+
+
+SLOW_TUNE = tune("C D E F|G4|A G F E|D2 G2|E F G c|B4|A F D E|D C D C|", tempo=100)
+
+
+@pytest.mark.parametrize("pace", [1.7, 2.4, 4])
+@pytest.mark.parametrize(
+    ("song", "instrument"), [(SLOW_TUNE, "flute"), (SLOW_TUNE, "piano"), (DUET, "piano")]
+)
+def test_a_much_slower_take_is_heard_to_its_end(song, instrument, pace):
+    written = as_written(state_for(song, instrument).passage())
+    slow = [note._replace(onset_s=pace * note.onset_s, end_s=pace * note.end_s) for note in written]
+    review = judged(song, instrument, "timed", slow)
+    assert (review.notes_right, [each.kind for each in review.patterns]) == (len(written), ["dragging"])
+    assert review.coverage.tempo == pytest.approx(1 / pace, abs=0.01)
+
+
+def test_playing_on_and_on_does_not_keep_a_take_open():
+    doodle = [Struck(0.5 * index, 0.5 * index + 0.4, 61 + 5 * (index % 2), 70) for index in range(400)]
+    assert len(judged(SLOW_TUNE, "piano", "timed", doodle).tones) < 80
