@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from learner.skills import DAY_S, WEAK_BELOW, Key, Skill
+from learner.skills import DAY_S, TEMPO_FOR_MASTERY, WEAK_BELOW, Key, Skill
 from learner.takes import Brief
 from music_machine.judging.passage import Hands
 from music_machine.state import Instrument
@@ -34,7 +34,7 @@ def next_drill(bars: Sequence[tuple[Key, Skill]], now: float) -> Drill | None:
         key, skill = min(due, key=lambda pair: (pair[1].due_at, int(pair[0].name)))
         days = max(1, round((now - skill.last_at) / DAY_S))
         reason = f"you last played them {days} {'days' if days > 1 else 'day'} ago, and they could fade"
-        return _drill(key, due, _LONGEST_REVISION, "off", skill.tempo, reason)
+        return _drill(key, due, _LONGEST_REVISION, "off", max(skill.tempo, TEMPO_FOR_MASTERY), reason)
     if weak := [pair for pair in bars if pair[1].recent < WEAK_BELOW or pair[1].failed_run]:
         key, skill = min(
             weak,
@@ -47,6 +47,8 @@ def next_drill(bars: Sequence[tuple[Key, Skill]], now: float) -> Drill | None:
             reason = "they went well with help, so they are ready for less"
         elif not skill.timed:
             reason = "they went well, but their timing counts only once the sound delay is measured"
+        elif skill.tempo < TEMPO_FOR_MASTERY:
+            reason = "they went well slowly, so they are ready to go faster"
         elif skill.clean_run:
             reason = "one more clean take will make them yours"
         else:

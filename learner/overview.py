@@ -10,7 +10,7 @@ from learner.drills import is_done
 from learner.progress import help_in_words, what_was_played
 from learner.recollection import as_titled_here, day_of
 from learner.repertoire import Repertoire
-from learner.skills import DAY_S, WEAK_BELOW, Skill
+from learner.skills import DAY_S, WEAK_BELOW, Skill, bars_mastered
 from learner.takes import Brief
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def at_a_glance(learner: "Learner", now: float) -> dict[str, Any]:
     return {
         "days": by_day(learner.takes_in_brief(now - 8 * DAY_S), now, 7),
         "stuck": [{"song": titles[piece], "bars": sorted(numbers)} for piece, numbers in stuck.items()],
-        "mastered": sum(skill.mastered for _, skill in bars),
+        "mastered": bars_mastered(bars),
     }
 
 

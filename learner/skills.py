@@ -1,7 +1,8 @@
 """What one take shows about a learner's skills, and how that changes the picture of each."""
 
+import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -18,6 +19,7 @@ FaultyBars = Mapping[Hands, Collection[int]]
 DAY_S = 86_400
 HELP = ("no help", "light help", "hints or waiting", "full guidance")
 WEAK_BELOW = 0.6
+TEMPO_FOR_MASTERY = 0.75
 SIGHT_READING = "sight-reading"
 """The piece that every fresh phrase counts as. Its bars are no skills."""
 _DAYS_UNTIL_DUE = (1, 3, 7, 14, 30, 60)
@@ -125,6 +127,11 @@ class Skill(NamedTuple):
         )
 
 
+def bars_mastered(bars: Iterable[tuple[Key, Skill]]) -> int:
+    """With all that is written in them. One hand alone is on the way there."""
+    return sum(skill.mastered for key, skill in bars if key.kind == "bar" and key.hands == "both")
+
+
 def help_in(state: MachineState) -> int:
     """Music that waits or follows is help too, as it excuses the timing."""
     haptics = state.haptics
@@ -139,11 +146,26 @@ def shown_by(review: Review, instrument: Instrument, asked: Hands, faulty_bars: 
     """A take in another key or octave is not of the written notes, and shows nothing of them."""
     if review.coverage.semitones:
         return []
+    unreached = _unreached(review)
     slipped: dict[tuple[Kind, str], list[bool]] = defaultdict(list)
-    for kind, name, slip in _notes_and_steps(review, instrument):
+    for kind, name, slip in _notes_and_steps(review, instrument, unreached):
         slipped[kind, name].append(slip)
     shown = [Shown(kind, "", name, len(slips), sum(slips)) for (kind, name), slips in slipped.items()]
-    return [*_bars(review, asked, faulty_bars), *shown]
+    blamed = {each.bar for each in review.mistakes if each not in unreached}
+    untried = {str(note.bar) for note in unreached if note.bar not in blamed}
+    return [*(bar for bar in _bars(review, asked, faulty_bars) if bar.name not in untried), *shown]
+
+
+def _unreached(review: Review) -> set[Verdict]:
+    """The missed notes before the playing began and after it ended, but for those of a covered bar."""
+    sounded = [note.quarters for note in review.notes if note.played is not None]
+    first, last = min(sounded, default=math.inf), max(sounded, default=-math.inf)
+    covered = {hand: review.coverage.bars(hands) for hands, hand in _HANDS.items()}
+    return {
+        note
+        for note in review.written_notes
+        if not first <= note.quarters <= last and note.bar not in covered[note.hand]
+    }
 
 
 def _bars(review: Review, asked: Hands, faulty: FaultyBars) -> Iterator[Shown]:
@@ -163,10 +185,12 @@ def _bars(review: Review, asked: Hands, faulty: FaultyBars) -> Iterator[Shown]:
             yield Shown("bar", asked, str(bar), 1, int(bar in faulty["both"]))
 
 
-def _notes_and_steps(review: Review, instrument: Instrument) -> Iterator[tuple[Kind, str, bool]]:
+def _notes_and_steps(
+    review: Review, instrument: Instrument, unreached: set[Verdict]
+) -> Iterator[tuple[Kind, str, bool]]:
     lines: dict[int, dict[float, Verdict]] = defaultdict(dict)
     # A hand that sat in another octave says nothing of the notes that it found from there.
-    in_place = (note for note in review.written_notes if not note.moved)
+    in_place = (note for note in review.written_notes if not note.moved and note not in unreached)
     for note in sorted(in_place, key=lambda note: (note.quarters, note.written or 0)):
         lines[note.hand][note.quarters] = note
         if not note.doubtful:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from learner.paths import PASS_MARK, PathLesson
+from learner.skills import TEMPO_FOR_MASTERY
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import STAVES_OF, Hands
 from music_machine.judging.review import BarTimes, HeldRest, Pattern, Review, Tone, Verdict
@@ -79,10 +80,10 @@ def is_good(accuracy: float, coverage: Coverage, bars: Segment, hands: Hands) ->
     return accuracy >= PASS_MARK and coverage.proves_timing and coverage.includes(bars, hands)
 
 
-def proves_mastery(help: int, rating: float, accuracy: float, proves_timing: bool) -> bool:
+def proves_mastery(help: int, rating: float, accuracy: float, proves_timing: bool, tempo: float) -> bool:
     """Of the bars that were clean in it. Where only one hand counts, the rating is still of both."""
     sound = rating >= _LOWEST_RATING_THAT_PROVES or accuracy >= _ACCURACY_THAT_PROVES
-    return not help and proves_timing and sound
+    return not help and proves_timing and sound and tempo >= TEMPO_FOR_MASTERY
 
 
 def review_in(document: Mapping[str, Any], segment: Segment) -> Review | None:

@@ -46,6 +46,7 @@ def show(name: str, as_json: bool) -> None:
     notebook = notebook_for(learner.name, open_library(learner=learner.name))
     known, comfort = notebook.recollect(None), notebook.comfort()
     pictured = sorted(learner.skills("bar", "change", "interval", "rhythm"), key=lambda pair: pair[1].recent)
+    mastered = skills.bars_mastered(pictured)
     plans = [item.body["title"] for item in learner.kept("plan")]
     latest = [
         overview.take_in_short(take) | {"id": take.id[-SHORT_ID:]}
@@ -55,12 +56,11 @@ def show(name: str, as_json: bool) -> None:
         rows = [key._asdict() | skill._asdict() | {"mastered": skill.mastered} for key, skill in pictured]
         gloves = {"glove_strength": comfort.strength, "spared_fingers": comfort.spared}
         shown = {"name": learner.name, **asdict(known), **gloves, "plans": plans, "skills": rows}
-        shown["latest_takes"] = latest
+        shown |= {"bars_mastered": mastered, "latest_takes": latest}
         print(json.dumps(shown, ensure_ascii=False))
         return
     terminal.say(
-        f"{learner.name}: {known.level}. Takes: {known.takes}. "
-        f"Bars mastered unassisted: {known.bars_mastered}."
+        f"{learner.name}: {known.level}. Takes: {known.takes}. Bars mastered unassisted: {mastered}."
     )
     weak = [
         f"{skill.song} {skills.in_words(key)}"

@@ -109,7 +109,7 @@ def work_out_skills(
 
 def _after(rows: Iterable[Any], known: dict[Any, Skill]) -> dict[Key, Skill]:
     for instrument, piece, song, at, help, tempo, rating, accuracy, proves_timing, shown in rows:
-        proves = takes.proves_mastery(help, rating, accuracy, proves_timing)
+        proves = takes.proves_mastery(help, rating, accuracy, proves_timing, tempo)
         of_a_bar, of_any = (Showing(title, at, help, tempo, proves_timing, proves) for title in (song, ""))
         for kind, hands, name, tries, slips in shown:
             # Plain tuples, as this runs a few hundred thousand times for a long history.

@@ -297,3 +297,35 @@ def test_history_goes_by_the_music_and_not_by_the_title(ann, library, tmp_path):
     library.add(other)
     library.add(one)
     assert workshop(ann, 9, library=library).recollect("flute").drill.song == "Gavotte (2)"
+
+
+@pytest.mark.parametrize(("notes", "bars"), [(0, []), (1, []), (8, ["1", "2"])])
+def test_what_was_never_reached_is_no_weakness(ann, library, notes, bars):
+    state = state_of(library.find("twinkle"))
+    take = Run(state, clean(state.passage())[:notes]).review, state
+    workshop(ann, 0, take, take)
+    assert sorted(key.name for key, _ in ann.skills("bar")) == bars
+    assert [key for key, skill in ann.skills("bar", "change", "note", "rhythm") if skill.slips] == []
+
+
+def test_a_bar_that_is_left_out_on_the_way_is_weak(ann):
+    workshop(ann, 0, played(wrong_bars=(3,)))
+    assert [key.name for key, skill in ann.skills("bar") if skill.slips] == ["3"]
+
+
+def test_bars_count_as_mastered_once_the_hands_are_together(ann, duo):
+    for delay_s, hands in enumerate(("right", "right", "left", "left")):
+        duo.record(f"take {delay_s}", hands=hands, delay_s=delay_s)
+    assert (len(mastered(ann)), overview.at_a_glance(ann, 0)["mastered"]) == (16, 0)
+    for delay_s in (0, 1):
+        duo.record(f"together {delay_s}", delay_s=delay_s)
+    assert overview.at_a_glance(ann, 0)["mastered"] == 8
+
+
+@pytest.mark.parametrize(("tempo", "bars"), [(0.4, 0), (0.7, 0), (0.75, 12), (1.0, 12)])
+def test_a_bar_is_mastered_only_near_its_tempo(ann, library, tempo, bars):
+    take = live(library.find("twinkle"), tempo_multiplier=tempo)
+    drill = workshop(ann, 0, take, take).recollect("flute").drill
+    assert len(mastered(ann)) == bars
+    if not bars:
+        assert (drill.tempo > tempo, "ready to go faster" in drill.reason) == (True, True)
