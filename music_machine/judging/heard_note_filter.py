@@ -15,7 +15,7 @@ _IF_DUE_NOW, _IF_AWAITED, _IF_UNEXPECTED, _IF_AN_OVERTONE = 0.08, 0.25, 0.65, 0.
 OVERTONES = (12, 19, 24, 28, -12)
 _SAME_STROKE_S, _OWN_NOTE_WITHIN_S = 0.15, 0.35
 _NEAR_ENOUGH_SEMITONES, _TUNING_FOLLOWS, _MOST_MISTUNED = 0.68, 0.2, 0.45
-_MOST_TRACES = 100_000
+_MOST_TRACES, _NOTES_TO_LEARN_THE_TUNING = 100_000, 32
 
 
 class HeardNoteFilter:
@@ -27,11 +27,15 @@ class HeardNoteFilter:
     def __init__(self, wind: Wind | None, semitones: int = 0) -> None:
         self.semitones = semitones
         """By which the pipe is built above A = 440 Hz."""
+        self.retunings = 0
+        """How often the pipe's tuning has turned out to be such that earlier notes were misnamed."""
         self.latest = 0.0, -1
         """The time and pitch of the last note that was let through."""
         self._wind = wind
         self._octave_votes = Counter(dict.fromkeys(wind.sounds_above if wind else (0,), 0))
         self._tuning = 0.0
+        self._misses: list[float] = []
+        """The semitones by which each of the first wrong notes lay above the nearest that was expected."""
         self._written_for: dict[int, int | None] = {}
         self._admitted_s: dict[int, float] = {}
         self._own: deque[tuple[float, int]] = deque(maxlen=32)
@@ -42,7 +46,7 @@ class HeardNoteFilter:
 
     def begin_take(self, written: Sequence[int]) -> None:
         self.latest, self._off_pitch = (0.0, -1), OffPitch(written)
-        for record in (self._traces, self._on_the_takes_clock, self._cents, self._admitted_s):
+        for record in (self._traces, self._on_the_takes_clock, self._cents, self._admitted_s, self._misses):
             record.clear()
 
     def hearing(self, origin_s: float) -> Hearing | None:
@@ -80,8 +84,17 @@ class HeardNoteFilter:
         self.latest = message.at_s, pitch
         self._cents.append(message.cents + 100 * (message.pitch - sounding))
         if self._wind:
-            self.semitones = self._off_pitch.semitones_after(pitch + self.semitones, self.semitones)
+            self._retune(pitch)
         return replace(message, pitch=pitch)
+
+    def _retune(self, pitch: int) -> None:
+        semitones = self._off_pitch.semitones_after(pitch + self.semitones, self.semitones)
+        if semitones != self.semitones:
+            self.semitones, self._tuning = semitones, 0.0
+        elif all(abs(miss - self._tuning) > _NEAR_ENOUGH_SEMITONES for miss in self._misses):
+            return
+        self._misses.clear()
+        self.retunings += 1
 
     def _is_played(self, note: NoteHeard, pitch: int, expected: Collection[int], timed: bool) -> bool:
         if pitch in expected:
@@ -112,5 +125,7 @@ class HeardNoteFilter:
             self._tuning += _TUNING_FOLLOWS * (exact - sounding - self._tuning)
             self._tuning = min(_MOST_MISTUNED, max(-_MOST_MISTUNED, self._tuning))
         else:
+            if fitting and len(self._cents) < _NOTES_TO_LEARN_THE_TUNING:
+                self._misses.append(exact - sounding)
             sounding = round(exact - self._tuning)
         return sounding, sounding - self._octave_votes.most_common(1)[0][0]

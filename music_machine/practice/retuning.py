@@ -1,4 +1,4 @@
-"""Judges a take's first notes afresh once they have shown that the pipe is a semitone off."""
+"""Judges a take's first notes afresh once they have shown how the pipe is tuned."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ class RetuningSession:
 
     def __init__(self, new_session: Callable[[], Session], note_filter: HeardNoteFilter) -> None:
         self._new_session, self._note_filter = new_session, note_filter
-        self._session, self._semitones = new_session(), note_filter.semitones
+        self._session, self._retunings = new_session(), note_filter.retunings
         self._heard: list[tuple[float, NoteOn | NoteOff | Sustain]] = []
         self._reached_s = 0.0
         self._fingers_free = False
@@ -45,7 +45,7 @@ class RetuningSession:
         return self._session.interrupt(now_s)
 
     def _retuned(self, events: list[Event]) -> list[Event]:
-        if self._note_filter.semitones == self._semitones:
+        if self._note_filter.retunings == self._retunings:
             return events
         now_s = self._reached_s
         kept: list[Event] = [event for event in events if not isinstance(event, Judged | PracticeEnded)]
@@ -57,7 +57,7 @@ class RetuningSession:
             if not session.over:
                 again += session.hear(message)
         again += session.advance(now_s)
-        self._semitones = self._note_filter.semitones
+        self._retunings = self._note_filter.retunings
         if not session.over:
             kept += session.free_fingers(self._fingers_free, now_s)
         return kept + [event for event in again if isinstance(event, Judged | PlayheadMoved | PracticeEnded)]

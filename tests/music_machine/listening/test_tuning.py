@@ -1,5 +1,7 @@
 """Instruments that are not at 440 Hz."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 
@@ -52,9 +54,11 @@ def test_the_score_tells_a_sharp_piano_from_a_flat_one(recordings):
 
 def practise(machine, cents, now_s=0.0, wrong=None):
     """As the microphone would hand the notes over. `wrong` is the place of one that is a third too high."""
+    of_each_note = cycle(cents if isinstance(cents, list) else [cents])
     events = machine.perform(StartSession(), now_s)[1]
     origin_s = next(event.origin_s for event in events if hasattr(event, "origin_s"))
     for place, (onset_s, end_s, pitch, _) in enumerate(listening.as_played(OPENING, 12)):
+        cents = next(of_each_note)
         pitch += round(cents / 100) + (4 if place == wrong else 0)
         events += machine.hear(NoteHeard(origin_s + onset_s, pitch, 0.7, 0.99, cents - round(cents, -2)))
         events += machine.hear(NoteOff(origin_s + end_s, pitch))
@@ -85,6 +89,17 @@ def test_a_pipe_between_two_pitches_is_heard_as_the_right_notes(cents):
     take = against(TWINKLE, candidates_in(pieces(sound), piano=False), (12,)).recording
     assert [note.pitch for note in take.notes] == [note.pitch for note in OPENING.notes]
     assert take.hearing.tuning_cents == pytest.approx(cents, abs=2)
+
+
+@pytest.mark.parametrize("mode", ["off", "free_adaptive"])
+@pytest.mark.parametrize("wrong", [None, 9])
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("cents", [[72, 71, 70, 73, 62, 64, 66], [70, 60], [75] * 8 + [65], [66] + [85] * 13])
+def test_live_the_first_notes_are_put_right_once_the_tuning_is_known(mode, wrong, side, cents):
+    seat = {"instrument": "recorder", "acoustic": True, "calibrated": True}
+    machine = Machine(MachineState(TWINKLE, OPENING.segment, mode=mode, **seat))
+    review = practise(machine, [side * each for each in cents], wrong=wrong)
+    assert [(note.bar, note.shift) for note in review.mistakes] == ([(3, 4)] if wrong else [])
 
 
 def test_a_wrong_note_is_still_wrong_at_415_hz():
