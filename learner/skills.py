@@ -157,14 +157,14 @@ def shown_by(review: Review, instrument: Instrument, asked: Hands, faulty_bars: 
 
 
 def _unreached(review: Review) -> set[Verdict]:
-    """The missed notes before the playing began and after it ended, but for those of a covered bar."""
+    """The notes that were missed up to where the playing began and from where it ended, in no covered bar."""
     sounded = [note.quarters for note in review.notes if note.played is not None]
     first, last = min(sounded, default=math.inf), max(sounded, default=-math.inf)
     covered = {hand: review.coverage.bars(hands) for hands, hand in _HANDS.items()}
     return {
         note
         for note in review.written_notes
-        if not first <= note.quarters <= last and note.bar not in covered[note.hand]
+        if note.played is None and not first < note.quarters < last and note.bar not in covered[note.hand]
     }
 
 

@@ -68,6 +68,7 @@ def show(name: str, as_json: bool) -> None:
         if key.piece and skill.recent < skills.WEAK_BELOW
     ]
     drill = known.drill
+    drilled = drill and (f"{drill.bars}" if drill.hands == "both" else f"{drill.bars}, {drill.hands} hand")
     for label, text in (
         ("The gloves leave alone", fingers_in_words(comfort.spared)),
         ("Glove strength", f"{comfort.strength:.0%}" if comfort.strength < 1 else ""),
@@ -78,8 +79,7 @@ def show(name: str, as_json: bool) -> None:
         ("Weak skills", "; ".join(known.weaknesses)),
         (
             "Next drill",
-            drill
-            and f"{drill.song}, {drill.bars}, mode {drill.mode} at {drill.tempo:.0%}, as {drill.reason}",
+            drill and f"{drill.song}, {drilled}, mode {drill.mode} at {drill.tempo:.0%}, as {drill.reason}",
         ),
         ("Ladder", known.ladder),
         ("Finished lessons", "; ".join(known.finished_lessons)),

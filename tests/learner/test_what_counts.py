@@ -308,6 +308,11 @@ def test_what_was_never_reached_is_no_weakness(ann, library, notes, bars):
     assert [key for key, skill in ann.skills("bar", "change", "note", "rhythm") if skill.slips] == []
 
 
+def test_one_key_of_a_piece_for_two_hands_makes_no_bar_weak(ann, duo):
+    duo.play("one", True, lambda note, blown: blown if not (note.quarters or note.hand) else None)
+    assert ann.skills("bar") == []
+
+
 def test_a_bar_that_is_left_out_on_the_way_is_weak(ann):
     workshop(ann, 0, played(wrong_bars=(3,)))
     assert [key.name for key, skill in ann.skills("bar") if skill.slips] == ["3"]
