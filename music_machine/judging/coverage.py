@@ -1,5 +1,6 @@
 """What a take shows to have been played, as against what was asked for."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -8,7 +9,7 @@ from music_machine.judging.passage import Hands, Passage
 from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 
-_FEWEST_PLACES_PLAYED = 2
+_FEWEST_PLACES_PLAYED, _A_TURN_S = 2, 1.5
 _LISTS_OF_BARS = ("right", "left", "apart")
 
 
@@ -105,11 +106,14 @@ def coverage_of(
 def played_apart(written: Iterable[_Judged]) -> set[int]:
     """The bars in which a hand played most of its notes without the other, on a run of its own."""
     runs: dict[tuple[int, int], set[tuple[int, float]]] = {}
-    run, reached = 0, 0.0
+    run, reached, hand, at_s = 0, 0.0, RIGHT, math.inf
     for note in sorted((n for n in written if n.onset_s is not None), key=lambda n: n.onset_s or 0.0):
         # A hand that lags steps back too, but by a beat at most.
-        run += note.quarters < reached - 1
-        reached = note.quarters
+        takes_over = (
+            note.hand != hand and note.quarters <= reached and (note.onset_s or 0.0) > at_s + _A_TURN_S
+        )
+        run += note.quarters < reached - 1 or takes_over
+        reached, hand, at_s = note.quarters, note.hand, note.onset_s or 0.0
         runs.setdefault((note.bar, run), set()).add((note.hand, note.quarters))
     heard: dict[tuple[int, int], set[float]] = {}
     together: dict[tuple[int, int], set[float]] = {}

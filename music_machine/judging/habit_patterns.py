@@ -7,6 +7,8 @@ from statistics import median
 from music_machine.judging.habits import evened, lag_of_the_left_s, onset_of, onsets_of
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Pattern, Verdict
+from music_machine.judging.tempo import tempo_played
+from music_machine.judging.timing_patterns import in_beats
 from music_machine.judging.wording import in_ms, name_bars_briefly
 from songs.hands import LEFT, RIGHT
 
@@ -17,8 +19,10 @@ def habits_in(notes: Sequence[Verdict], passage: Passage) -> Iterator[tuple[Patt
     if lag_s := lag_of_the_left_s(onsets):
         hands = ([note for note in notes if note.hand == hand] for hand in (LEFT, RIGHT))
         out = max(hands, key=lambda its: abs(median(note.offset_s or 0.0 for note in its)))
-        way = "after" if lag_s > 0 else "before"
-        text = f"The hands were not together: the left came about {in_ms(lag_s)} {way} the right."
+        who, other = ("left", "right") if out[0].hand == LEFT else ("right", "left")
+        way = "after" if (lag_s > 0) == (who == "left") else "before"
+        size = in_beats(lag_s * tempo_played(notes, passage) / passage.tempo_multiplier, out[0].bar, passage)
+        text = f"The hands were not together: the {who} came about {size or in_ms(lag_s)} {way} the {other}."
         sides = Counter(str(note.timing) for note in out if note.out_of_time)
         explains = tuple(side for side, _ in sides.most_common(1))
         yield Pattern("hand_lag", _bars(out), text, 0.3 + 0.6 * len(out) / len(notes), explains), {*out}

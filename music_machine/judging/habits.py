@@ -1,7 +1,8 @@
 """Two habits that put notes off a beat which is itself steady: one hand lags, or dotted notes are evened."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from music_machine.judging.passage import Passage
 from music_machine.judging.review import ON_TIME_S, Verdict
 from songs.hands import LEFT, RIGHT
 
-_FEWEST_CHORDS, _MOST_OF_THEM, _LONGEST_LAG_S = 4, 0.8, 1.0
+_FEWEST_CHORDS, _MOST_OF_THEM, _LONG_LAG_S = 4, 0.8, 1.0
 _FEWEST_FIGURES, _SHARE_OF_FIGURES = 3, 0.5
 _DOTTED, _EVEN = (2.9, 3.1), (0.7, 1.45)
 """The first note's length over the second's."""
-_IN_TEMPO_WITHIN = 0.2
+_IN_TEMPO_WITHIN, _PACE_OF_WAITING, _ONE_STROKE_S = 0.2, 1.5, 0.1
 
 
 class Onset(NamedTuple):
@@ -38,9 +39,27 @@ def lag_of_the_left_s(onsets: Iterable[Onset]) -> float:
         for (hand, written_s), at_s in heard_s.items()
         if hand == LEFT and (RIGHT, written_s) in heard_s
     ]
-    if len(gaps_s) < _FEWEST_CHORDS or not ON_TIME_S < abs(lag_s := median(gaps_s)) < _LONGEST_LAG_S:
+    if len(gaps_s) < _FEWEST_CHORDS or abs(lag_s := median(gaps_s)) <= ON_TIME_S:
+        return 0.0
+    if abs(lag_s) >= _LONG_LAG_S and not play_at_once([Onset(*place, at) for place, at in heard_s.items()]):
         return 0.0
     return lag_s if sum(gap_s / lag_s > 0.5 for gap_s in gaps_s) >= _MOST_OF_THEM * len(gaps_s) else 0.0
+
+
+def play_at_once(onsets: Sequence[Onset]) -> bool:
+    """Whether most of the left hand's notes came while the right went on in tempo, rather than waited."""
+    right = sorted({o.written_s: o for o in onsets if o.hand == RIGHT}.values(), key=lambda o: o.heard_s)
+    paces = [_pace(before, after) for before, after in pairwise(right)]
+    usual, times_s = median(paces or [1.0]), [onset.heard_s for onset in right]
+
+    def meanwhile(at_s: float) -> bool:
+        step = bisect_left(times_s, at_s + _ONE_STROKE_S) - 1
+        if step >= 0 and at_s - times_s[step] < _ONE_STROKE_S:
+            return True
+        return 0 <= step < len(paces) and 0 < paces[step] < _PACE_OF_WAITING * usual
+
+    left = [onset for onset in onsets if onset.hand == LEFT]
+    return 2 * sum(meanwhile(onset.heard_s) for onset in left) > len(left)
 
 
 def evened(onsets: Sequence[Onset]) -> dict[Onset, float]:

@@ -84,7 +84,7 @@ def _bars(places: Sequence[_Place] | Sequence[Step]) -> tuple[int, ...]:
     return tuple(sorted({place.bar for place in places}))
 
 
-def _in_beats(offset_s: float, bar: int, passage: Passage) -> str | None:
+def in_beats(offset_s: float, bar: int, passage: Passage) -> str | None:
     """None unless it is about a whole number of them."""
     beats = abs(offset_s) / passage.beat_s(bar)
     whole = round(beats)
@@ -97,7 +97,7 @@ def _in_beats(offset_s: float, bar: int, passage: Passage) -> str | None:
 
 
 def _came_in(places: Sequence[_Place], offset_s: float, passage: Passage) -> Iterator[Pattern]:
-    if size := _in_beats(offset_s, places[0].bar, passage):
+    if size := in_beats(offset_s, places[0].bar, passage):
         side = "late" if offset_s > 0 else "early"
         text = f"You came in {size} {side} ({in_ms(offset_s)}), so what followed was {side} too."
         yield Pattern(f"{side}_entry", _bars(places), text, 1.0, (side,))
@@ -116,7 +116,7 @@ def _out_alike(places: Sequence[_Place], passage: Passage) -> Iterator[Pattern]:
 
 
 def _slipped(after: Sequence[_Place], jump_s: float, passage: Passage) -> Pattern:
-    size = _in_beats(jump_s, after[0].bar, passage) or in_ms(jump_s)
+    size = in_beats(jump_s, after[0].bar, passage) or in_ms(jump_s)
     way = f"fell {size} behind" if jump_s > 0 else f"jumped {size} ahead of"
     text = f"In bar {after[0].bar} you {way} the click, and stayed there."
     return Pattern("lost_beat", _bars(after), text, 0.9, ("early", "late"))

@@ -16,6 +16,7 @@ from music_machine.whole_take.hands import Alone, StruckAt, hands_alone, octave_
 from music_machine.whole_take.hands_and_key import best_reading
 from music_machine.whole_take.recording import Struck
 from music_machine.whole_take.viterbi import JUMP_COST, Step, find_path
+from songs.hands import LEFT
 
 _FEWEST_CHORDS_IN_A_STRETCH = 2
 _FEWEST_CHORDS_IN_A_DETOUR = 10
@@ -39,6 +40,11 @@ class Stretch:
     heard_s: list[float]
     """When the chords at `written_s` were played."""
     alone: list[Alone]
+    lag_s: float = 0.0
+    """By how much the left hand was behind those times throughout."""
+
+    def lag_of(self, note: Written) -> float:
+        return self.lag_s if note.hand == LEFT else 0.0
 
     def when(self, written_s: float | Sequence[float]) -> np.ndarray:
         """Beyond its ends, the tempo is taken to hold."""
@@ -61,6 +67,8 @@ class Alignment:
     """Of one hand, if that is all that played."""
     semitones: int = 0
     """By how much the whole take is in another key."""
+    in_turns: bool = False
+    """Each stretch is one hand's turn, so nothing broke off between them."""
 
 
 def align(passage: Passage, played: Sequence[Struck]) -> Alignment:
@@ -169,8 +177,12 @@ def _stretch_of(run: list[Step], chords: Chords, passage: Passage, played: Seque
     heard_s = [median(onsets.get(written_s) or here.values()) for written_s, here in sorted(struck.items())]
     span = range(run[0].notes.start, run[-1].notes.stop)
     stretch = Stretch(span, notes, [], shifts, sorted(struck), np.maximum.accumulate(heard_s).tolist(), alone)
-    stretch.partners = pair_up(_sought(stretch), played, span)
+    pair_notes(stretch, played)
     return stretch
+
+
+def pair_notes(stretch: Stretch, played: Sequence[Struck]) -> None:
+    stretch.partners = pair_up(_sought(stretch), played, stretch.played)
 
 
 def _between(notes: Sequence[Written], first_s: float, last_s: float, passage: Passage) -> Sequence[Written]:
@@ -202,5 +214,6 @@ def _sought(stretch: Stretch) -> list[Sought]:
         graces_after = graces_after + 1 if "grace" in note.marks else 0
         if graces_after or "rolled" in note.marks or "ornament" in note.marks:
             within_s += 0.6
-        sought.append(Sought(note.pitch + shift, at_s - _GRACE_S * graces_after, within_s, note.essential))
+        due_s = at_s + stretch.lag_of(note) - _GRACE_S * graces_after
+        sought.append(Sought(note.pitch + shift, due_s, within_s, note.essential))
     return sought[::-1]

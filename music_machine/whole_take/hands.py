@@ -43,7 +43,7 @@ def hands_alone(notes: Sequence[Written], struck: StruckAt, by_the_path: dict[in
             enough = len(unplayed) >= _FEWEST_NOTES_UNPLAYED or len(alike) == len(bars)
             if alone and enough and played and len({note.bar for note in unplayed}) >= _FEWEST_BARS_ALONE:
                 found.append((hands, alike[0][0].bar, alike[-1][0].bar))
-    return found
+    return sorted(found, key=lambda alone: alone[1])
 
 
 def octave_shifts(notes: list[Written], struck: StruckAt) -> list[int]:

@@ -64,6 +64,10 @@ class Pace:
             ],
             np.bool_,
         )
+        # Between one hand's turn and the other's, the player may take their time.
+        playing = {bar: hands for hands, first, last in stretch.alone for bar in range(first, last + 1)}
+        for place, (bar, following) in enumerate(pairwise(self.bars)):
+            self._free[place] |= {playing.get(bar), playing.get(following)} == {"right", "left"}
         self._from_before_s, self._from_after_s = self._expectations()
         misses_s = np.abs(np.diff(self.heard_s) - self.usual * self._lengths_s)
         self._allowed_s = max(

@@ -35,7 +35,8 @@ class Remark:
 def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
     stretches, notes = alignment.stretches, passage.notes
     first, last = stretches[0], stretches[-1]
-    found = [_between(*two, passage) for two in pairwise(stretches) if not _changes_hands(*two)]
+    breaks = () if alignment.in_turns else pairwise(stretches)
+    found = [_between(*two, passage) for two in breaks if not _changes_hands(*two)]
     begins_late = (
         first.notes[0].bar > notes[0].bar + 1 if first.alone else first.notes[0].onset_s > notes[0].onset_s
     )

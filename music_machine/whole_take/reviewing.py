@@ -14,6 +14,7 @@ from music_machine.judging.review import Finding, Verdict, as_blown
 from music_machine.judging.tempo import tempo_played
 from music_machine.whole_take.alignment import Alignment, Stretch, align
 from music_machine.whole_take.expression import Expression, Sounded, Unobserved
+from music_machine.whole_take.hands_apart import with_hands_apart
 from music_machine.whole_take.issues import flagged_bars, issues_in
 from music_machine.whole_take.pace import Lapse, Pace
 from music_machine.whole_take.recording import Recording, Struck
@@ -44,7 +45,7 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
     meant = without_count_in(
         without_passing_notes(recording.notes, asked) if wind else recording.notes, asked
     )
-    alignment = align(asked, meant)
+    alignment = with_hands_apart(align(asked, meant), asked, meant)
     if (evidence := _evidence(alignment, len(meant))) != "enough":
         return _unjudged(asked, evidence)
     if wind:
@@ -122,7 +123,7 @@ def _evidence(alignment: Alignment, played: int) -> Evidence:
     stretches = alignment.stretches
     matched = sum(partner is not None for stretch in stretches for partner in stretch.partners)
     written = sum(note.essential for stretch in stretches for note in stretch.notes)
-    proven = matched - _NOTES_TO_PROVE_A_JUMP * (len(stretches) - 1)
+    proven = matched - _NOTES_TO_PROVE_A_JUMP * (0 if alignment.in_turns else len(stretches) - 1)
     if matched and 2 * proven / (played + written) >= _LEAST_SHARE_EXPLAINED:
         return "enough"
     return "another_piece" if played >= 2 * _FEWEST_NOTES else "too_little"

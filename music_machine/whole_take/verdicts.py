@@ -156,7 +156,7 @@ class Judgement:
     def _pair_wrong_notes(self) -> None:
         stretch = self._stretch
         missing = {
-            index: (note.pitch + stretch.shifts[index], self._due_s[index])
+            index: (note.pitch + stretch.shifts[index], self._due_s[index] + stretch.lag_of(note))
             for index, note in enumerate(stretch.notes)
             if self.answers[index] is None and note.essential
         }
