@@ -57,9 +57,12 @@ class TakeSoFar:
         state, timed = self._state, self._timed
         played = sorted(self.played, key=lambda note: note.onset_s)
         again = read_again(passage, state.wind, self.findings, played, timed, now_s, completed)
-        findings = self.findings if again is None else [self.dressed(each, passage) for each in again]
+        findings = (
+            self.findings if again is None else [self.dressed(each, passage) for each in again.findings]
+        )
         notes = sorted((f for f in findings if isinstance(f, Verdict)), key=lambda note: note.quarters)
         notes, alone = without_a_resting_hand(with_moves_marked(notes, pipe=state.wind is not None))
+        turns = again.turns if again else []
         in_step = timed and again is None
         tempo = passage.tempo_multiplier if in_step else tempo_played(notes, passage)
         if state.wind is None and not timed:
@@ -77,13 +80,15 @@ class TakeSoFar:
         if not completed:
             segment = Segment(segment.first_bar, max((f.bar for f in findings), default=segment.first_bar))
         beat: Beat = "click" if timed else "own" if state.partner != "off" else None
+        if beat and turns:
+            beat = "own"
         cents = hearing.tuning_cents if hearing else None
         patterns = find_patterns(findings, passage, state.wind, played, beat, cents, Freedom(passage).touches)
         proves_timing = timed and not delay_guessed
         return replace(
             review_of(passage, segment, findings, timed, now_s, completed),
             coverage=coverage_of(passage, in_place(notes), tempo, semitones_moved(notes), proves_timing),
-            patterns=tuple(sorted((*alone, *patterns), key=lambda pattern: -pattern.weight)),
+            patterns=tuple(sorted((*(turns or alone), *patterns), key=lambda pattern: -pattern.weight)),
             tones=tuple(self._tone_of(note, now_s, heard=bool(hearing)) for note in played),
         )
 

@@ -8,16 +8,16 @@ from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, Verdict
 from music_machine.judging.settling import PlayedNote
+from songs.hands import LEFT, RIGHT
 
 _LAST_FINDINGS, _SHARE_AMISS, _SHARE_IN_STEP = 12, 0.3, 0.8
-_CHORDS_OF_AN_ENDING = 3
+_CHORDS_OF_AN_ENDING, _FEWEST_OF_A_HAND = 3, 3
 _PACES_ALLOWED, _LEEWAY, _MOST_BARS_LATE = (1.5, 6.0), 1.3, 2
 
 
 def playing_ends_s(passage: Passage, findings: Sequence[Finding], played: Sequence[PlayedNote]) -> float:
     """When the player will have finished, as things stand. For one who kept up, that is no later than now."""
-    recent = findings[-_LAST_FINDINGS:]
-    if not played or sum(finding.mistake for finding in recent) < _SHARE_AMISS * len(recent):
+    if not played or not _is_astray(findings):
         return -math.inf
     last, chords, notes = played[-1], passage.chords, passage.notes
     meant = [note for note in played if note.settled and not note.resumes]
@@ -33,6 +33,16 @@ def playing_ends_s(passage: Passage, findings: Sequence[Finding], played: Sequen
     near = chords if pace > _PACES_ALLOWED[0] else chords[-_LAST_FINDINGS:]
     gaps_s = [after[0].onset_s - before[0].onset_s for before, after in pairwise(near)]
     return min(latest_s, last.onset_s + pace * max(gaps_s, default=0.0) + CLOSING_PAUSE_S)
+
+
+def _is_astray(findings: Sequence[Finding]) -> bool:
+    """The player, or one hand that has too few notes to show among the other's."""
+    recent = findings[-_LAST_FINDINGS:]
+    if sum(finding.mistake for finding in recent) >= _SHARE_AMISS * len(recent):
+        return True
+    struck = [each for each in findings[-2 * _LAST_FINDINGS :] if isinstance(each, Verdict) and each.played]
+    hands = ([note.mistake for note in struck if note.hand == hand] for hand in (RIGHT, LEFT))
+    return any(sum(amiss) >= max(_FEWEST_OF_A_HAND, _SHARE_IN_STEP * len(amiss)) for amiss in hands)
 
 
 def _pace_allowed(passage: Passage, findings: Sequence[Finding], meant: Sequence[PlayedNote]) -> float:

@@ -157,3 +157,89 @@ def test_a_much_slower_take_is_heard_to_its_end(song, instrument, pace):
 def test_playing_on_and_on_does_not_keep_a_take_open():
     doodle = [Struck(0.5 * index, 0.5 * index + 0.4, 61 + 5 * (index % 2), 70) for index in range(400)]
     assert len(judged(SLOW_TUNE, "piano", "timed", doodle).tones) < 80
+
+
+BAR_S = 4 * BEAT_S
+
+
+def test_live_the_hand_that_is_off_the_click_is_the_one_named():
+    review = judged(DUET, "piano", "timed", played(later_s=lambda n: 0.22 * (n.hand != LEFT)))
+    assert [each.text for each in review.patterns] == [
+        "The hands were not together: the right came about 220 ms after the left."
+    ]
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+@pytest.mark.parametrize(("beats", "size"), [(1, "a beat"), (2, "2 beats"), (4, "a bar"), (8, "2 bars")])
+def test_a_left_hand_that_is_whole_beats_behind_played_the_right_notes_late(judge, beats, size):
+    review = judged(DUET, "piano", judge, played(later_s=lambda n: beats * BEAT_S * n.hand))
+    assert [each.text for each in review.patterns] == [
+        f"The hands were not together: the left came about {size} after the right."
+    ]
+    assert {(note.hand, note.pitch, note.timing) for note in review.mistakes} == {(LEFT, "correct", "late")}
+    assert (review.notes_right, unexplained(review), getattr(review, "remarks", ())) == (33, [], ())
+    assert review.coverage.tempo == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+def test_a_wrong_note_of_a_hand_that_is_a_bar_behind_is_one_wrong_note(judge):
+    notes = played(lambda n: n.hand * (n.quarters == 10), lambda n: BAR_S * n.hand)
+    review = judged(DUET, "piano", judge, notes)
+    assert [(note.quarters, note.shift) for note in review.notes if not note.right] == [(10, 1)]
+
+
+@pytest.mark.parametrize(
+    ("how", "kind"),
+    [
+        ({"later_s": lambda n: BAR_S}, "late_entry"),
+        ({"semitones": lambda n: 12}, "octave"),
+        ({"semitones": lambda n: 2}, "other_key"),
+        ({"pace": 1.4}, "dragging"),
+    ],
+)
+@pytest.mark.parametrize(("hand", "count"), [(0, 21), (LEFT, 12)])
+def test_one_hand_alone_and_another_cause_are_both_named(how, kind, hand, count):
+    review = judged(DUET, "piano", "timed", played(keep=lambda n: n.hand == hand, **how))
+    assert sorted(each.kind for each in review.patterns) == sorted(["one_hand", kind])
+    assert [(note.hand, note.fits) for note in review.notes] == [(hand, True)] * count
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+@pytest.mark.parametrize("first", [0, LEFT])
+@pytest.mark.parametrize("pause_s", [0, 0.5])
+@pytest.mark.parametrize("bars", [1, 2, 3])
+def test_hands_that_take_turns_each_played_alone_and_well(judge, first, pause_s, bars):
+    def later_s(note):
+        phrases, second = (note.bar - 1) // bars, note.hand != first
+        return (phrases + second) * bars * BAR_S + (2 * phrases + second) * pause_s
+
+    review = judged(DUET, "piano", judge, played(later_s=later_s))
+    named = (*review.patterns, *getattr(review, "remarks", ()), *getattr(review, "issues", ()))
+    assert sorted(each.text for each in named) == [
+        f"The {hand} hand played alone in bars 1-6." for hand in ("left", "right")
+    ]
+    assert (review.notes_right, review.mistakes, review.rating) == (33, [], 5)
+    covered = [review.coverage.bars(hands) for hands in ("right", "left", "both")]
+    assert covered == [EVERY_BAR, EVERY_BAR, set()]
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+@pytest.mark.parametrize("quarters", [6, 8])
+def test_a_wrong_note_at_either_end_of_a_turn_is_one_mistake(judge, quarters):
+    notes = played(lambda n: n.quarters == quarters and not n.hand, lambda n: (n.bar - 1 + n.hand) * BAR_S)
+    assert [(note.quarters, note.shift) for note in judged(DUET, "piano", judge, notes).mistakes] == [
+        (quarters, 1)
+    ]
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+def test_a_left_hand_of_few_notes_that_is_a_bar_behind_played_no_wrong_ones(judge):
+    right = "c d e f|g f e d|e f g a|g e c d|f e d B|c d e c|"
+    song = arranged_for("piano", tune(f"V:1\n{right}\nV:2\nC,4|G,,4|A,,4|E,4|F,4|G,,2 C,2|", tempo=80))
+    notes = [
+        Struck(note.onset_s + late_s, note.end_s + late_s - 0.05, note.pitch, 70)
+        for note in state_for(song, "piano").passage().notes
+        for late_s in [BAR_S * note.hand]
+    ]
+    review = judged(song, "piano", judge, notes)
+    assert (review.notes_right, [each.kind for each in review.patterns]) == (31, ["hand_lag"])
