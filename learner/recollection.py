@@ -116,7 +116,7 @@ def recollect(
             Assignment(**as_titled_here(body, repertoire) or body).in_words() for body in set_by_adults
         )[:_MOST_SONGS],
         takes=learner.count_takes(),
-        bars_mastered=sum(skill.mastered for _, skill in bars),
+        bars_mastered=skills.bars_mastered(bars),
         summary=_summed_up(learner.summary()),
         workshops=tuple(
             PastWorkshop(day_of(note.at), note.seen, note.assigned, note.carry_forward)

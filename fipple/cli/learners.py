@@ -64,8 +64,7 @@ def show(name: str, as_json: bool) -> None:
         print(json.dumps(shown, ensure_ascii=False, default=date.isoformat))
         return
     terminal.say(
-        f"{learner.name}: {known.level}. Takes: {known.takes}. "
-        f"Bars mastered unassisted: {known.bars_mastered}."
+        f"{learner.name}: {known.level}. Takes: {known.takes}. Bars mastered unassisted: {known.bars_mastered}."
     )
     weak = [
         f"{skill.song} {skills.in_words(key)}"
@@ -73,6 +72,7 @@ def show(name: str, as_json: bool) -> None:
         if key.piece and skill.recent < skills.WEAK_BELOW
     ]
     drill = known.drill
+    drilled = drill and (f"{drill.bars}" if drill.hands == "both" else f"{drill.bars}, {drill.hands} hand")
     for label, text in (
         ("The gloves leave alone", fingers_in_words(comfort.spared)),
         ("Glove strength", f"{comfort.strength:.0%}" if comfort.strength < 1 else ""),
@@ -85,8 +85,7 @@ def show(name: str, as_json: bool) -> None:
         ("Weak skills", "; ".join(known.weaknesses)),
         (
             "Next drill",
-            drill
-            and f"{drill.song}, {drill.bars}, mode {drill.mode} at {drill.tempo:.0%}, as {drill.reason}",
+            drill and f"{drill.song}, {drilled}, mode {drill.mode} at {drill.tempo:.0%}, as {drill.reason}",
         ),
         ("Ladder", known.ladder),
         ("Finished lessons", "; ".join(known.finished_lessons)),
