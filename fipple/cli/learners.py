@@ -64,7 +64,8 @@ def show(name: str, as_json: bool) -> None:
         print(json.dumps(shown, ensure_ascii=False, default=date.isoformat))
         return
     terminal.say(
-        f"{learner.name}: {known.level}. Takes: {known.takes}. Bars mastered unassisted: {known.bars_mastered}."
+        f"{learner.name}: {known.level}. Takes: {known.takes}. Bars mastered unassisted: "
+        f"{known.bars_mastered}."
     )
     weak = [
         f"{skill.song} {skills.in_words(key)}"

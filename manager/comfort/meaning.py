@@ -12,7 +12,8 @@ from manager.comfort.phrases import has, is_wholly
 from manager.language.reading import chance_of_discomfort
 from songs.flute import FINGERS
 
-_SURELY_NO_COMPLAINT, _MAY_BE_A_COMPLAINT, _A_COMPLAINT = 0.01, 0.1, 0.6
+_WORDS_TO_SAY_WHERE = 7
+_SURELY_NO_COMPLAINT, _NO_DOUBT, _MAY_BE_A_COMPLAINT, _A_COMPLAINT = 0.008, 0.02, 0.1, 0.6
 """By the classifier, which is asked beside the word lists."""
 
 
@@ -59,10 +60,8 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     surely_none = chance is not None and chance < _SURELY_NO_COMPLAINT
     for clause in clauses:
         _read(clause, found, titles, surely_none)
-    found.speaks_of_hands &= not surely_none
-    if chance is not None and chance >= _MAY_BE_A_COMPLAINT and not (found.harmless or found.discomfort):
-        found.discomfort = chance >= _A_COMPLAINT
-        found.speaks_of_hands = not found.discomfort
+    if chance is not None:
+        _weigh_chance(chance, found)
     each = [clause.words for clause in clauses]
     if len(each) == 1 and is_wholly("only_a_side", each[0]):
         found.sore = fingers_named(f"my {each[0]}")
@@ -75,6 +74,16 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     if found.discomfort or not clauses or sounds_urgent(clause.words for clause in clauses):
         found.harmless = False
     return found
+
+
+def _weigh_chance(chance: float, found: Meaning) -> None:
+    if chance < _NO_DOUBT and not found.sore:
+        found.speaks_of_hands = False
+    elif chance >= _MAY_BE_A_COMPLAINT and not (found.harmless or found.discomfort):
+        # "My right ring finger" may only say where, after a complaint that has lowered the strength already.
+        only_says_where = found.sore and len(" ".join(found.rest).split()) <= _WORDS_TO_SAY_WHERE
+        found.discomfort = chance >= _A_COMPLAINT and not only_says_where
+        found.speaks_of_hands = not found.discomfort
 
 
 def _weigh_reassurance(clauses: list[str], found: Meaning) -> None:
@@ -98,7 +107,7 @@ def _weigh_reassurance(clauses: list[str], found: Meaning) -> None:
 def _read(clause: Clause, found: Meaning, titles: Sequence[str], surely_none: bool) -> None:
     words = clause.words
     named = set(FINGERS) if "all my fingers" in words else fingers_named(words)
-    if complains(words) and surely_none:
+    if complains(words) and surely_none and not (named or has("body", words)):
         # As in "a gentler pace". It is not held harmless, so it still pauses a guided take.
         found.harmless = False
         found.rest.append(words)

@@ -130,7 +130,7 @@ def test_in_any_conversation_it_answers_and_makes_no_call_that_fails(library, se
     for _ in range(150):
         words = " and ".join(chance.sample(phrases, chance.choice([1, 1, 2])))
         assert room.say(words), words
-        assert all(ok for _, ok in room.calls), (words, room.of("call")[-4:])
+        assert all(ok for _, ok in room.calls), (words, [each for each in room.of("call") if not each["ok"]])
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,8 @@ class Acquaintance:
     def as_an_answer(self, heard: Understanding) -> Understanding:
         """After its own question, "seven" is an age and "the piano" is what they have played."""
         asked, self._open, text = self._open, "", heard.text
+        if asked in ("age", "minutes") and re.fullmatch(r"(?:about |maybe )?\d+\W*", text):
+            return Understanding([asked], "answer", heard.words, text)
         if (
             not asked
             or heard.kind == "question"
@@ -75,6 +77,7 @@ class Acquaintance:
             return heard
         is_plain = not (heard.has_value or heard.exercise) and len(text.split()) <= 6
         is_vague = is_plain and {*heard.wishes} <= {"chat", "no", "set_tempo", "set_bars", "set_instrument"}
+        is_vague |= is_plain and heard.kind == "remark" and len(text.split()) <= 2
         wish = ""
         if is_vague and (
             (asked == "age" and facts.age_in(text)) or (asked == "minutes" and facts.minutes_in(text))

@@ -15,7 +15,7 @@ from manager.teachers.coach.questions import Questions
 from manager.teachers.coach.requests import Requests
 from manager.teachers.coach.thread import OPPOSITE, Thread
 from manager.teachers.coach.turn import Turn
-from music_machine.state import MachineState
+from music_machine.state import MachineState, label_of
 from songs.library import Library
 
 _GUESSES = {
@@ -139,7 +139,7 @@ class Conversation:
         if not meant.keys() & {*heard.wishes}:
             return heard
         wishes = [*dict.fromkeys(meant.get(wish, wish) for wish in heard.wishes)]
-        if len({*wishes} - {*_COURTESIES}) > 1:
+        if len({*wishes} - {*_COURTESIES, *_PAUSES}) > 1:
             wishes = [wish for wish in wishes if wish != "undo"]
         exercise = None if "back_to_song" in meant and "back_to_song" in heard.wishes else heard.exercise
         return (
@@ -239,6 +239,8 @@ class Conversation:
             return f"take bar {first}" if first == last else f"take bars {first} to {last}"
         if guess.tempo_multiplier:
             return f"go at {guess.tempo_multiplier:.0%} of the written speed"
+        if guess.instrument:
+            return f"play the {label_of(guess.instrument)}"
         if guess.mode:
             return f"use {guess.mode.replace('_', ' ')} mode"
         return _GUESSES.get(guess.wishes[0] if guess.wishes else "", "").format(guides=turn.guides)

@@ -109,8 +109,12 @@ class CoachMemory:
             case "newcomer":
                 way = "sign out" if turn.here.in_a_browser else "press Learner"
                 turn.say(f"To change who is playing, {way}.")
-            case "my_plan":
+            case "my_plan" if self._has_plan:
                 self._follow_plan(turn)
+            case "my_plan":
+                turn.say("You have no plan under way.")
+                make = partial(self.answer, exercise=Exercise("plan"))
+                self._lesson.ask(turn, f"Shall I make one for {turn.state.song.title}?", make)
             case "next_lesson" if self._has_plan and not paths.lesson_called(turn.state.song.title):
                 self._follow_plan(turn)
             case "next_lesson" if drill := self._own_course(turn):
@@ -121,6 +125,8 @@ class CoachMemory:
                 turn.call(LoadSightReading())
                 turn.say("Here is a phrase that you have never seen. Read it through silently first.")
                 self._lesson.ask(turn, "Ready?", self._read_at_sight)
+            case "plan" if not turn.here.surroundings.writes_files:
+                turn.say("I cannot write a plan here.")
             case "plan":
                 turn.call(MakePlan())
                 self._has_plan = True

@@ -15,7 +15,7 @@ _GOES_WITH_A_VALUE = re.compile(
     r"a|actually|again|all|and|at|bad|bars?|but|can|change|could|do|for|go|i|ill|in|instead|is|it|just|lets?|make"
     r"|me|meant|mode|my|no|now|of|ok|okay|on|only|oh|oops|please|pls|plz|put|said|set|sorry|speed|switch|take"
     r"|tempo|that|the|then|to|try|uh|um|us|use|want|we|with|would|yeah|yes|you|like|not|except|everything"
-    r"|anything|rather|than"
+    r"|anything|rather|than|have|got|ive|an|suit|nicely|fine|be|will|about|how|maybe|thanks"
 )
 _ALIKE = (
     ("start", "again"),
@@ -28,6 +28,7 @@ _ALIKE = (
     ("set_bars", "smaller"),
     ("any_exercise", "scale", "long_notes", "rhythm_exercise", "change_exercise"),
     ("how_was_it", "why_wrong"),
+    ("yes", "listen"),
     ("undo", "previous_song"),
 )
 _ABOUT_ONE_THING = (
@@ -61,6 +62,7 @@ _ABOUT_ONE_THING = (
 )
 _VAGUE = ("too_hard", "too_easy")
 _SURE, _SURE_OF_THE_KIND, _SURE_BESIDE_ANOTHER, _SURE_AGAINST_THE_WHOLE = 0.45, 0.6, 0.75, 0.93
+_FEW_WORDS, _SURE_OF_A_LONG_REQUEST = 6, 0.88
 _TOLD = ("age", "minutes", "goal", "beginner", "experienced", "daily_practice", "lost_place")
 
 
@@ -83,13 +85,25 @@ class Clause:
 
     @property
     def is_sure(self) -> bool:
-        return self.chance >= _SURE and self.reading.kind_chance >= _SURE_OF_THE_KIND
+        return self.chance >= _SURE and self._kind_chance >= self._needed
+
+    @property
+    def _kind_chance(self) -> float:
+        return max(self.reading.kind_chance, self.chance)
+
+    @property
+    def _needed(self) -> float:
+        """A long line that is only rather like a request is more often talk about something."""
+        if self.intent in ("stop", "break", "hold_on"):
+            return _SURE
+        is_long = self.reading.kind == "request" and len(self.text.split()) > _FEW_WORDS
+        return _SURE_OF_A_LONG_REQUEST if is_long else _SURE_OF_THE_KIND
 
     @property
     def asks_for_something(self) -> bool:
         reading = self.reading
         changes = reading.kind == "request" or reading.intent in ("undo", "other_way", "more_so")
-        return self.is_only_values or (changes and reading.kind_chance >= _SURE_OF_THE_KIND)
+        return self.is_only_values or (changes and self._kind_chance >= self._needed)
 
 
 def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[Clause]:
@@ -102,7 +116,8 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
     told = [
         p for p in parts if p.intent in (*_TOLD, "yes", "no", "dont") and p.chance >= _SURE_BESIDE_ANOTHER
     ]
-    if not whole.asks_for_something and whole.reading.kind_chance >= _SURE_OF_THE_KIND:
+    is_other = not whole.asks_for_something and whole.reading.kind != "request"
+    if is_other and whole.reading.kind_chance >= _SURE_OF_THE_KIND:
         fewest_words = 3 if whole.intent in ("chat", "foreign") else 1
         asking = [
             part
@@ -115,6 +130,7 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
             and part.intent not in _VAGUE
             and whole.intent != "foreign"
             and not (whole.reading.kind == "question" and len(part.text.split()) < 3)
+            and not part.text.startswith(("if ", "when "))
         ]
         if not asking:
             return [whole, *(part for part in told if part.intent in _TOLD and whole.intent in _TOLD)]
@@ -126,13 +142,16 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
     whole = Clause(whole.text, whole.reading, kept or (() if asking else whole.mentions), False)
     if not asking:
         return [*told, whole]
-    covered = any(_are_rivals(whole.intent, part.intent) and part.chance > whole.chance for part in asking)
+    covered = whole.chance < _SURE_AGAINST_THE_WHOLE and any(
+        _are_rivals(whole.intent, part.intent) and part.chance > whole.chance for part in asking
+    )
     adds = whole.is_sure and whole.asks_for_something and not covered
     return _without_rivals([*told, *asking, *([whole] if adds else [])])
 
 
 def _is_an_aside(clause: Clause) -> bool:
-    return not clause.is_only_values and clause.reading.kind != "request" and clause.is_sure
+    sure = clause.chance >= _SURE_BESIDE_ANOTHER
+    return not clause.is_only_values and clause.reading.kind != "request" and sure
 
 
 def _spans(hidden: str) -> Iterator[tuple[int, int]]:
@@ -146,7 +165,9 @@ def _spans(hidden: str) -> Iterator[tuple[int, int]]:
 def _clause(text: str, hidden: str, mentions: list[Mention], start: int, end: int) -> Clause:
     own = tuple(mention for mention in mentions if start <= mention.start < end)
     rest = re.findall(r"\w+", hidden[start:end].replace("'", ""))
-    asks = bool(rest) and rest[0] == "is"
+    asks = (
+        bool(rest) and rest[0] in ("is", "will", "would") and not hidden[start:end].strip().startswith(HIDDEN)
+    )
     wanted = any(not each.ruled_out or each.excepted for each in own)
     return Clause(
         text[start:end].strip(),

@@ -72,21 +72,14 @@ def in_digits(text: str) -> str:
 def _mended(word: str) -> str:
     """Only what is no English word, and is one slip from a word that lessons use."""
     model, familiar = encoder.shared.get(), _familiar_words()
-    if (
-        len(word) < _SHORTEST_MENDED
-        or "'" in word
-        or word in everyday_words()
-        or (model and model.knows(word))
-    ):
-        return word
-    if not model and word in familiar:
+    is_known = word in everyday_words() or word in heads().topic.row_of or (model and model.knows(word))
+    if len(word) < _SHORTEST_MENDED or "'" in word or is_known or (not model and word in familiar):
         return word
     near = process.extract(word, familiar, scorer=OSA.distance, score_cutoff=1, limit=None)
     meant = [each for each, _, _ in near if each[0] == word[0] and (not model or model.knows(each))]
-    swapped = [each for each in meant if sorted(each) == sorted(word)]
-    if word in familiar[: len(familiar) // 3]:
-        return word
-    return next(iter(swapped or (meant if len(word) > _SHORTEST_MENDED else [])), word)
+    # A letter in another's place too often makes one real word of another.
+    slipped = [each for each in meant if len(each) != len(word) or sorted(each) == sorted(word)]
+    return next(iter(slipped), word)
 
 
 @cache

@@ -81,4 +81,5 @@ def _title_with_key_or_number(text: str, library: Library) -> str | None:
 
 
 def _unusual_words(text: str) -> list[str]:
-    return [word for word in plain(text).split() if word not in everyday_words() and not word.isdigit()]
+    words = (word for word in plain(text).split() if len(word) > 1 or not word.isascii())
+    return [word for word in words if word not in everyday_words() and not word.isdigit()]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from manager.language.heads import heads
 from manager.language.reading import read, topic_of
 from manager.teachers.coach.hearing import exercises, values
 from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count
@@ -17,9 +18,9 @@ from songs.library import Library
 
 _LONGEST_LINE = 400
 _WORTH_ASKING = 0.2
-_NEAR_A_TOPIC, _SURELY_A_TOPIC, _SURE_OF_THE_TOPIC = 0.55, 0.8, 0.25
-_MORE_LIKELY = 0.5
-_HARMLESS = ("no", "thanks", "sorry", "pleased", "greeting", "foreign", "frustrated", "unsure")
+_NEAR_A_TOPIC, _SURELY_A_TOPIC, _SURE_OF_THE_TOPIC = 0.5, 0.8, 0.3
+_MORE_LIKELY = 0.35
+_HARMLESS = ("no", "thanks", "sorry", "pleased", "greeting", "foreign", "frustrated", "unsure", "hold_on")
 _VALUE_OF = {
     "set_bars": "bars",
     "set_tempo": "tempo_multiplier",
@@ -136,6 +137,8 @@ def _take_request(
         found.exercise, bars = exercises.ladder_in(found.text)
         _take_values(found, values.mentions_in(bars, (), state)[0], state)
         return
+    if re.match(r"(?:please )?(?:play|show) me\b", found.text) and "listen" not in wishes:
+        wishes += ["listen"] if asking[0].reading.chances["listen"] >= _WORTH_ASKING else []
     about_sound = {"louder", "quieter", "set_volume", "speak_slower", "speak_faster"} & {*wishes}
     mentions = [
         mention
@@ -148,6 +151,12 @@ def _take_request(
         wishes[:] = [*(wish for wish in wishes if wish != "named_song"), "other_song"]
     if {"slower", "faster", "set_tempo"} & {*wishes} and found.tempo_multiplier is None:
         _take_bare_tempo(found, hidden, state)
+    if "set_instrument" in wishes and not mentions:
+        _take_values(
+            found,
+            [each for each in values.mentions_in(found.text, (), state)[0] if each.name == "instrument"],
+            state,
+        )
     if "set_partner" in wishes:
         found.partner = "off" if _ALONE.search(found.text) else found.partner or "duet"
     if "set_hands" in wishes and not found.hands and (side := re.search(r"\b(left|right|both)\b", hidden)):
@@ -244,6 +253,8 @@ def _take_other_line(
     )
     topic = topic_of(found.text)
     needed = _NEAR_A_TOPIC if open_question and clause.intent != "unknown_question" else _SURELY_A_TOPIC
+    if clause.intent == "chat" and clause.reading.chances["topic"] >= _WORTH_ASKING / 2:
+        needed = _NEAR_A_TOPIC
     may_be_one = open_question or clause.intent in ("chat", "discomfort") or not wishes
     if topic and may_be_one and topic.nearness >= needed and topic.chance >= _SURE_OF_THE_TOPIC:
         found.kind, found.topic, found.wishes = "question", topic.name, []
@@ -255,6 +266,8 @@ def _take_other_line(
     ):
         # A question changes nothing, so the likeliest is simply answered.
         wishes.append(clause.intent)
+    elif open_question and (other := _likeliest_question(clause)):
+        found.wishes = [other]
     elif open_question:
         found.wishes = ["unknown_question"]
     elif (
@@ -265,6 +278,16 @@ def _take_other_line(
         wishes.append(
             clause.intent if clause.chance >= _WORTH_ASKING and clause.intent in _HARMLESS else "chat"
         )
+
+
+def _likeliest_question(clause: Clause) -> str | None:
+    """Of those about this lesson."""
+    chances, kinds = clause.reading.chances, heads().kinds
+    own = (
+        each for each in chances if kinds[each] == "question" and each not in ("topic", "unknown_question")
+    )
+    likeliest = max(own, key=chances.__getitem__)
+    return likeliest if chances[likeliest] >= _WORTH_ASKING else None
 
 
 def _likeliest(clause: Clause, heard: Understanding, state: MachineState) -> Understanding | None:

@@ -123,6 +123,10 @@ def _bars(state: MachineState) -> Iterator[Reader]:
             lambda m: (*map(_number, m.groups()),),
         ),
         (rf"(?:the )?{_ORDINAL} {_BAR}", lambda m: (_number(m[1]),) * 2),
+        (
+            rf"{_BAR} {_COUNT} {_COUNT}",
+            lambda m: (int(m[1]), int(m[2])) if int(m[2]) == int(m[1]) + 1 else None,
+        ),
         (rf"{_BAR} ?(?:number )?{_COUNT}", lambda m: (int(m[1]),) * 2),
         (
             rf"(?:from )?(?<![\d.]){_COUNT} ?(?:-|to|through) ?{_COUNT}",
