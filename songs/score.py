@@ -132,12 +132,24 @@ class Direction:
 
 
 @dataclass(frozen=True)
+class ChordName:
+    """A chord written over the tune. It holds until the next."""
+
+    start_quarters: Fraction
+    text: str
+    pitch_classes: tuple[int, ...]
+    """From the root up, with 0 for C. Empty for "N.C."."""
+    bass: int | None = None
+    """The pitch class after a slash."""
+
+
+@dataclass(frozen=True)
 class Key:
     start_quarters: Fraction
     fifths: int
 
 
-Placed = TypeVar("Placed", Direction, Key, Swing)
+Placed = TypeVar("Placed", ChordName, Direction, Key, Swing)
 
 
 @dataclass(frozen=True)
@@ -175,6 +187,7 @@ class Score:
     tempo_marking: str | None = ""
     """Empty for a tempo given as a number, the words for one in words, and None for neither."""
     swings: tuple[Swing, ...] = ()
+    chords: tuple[ChordName, ...] = ()
     identity: str = field(default="", compare=False, kw_only=True)
     """The piece that it stands for, where its own notes would not tell: an arrangement's, or a lesson's."""
     exercise_by: ExerciseAuthor = field(default="", compare=False, kw_only=True)
