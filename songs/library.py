@@ -2,52 +2,26 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
-from importlib.resources import files
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from songs import stored
-from songs.arrange import arrange_for_flute, grade
+from songs.built_in import built_in_entries
+from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
 from songs.files import make_folder
-from songs.formats.abc import read_tune, split_book
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
-from songs.titles import GOOD_MATCH, likeness
+from songs.titles import GOOD_MATCH
+
+__all__ = ["Entry", "Library"]
 
 _SECTION_SUFFIX = re.compile(r"(.+?)[\s,(]+(?:part|section)\s*(\d{1,4})\)?\s*", re.IGNORECASE)
-_CLEAR_LEAD, _EXACT = 1.0, 99
+_CLEAR_LEAD = 1.0
 _PATIENCE_S = 60
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What the library knows of a song before it loads the notes."""
-
-    title: str
-    other_titles: tuple[str, ...]
-    credit: str
-    grade: int
-    bars: int
-    sections: int
-    built_in: bool
-    load: Callable[[], Score]
-    own: bool = False
-    identity: str = ""
-    """Empty where Fipple 0.1 stored the song, which must then be read to find it."""
-    is_exercise: bool = False
-
-    @cached_property
-    def piece(self) -> str:
-        return self.identity or self.load().piece
-
-    def likeness(self, query: str) -> float:
-        best = max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
-        # An exercise is often named after its song, which a rough title must go on finding.
-        return min(best, GOOD_MATCH) if self.is_exercise and best < _EXACT else best
 
 
 class Library:
@@ -69,7 +43,7 @@ class Library:
             (entry for entry in stored_songs if entry.own or entry.title.casefold() not in own),
             key=lambda entry: entry.title,
         )
-        kept = [entry for entry in (*_built_in(), *imported) if entry.title not in self._borrowed]
+        kept = [entry for entry in (*built_in_entries(), *imported) if entry.title not in self._borrowed]
         return [*kept, *self._borrowed.values()]
 
     @property
@@ -93,7 +67,7 @@ class Library:
         """The song that is meant. "Title part 2" gives that section as a song of its own."""
         query = query.strip()[: 2 * MAX_TITLE_LENGTH]
         section = _SECTION_SUFFIX.fullmatch(query)
-        if section and not self.search(query, at_least=_EXACT):
+        if section and not self.search(query, at_least=EXACT_MATCH):
             return _section_of(self._best(section[1]).load(), int(section[2]))
         return self._best(query).load()
 
@@ -152,7 +126,7 @@ class Library:
 
     def borrow(self, score: Score) -> Score:
         """Make a song findable for this run without storing it. It wins over a song of the same title."""
-        self._borrowed[score.title] = _entry_of(score, built_in=False)
+        self._borrowed[score.title] = entry_of(score, built_in=False)
         return score
 
     def _own_path(self, title: str) -> Path:
@@ -161,7 +135,7 @@ class Library:
         raise BadInput(f"None of your own songs is called {title!r}. Check the title.")
 
     def _store(self, score: Score, folder: Path) -> None:
-        entry, path = _entry_of(score, built_in=False), _path_in(folder, score.title)
+        entry, path = entry_of(score, built_in=False), _path_in(folder, score.title)
         stored.write_song(path, replace(score, identity=score.piece), entry.grade)
         entry = replace(entry, load=partial(stored.read_song, path), own=folder == self.own_folder)
         self._stored = self._stored | {path: entry}
@@ -236,13 +210,6 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
 
 
-@cache
-def _built_in() -> list[Entry]:
-    book = files("songs").joinpath("tunes.abc").read_text(encoding="utf-8")
-    entries = (_entry_of(read_tune(tune), built_in=True) for tune in split_book(book))
-    return sorted(entries, key=lambda entry: entry.grade)
-
-
 def _quoted(entries: list[Entry]) -> str:
     return " or ".join(repr(entry.title) for entry in entries)
 
@@ -252,21 +219,6 @@ def _section_of(score: Score, number: int) -> Score:
     if not 1 <= number <= len(sections):
         raise BadInput(f"{score.title!r} has no part {number}. Choose a part from 1 to {len(sections)}.")
     return score.excerpt(sections[number - 1], f"{score.title} (part {number})")
-
-
-def _entry_of(score: Score, built_in: bool) -> Entry:
-    return Entry(
-        score.title,
-        score.other_titles,
-        score.credit,
-        grade(arrange_for_flute(score).score),
-        score.whole.last_bar,
-        len(score.sections),
-        built_in,
-        lambda: score,
-        identity=score.piece,
-        is_exercise=bool(score.exercise_by),
-    )
 
 
 def _path_in(folder: Path, title: str) -> Path:
