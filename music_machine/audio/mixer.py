@@ -17,6 +17,7 @@ import soxr
 from music_machine.audio import voices
 from music_machine.audio.voices import FluteVoice, PianoVoice, Samples
 from music_machine.instruments.messages import NoteOff, NoteOn, Pedal, Playing
+from music_machine.instruments.tones import FLUTE, RECORDER, Tone
 from music_machine.judging.passage import Click, Written
 from music_machine.state import CHANNELS, Channel, Level
 
@@ -91,6 +92,24 @@ class Mixer:
         samples = partial(voices.piano_tone, pitch, length, self.rate)
         sound = _Sound(self._sample(at_s), length, samples, min(1.0, 1.5 * loudness))
         self._changes.append(partial(self._insert, "reference", sound))
+
+    def schedule_tones(self, origin_s: float, tones: Iterable[Tone], rings_on: bool = False) -> None:
+        """Replace the reference's tones. With `rings_on`, those that have begun are not cut off."""
+        sounds = sorted((self._sound_of(origin_s, tone) for tone in tones), key=lambda sound: sound.start)
+        self._changes.append(partial(self._replace, "reference", sounds, rings_on))
+
+    def add_tone(self, tone: Tone) -> None:
+        """One more for the reference. Its onset is on the machine's clock."""
+        self._changes.append(partial(self._insert, "reference", self._sound_of(0.0, tone)))
+
+    def has_more(self, channel: Channel) -> bool:
+        return bool(self._sounds[channel])
+
+    def _sound_of(self, origin_s: float, tone: Tone) -> _Sound:
+        length = max(2, self._sample(tone.length_s))
+        voice = voices.reference_tone if tone.timbre in (FLUTE, RECORDER) else voices.piano_tone
+        samples = partial(voice, tone.pitch, length, self.rate)
+        return _Sound(self._sample(origin_s + tone.onset_s), length, samples, (tone.velocity / 100) ** 2)
 
     def probe(self, at_s: float, samples: Samples) -> None:
         """A sound to measure the room by, on the metronome's channel."""

@@ -9,12 +9,18 @@ from music_machine import events
 from music_machine.audio.cueing import Cueing
 from music_machine.following import backing
 from music_machine.following.orchestra import Orchestra
+from music_machine.instruments.tones import Tone
 from music_machine.judging.passage import Click, Written
 from music_machine.state import Channel
 from songs.errors import BadInput
 
 _AHEAD_S, _BLOCK = 0.12, 1024
 _LOUDNESS = 0.7
+
+
+def rows_of(tones: Iterable[Tone], origin_s: float = 0.0) -> list[list[float]]:
+    """Tones as a page's `audio.note` and `playNotes` take them."""
+    return [[origin_s + tone.onset_s, tone.pitch, tone.length_s, tone.velocity / 127] for tone in tones]
 
 
 class BrowserSound:
@@ -59,6 +65,12 @@ class BrowserSound:
 
     def strike(self, at_s: float, pitch: int, length_s: float, loudness: float) -> None:
         self._outbox.send("notes", notes=[[at_s, pitch, length_s, min(1.0, 1.5 * loudness)]], replaces=False)
+
+    def schedule_tones(self, origin_s: float, tones: Iterable[Tone], rings_on: bool = False) -> None:
+        self._outbox.send("notes", notes=rows_of(tones, origin_s), replaces=True)
+
+    def add_tone(self, tone: Tone) -> None:
+        self._outbox.send("notes", notes=rows_of([tone]), replaces=False)
 
     def silence(self, channel: Channel) -> None:
         self._outbox.send("silence", channel=channel)
