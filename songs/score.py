@@ -29,6 +29,20 @@ LOUDNESS = {
 
 Mark = Literal["grace", "optional", "ornament", "rolled", "staccato", "legato", "accent", "fermata"]
 """A grace note has no length. An optional note is a cue, or one that is not printed."""
+Sign = Literal[
+    "trill",
+    "upper_mordent",
+    "lower_mordent",
+    "turn",
+    "inverted_turn",
+    "roll",
+    "tremolo",
+    "appoggiatura",
+    "staccatissimo",
+    "tenuto",
+    "breath",
+]
+"""What a performer must know beyond the marks, which are all that a judge needs."""
 ExerciseAuthor = Literal["", "model", "rules", "hand"]
 Trim = tuple[int, int]
 """Part of some bars: the number of the first note in the first bar, and of the last note in the last bar.
@@ -36,8 +50,21 @@ Trim = tuple[int, int]
 A chord counts as one note, and 0 stands for the bar's edge."""
 WHOLE_BARS: Trim = (0, 0)
 DirectionKind = Literal[
-    "dynamic", "crescendo", "diminuendo", "steady", "ritardando", "free", "a_tempo", "pause", "pedal"
+    "dynamic",
+    "sforzando",
+    "crescendo",
+    "diminuendo",
+    "steady",
+    "ritardando",
+    "free",
+    "a_tempo",
+    "pause",
+    "pedal",
+    "pedal_up",
 ]
+SFORZANDOS = ("sf", "sfz", "sffz", "fz", "rf", "rfz", "fp", "sfp", "sfpp", "sfzp")
+DRUMS = 128
+"""Stands for the drum kit among General MIDI's programs."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +100,8 @@ class Part:
 
     name: str
     staves: int = 1
+    program: int | None = field(default=None, compare=False)
+    """General MIDI's number for its instrument, from 0, where it comes from a MIDI file."""
 
 
 @dataclass(frozen=True)
@@ -91,10 +120,26 @@ class Note:
     """As its file names it, if it does: see `pitch.spelling_of`."""
     finger: int | None = field(default=None, compare=False)
     """As it is printed, from 1 for the thumb to 5."""
+    signs: tuple[Sign, ...] = field(default=(), compare=False, kw_only=True)
+    velocity: int | None = field(default=None, compare=False, kw_only=True)
+    """As a MIDI file has it."""
 
     @property
     def end_quarters(self) -> Fraction:
         return self.start_quarters + self.length_quarters
+
+
+@dataclass(frozen=True)
+class BandNote:
+    """A note that accompanies, and is neither shown nor judged."""
+
+    pitch: int
+    start_quarters: float
+    end_quarters: float
+    velocity: int
+    program: int
+    part: int | None = None
+    """The part of the score that has it too, until it is settled which parts are the learner's."""
 
 
 @dataclass(frozen=True)
@@ -188,6 +233,8 @@ class Score:
     """Empty for a tempo given as a number, the words for one in words, and None for neither."""
     swings: tuple[Swing, ...] = ()
     chords: tuple[ChordName, ...] = ()
+    band: tuple[BandNote, ...] = field(default=(), compare=False, kw_only=True)
+    """A MIDI file's players, unrounded and in the order of their onsets."""
     identity: str = field(default="", compare=False, kw_only=True)
     """The piece that it stands for, where its own notes would not tell: an arrangement's, or a lesson's."""
     exercise_by: ExerciseAuthor = field(default="", compare=False, kw_only=True)
@@ -280,6 +327,11 @@ class Score:
                 ),
             ),
             sections=(),
+            band=tuple(
+                replace(n, start_quarters=n.start_quarters - start, end_quarters=n.end_quarters - start)
+                for n in self.band
+                if start <= n.start_quarters < end
+            ),
             directions=_moved(self.directions, start, end),
             keys=(Key(Fraction(0), self.fifths_at(start)), *_moved(self.keys, start, end)),
             swings=changes_among(

@@ -19,6 +19,7 @@ _DIRECTIONS = {
     "a_tempo": "a tempo",
     "pause": "pause",
     "pedal": "pedal",
+    "pedal_up": "pedal up",
 }
 _MARKS = {"legato": "slurred", "optional": "cue"}
 

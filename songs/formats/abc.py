@@ -348,6 +348,11 @@ def _sound_out(
         if sound.quarters_per_minute is not None:
             tempos.append(Tempo(position, sound.quarters_per_minute))
         directions += [Direction(position, *direction) for direction in sound.directions]
+        if "fermata" in sound.marks and not (
+            sound.pitches and ties.get(layer, {}).keys().isdisjoint(sound.pitches)
+        ):
+            # A rest, or the far end of a tie, has no note of its own to carry it.
+            directions.append(Direction(position + sound.length_quarters, "pause"))
         notes += [Note(pitch, position, Fraction(0), part, marks=("grace",)) for pitch in sound.graces]
         carried, ties[layer] = ties.get(layer, {}), {}
         for pitch in sound.pitches:
@@ -363,6 +368,7 @@ def _sound_out(
                         marks=sound.marks,
                         spelling=spelling,
                         finger=finger,
+                        signs=sound.signs,
                     )
                 )
             length = notes[index].length_quarters + sound.length_quarters

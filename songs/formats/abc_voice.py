@@ -10,7 +10,7 @@ from songs.formats.abc_fields import ALTERATIONS, read_length
 from songs.formats.repeats import Signs, played_order
 from songs.formats.words import read_jump, sort_out_codas
 from songs.pitch import SEMITONES_OF_LETTER, spelling_of
-from songs.score import LOUDNESS, DirectionKind, Mark, Meter, check_size
+from songs.score import LOUDNESS, SFORZANDOS, DirectionKind, Mark, Meter, Sign, check_size
 from songs.swing import Swing
 
 NOTE = r"(\^\^?|__?|=)?([A-Ga-g])([,']*)([\d/]*)"
@@ -22,6 +22,21 @@ _MARKS: dict[str, Mark] = {
     **dict.fromkeys((">", "accent", "emphasis"), "accent"),
     **dict.fromkeys(("fermata", "invertedfermata"), "fermata"),
     "arpeggio": "rolled",
+}
+_SIGNS: dict[str, Sign] = {
+    **dict.fromkeys(("trill", "trill("), "trill"),
+    **dict.fromkeys(("uppermordent", "pralltriller"), "upper_mordent"),
+    **dict.fromkeys(("lowermordent", "mordent"), "lower_mordent"),
+    **dict.fromkeys(("turn", "turnx"), "turn"),
+    **dict.fromkeys(("invertedturn", "invertedturnx"), "inverted_turn"),
+    "roll": "roll",
+    "wedge": "staccatissimo",
+    "tenuto": "tenuto",
+    "breath": "breath",
+}
+_PEDALLING: dict[str, DirectionKind] = {
+    **dict.fromkeys(("ped", "ped("), "pedal"),
+    **dict.fromkeys(("ped-up", "ped)"), "pedal_up"),
 }
 _HAIRPINS: dict[str, DirectionKind] = {
     **dict.fromkeys(("<(", "crescendo("), "crescendo"),
@@ -45,6 +60,7 @@ class Sound:
     graces: tuple[int, ...] = ()
     directions: tuple[tuple[DirectionKind, str], ...] = ()
     swing: Swing | None = None
+    signs: tuple[Sign, ...] = ()
     spellings: dict[int, int] = field(default_factory=dict)
     fingers: dict[int, int] = field(default_factory=dict)
 
@@ -90,6 +106,7 @@ class Voice:
         self.semitones = 0
         self.part = ""
         self._marks: list[Mark] = []
+        self._signs: list[Sign] = []
         self._graces: list[int] = []
         self._fingers: list[int] = []
         self._struck: list[Sound] = []
@@ -126,8 +143,13 @@ class Voice:
         self._note_count += len(self._graces)
 
     def decorate(self, name: str) -> None:
-        if name in _MARKS:
-            self._marks.append(_MARKS[name])
+        if name in _MARKS or name in _SIGNS:
+            self._marks += [_MARKS[name]] if name in _MARKS else []
+            self._signs += [_SIGNS[name]] if name in _SIGNS else []
+        elif name in SFORZANDOS:
+            self._directions.append(("sforzando", name))
+        elif name in _PEDALLING:
+            self._directions.append((_PEDALLING[name], ""))
         elif name in _FINGERS:
             self._fingers.append(int(name))
         elif name in LOUDNESS or name in _HAIRPINS:
@@ -250,6 +272,7 @@ class Voice:
         self.coming_tempo, self._marks, self._graces, self._directions = None, [], [], []
         self._last.spellings, self._spellings = self._spellings, {}
         self._last.fingers, self._fingers = dict(zip(pitches, self._fingers, strict=False)), []
+        self._last.signs, self._signs = tuple(self._signs), []
         self._last.swing, self.coming_swing = self.coming_swing, None
         if not self._bars[-1].sounds:
             self._bars[-1].part, self._bars[-1].fifths = self.part, max(-7, min(7, sum(self.key.values())))

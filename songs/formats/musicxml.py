@@ -174,6 +174,7 @@ class _Unfolding:
                         written.marks,
                         written.spelling,
                         written.finger,
+                        signs=written.signs,
                     )
                 )
             else:
@@ -182,7 +183,10 @@ class _Unfolding:
                 # Grace notes that are tied into a chord are its notes, spread out.
                 marks = tuple(dict.fromkeys([*("rolled" if m == "grace" else m for m in held.marks), *later]))
                 self.notes[index] = replace(
-                    held, length_quarters=start + written.length - held.start_quarters, marks=marks
+                    held,
+                    length_quarters=start + written.length - held.start_quarters,
+                    marks=marks,
+                    signs=tuple(dict.fromkeys((*held.signs, *written.signs))),
                 )
             if "start" in written.ties:
                 waiting[:] = [*waiting[-3:], index]

@@ -11,7 +11,7 @@ from songs.errors import BadInput
 from songs.formats import words
 from songs.formats.repeats import Signs
 from songs.pitch import SEMITONES_OF_LETTER, spelling_of
-from songs.score import LOUDNESS, MAX_BEATS_IN_BAR, DirectionKind, Mark, Meter, check_size
+from songs.score import LOUDNESS, MAX_BEATS_IN_BAR, SFORZANDOS, DirectionKind, Mark, Meter, Sign, check_size
 from songs.swing import EIGHTHS, EVEN, SIXTEENTHS, Swing
 
 _QUARTERS_OF_TYPE = {
@@ -37,6 +37,17 @@ _MARKS: dict[str, Mark] = {
     **dict.fromkeys(("tremolo", "glissando"), "ornament"),
     "arpeggiate": "rolled",
 }
+_SIGNS: dict[str, Sign] = {
+    **dict.fromkeys(("trill-mark", "wavy-line", "shake"), "trill"),
+    **dict.fromkeys(("turn", "delayed-turn"), "turn"),
+    **dict.fromkeys(("inverted-turn", "delayed-inverted-turn"), "inverted_turn"),
+    **dict.fromkeys(("tenuto", "detached-legato"), "tenuto"),
+    "mordent": "lower_mordent",
+    "inverted-mordent": "upper_mordent",
+    "tremolo": "tremolo",
+    "staccatissimo": "staccatissimo",
+    "breath-mark": "breath",
+}
 _JUMPS = {
     "dacapo": "da_capo",
     "dalsegno": "dal_segno",
@@ -60,6 +71,7 @@ class WrittenNote:
     ties: frozenset[str]
     spelling: int
     finger: int | None
+    signs: tuple[Sign, ...]
 
 
 @dataclass
@@ -144,6 +156,8 @@ class PartReader:
             self._position += length
         marks, ties = self._notations(element, "chord" in parts)
         if (pitch := parts.get("pitch")) is None:
+            if "rest" in parts and element.find("notations/fermata") is not None:
+                measure.directions.append((self._position, "pause", ""))
             return
         step = (pitch.findtext("step") or "").strip().upper()
         octave, alter = (_number(pitch.findtext(tag) or "0") for tag in ("octave", "alter"))
@@ -160,7 +174,18 @@ class PartReader:
         spelling = spelling_of(step, round(alter)) if step in SEMITONES_OF_LETTER else 0
         name, finger = element.get("id", ""), _finger_of(element)
         measure.notes.append(
-            WrittenNote(number, self._last_onset, length, staff, name, marks, ties, spelling, finger)
+            WrittenNote(
+                number,
+                self._last_onset,
+                length,
+                staff,
+                name,
+                marks,
+                ties,
+                spelling,
+                finger,
+                _signs_of(element),
+            )
         )
         self._note_count += 1
         check_size(notes=self._note_count)
@@ -193,6 +218,9 @@ class PartReader:
                     measure.directions += [
                         (place, "dynamic", mark.tag) for mark in sign if mark.tag in LOUDNESS
                     ]
+                    measure.directions += [
+                        (place, "sforzando", mark.tag) for mark in sign if mark.tag in SFORZANDOS
+                    ]
                 case "wedge" if kind in ("crescendo", "diminuendo", "stop"):
                     named: dict[str, DirectionKind] = {
                         "crescendo": "crescendo",
@@ -202,6 +230,8 @@ class PartReader:
                     measure.directions.append((place, named[kind], ""))
                 case "pedal" if kind in ("start", "change"):
                     measure.directions.append((place, "pedal", ""))
+                case "pedal" if kind == "stop":
+                    measure.directions.append((place, "pedal_up", ""))
                 case "words" if text := (sign.text or "").strip()[:80]:
                     self._read_words(text, measure, signs)
                 case "segno" | "coda" if not leaves:
@@ -248,6 +278,13 @@ class PartReader:
                 setattr(signs, sign.tag, True)
             elif sign.tag == "fermata":
                 measure.directions.append((self._position, "pause", ""))
+
+
+def _signs_of(note: Element) -> tuple[Sign, ...]:
+    signs = [_SIGNS[sign.tag] for sign in note.iterfind("notations/*/*") if sign.tag in _SIGNS]
+    if (grace := note.find("grace")) is not None and grace.get("slash") != "yes":
+        signs.append("appoggiatura")
+    return tuple(dict.fromkeys(signs))
 
 
 def _finger_of(note: Element) -> int | None:
