@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, TypeVar
 
+from songs.bar_names import BarNames
 from songs.errors import BadInput
 from songs.pitch import fifths_spelling
 from songs.swing import EVEN, STRAIGHT, Swing, SwungPairs, changes_among
@@ -253,6 +254,11 @@ class Score:
     def whole(self) -> Segment:
         return Segment(self.bars[0].number, self.bars[-1].number)
 
+    @cached_property
+    def bar_names(self) -> BarNames:
+        """Whatever a person reads or hears names its bars through this."""
+        return BarNames.of(self.bars[0].number, [bar.printed for bar in self.bars])
+
     def bar(self, number: int) -> Bar:
         return self.bars[number - self.bars[0].number]
 
@@ -278,9 +284,10 @@ class Score:
 
     def onset_of(self, bar: int, note: int) -> Fraction:
         if not (onsets := self.onsets_in(bar)):
-            raise BadInput(f"No note begins in bar {bar}. Choose another bar.")
+            raise BadInput(f"No note begins in {self.bar_names.bar(bar)}. Choose another bar.")
         if not 1 <= note <= len(onsets):
-            raise BadInput(f"Bar {bar} has no note {note}. Choose from 1 to {len(onsets)}.")
+            name = self.bar_names.bar(bar, goes_on=True).capitalize()
+            raise BadInput(f"{name} has no note {note}. Choose from 1 to {len(onsets)}.")
         return onsets[note - 1]
 
     def notes_in(self, segment: Segment, trim: Trim = WHOLE_BARS) -> list[Note]:
@@ -295,12 +302,13 @@ class Score:
         ]
 
     def segment(self, begin: int, end: int) -> Segment:
-        """Check a range of bars as a person gives it, with -1 for the last bar."""
+        """Check a range of bars as a command gives it, with -1 for the last bar."""
         whole = self.whole
         first, last = (whole.last_bar if bar == -1 else bar for bar in (begin, end))
         for bar in (first, last):
             if bar not in whole:
-                raise BadInput(f"There is no bar {bar}. Choose within {whole}.")
+                counting = ", counted as they are played" if self.bar_names.differ else ""
+                raise BadInput(f"There is no bar {bar}. Choose within {whole}{counting}.")
         if first > last:
             raise BadInput(f"Bar {first} comes after bar {last}. Give the earlier bar first.")
         return Segment(first, last)
