@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from songs import flute
+from songs.chord_names import transposed
 from songs.melody import melody_of
 from songs.pitch import pitch_name
 from songs.score import Part, Score
@@ -78,7 +79,9 @@ def arrange_for_flute(score: Score, wind: Wind = SIX_HOLE_FLUTE) -> Arrangement:
             changes.append(
                 Change(note.id, melody.bar_at(note.start_quarters).number, wanted[index], given, reason)
             )
-    arranged = replace(melody, parts=(Part(wind.label.capitalize()),), notes=tuple(notes), keys=())
+    chords = tuple(transposed(each, semitones, score.fifths_at(each.start_quarters)) for each in score.chords)
+    parts = (Part(wind.label.capitalize()),)
+    arranged = replace(melody, parts=parts, notes=tuple(notes), keys=(), chords=chords)
     return Arrangement(arranged, semitones, tuple(changes), len(score.notes) - len(notes))
 
 

@@ -14,6 +14,7 @@ from songs.built_in import built_in_entries
 from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
 from songs.files import make_folder
+from songs.reimport import completed, differs, same_music, with_pace_of
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
 from songs.titles import GOOD_MATCH
 
@@ -72,7 +73,8 @@ class Library:
         return self._best(query).load()
 
     def add(self, score: Score, with_its_tempo: bool = False) -> Score:
-        """Store a song. The same song again changes nothing; another with its title gets a number.
+        """Store a song. The same song again brings only what the stored one lacks;
+        another with its title gets a number.
         With a new tempo mark it is the same song, and the stored one gets that mark if this is asked for."""
         return self._add(score, own=False, with_its_tempo=with_its_tempo)
 
@@ -171,12 +173,13 @@ class Library:
             if holder is None:
                 return score, True
             held = holder.load()
-            if (held.notes, held.bars) == (score.notes, score.bars):
-                if (held.tempos, held.swings) == (score.tempos, score.swings):
-                    return held, False
-                if not with_its_tempo or (holder.own == own and not holder.built_in):
-                    marked = replace(held, tempos=score.tempos, tempo_marking=score.tempo_marking)
-                    return replace(marked, swings=score.swings), with_its_tempo
+            if same_music(held, score):
+                changeable = holder.own == own and not holder.built_in
+                same_pace = (held.tempos, held.swings) == (score.tempos, score.swings)
+                if same_pace or changeable or not with_its_tempo:
+                    fuller = completed(held, score) if changeable else held
+                    paced = with_pace_of(score, fuller)
+                    return paced, changeable and (with_its_tempo or same_pace) and differs(paced, held)
             stem = score.title.removesuffix(f" ({number - 1})") if number > 2 else score.title
             score = replace(score, title=f"{stem} ({number})")
         raise AssertionError("count() never ends")

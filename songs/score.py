@@ -341,11 +341,23 @@ class Score:
                 if start <= n.start_quarters < end
             ),
             directions=_moved(self.directions, start, end),
+            chords=_moved(self.chords_in(segment), start, end),
             keys=(Key(Fraction(0), self.fifths_at(start)), *_moved(self.keys, start, end)),
             swings=changes_among(
                 (replace(self.swing_at(start), start_quarters=Fraction(0)), *_moved(self.swings, start, end))
             ),
         )
+
+    def chord_at(self, quarters: Fraction | float) -> ChordName | None:
+        index = bisect_right(self.chords, quarters, key=lambda chord: chord.start_quarters)
+        return self.chords[index - 1] if index else None
+
+    def chords_in(self, segment: Segment) -> tuple[ChordName, ...]:
+        """A chord that holds from before the segment is named again at its start."""
+        start, end = self.span_quarters(segment)
+        later = tuple(chord for chord in self.chords if start < chord.start_quarters < end)
+        held = self.chord_at(start)
+        return (replace(held, start_quarters=start), *later) if held else later
 
     def swing_at(self, quarters: Fraction) -> Swing:
         index = bisect_right(self.swings, quarters, key=lambda swing: swing.start_quarters)

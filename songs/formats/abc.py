@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import dropwhile
 from pathlib import Path
 
+from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
 from songs.files import as_text, naming, read_bytes
 from songs.formats import abc_fields
@@ -29,10 +30,10 @@ from songs.swing import Swing, changes_among
 
 _MAX_VOICES = 32
 _LONGEST_FIELD = 1000
-_HAND_OF_VOICE = re.compile(r"([RL])H?\d*")
 _CHARSET = re.compile(rb"(?:%%|I:)[ \t]*abc-charset[ \t]+([\w.-]{1,40})")
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
-_DEFAULT = re.compile(r"[LM]:|U:\s*([~H-Wh-w])")
+_DEFAULT = re.compile(r"[LM]:|U:\s*([~H-Wh-w])|I:\s*propagate-accidentals")
+_DIRECTIVE = re.compile(r"%%[ \t]*(?=(?:propagate-accidentals|score|staves)\b)")
 _SYMBOLS = {
     **{"~": "roll", "H": "fermata", "L": "accent", "M": "lowermordent", "P": "uppermordent", "T": "trill"},
     **{"O": "coda", "S": "segno"},
@@ -105,6 +106,9 @@ def split_book(text: str) -> list[TuneText]:
 
 
 def _without_comment(line: str) -> str:
+    """A directive that bears on the notes becomes the I: field that means the same."""
+    if directive := _DIRECTIVE.match(line):
+        line = f"I:{line[directive.end() :]}"
     return re.sub(r"(?<!\\)%.*", "", line).strip().replace("\\%", "%")
 
 
@@ -114,8 +118,8 @@ def _file_header(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     for number, line in dropwhile(lambda each: not _without_comment(each[1]), lines):
         if not line or line.startswith("X:"):
             break
-        if field := _DEFAULT.match(line):
-            fields[field[1], line[0]] = number, _without_comment(line)[:_LONGEST_FIELD]
+        if field := _DEFAULT.match(text := _without_comment(line)):
+            fields[field[1], text[0]] = number, text[:_LONGEST_FIELD]
     return [*fields.values()]
 
 
@@ -161,6 +165,8 @@ class _Reader:
         self._voice_id = ""
         self._voice_names: dict[str, str] = {}
         self._warnings: list[str] = []
+        self._accidentals_reach = "pitch"
+        self._layout = ""
 
     def read_line(self, line: str) -> None:
         if field := _FIELD.match(line):
@@ -191,9 +197,8 @@ class _Reader:
         laid = lay_bars(((length, meter) for length, meter, _ in shapes), pickup)
         bars = [replace(bar, printed=printed) for bar, (*_, printed) in zip(laid, shapes, strict=True)]
         parts = [Part(voice.name) for voice in self.voices.values()]
-        if all(hands := [_HAND_OF_VOICE.fullmatch(name) for name in self.voices]):
-            staves = [int(hand[1] == "L") for hand in hands if hand]
-            parts, notes = [Part("Piano", 2)], [replace(n, part=0, staff=staves[n.part]) for n in notes]
+        if staves := abc_fields.keyboard_staves(self._layout, list(self.voices)):
+            parts, notes = _with_a_piano(parts, notes, [staves.get(name) for name in self.voices])
         title, *other_titles = self._titles or [fallback_title]
         score = assemble(title, notes, bars, tempos, parts)
         return replace(
@@ -201,10 +206,20 @@ class _Reader:
             other_titles=tuple(other_titles),
             credit=self._credit,
             warnings=tuple(dict.fromkeys(self._warnings)),
-            directions=tuple(sorted(directions, key=lambda direction: direction.start_quarters)),
+            directions=tuple(
+                sorted(dict.fromkeys(directions), key=lambda direction: direction.start_quarters)
+            ),
             keys=_keys_in(longest),
             tempo_marking=None if self._tempo is None and len(tempos) == 1 else "",
             swings=changes_among(self._swings(played)),
+            chords=one_at_each_place(
+                [
+                    replace(sound.chord, start_quarters=position)
+                    for voice_bars in played
+                    for position, _, sound in _timed(voice_bars)
+                    if sound.chord
+                ]
+            ),
         )
 
     def _swings(self, played: list[list[WrittenBar]]) -> Iterator[Swing]:
@@ -233,6 +248,7 @@ class _Reader:
             self.voices[self._voice_id].part = self._part
         shifts = self._shifts.get("", {}) | self._shifts.get(self._voice_id, {})
         self.voices[self._voice_id].semitones = abc_fields.semitones_of(shifts)
+        self.voices[self._voice_id].accidentals_reach = self._accidentals_reach
         return self.voices[self._voice_id]
 
     @property
@@ -252,6 +268,8 @@ class _Reader:
             self._credit = abc_fields.read_words(text)
         elif letter == "U" and (symbol := re.match(r"([~H-Wh-w])\s*=\s*(?:[!+](\S*)[!+])?", text)):
             self._symbols[symbol[1]] = symbol[2] or ""
+        elif letter == "I":
+            self._read_directive(text)
         elif letter == "P" and in_header:
             self._order_of_parts = abc_fields.read_order_of_parts(text)
         elif letter == "P" and re.match(r"[A-Z]\b(?![.&\\])", text):
@@ -273,6 +291,12 @@ class _Reader:
             self._read_default(letter, text)
         else:
             self._read_change(letter, text)
+
+    def _read_directive(self, text: str) -> None:
+        if reach := re.match(r"propagate-accidentals\s+(not|octave|pitch)\b", text):
+            self._accidentals_reach = reach[1]
+        elif re.match(r"(?:score|staves)\b", text):
+            self._layout = text[:_LONGEST_FIELD]
 
     def _read_default(self, letter: str, text: str) -> None:
         if letter == "K":
@@ -304,12 +328,13 @@ class _Reader:
                 self._read_field(text[1], text[3:-1].strip())
             case "words":
                 self._read_swing(text.strip('"^_<>@'))
+                self._voice.add_words(text[1:-1])
             case "ending":
                 self._voice.open_ending(text.lstrip("["))
             case "bar":
                 self._voice.bar_line(text)
             case "chord":
-                self._voice.add_notes(re.sub(r'"[^"]*"|![^!]*!', "", token["members"]), token["chord_length"])
+                self._voice.add_chord(token["members"], token["chord_length"])
             case "old_chord":
                 self._voice.add_notes(text)
             case "decoration":
@@ -338,6 +363,16 @@ class _Reader:
                 self._voice.close_slur()
             case "tie":
                 self._voice.tie()
+
+
+def _with_a_piano(
+    parts: list[Part], notes: list[Note], staves: list[int | None]
+) -> tuple[list[Part], list[Note]]:
+    """The voices that have a staff become one part, after the others."""
+    others = [index for index, staff in enumerate(staves) if staff is None]
+    numbers = [others.index(index) if staff is None else len(others) for index, staff in enumerate(staves)]
+    moved = [replace(note, part=numbers[note.part], staff=staves[note.part] or 0) for note in notes]
+    return [*(parts[index] for index in others), Part("Piano", 2)], moved
 
 
 def _sound_out(

@@ -116,6 +116,21 @@ def read_shifts(text: str) -> dict[str, int]:
     return shifts
 
 
+def keyboard_staves(layout: str, voices: list[str]) -> dict[str, int]:
+    """The staff of each voice of a piano: those named for a hand, or those that a brace joins in `layout`."""
+    hands = {name: found[1] for name in voices if (found := re.fullmatch(r"([RL])H?\d*", name))}
+    if len(hands) == len(voices):
+        return {name: int(hand == "L") for name, hand in hands.items()}
+    brace = re.search(r"\{([^{}]*)\}", layout)
+    groups = re.findall(r"\([^()]*\)|[^\s()|*]+", brace[1] if brace else "")
+    staves = [[name for name in re.findall(r"[^\s()|*]+", group) if name in voices] for group in groups]
+    if layout.startswith("staves") and len(staves) in (3, 4) and "(" not in layout:
+        staves = [[*staves[0], *staves[1]], [name for names in staves[2:] for name in names]]
+    if len(staves) != 2 or not all(staves):
+        return {}
+    return {name: staff for staff, names in enumerate(staves) for name in names}
+
+
 def semitones_of(shifts: dict[str, int]) -> int:
     """How far the notes sound from where they are written."""
     return 12 * shifts.get("octave", shifts.get("clef", 0)) + shifts.get("transpose", 0)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
+from songs.chord_names import read_chord_name, transposed
 from songs.errors import BadInput
 from songs.formats.abc_fields import ALTERATIONS, read_length
 from songs.formats.repeats import Signs, played_order
-from songs.formats.words import read_jump, sort_out_codas
+from songs.formats.words import direction_in, read_jump, sort_out_codas
 from songs.pitch import SEMITONES_OF_LETTER, spelling_of
-from songs.score import LOUDNESS, SFORZANDOS, DirectionKind, Mark, Meter, Sign, check_size
+from songs.score import LOUDNESS, SFORZANDOS, ChordName, DirectionKind, Mark, Meter, Sign, check_size
 from songs.swing import Swing
 
 NOTE = r"(\^\^?|__?|=)?([A-Ga-g])([,']*)([\d/]*)"
@@ -19,7 +20,7 @@ _MARKS: dict[str, Mark] = {
     **dict.fromkeys(("trill", "trill(", "roll", "turn", "mordent", "pralltriller"), "ornament"),
     **dict.fromkeys(("lowermordent", "uppermordent", "turnx", "invertedturn", "invertedturnx"), "ornament"),
     **dict.fromkeys((".", "staccato", "wedge"), "staccato"),
-    **dict.fromkeys((">", "accent", "emphasis"), "accent"),
+    **dict.fromkeys((">", "accent", "emphasis", "^", "marcato"), "accent"),
     **dict.fromkeys(("fermata", "invertedfermata"), "fermata"),
     "arpeggio": "rolled",
 }
@@ -35,7 +36,7 @@ _SIGNS: dict[str, Sign] = {
     "breath": "breath",
 }
 _PEDALLING: dict[str, DirectionKind] = {
-    **dict.fromkeys(("ped", "ped("), "pedal"),
+    **dict.fromkeys(("ped", "ped(", "Ped", "Ped."), "pedal"),
     **dict.fromkeys(("ped-up", "ped)"), "pedal_up"),
 }
 _HAIRPINS: dict[str, DirectionKind] = {
@@ -43,6 +44,7 @@ _HAIRPINS: dict[str, DirectionKind] = {
     **dict.fromkeys((">(", "diminuendo("), "diminuendo"),
     **dict.fromkeys(("<)", ">)", "crescendo)", "diminuendo)"), "steady"),
 }
+_MEMBER = re.compile(rf'"([^"]*)"|!([^!]*)!|(\.)|{NOTE}-?')
 _FINGERS = ("1", "2", "3", "4", "5")
 _MOST_OVERLAYS, _DEEPEST_SLUR = 8, 8
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
@@ -63,6 +65,7 @@ class Sound:
     signs: tuple[Sign, ...] = ()
     spellings: dict[int, int] = field(default_factory=dict)
     fingers: dict[int, int] = field(default_factory=dict)
+    chord: ChordName | None = None
 
 
 @dataclass
@@ -95,7 +98,10 @@ class Voice:
         self.coming_swing: Swing | None = None
         self._meter = meter
         self._bars = [WrittenBar(meter)]
-        self._accidentals: dict[str, int] = {}
+        self.accidentals_reach = "pitch"
+        """In its bar, an accidental holds for every octave of its "pitch", for its "octave", or "not"."""
+        self._accidentals: dict[object, int] = {}
+        self._chord: ChordName | None = None
         self._pitch_of_spelling: dict[str, int] = {}
         self._last: Sound | None = None
         self._before_overlay: tuple[Sound | None, dict[str, int]] | None = None
@@ -136,6 +142,33 @@ class Voice:
         tied = {pitch for pitch, note in zip(pitches, notes, strict=True) if note[4]}
         self._add(list(dict.fromkeys(pitches)), read_length(notes[0][3]) * read_length(chord_length), tied)
 
+    def add_chord(self, members: str, length: str) -> None:
+        """A finger that is written inside the brackets belongs to the note after it."""
+        notes: list[str] = []
+        for member in _MEMBER.finditer(members):
+            words, decoration = member[1], member[2] or member[3]
+            if words is not None:
+                self.add_words(words)
+            elif decoration in _FINGERS:
+                self._fingers += [0] * (len(notes) - len(self._fingers))
+                self._fingers.append(int(decoration))
+            elif decoration:
+                self.decorate(decoration)
+            else:
+                notes.append(member[0])
+        self.add_notes("".join(notes), length)
+
+    def add_words(self, words: str) -> None:
+        """A chord name, or else an annotation, which may begin with a sign of where to print it."""
+        if chord := read_chord_name(words):
+            self._chord = self._chord or transposed(chord, self.semitones, sum(self.key.values()))
+            return
+        plain = words[:80].lstrip("^_<>@").strip()
+        if plain in _PEDALLING:
+            self.decorate(plain)
+        elif kind := direction_in(plain):
+            self._directions.append((kind, ""))
+
     def add_graces(self, text: str) -> None:
         self._graces += [
             self._pitch(sign, letter, octave, {}) for sign, letter, octave, _, _ in _NOTE.findall(text)
@@ -154,6 +187,8 @@ class Voice:
             self._fingers.append(int(name))
         elif name in LOUDNESS or name in _HAIRPINS:
             self._directions.append((_HAIRPINS.get(name, "dynamic"), name if name in LOUDNESS else ""))
+        elif kind := direction_in(name):
+            self._directions.append((kind, ""))
         else:
             # A jump that is written after a bar line belongs to the bar before it.
             begins = name in ("segno", "coda") or self._bars[-1].sounds or len(self._bars) == 1
@@ -246,10 +281,11 @@ class Voice:
 
     def _pitch(self, sign: str, letter: str, octave_marks: str, carried: dict[str, int]) -> int:
         step, spelling = letter.upper(), letter + octave_marks
-        if sign:
-            self._accidentals[step] = ALTERATIONS[sign]
         octave = letter.islower() + octave_marks.count("'") - octave_marks.count(",")
-        alteration = self._accidentals.get(step, self.key.get(step, 0))
+        reach = (step, octave) if self.accidentals_reach == "octave" else step
+        alteration = ALTERATIONS[sign] if sign else self._accidentals.get(reach, self.key.get(step, 0))
+        if sign and self.accidentals_reach != "not":
+            self._accidentals[reach] = alteration
         pitch = 60 + 12 * octave + SEMITONES_OF_LETTER[step] + alteration + self.semitones
         self._spellings[pitch] = spelling_of(step, alteration)
         self._pitch_of_spelling[spelling] = pitch if sign else carried.get(spelling, pitch)
@@ -264,14 +300,17 @@ class Voice:
             raise BadInput("A note is shorter than a 256th. Check its length and the L: field.")
         self._next_scale = Fraction(1)
         held_over = bool(pitches and self._last and self._last.tied.issuperset(pitches))
+        marks = tuple(dict.fromkeys(self._marks))
         self._last = Sound(
-            pitches, length, tied, self.coming_tempo, (*self._marks,), (*self._graces,), (*self._directions,)
+            pitches, length, tied, self.coming_tempo, marks, (*self._graces,), (*self._directions,)
         )
         if not held_over:
             self._struck.append(self._last)
         self.coming_tempo, self._marks, self._graces, self._directions = None, [], [], []
         self._last.spellings, self._spellings = self._spellings, {}
-        self._last.fingers, self._fingers = dict(zip(pitches, self._fingers, strict=False)), []
+        fingered = zip(pitches, self._fingers, strict=False)
+        self._last.fingers, self._fingers = {pitch: finger for pitch, finger in fingered if finger}, []
+        self._last.chord, self._chord = self._chord, None
         self._last.signs, self._signs = tuple(self._signs), []
         self._last.swing, self.coming_swing = self.coming_swing, None
         if not self._bars[-1].sounds:

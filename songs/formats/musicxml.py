@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
 from songs.files import naming
 from songs.formats.musicxml_part import Measure, PartReader
@@ -18,6 +19,7 @@ from songs.score import (
     SLOWEST_QUARTERS_PER_MINUTE,
     UNMARKED_QUARTERS_PER_MINUTE,
     Bar,
+    ChordName,
     Direction,
     Key,
     Note,
@@ -72,6 +74,7 @@ def read_musicxml(path: Path) -> Score:
         keys=tuple(unfolding.keys),
         tempo_marking=marking,
         swings=changes_among(unfolding.swings),
+        chords=one_at_each_place(unfolding.chords),
     )
 
 
@@ -102,6 +105,7 @@ class _Unfolding:
         self.directions: list[Direction] = []
         self.keys: list[Key] = []
         self.swings: list[Swing] = []
+        self.chords: list[ChordName] = []
         self._bars: list[Bar] = []
         self._tempos: list[Tempo] = []
         self._tempo_words: list[tuple[str, float]] = []
@@ -118,6 +122,11 @@ class _Unfolding:
                 self.swings += [
                     replace(each, start_quarters=start + min(each.start_quarters, length))
                     for each in measure.swings
+                ]
+                self.chords += [
+                    replace(each, start_quarters=start + each.start_quarters)
+                    for each in measure.chords
+                    if each.start_quarters < length
                 ]
                 self.directions += [
                     Direction(start + min(at, length), kind, text) for at, kind, text in measure.directions
@@ -136,7 +145,7 @@ class _Unfolding:
                 Bar(0, start, length, first.meter, clean_title(first.number)[:9] or str(index + 1))
             )
         self._position += length
-        check_size(notes=len(self.notes), bars=self._position // 64)
+        check_size(notes=max(len(self.notes), len(self.chords)), bars=self._position // 64)
 
     def bars(self) -> list[Bar]:
         pickup = len(self._bars) > 1 and self._bars[0].length_quarters < self._bars[0].meter.bar_quarters

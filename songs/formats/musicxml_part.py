@@ -7,11 +7,23 @@ from fractions import Fraction
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
+from songs.chord_names import transposed
 from songs.errors import BadInput
 from songs.formats import words
+from songs.formats.musicxml_harmony import read_harmony
 from songs.formats.repeats import Signs
 from songs.pitch import SEMITONES_OF_LETTER, spelling_of
-from songs.score import LOUDNESS, MAX_BEATS_IN_BAR, SFORZANDOS, DirectionKind, Mark, Meter, Sign, check_size
+from songs.score import (
+    LOUDNESS,
+    MAX_BEATS_IN_BAR,
+    SFORZANDOS,
+    ChordName,
+    DirectionKind,
+    Mark,
+    Meter,
+    Sign,
+    check_size,
+)
 from songs.swing import EIGHTHS, EVEN, SIXTEENTHS, Swing
 
 _QUARTERS_OF_TYPE = {
@@ -87,6 +99,7 @@ class Measure:
     tempos: list[tuple[Fraction, float]] = field(default_factory=list)
     tempo_words: list[tuple[str, float]] = field(default_factory=list)
     swings: list[Swing] = field(default_factory=list)
+    chords: list[ChordName] = field(default_factory=list)
 
 
 class PartReader:
@@ -125,6 +138,8 @@ class PartReader:
                     self._read_attributes(child, measure)
                 case "direction" | "sound":
                     self._read_direction(child, measure, signs)
+                case "harmony":
+                    self._read_harmony(child, measure)
                 case "barline":
                     self._read_barline(child, measure, signs)
             if self._position > measure.length:
@@ -246,6 +261,16 @@ class PartReader:
             measure.tempos.append((place, tempo))
         if swing := _swing(element):
             measure.swings.append(replace(swing, start_quarters=place))
+
+    def _read_harmony(self, element: Element, measure: Measure) -> None:
+        offset = (_number(element.findtext("offset") or "0") / self._divisions).limit_denominator(_FINEST)
+        place = self._position + offset
+        # Some programs nudge the print with the same element that others use for a later beat.
+        if offset < 0 or place % Fraction(1, 4):
+            place = max(self._position, Fraction(round(2 * place), 2))
+        written_fifths = (self._fifths - 7 * self._semitones + 5) % 12 - 5
+        if chord := read_harmony(element, place):
+            measure.chords.append(transposed(chord, self._semitones, written_fifths))
 
     def _sounding_offset(self, element: Element) -> Fraction:
         """A direction's own offset only moves the print, unless it says otherwise."""

@@ -47,6 +47,7 @@ def as_abc(score: Score, segment: Segment) -> str:
         ]
         for staff, its in enumerate(staves)
     ]
+    hands[0][0].names = {chord.start_quarters: chord.text for chord in score.chords_in(segment)}
     start, title = bars[0].start_quarters, score.title.replace("%", r"\%")
     lines = ["X:1", f"T:{title}", f"M:{bars[0].meter}", "L:1/8", _tempo(score, start)]
     if on_two_staves := len(hands) > 1:
@@ -92,6 +93,8 @@ def _has_room(layer: Layer, note: Note) -> bool:
 class _Voice:
     def __init__(self, name: str, score: Score, layer: Layer, adorned_by: Sequence[Note]) -> None:
         self.name = name
+        self.names: dict[Fraction, str] = {}
+        """Of chords, by their places."""
         self._score = score
         self._layer = layer
         graces = (note for note in adorned_by if "grace" in note.marks)
@@ -113,7 +116,7 @@ class _Voice:
         if self.name == "R1" and swing != so_far.words:
             text += f'"^{swing}"'
         for triplet, alike in groupby(
-            _items(self._layer.leads, bar, self._graces), lambda item: item.triplet
+            _items(self._layer.leads, bar, [*self._graces, *self.names]), lambda item: item.triplet
         ):
             items = list(alike)
             if triplet is not None:
@@ -129,6 +132,8 @@ class _Voice:
         graces = "".join(map(self._head, self._graces.get(item.start_quarters, ())))
         eighths = 2 * item.value
         text = f"{{{graces}}}" if graces else ""
+        if name := self.names.get(item.start_quarters):
+            text += f'"{name}"'
         length = str(eighths.numerator) if eighths.numerator > 1 else ""
         if eighths.denominator > 1:
             length += f"/{eighths.denominator}"
@@ -138,9 +143,10 @@ class _Voice:
             text += "".join(_MARKS.get(mark, "") for mark in note.marks)
         chord = self._layer.chords[note.start_quarters]
         tie = "-" if item.end_quarters < note.end_quarters else ""
+        heads = [_finger(member, item) + self._head(member) for member in chord]
         if len(chord) == 1:
-            return f"{text}{self._head(note)}{length}{tie}"
-        return f"{text}[{''.join(self._head(member) + tie for member in chord)}]{length}"
+            return f"{text}{heads[0]}{length}{tie}"
+        return f"{text}[{''.join(head + tie for head in heads)}]{length}"
 
     def _head(self, note: Note) -> str:
         letter, alteration, octave = spelled(note.pitch, self._fifths)
@@ -153,10 +159,10 @@ class _Voice:
         return sign + (letter.lower() + "'" * (octave - 5) if octave > 4 else letter + "," * (4 - octave))
 
 
-def _items(line: Sequence[Note], bar: Bar, graces: dict[Fraction, list[Note]]) -> Iterator[_Item]:
+def _items(line: Sequence[Note], bar: Bar, marked: list[Fraction]) -> Iterator[_Item]:
     """In a musician's note values where those are exact, and otherwise in plain fractions."""
     notes = [n for n in line if n.start_quarters < bar.end_quarters and n.end_quarters > bar.start_quarters]
-    places = {*graces, *(edge for note in notes for edge in (note.start_quarters, note.end_quarters))}
+    places = {*marked, *(edge for note in notes for edge in (note.start_quarters, note.end_quarters))}
     edges = {
         bar.start_quarters,
         bar.end_quarters,
@@ -178,6 +184,10 @@ def _items(line: Sequence[Note], bar: Bar, graces: dict[Fraction, list[Note]]) -
             end,
             end - start,
         )
+
+
+def _finger(note: Note, item: _Item) -> str:
+    return f"!{note.finger}!" if note.finger and note.start_quarters == item.start_quarters else ""
 
 
 def _key(score: Score, quarters: Fraction) -> str:

@@ -3,9 +3,10 @@
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from songs.chord_names import SUFFIX_OF_KIND, intervals_of, pieces_of
 from songs.notation.rhythm import Symbol, symbols_of
 from songs.pitch import alterations_in_key, spelled
-from songs.score import Score
+from songs.score import ChordName, Score
 
 _DIVISIONS = 4
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
@@ -34,9 +35,25 @@ def tune_as_musicxml(tune: Score) -> bytes:
             SubElement(direction, "sound", tempo=tempo)
         in_force: dict[tuple[str, int], int] = {}
         for symbol in symbols_of(tune.notes, bar):
+            for chord in tune.chords:
+                if 0 <= (offset := chord.start_quarters - symbol.start_quarters) < symbol.value:
+                    _add_harmony(measure, chord, offset)
             _add_symbol(SubElement(measure, "note"), symbol, fifths, in_force)
     indent(root)
     return bytes(tostring(root, "UTF-8", xml_declaration=True))
+
+
+def _add_harmony(measure: Element, chord: ChordName, offset_quarters: Fraction) -> None:
+    root, suffix, bass = pieces_of(chord) or (("C", 0), chord.text, None)
+    intervals = intervals_of(suffix)
+    kinds = (kind for kind, usual in SUFFIX_OF_KIND.items() if intervals_of(usual) == intervals)
+    harmony = SubElement(measure, "harmony")
+    _add(harmony, "root", {"root-step": root[0], "root-alter": root[1]})
+    SubElement(harmony, "kind", text=suffix).text = next(kinds, "other") if intervals else "none"
+    if bass:
+        _add(harmony, "bass", {"bass-step": bass[0], "bass-alter": bass[1]})
+    if offset_quarters:
+        SubElement(harmony, "offset").text = str(round(offset_quarters * _DIVISIONS))
 
 
 def _add_symbol(element: Element, symbol: Symbol, fifths: int, in_force: dict[tuple[str, int], int]) -> None:
