@@ -164,12 +164,6 @@ def test_a_ladder_resumes_tomorrow(tmp_path):
         ("let's do echo on bars 1-4", "echo", {}, (1, 4)),
         ("lesson three please", "lesson", {"number": 3}, None),
         ("can you make me a practice plan", "plan", {}, None),
-        (
-            "My goal is to play at Gran's party",
-            "remember",
-            {"about": "goals", "text": "play at Gran's party"},
-            None,
-        ),
     ],
 )
 def test_the_coach_understands(library, words, wish, arguments, bars):
@@ -223,7 +217,7 @@ def test_a_plan_is_followed_lesson_by_lesson_and_idle_visits_hide_nothing():
     def visit(*says):
         return run_workshop("twinkle", learner="Ann", says=says, player=lambda notes: notes)
 
-    assert "No plan has a lesson left" in " ".join(visit("continue my plan").speech)
+    assert "You have no plan under way" in " ".join(visit("continue my plan").speech)
     takes = visit("make a plan", *["next lesson", "gloves off", "start"] * 2).reviews
     assert [(take.notes[0].bar, take.notes[-1].bar) for take in takes] == [(1, 4), (5, 8)]
     for _ in range(6):

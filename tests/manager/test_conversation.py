@@ -288,3 +288,10 @@ def test_its_candidates_for_a_script_differ_in_what_they_do_and_follow_a_hint(li
     assert all("ModifyTempo(tempo_multiplier=0.85)" in each for each in hinted)
     with pytest.raises(TeacherFailed, match="does not understand that hint"):
         candidates(library, "my aunt breeds llamas")
+
+
+def test_a_goal_is_kept_in_the_learner_s_own_words(library):
+    room = Room(library)
+    room.say("My goal is to play at Gran's party")
+    kept = [call["arguments"] for call in room.of("call") if call["name"] == "Remember"]
+    assert [(each["about"], each["text"]) for each in kept] == [("goals", "play at Gran's party")]

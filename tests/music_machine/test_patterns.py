@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 from manager.context.take_report import describe
+from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.feedback import comment_on
+from manager.teachers.coach.turn import Turn
 from music_machine.commands import InterruptSession, StartSession
 from music_machine.events import PracticeEnded, PracticeStarted
 from music_machine.judging.review import Review
@@ -75,7 +77,7 @@ def test_the_right_tune_out_of_step_is_one_finding(instrument, when, kind, size)
     assert report.startswith(review.patterns[0].text)
     assert size in report
     assert "Bar " not in report
-    assert comment_on(review, state_for(song, instrument)).startswith(
+    assert comment_on(review, Turn(state_for(song, instrument), Circumstances())).startswith(
         f"All 21 notes were right. {review.patterns[0].text}"
     )
 

@@ -5,7 +5,9 @@ import pytest
 from fipple.studio.review_view import review_view
 from manager.context.recording_report import summary_of
 from manager.context.take_report import unexplained
+from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.feedback import comment_on
+from manager.teachers.coach.turn import Turn
 from music_machine.judging.review import Review
 from music_machine.routines.definitions import Ladder, Routine, Step
 from music_machine.routines.leading import RoutineLeader
@@ -67,7 +69,7 @@ def test_one_cause_has_one_record(name):
         (pattern,) = review.patterns
         assert (pattern.kind, words in pattern.text, unexplained(review)) == (kind, True, [])
         assert review.coverage.tempo == pytest.approx(1, abs=0.01)
-        assert pattern.text in comment_on(review, STATE)
+        assert pattern.text in comment_on(review, Turn(STATE, Circumstances()))
     assert (recorded.tempo.steadiness, recorded.remarks) == (1, ())
 
 
