@@ -15,6 +15,7 @@ from typing import Literal, TypeVar
 from songs.bar_names import BarNames
 from songs.errors import BadInput
 from songs.pitch import fifths_spelling
+from songs.source import Source
 from songs.swing import EVEN, STRAIGHT, Swing, SwungPairs, changes_among
 
 MAX_NOTES = 50_000
@@ -236,6 +237,7 @@ class Score:
     chords: tuple[ChordName, ...] = ()
     band: tuple[BandNote, ...] = field(default=(), compare=False, kw_only=True)
     """A MIDI file's players, unrounded and in the order of their onsets."""
+    source: Source | None = field(default=None, compare=False, kw_only=True)
     identity: str = field(default="", compare=False, kw_only=True)
     """The piece that it stands for, where its own notes would not tell: an arrangement's, or a lesson's."""
     exercise_by: ExerciseAuthor = field(default="", compare=False, kw_only=True)
@@ -335,6 +337,7 @@ class Score:
                 ),
             ),
             sections=(),
+            source=self.source and self.source.begun_at(start),
             band=tuple(
                 replace(n, start_quarters=n.start_quarters - start, end_quarters=n.end_quarters - start)
                 for n in self.band

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import dropwhile
+from itertools import accumulate, dropwhile
 from pathlib import Path
 
 from songs.chord_names import one_at_each_place
@@ -26,19 +26,20 @@ from songs.score import (
     check_size,
     lay_bars,
 )
+from songs.source import source_of
 from songs.swing import Swing, changes_among
 
 _MAX_VOICES = 32
 _LONGEST_FIELD = 1000
 _CHARSET = re.compile(rb"(?:%%|I:)[ \t]*abc-charset[ \t]+([\w.-]{1,40})")
-_FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
+FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 _DEFAULT = re.compile(r"[LM]:|U:\s*([~H-Wh-w])|I:\s*propagate-accidentals")
 _DIRECTIVE = re.compile(r"%%[ \t]*(?=(?:propagate-accidentals|score|staves)\b)")
-_SYMBOLS = {
+SYMBOLS = {
     **{"~": "roll", "H": "fermata", "L": "accent", "M": "lowermordent", "P": "uppermordent", "T": "trill"},
     **{"O": "coda", "S": "segno"},
 }
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?P<field>\[[A-Za-z]:[^\]]*\])
     |(?P<old_chord>\+(?!(?:f+|fade)\+)(?:\s*{NOTE})+\s*\+)
     |(?P<decoration>![^!\s|]*!|\+[^+\s|]*\+|\.(?![|-]|\((?![2-9])))
@@ -78,7 +79,7 @@ def read_book(path: Path) -> list[TuneText]:
 
 
 def is_field(line: str) -> bool:
-    return bool(_FIELD.match(line))
+    return bool(FIELD.match(line))
 
 
 def split_book(text: str) -> list[TuneText]:
@@ -101,7 +102,7 @@ def split_book(text: str) -> list[TuneText]:
             tunes[-1].lines.append((begun, f"{field} {line[2:]}"[:_LONGEST_FIELD]))
         elif line and open_tune:
             tunes[-1].lines.append((number, line))
-            has_music = has_music or not _FIELD.match(line)
+            has_music = has_music or not FIELD.match(line)
     return tunes
 
 
@@ -129,7 +130,7 @@ def _music_follows(lines: list[tuple[int, str]], start: int) -> bool:
 
 
 def read_tune(tune: TuneText, fallback_title: str = "") -> Score:
-    return _read(tune).score(fallback_title)
+    return _read(tune).score(fallback_title, "\n".join(line for _, line in tune.lines))
 
 
 def written_bars(tune: TuneText) -> dict[str, list[WrittenBar]]:
@@ -161,7 +162,7 @@ class _Reader:
         self._swing: Swing | None = None
         self._order_of_parts = self._part = ""
         self._shifts: dict[str, dict[str, int]] = {}
-        self._symbols = dict(_SYMBOLS)
+        self._symbols = dict(SYMBOLS)
         self._voice_id = ""
         self._voice_names: dict[str, str] = {}
         self._warnings: list[str] = []
@@ -169,14 +170,14 @@ class _Reader:
         self._layout = ""
 
     def read_line(self, line: str) -> None:
-        if field := _FIELD.match(line):
+        if field := FIELD.match(line):
             self._read_field(field[1], field[2].strip())
             return
         if self._key is None:
             raise BadInput("This comes before the K: line. End the header with a key, such as K:C.")
         position = 0
         while position < len(line):
-            token = _TOKEN.match(line, position)
+            token = TOKEN.match(line, position)
             if not token:
                 raise BadInput(
                     f"Cannot read {line[position : position + 12]!r} as ABC. Correct or remove it."
@@ -184,7 +185,7 @@ class _Reader:
             self._read_token(token)
             position = token.end()
 
-    def score(self, fallback_title: str) -> Score:
+    def score(self, fallback_title: str, text: str) -> Score:
         played = [voice.played_bars(self._order_of_parts) for voice in self.voices.values()]
         notes: list[Note] = []
         tempos = [Tempo(Fraction(0), UNMARKED_QUARTERS_PER_MINUTE if self._tempo is None else self._tempo)]
@@ -199,6 +200,8 @@ class _Reader:
         parts = [Part(voice.name) for voice in self.voices.values()]
         if staves := abc_fields.keyboard_staves(self._layout, list(self.voices)):
             parts, notes = _with_a_piano(parts, notes, [staves.get(name) for name in self.voices])
+        starts = accumulate((bar.length_quarters for bar in longest), initial=Fraction(0))
+        source = source_of("abc", text, tuple(zip((bar.index for bar in longest), starts, strict=False)))
         title, *other_titles = self._titles or [fallback_title]
         score = assemble(title, notes, bars, tempos, parts)
         return replace(
@@ -210,6 +213,7 @@ class _Reader:
                 sorted(dict.fromkeys(directions), key=lambda direction: direction.start_quarters)
             ),
             keys=_keys_in(longest),
+            source=source,
             tempo_marking=None if self._tempo is None and len(tempos) == 1 else "",
             swings=changes_among(self._swings(played)),
             chords=one_at_each_place(

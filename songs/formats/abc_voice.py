@@ -47,7 +47,7 @@ _HAIRPINS: dict[str, DirectionKind] = {
 _MEMBER = re.compile(rf'"([^"]*)"|!([^!]*)!|(\.)|{NOTE}-?')
 _FINGERS = ("1", "2", "3", "4", "5")
 _MOST_OVERLAYS, _DEEPEST_SLUR = 8, 8
-_TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
+TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
 @dataclass
@@ -80,6 +80,8 @@ class WrittenBar:
     part: str = ""
     fifths: int = 0
     number: int = 0
+    index: int = 0
+    """Among its voice's bars, as they are written."""
 
     @property
     def length_quarters(self) -> Fraction:
@@ -228,7 +230,7 @@ class Voice:
 
     def open_tuplet(self, text: str) -> None:
         notes, span, count = (int(part or 0) for part in [*text.split(":"), "", ""][:3])
-        span = span or _TUPLET_SPANS.get(notes, 3 if self._meter.compound else 2)
+        span = span or TUPLET_SPANS.get(notes, 3 if self._meter.compound else 2)
         self._tuplet_scale, self._tuplet_left = Fraction(span, notes), count or notes
 
     def open_overlay(self) -> None:
@@ -268,6 +270,7 @@ class Voice:
             is_rest_of_bar = (
                 bar.number and bar.length_quarters + following.length_quarters <= bar.meter.bar_quarters
             )
+            following.index = bar.index + 1
             following.number = bar.number + (not is_rest_of_bar)
             ends_bracket = bar.signs.closes_repeat or bar.closes_section or following.part != bar.part
             if not (ends_bracket or following.signs.endings or following.signs.opens_repeat):

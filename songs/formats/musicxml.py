@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import zip_longest
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
@@ -30,6 +30,7 @@ from songs.score import (
     check_size,
     clean_title,
 )
+from songs.source import Played, Source, source_of
 from songs.swing import Swing, changes_among
 
 MAX_PARTS = 128
@@ -73,9 +74,17 @@ def read_musicxml(path: Path) -> Score:
         directions=tuple(sorted(dict.fromkeys(unfolding.directions), key=lambda each: each.start_quarters)),
         keys=tuple(unfolding.keys),
         tempo_marking=marking,
+        source=_source(root, tuple(unfolding.played)),
         swings=changes_among(unfolding.swings),
         chords=one_at_each_place(unfolding.chords),
     )
+
+
+def _source(root: Element, played: Played) -> Source | None:
+    try:
+        return source_of("musicxml", tostring(root, "unicode"), played)
+    except RecursionError:
+        return None
 
 
 def _measures_in(root: Element) -> Iterator[tuple[str, str, Element]]:
@@ -106,6 +115,7 @@ class _Unfolding:
         self.keys: list[Key] = []
         self.swings: list[Swing] = []
         self.chords: list[ChordName] = []
+        self.played: list[tuple[int, Fraction]] = []
         self._bars: list[Bar] = []
         self._tempos: list[Tempo] = []
         self._tempo_words: list[tuple[str, float]] = []
@@ -116,6 +126,7 @@ class _Unfolding:
         present = [measure for measure in column if measure]
         first, start = present[0], self._position
         length = max(measure.length for measure in present) or first.meter.bar_quarters
+        self.played.append((index, start))
         for part, measure in enumerate(column):
             if measure:
                 self._add_notes(measure, part)

@@ -21,7 +21,7 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, 
 
 def read_xml(path: Path) -> Element:
     data = read_bytes(path, MAX_XML_BYTES)
-    return _parsed(_unzipped(data) if data.startswith(b"PK") else data)
+    return parse_xml(_unzipped(data) if data.startswith(b"PK") else data)
 
 
 def _unzipped(data: bytes) -> bytes:
@@ -35,7 +35,7 @@ def _unzipped(data: bytes) -> bytes:
             ]
             if _CONTAINER in names:
                 # Later ones are other renditions, such as a PDF.
-                first = _parsed(_member(archive, _CONTAINER)).find(".//{*}rootfile")
+                first = parse_xml(_member(archive, _CONTAINER)).find(".//{*}rootfile")
                 listed = "" if first is None else first.get("full-path", "").strip()
                 # Names are UTF-8 even where the archive does not flag them so.
                 scores = [n for n in names if n in (listed, listed.encode().decode("cp437"))] + scores
@@ -59,7 +59,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     return data
 
 
-def _parsed(data: bytes) -> Element:
+def parse_xml(data: bytes) -> Element:
     declared = _ENCODING.search(data[:200])
     text = _DECLARATION.sub("", as_text(data, declared[1].decode() if declared else ""))
     if not text.lstrip().startswith("<"):
