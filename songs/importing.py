@@ -1,9 +1,11 @@
 """From a path to the songs in it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from songs.errors import BadInput
+from songs.file_titles import names_of, title_from
 from songs.files import naming, unreadable
 from songs.formats import pop909
 from songs.formats.abc import TuneText, read_book, read_tune
@@ -28,7 +30,7 @@ def read_song(path: Path, tune: int | None = None, every_part: bool = False) -> 
     with naming(path):
         suffix = path.suffix.lower()
         if suffix == ".abc":
-            return read_tune(_pick(read_book(path), tune), path.stem)
+            return _tune_in(path, _pick(read_book(path), tune))
         if tune is not None:
             raise BadInput("Only an ABC book has numbered tunes. Leave out --tune.")
         if path.is_dir():
@@ -74,9 +76,16 @@ def _read_book(path: Path) -> Iterator[Score | BadInput]:
         tunes = read_book(path)
     for tune in tunes:
         try:
-            yield read_tune(tune, path.stem)
+            yield _tune_in(path, tune)
         except BadInput as problem:
             yield BadInput(f"{path}: {f'X:{tune.number[:9]}: ' if len(tunes) > 1 else ''}{problem}")
+
+
+def _tune_in(path: Path, tune: TuneText) -> Score:
+    score = read_tune(tune, name := title_from(path))
+    if score.title == name and not score.other_titles:
+        return replace(score, other_titles=names_of(path, name))
+    return score
 
 
 def _pick(tunes: list[TuneText], number: int | None) -> TuneText:

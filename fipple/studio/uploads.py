@@ -39,8 +39,10 @@ async def uploaded(
         if not await asyncio.to_thread(studio.accounts.learner(account).spend, "uploads", 1, UPLOADS_A_DAY):
             raise HTTPException(429, f"That is {UPLOADS_A_DAY} uploads today. Upload more tomorrow.")
         with tempfile.TemporaryDirectory(prefix="fipple-") as folder:
-            file = Path(folder, _harmless(name))
+            # A song with no title may be named after its folder, but never after one of this name.
+            file = Path(folder, "upload", _harmless(name))
             try:
+                file.parent.mkdir()
                 with file.open("wb") as saved:
                     async for piece in request.stream():
                         saved.write(piece)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from songs.errors import BadInput
+from songs.file_titles import is_a_title, names_of, title_from
 from songs.formats.grid import Grid
 from songs.formats.midi_file import MidiFile, read_midi_file
 from songs.score import (
@@ -47,11 +48,11 @@ def read_midi(path: Path) -> Score:
     bars = lay_bars(((bar.length_quarters, bar.meter) for bar in shapes), pickup)
     tempos = [Tempo(_exact(start), _playable(round(60 / pace, 3))) for start, pace in midi.paces]
     parts = [Part(clean_title(track.name) or f"Part {n}") for n, track in enumerate(midi.tracks, 1)]
-    named = midi.title and not _PLACEHOLDER_TITLE.fullmatch(midi.title)
-    score = assemble(midi.title if named else path.stem, notes, bars, tempos, parts)
+    named = is_a_title(midi.title) and not _PLACEHOLDER_TITLE.fullmatch(midi.title)
+    score = assemble(midi.title if named else title_from(path), notes, bars, tempos, parts)
     return replace(
         score,
-        other_titles=(clean_title(path.stem),) if named else (),
+        other_titles=names_of(path, score.title),
         warnings=midi.warnings,
         keys=tuple(Key(_exact(start), fifths) for start, fifths in sorted(midi.keys.items())),
         tempo_marking="" if midi.seconds_per_quarter else None,

@@ -9,7 +9,9 @@ from xml.etree.ElementTree import Element, tostring
 
 from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
+from songs.file_titles import names_of, title_from
 from songs.files import naming
+from songs.formats.musicxml_heading import heading_of
 from songs.formats.musicxml_part import Measure, PartReader
 from songs.formats.repeats import Signs, played_order
 from songs.formats.words import sort_out_codas
@@ -35,7 +37,6 @@ from songs.swing import Swing, changes_among
 
 MAX_PARTS = 128
 _WIDEST_TIE_GAP = 2
-_PLACEHOLDER_TITLES = ("", "title", "untitled", "untitled score", "music21 fragment")
 
 Column = list[Measure | None]
 """One written bar in every part."""
@@ -65,11 +66,12 @@ def read_musicxml(path: Path) -> Score:
     }
     parts = [Part(names.get(key) or f"Part {n}", r.staves) for n, (key, r) in enumerate(readers.items(), 1)]
     tempos, marking = unfolding.tempos()
-    title = _title_in(root)
+    heading = heading_of(root)
+    title = heading.title or title_from(path)
     return replace(
-        assemble(title or path.stem, unfolding.notes, unfolding.bars(), tempos, parts),
-        other_titles=(clean_title(path.stem),) if title else (),
-        credit=clean_title(root.findtext("identification/creator[@type='composer']") or ""),
+        assemble(title, unfolding.notes, unfolding.bars(), tempos, parts),
+        other_titles=(*heading.other_titles, *names_of(path, title)),
+        credit=heading.composer,
         warnings=tuple(dict.fromkeys(warnings))[:5],
         directions=tuple(sorted(dict.fromkeys(unfolding.directions), key=lambda each: each.start_quarters)),
         keys=tuple(unfolding.keys),
@@ -98,12 +100,6 @@ def _measures_in(root: Element) -> Iterator[tuple[str, str, Element]]:
             yield from (
                 (part.get("id", ""), measure.get("number", ""), part) for part in measure.iterfind("part")
             )
-
-
-def _title_in(root: Element) -> str:
-    places = ("work/work-title", "movement-title", "credit[credit-type='title']/credit-words")
-    titles = (clean_title(root.findtext(place) or "") for place in places)
-    return next((title for title in titles if title.casefold() not in _PLACEHOLDER_TITLES), "")
 
 
 class _Unfolding:

@@ -70,6 +70,7 @@ _JUMPS = {
     "forward-repeat": "opens_repeat",
 }
 _FINEST = 10_080
+_MOST_STAVES = 16
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,8 @@ class PartReader:
         self._endings: frozenset[int] = frozenset()
         self._slurred: set[str] = set()
         self._chord_marks: tuple[Mark, ...] = ()
+        self._bars_repeated: dict[int | None, int] = {}
+        """By staff, or under None for every staff: how far back the bar is that a repeat sign stands for."""
 
     def read(self, element: Element, number: str) -> None:
         self.measures.append(measure := Measure(number, self._meter, self._fifths))
@@ -144,11 +147,39 @@ class PartReader:
                     self._read_barline(child, measure, signs)
             if self._position > measure.length:
                 measure.length = self._position
+        self._fill_in_repeated_bars(measure)
+
+    def _fill_in_repeated_bars(self, measure: Measure) -> None:
+        """Some programs write the notes beneath the sign, and others only a rest."""
+        for staff in range(min(self.staves, _MOST_STAVES)) if self._bars_repeated else ():
+            back = self._bars_repeated.get(staff, self._bars_repeated.get(None, 0))
+            if 0 < back < len(self.measures) and not any(note.staff == staff for note in measure.notes):
+                earlier = self.measures[-1 - back]
+                notes = [note for note in earlier.notes if note.staff == staff]
+                measure.notes += notes
+                measure.length = max(measure.length, earlier.length)
+                self._note_count += len(notes)
+                check_size(notes=self._note_count)
+
+    def _read_style(self, style: Element, measure: Measure) -> None:
+        if (sign := style.find("measure-repeat")) is not None:
+            staff = int(_number(number)) - 1 if (number := style.get("number")) else None
+            if staff is None:
+                self._bars_repeated.clear()
+            back = int(_number((sign.text or "").strip() or "1"))
+            self._bars_repeated[staff] = back if sign.get("type") == "start" else 0
+        if style.find("beat-repeat[@type='start']") is not None:
+            self._warnings.append(
+                f"The sign in bar {measure.number[:9]} that repeats a beat plays only the notes that were "
+                "exported with it. If any are missing, write them out."
+            )
 
     def _duration(self, element: Element) -> Fraction:
         return _quarters(element.findtext("duration") or "0", self._divisions)
 
     def _read_attributes(self, element: Element, measure: Measure) -> None:
+        for style in element.iterfind("measure-style"):
+            self._read_style(style, measure)
         if divisions := element.findtext("divisions"):
             self._divisions = _number(divisions) or Fraction(1)
         if (shift := element.find("transpose")) is not None:

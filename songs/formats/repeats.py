@@ -30,9 +30,10 @@ def played_order(bars: Sequence[Signs]) -> list[int]:
     time_through = 1
     jumps_taken: set[int] = set()
     gone_back = False
+    last_endings = _last_endings(bars)
     while index < len(bars):
         bar = bars[index]
-        if bar.endings and (_last_ending(bars, index) if gone_back else time_through) not in bar.endings:
+        if bar.endings and (last_endings[index] if gone_back else time_through) not in bar.endings:
             index += 1
             continue
         left_endings = index > 0 and bars[index - 1].endings and not bar.endings
@@ -40,7 +41,7 @@ def played_order(bars: Sequence[Signs]) -> list[int]:
             start, time_through = index, 1
         order.append(index)
         check_size(bars=len(order))
-        most = max(2, _last_ending(bars, index)) if bar.endings and index != start else bar.times
+        most = max(2, last_endings[index]) if bar.endings and index != start else bar.times
         repeats = not gone_back or (bar.repeats_after_jump and not bar.endings)
         if bar.closes_repeat and repeats and time_through < most:
             index, time_through = start, time_through + 1
@@ -64,9 +65,12 @@ def played_order(bars: Sequence[Signs]) -> list[int]:
     return order
 
 
-def _last_ending(bars: Sequence[Signs], index: int) -> int:
-    last = 0
-    while index < len(bars) and bars[index].endings and max(bars[index].endings) >= last:
-        last = max(bars[index].endings)
-        index += 1
-    return last
+def _last_endings(bars: Sequence[Signs]) -> list[int]:
+    """For each bar, the highest number among the brackets that follow one another with its own, or 0."""
+    runs: list[set[int]] = []
+    for index, bar in enumerate(bars):
+        before = bars[index - 1].endings if index else frozenset()
+        goes_on = before and bar.endings and (bar.endings == before or not bar.endings & runs[-1])
+        runs.append(runs[-1] if goes_on else set())
+        runs[-1] |= bar.endings
+    return [max(numbers, default=0) for numbers in runs]

@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from songs.errors import BadInput
+from songs.file_titles import title_from
 from songs.files import naming, read_number, read_table
 from songs.formats.grid import Grid
 from songs.melody import without_overlaps
@@ -35,7 +36,7 @@ def read_research_csv(path: Path) -> Score:
     bar_count = math.ceil(end / meter.bar_quarters)
     check_size(bars=bar_count)
     score = assemble(
-        _indexed_title(path) or path.stem,
+        _indexed_title(path) or title_from(path),
         without_overlaps(list(notes.values())),
         lay_bars([(meter.bar_quarters, meter)] * bar_count),
         [Tempo(Fraction(0), round(60 / quarter_s, 3))],

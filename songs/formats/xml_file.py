@@ -34,9 +34,7 @@ def _unzipped(data: bytes) -> bytes:
                 if n.lower().endswith((".xml", ".musicxml")) and not n.startswith(("META-INF", "__MACOSX"))
             ]
             if _CONTAINER in names:
-                # Later ones are other renditions, such as a PDF.
-                first = parse_xml(_member(archive, _CONTAINER)).find(".//{*}rootfile")
-                listed = "" if first is None else first.get("full-path", "").strip()
+                listed = _listed_in(archive)
                 # Names are UTF-8 even where the archive does not flag them so.
                 scores = [n for n in names if n in (listed, listed.encode().decode("cp437"))] + scores
             if not scores:
@@ -46,6 +44,16 @@ def _unzipped(data: bytes) -> bytes:
         raise
     except (*_ZIP_FAULTS, ValueError) as error:
         raise BadInput("The archive is damaged or cut short. Export or download it again.") from error
+
+
+def _listed_in(archive: zipfile.ZipFile) -> str:
+    """The first root file, since later ones are other renditions, such as a PDF. Some programs write the
+    list wrongly, and the score can be found without it."""
+    try:
+        first = parse_xml(_member(archive, _CONTAINER)).find(".//{*}rootfile")
+    except BadInput:
+        return ""
+    return "" if first is None else first.get("full-path", "").strip()
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -209,3 +209,16 @@ def test_a_bad_midi_event_is_passed_over_with_a_warning(recordings, name):
 def test_an_offset_moves_a_tempo_only_where_it_is_meant_to_sound(read, direction, start):
     score = read(document(note("C"), note("D"), f"<direction>{direction}</direction>" + note("E")))
     assert score.tempos[-1].start_quarters == start
+
+
+def test_a_sign_that_repeats_bars_plays_them(read):
+    def sign(kind, bars=""):
+        style = f'<measure-style><measure-repeat type="{kind}">{bars}</measure-repeat></measure-style>'
+        return f"<attributes>{style}</attributes>"
+
+    rest = "<note><rest/><duration>4</duration></note>"
+    text = document(note("C"), note("D"), sign("start", 2) + rest, rest, rest, sign("stop") + rest, note("E"))
+    assert [(n.start_quarters // 4, n.pitch) for n in read(text).notes] == [
+        *enumerate([60, 62, 60, 62, 60]),
+        (6, 64),
+    ]
