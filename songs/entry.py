@@ -27,6 +27,10 @@ class Entry:
     identity: str = ""
     """Empty where Fipple 0.1 stored the song, which must then be read to find it."""
     is_exercise: bool = False
+    added_by: str = ""
+    """The studio account that uploaded it, if one did."""
+    former_titles: tuple[str, ...] = ()
+    """It is not found by these, but its file is known by them if that is imported again."""
 
     @cached_property
     def piece(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from songs import stored
@@ -14,15 +14,18 @@ from songs.built_in import built_in_entries
 from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
 from songs.files import make_folder
-from songs.reimport import completed, differs, same_music, with_pace_of
+from songs.reimport import completed, differs, namesakes, same_music, with_pace_of
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
-from songs.titles import GOOD_MATCH
+from songs.titles import GOOD_MATCH, likeness
 
-__all__ = ["Entry", "Library"]
+__all__ = ["Entry", "Library", "sections_of"]
 
 _SECTION_SUFFIX = re.compile(r"(.+?)[\s,(]+(?:part|section)\s*(\d{1,4})\)?\s*", re.IGNORECASE)
 _CLEAR_LEAD = 1.0
 _PATIENCE_S = 60
+_MOST_TITLES = 20
+_Version = tuple[Path, int, int]
+"""A file, with its inode and the time at which it was written."""
 
 
 class Library:
@@ -32,7 +35,7 @@ class Library:
     def __init__(self, folder: Path | None, own_folder: Path | None = None) -> None:
         self.folder = folder
         self.own_folder = own_folder
-        self._stored: dict[Path, Entry | BadInput] = {}
+        self._stored: dict[_Version, Entry | BadInput] = {}
         self._borrowed: dict[str, Entry] = {}
 
     @property
@@ -44,7 +47,10 @@ class Library:
             (entry for entry in stored_songs if entry.own or entry.title.casefold() not in own),
             key=lambda entry: entry.title,
         )
-        kept = [entry for entry in (*built_in_entries(), *imported) if entry.title not in self._borrowed]
+        # A song may have been imported before a tune of its title was built in.
+        taken = {entry.title.casefold() for entry in imported}
+        built_in = (entry for entry in built_in_entries() if entry.title.casefold() not in taken)
+        kept = [entry for entry in (*built_in, *imported) if entry.title not in self._borrowed]
         return [*kept, *self._borrowed.values()]
 
     @property
@@ -69,14 +75,41 @@ class Library:
         query = query.strip()[: 2 * MAX_TITLE_LENGTH]
         section = _SECTION_SUFFIX.fullmatch(query)
         if section and not self.search(query, at_least=EXACT_MATCH):
-            return _section_of(self._best(section[1]).load(), int(section[2]))
-        return self._best(query).load()
+            return _section_of(self.entry_like(section[1]).load(), int(section[2]))
+        return self.entry_like(query).load()
 
-    def add(self, score: Score, with_its_tempo: bool = False) -> Score:
-        """Store a song. The same song again brings only what the stored one lacks;
-        another with its title gets a number.
-        With a new tempo mark it is the same song, and the stored one gets that mark if this is asked for."""
-        return self._add(score, own=False, with_its_tempo=with_its_tempo)
+    def entry_like(self, query: str) -> Entry:
+        query = query.strip()[: 2 * MAX_TITLE_LENGTH]
+        matches = self.search(query)
+        if not matches:
+            nearest = _quoted(self.search(query, at_least=0)[:3])
+            raise BadInput(f"No song is called {query!r}. Choose one in the library, such as {nearest}.")
+        best = matches[0].likeness(query)
+        rivals = [entry for entry in matches if best - entry.likeness(query) < _CLEAR_LEAD]
+        if len(rivals) > 1:
+            raise BadInput(f"{query!r} could be {_quoted(rivals[:5])}. Give more of the title.")
+        return matches[0]
+
+    def entry_called(self, title: str) -> Entry:
+        """For what cannot be undone: only case, accents and punctuation may differ from its own title."""
+        entries, title = self.entries, title.strip()[: 2 * MAX_TITLE_LENGTH]
+        exact = [entry for entry in entries if entry.title == title]
+        found = exact or [entry for entry in entries if likeness(title, entry.title) >= EXACT_MATCH]
+        if len(found) == 1:
+            return found[0]
+        nearest = _quoted(found[:5] or self.search(title)[:5] or self.search(title, at_least=0)[:3])
+        raise BadInput(f"No song is called exactly {title!r}. Give its whole title, such as {nearest}.")
+
+    def holder_of(self, score: Score) -> Entry | None:
+        """The entry that this song would be, were it added again."""
+        return next(
+            (e for e in namesakes(score, self.entries, own=False) if same_music(e.load(), score)), None
+        )
+
+    def add(self, score: Score, with_its_tempo: bool = False, added_by: str = "") -> Score:
+        """Store a song. The same song again brings only what the stored one lacks, and its new tempo mark if
+        that is asked for. Another song with its title gets a number."""
+        return self._add(score, own=False, with_its_tempo=with_its_tempo, added_by=added_by)
 
     def add_own(self, score: Score, with_its_tempo: bool = False) -> Score:
         """Likewise, for this learner alone. A guest has it for this run."""
@@ -120,11 +153,38 @@ class Library:
         return shared
 
     def remove_own(self, title: str) -> None:
-        path = self._own_path(title)
-        try:
-            path.unlink(missing_ok=True)
-        except OSError as error:
-            raise BadInput(f"Cannot delete {path} ({error.strerror}). Remove it by hand.") from error
+        _delete(self._own_path(title))
+
+    def check_changeable(self, entry: Entry) -> None:
+        if entry.built_in:
+            raise BadInput(
+                f"{entry.title} is built in, and cannot be changed. Choose a song that was imported."
+            )
+
+    def rename(self, entry: Entry, title: str) -> Score:
+        with self._changing(entry) as path:
+            others = (each.title for each in self.entries if each.title != entry.title)
+            if taken := next((each for each in others if each.casefold() == title.casefold()), None):
+                raise BadInput(f"There is a song called {taken!r} already. Give another title.")
+            held = entry.load()
+            # The name of its file would go on finding it by the old title.
+            kept = tuple(each for each in held.other_titles if likeness(held.title, each) < EXACT_MATCH)
+            song = replace(held, title=title, other_titles=kept)
+            self._store(
+                song, path.parent, entry.added_by, (*entry.former_titles, entry.title)[-_MOST_TITLES:]
+            )
+            if title != entry.title:
+                _delete(path)
+        return song
+
+    def put_in_place_of(self, entry: Entry, score: Score) -> None:
+        with self._changing(entry) as path:
+            former_titles = (*entry.former_titles, score.title)[-_MOST_TITLES:]
+            self._store(replace(score, title=entry.title), path.parent, entry.added_by, former_titles)
+
+    def remove(self, entry: Entry) -> None:
+        with self._changing(entry) as path:
+            _delete(path)
 
     def borrow(self, score: Score) -> Score:
         """Make a song findable for this run without storing it. It wins over a song of the same title."""
@@ -136,22 +196,37 @@ class Library:
             return path
         raise BadInput(f"None of your own songs is called {title!r}. Check the title.")
 
-    def _store(self, score: Score, folder: Path) -> None:
+    @contextmanager
+    def _changing(self, entry: Entry) -> Iterator[Path]:
+        self.check_changeable(entry)
+        with _locked(self.path_of(entry.title).parent):
+            # Another program may have renamed or removed it meanwhile.
+            yield self.path_of(entry.title)
+
+    def _store(
+        self, score: Score, folder: Path, added_by: str = "", former_titles: tuple[str, ...] = ()
+    ) -> None:
         entry, path = entry_of(score, built_in=False), _path_in(folder, score.title)
-        stored.write_song(path, replace(score, identity=score.piece), entry.grade)
-        entry = replace(entry, load=partial(stored.read_song, path), own=folder == self.own_folder)
-        self._stored = self._stored | {path: entry}
+        stored.write_song(path, replace(score, identity=score.piece), entry.grade, added_by, former_titles)
+        entry = replace(
+            entry,
+            load=partial(stored.read_song, path),
+            own=folder == self.own_folder,
+            added_by=added_by,
+            former_titles=former_titles,
+        )
+        self._stored = self._stored | {_version_of(path): entry}
 
     def _scan(self) -> list[Entry | BadInput]:
-        """Only files that are new since the last scan are read."""
+        """Only files that have changed since the last scan are read."""
         self._stored = found = {
-            path: self._stored.get(path) or _open(path, own=folder == self.own_folder)
+            version: self._stored.get(version) or _open(version[0], own=folder == self.own_folder)
             for folder in filter(None, (self.folder, self.own_folder))
-            for path in folder.glob("*.json")
+            for version in map(_version_of, folder.glob("*.json"))
         }
         return list(found.values())
 
-    def _add(self, score: Score, own: bool, with_its_tempo: bool) -> Score:
+    def _add(self, score: Score, own: bool, with_its_tempo: bool, added_by: str = "") -> Score:
         folder = self.own_folder if own else self.folder
         titled, is_new = self._distinguished(score, own, with_its_tempo)
         if not is_new:
@@ -161,39 +236,27 @@ class Library:
         with _locked(folder):
             # Another program may have taken the title meanwhile.
             titled, is_new = self._distinguished(score, own, with_its_tempo)
-            if is_new:
-                self._store(titled, folder)
+            before = self._stored.get(_version_of(_path_in(folder, titled.title)))
+            if is_new and isinstance(before, Entry):
+                self._store(titled, folder, before.added_by, before.former_titles)
+            elif is_new:
+                self._store(titled, folder, added_by)
         return titled
 
     def _distinguished(self, score: Score, own: bool, with_its_tempo: bool) -> tuple[Score, bool]:
         """Under the title that it is to have, and whether it has yet to be stored."""
-        taken = {entry.title.casefold(): entry for entry in self.entries}
-        for number in count(2):
-            holder = taken.get(score.title.casefold())
-            if holder is None:
-                return score, True
-            held = holder.load()
-            if same_music(held, score):
-                changeable = holder.own == own and not holder.built_in
-                same_pace = (held.tempos, held.swings) == (score.tempos, score.swings)
-                if same_pace or changeable or not with_its_tempo:
-                    fuller = completed(held, score) if changeable else held
-                    paced = with_pace_of(score, fuller)
-                    return paced, changeable and (with_its_tempo or same_pace) and differs(paced, held)
-            stem = score.title.removesuffix(f" ({number - 1})") if number > 2 else score.title
-            score = replace(score, title=f"{stem} ({number})")
-        raise AssertionError("count() never ends")
-
-    def _best(self, query: str) -> Entry:
-        matches = self.search(query)
-        if not matches:
-            nearest = _quoted(self.search(query, at_least=0)[:3])
-            raise BadInput(f"No song is called {query!r}. Choose one in the library, such as {nearest}.")
-        best = matches[0].likeness(query)
-        rivals = [entry for entry in matches if best - entry.likeness(query) < _CLEAR_LEAD]
-        if len(rivals) > 1:
-            raise BadInput(f"{query!r} could be {_quoted(rivals[:5])}. Give more of the title.")
-        return matches[0]
+        entries = self.entries
+        for holder in namesakes(score, entries, own):
+            if not same_music(held := holder.load(), score):
+                continue
+            changeable = holder.own == own and not holder.built_in
+            same_pace = (held.tempos, held.swings) == (score.tempos, score.swings)
+            if same_pace or changeable or not with_its_tempo:
+                paced = with_pace_of(score, completed(held, score) if changeable else held)
+                return paced, changeable and (with_its_tempo or same_pace) and differs(paced, held)
+        taken = {entry.title.casefold() for entry in entries}
+        titles = chain([score.title], (f"{score.title} ({number})" for number in count(2)))
+        return replace(score, title=next(title for title in titles if title.casefold() not in taken)), True
 
 
 @contextmanager
@@ -217,6 +280,10 @@ def _quoted(entries: list[Entry]) -> str:
     return " or ".join(repr(entry.title) for entry in entries)
 
 
+def sections_of(score: Score) -> list[Score]:
+    return [_section_of(score, number) for number in range(1, len(score.sections) + 1)]
+
+
 def _section_of(score: Score, number: int) -> Score:
     sections: tuple[Segment, ...] = score.sections or (score.whole,)
     if not 1 <= number <= len(sections):
@@ -226,6 +293,21 @@ def _section_of(score: Score, number: int) -> Score:
 
 def _path_in(folder: Path, title: str) -> Path:
     return folder / f"{hashlib.sha256(title.encode()).hexdigest()[:16]}.json"
+
+
+def _version_of(path: Path) -> _Version:
+    try:
+        status = path.stat()
+    except OSError:
+        return path, 0, 0
+    return path, status.st_ino, status.st_mtime_ns
+
+
+def _delete(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise BadInput(f"Cannot delete {path} ({error.strerror}). Remove it by hand.") from error
 
 
 def _open(path: Path, own: bool) -> Entry | BadInput:
@@ -250,6 +332,8 @@ def _stored_entry(path: Path) -> Entry:
             partial(stored.read_song, path),
             identity=str(score.get("identity", "")),
             is_exercise=bool(score.get("exercise_by")),
+            added_by=str(document.get("added_by", "")),
+            former_titles=tuple(map(str, document.get("former_titles", ()))),
         )
     except (LookupError, TypeError, ValueError) as error:
         raise stored.damaged(path) from error

@@ -1,10 +1,14 @@
 """What becomes of a stored song when the same music is imported again."""
 
+import re
 from dataclasses import fields, replace
 
+from songs.entry import Entry
 from songs.score import Score
 from songs.stored import score_to_json
 
+_NUMBER = re.compile(r" \(\d+\)$")
+_LEAST_SHARE_IN_A_CORRECTION = 0.8
 _NOT_OF_THE_READING = (
     "title",
     "other_titles",
@@ -16,8 +20,30 @@ _NOT_OF_THE_READING = (
 )
 
 
+def namesakes(score: Score, entries: list[Entry], own: bool) -> list[Entry]:
+    """Those of its title, with or without a number. Then those that had it, or are named after its file."""
+    title, others = score.title.casefold(), {each.casefold() for each in score.other_titles}
+    named, related = [], []
+    for entry in entries:
+        if title in (names := _with_and_without_number(entry.title)):
+            named.append(entry)
+        elif not entry.built_in and entry.own == own:
+            former = {name for each in entry.former_titles for name in _with_and_without_number(each)}
+            if title in former or others & (names | former):
+                related.append(entry)
+    return [*sorted(named, key=lambda entry: len(entry.title)), *related]
+
+
 def same_music(one: Score, other: Score) -> bool:
     return replace(one, identity="").piece == replace(other, identity="").piece
+
+
+def is_a_correction(held: Score, new: Score) -> bool:
+    """Every bar is where it was, with nearly the same notes, so what a learner has shown of it holds."""
+    old_notes, new_notes = ({(n.start_quarters, n.pitch) for n in score.notes} for score in (held, new))
+    old_bars, new_bars = ([(bar.number, bar.start_quarters) for bar in score.bars] for score in (held, new))
+    shared = len(old_notes & new_notes) / max(len(old_notes), len(new_notes))
+    return old_bars == new_bars and shared >= _LEAST_SHARE_IN_A_CORRECTION
 
 
 def completed(held: Score, again: Score) -> Score:
@@ -41,6 +67,10 @@ def with_pace_of(source: Score, score: Score) -> Score:
 def differs(one: Score, other: Score) -> bool:
     """In anything that is stored, which is more than `==` looks at."""
     return bool(score_to_json(replace(one, identity="")) != score_to_json(replace(other, identity="")))
+
+
+def _with_and_without_number(title: str) -> set[str]:
+    return {title.casefold(), _NUMBER.sub("", title).casefold()}
 
 
 def _kinds_in(score: Score) -> set[str]:

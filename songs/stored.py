@@ -34,10 +34,14 @@ def score_from_json(document: Any) -> Score:
     return score
 
 
-def write_song(path: Path, score: Score, grade: int) -> None:
+def write_song(
+    path: Path, score: Score, grade: int, added_by: str = "", former_titles: tuple[str, ...] = ()
+) -> None:
     document = {
         "version": FORMAT_VERSION,
         "grade": grade,
+        "added_by": added_by,
+        "former_titles": former_titles,
         "score": score_to_json(score),
     }
     try:

@@ -92,6 +92,14 @@ def pop909():
 
 @pytest.fixture(scope="session")
 @marks.needs("slow")
+def exports():
+    if not (SHARED_DATA / "exports").is_dir():
+        pytest.skip("../shared/data/exports is absent")
+    return SHARED_DATA / "exports"
+
+
+@pytest.fixture(scope="session")
+@marks.needs("slow")
 def recordings():
     if not (SHARED_DATA / "speech").is_dir():
         pytest.skip("../shared/data/speech is absent")

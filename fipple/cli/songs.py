@@ -42,7 +42,12 @@ def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
             problems.append(str(song))
             terminal.say(str(song), aside=True)
             continue
-        song = library.add(song, with_its_tempo=True)
+        given, song = song, library.add(song, with_its_tempo=True)
+        if not song.title.casefold().startswith(given.title.casefold()):
+            terminal.say(
+                f"{given.title} is in the library as {song.title}. To change that, use: fipple songs rename",
+                aside=True,
+            )
         summary = arrange_for_flute(song).summary()
         imported.append({"title": song.title, "sections": len(song.sections), "arrangement": summary})
         for warning in song.warnings:

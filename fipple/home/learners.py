@@ -79,9 +79,13 @@ def as_enrolled(name: str | None) -> str | None:
     return learner.name if learner else name
 
 
+def has_store() -> bool:
+    return bool(environment.variable("FIPPLE_DATABASE")) or (environment.home() / DATABASE).exists()
+
+
 def known_names() -> tuple[str, ...]:
     """A guest's workshop needs no database, so none is made or missed for this."""
-    if environment.variable("FIPPLE_DATABASE") or (environment.home() / DATABASE).exists():
+    if has_store():
         with suppress(BadInput):
             return tuple(name for name, *_ in open_school().listed())
     return ()
@@ -107,5 +111,4 @@ def plans_of(name: str | None) -> Path:
 
 def stored_already(name: str) -> "Learner | None":
     """A database that cannot be read is an error here: it may hold a hand that must not be moved."""
-    has_store = environment.variable("FIPPLE_DATABASE") or (environment.home() / DATABASE).exists()
-    return open_school().find(name) if has_store and not is_guest(name) else None
+    return open_school().find(name) if has_store() and not is_guest(name) else None

@@ -16,12 +16,6 @@ def share(title: str, library: Library) -> Score:
     return shared
 
 
-def remove(title: str, library: Library) -> None:
-    backing = backing_path(library, library.own_song(title))
-    library.remove_own(title)
-    backing.unlink(missing_ok=True)
-
-
 def withdraw(song: Score, common: Library, owners: list[Library]) -> None:
     for library in owners:
         library.take_as_own(song)

@@ -9,14 +9,17 @@ from typing import Any
 
 from fipple.home.learner_files import recordings_of, saving_for
 from fipple.home.learners import open_school
+from fipple.home.song_changes import replace_with
 from fipple.home.songs import library_of, open_library
 from fipple.studio.sheet import sheet_of
+from fipple.studio.song_rights import SongRights
 from learner.store.accounts import Account, Accounts
 from learner.store.learner import Learner
 from music_machine.state import arranged_for
 from songs.errors import BadInput
-from songs.importing import read_songs
-from songs.library import Library
+from songs.importing import read_song, read_songs
+from songs.library import Entry, Library
+from songs.reimport import is_a_correction
 from songs.score import Score
 
 LONGEST_RECORDING_S = 30 * 60
@@ -47,15 +50,40 @@ def warm_up() -> None:
     sheet_of(song, song.whole, 60)
 
 
-def import_songs(file: Path) -> dict[str, list[str]]:
+def import_songs(file: Path, account: Account) -> dict[str, list[str]]:
     found = list(islice(read_songs(file), _MOST_TUNES + 1))
     if len(found) > _MOST_TUNES:
         raise BadInput(f"{file.name} has over {_MOST_TUNES} tunes. Split it up.")
-    titles = [_library().add(song, with_its_tempo=True).title for song in found if isinstance(song, Score)]
+    titles = [_imported(song, account) for song in found if isinstance(song, Score)]
     problems = [str(song).replace(str(file), file.name) for song in found if isinstance(song, BadInput)]
     if not titles:
         raise BadInput(problems[0])
     return {"titles": titles, "problems": problems}
+
+
+def _imported(song: Score, account: Account) -> str:
+    """Uploading a song again is no way round the rule of who may change it."""
+    held = _library().holder_of(song)
+    if held and held.added_by and not SongRights(account, Accounts(open_school())).is_theirs(held):
+        return held.title
+    return _library().add(song, with_its_tempo=True, added_by=account.id).title
+
+
+def who_may_know(entry: Entry, account: Account, accounts: Accounts) -> list[Learner]:
+    return [accounts.learner(account)] if entry.own else accounts.school.everybody()
+
+
+def replace_song(file: Path, account: Account, title: str, sure: bool) -> dict[str, Any]:
+    """Another piece takes its place only if the user is sure."""
+    with _by_its_own_name(file):
+        score = read_song(file)
+    library, accounts = library_of(account.name, _library()), Accounts(open_school())
+    with saving_for(accounts.learner(account)):
+        entry = library.entry_called(title)
+        if not (sure or is_a_correction(entry.load(), score)):
+            return {"replaced": False}
+        replacement = replace_with(entry, score, library, who_may_know(entry, account, accounts))
+    return {"replaced": True, "text": replacement.in_words()}
 
 
 def keep_backing(file: Path, account: Account, song: Score) -> None:

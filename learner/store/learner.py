@@ -16,6 +16,7 @@ from learner.store import schema, take_rows, taking_back
 from learner.store.ageing import grown
 from learner.store.database import Database
 from learner.store.records import Kept, KeptKind, Note, Profile, StoredTake, Summary
+from learner.store.retitling import retitle
 from learner.store.unplaced import place, unplaced_titles
 from learner.takes import Brief
 from music_machine.haptics.comfort import Comfort
@@ -80,6 +81,11 @@ class Learner:
         with self._database.writing() as connection:
             self._lock(connection)
             place(connection, self.id, song, fits)
+
+    def retitle(self, piece: str, old: str, new: str) -> None:
+        with self._database.writing() as connection:
+            self._lock(connection)
+            retitle(connection, self.id, piece, old, new)
 
     def count_takes(self) -> int:
         with self._database.reading() as connection:

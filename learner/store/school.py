@@ -15,6 +15,7 @@ from learner.store import schema
 from learner.store.database import Database, insert_on
 from learner.store.learner import Learner
 from learner.store.records import Kept, Note, Profile, Record, StoredTake, Summary
+from learner.store.retitling import learners_of
 from learner.store.take_rows import row_of, work_out_skills
 from learner.store.version_1 import Upgrade
 from learner.takes import SHORT_ID
@@ -40,6 +41,16 @@ class School:
         )
         with self.database.reading() as connection:
             return [(name, level, count, at) for name, level, count, at in connection.execute(query)]
+
+    def everybody(self) -> list[Learner]:
+        with self.database.reading() as connection:
+            rows = connection.execute(select(schema.learners.c.id, schema.learners.c.name))
+            return [Learner(self.database, *row) for row in rows]
+
+    def learners_of(self, piece: str) -> set[str]:
+        """The ids of those who have played it, or have it in a plan or an assignment."""
+        with self.database.reading() as connection:
+            return learners_of(connection, piece)
 
     def find(self, name: str) -> Learner | None:
         query = select(schema.learners.c.id, schema.learners.c.name).where(

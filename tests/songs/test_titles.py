@@ -83,7 +83,7 @@ def test_an_archive_with_a_malformed_container_still_has_its_score(tmp_path):
     assert read_song(path).title == "Für"
 
 
-def test_every_real_export_loads_under_a_title_of_its_own(need):
-    songs = list(read_songs(need("exports")))
+def test_every_real_export_loads_under_a_title_of_its_own(exports):
+    songs = list(read_songs(exports))
     assert [song for song in songs if not isinstance(song, Score) or "_" in song.title] == []
     assert "Wiegenlied" in [song.title for song in songs]

@@ -8,12 +8,15 @@ from typer import Argument, Option
 
 from fipple.cli.arguments.options import BAD_INPUT, Instrument, Json, Level, Part, Song, Split, Teacher, Tune
 
-songs_app = typer.Typer(help="List, import and inspect songs.", rich_markup_mode=None)
+songs_app = typer.Typer(help="List, import, inspect, rename and remove songs.", rich_markup_mode=None)
 script_app = typer.Typer(help="Write, check and convert demo scripts.", rich_markup_mode=None)
 learners_app = typer.Typer(
     help="See, change, move and delete what is known of learners.", rich_markup_mode=None
 )
 Name = Annotated[str, Argument(metavar="NAME")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
+StoredSong = Annotated[str, Argument(metavar="SONG", help="A title in the library.")]
+SongsOwner = Annotated[str | None, Option("--learner", metavar="NAME", help="For a song of their own.")]
 
 
 @learners_app.command("list")
@@ -94,9 +97,7 @@ def import_learner(
 
 
 @learners_app.command("delete")
-def delete_learner(
-    name: Name, yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False
-) -> None:
+def delete_learner(name: Name, yes: Yes = False) -> None:
     """Delete a learner for good, with their journals, recordings and plans."""
     from fipple.cli import learners
 
@@ -107,7 +108,7 @@ def delete_learner(
 def delete_take(
     name: Name,
     take: Annotated[str, Argument(metavar="TAKE", help="As learners show names it.")],
-    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Delete one take, and take back what it earned."""
     from fipple.cli import learners
@@ -182,6 +183,58 @@ def import_songs(
 
     if not songs.import_songs(path, PartChoice(tune, part, split), as_json):
         raise typer.Exit(BAD_INPUT)
+
+
+@songs_app.command("rename")
+def rename_song(
+    song: StoredSong, title: Annotated[str, Argument(metavar="TITLE")], learner: SongsOwner = None
+) -> None:
+    """Give an imported song another title. Its history follows."""
+    from fipple.cli import song_changes
+
+    song_changes.rename(song, title, learner)
+
+
+@songs_app.command("replace")
+def replace_song(
+    song: StoredSong,
+    file: Annotated[Path, Argument(metavar="FILE", help="The new score.")],
+    tune: Tune = None,
+    part: Part = None,
+    split: Split = None,
+    learner: SongsOwner = None,
+    yes: Yes = False,
+) -> None:
+    """Put another score in an imported song's place. A correction keeps its history."""
+    from fipple.cli import song_changes
+    from fipple.home.songs import PartChoice
+
+    song_changes.replace(song, file, PartChoice(tune, part, split), learner, yes)
+
+
+@songs_app.command("remove")
+def remove_song(
+    song: StoredSong,
+    backing: Annotated[bool, Option("--backing", help="Only its backing.")] = False,
+    learner: SongsOwner = None,
+    yes: Yes = False,
+) -> None:
+    """Remove an imported song, with its backing. Its takes are kept."""
+    from fipple.cli import song_changes
+
+    song_changes.remove(song, backing, learner, yes)
+
+
+@songs_app.command("backing")
+def set_backing(
+    song: StoredSong,
+    file: Annotated[Path, Argument(metavar="FILE", help="A recording of the whole piece.")],
+    learner: SongsOwner = None,
+) -> None:
+    """Give a song a backing, in place of any that it has."""
+    from fipple.cli import song_changes
+
+    song_changes.set_backing(song, file, learner)
 
 
 @songs_app.command("show")

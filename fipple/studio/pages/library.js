@@ -1,5 +1,6 @@
 import { api, link, own, query } from "./api.js";
 import { button, card, confirmed, count, fill, h, icon, toast, uploadButton } from "./dom.js";
+import { changeButtons } from "./song-changes.js";
 import { listenButton } from "./sound/listen.js";
 
 const MOST_SHOWN = 60;
@@ -20,30 +21,28 @@ export async function library() {
   }
 
   async function share(title) {
-    if (!(await confirmed(`Share ${title} with everybody in this studio? It then stays in the library for good.`, "Share", "Keep it private"))) return;
+    if (!(await confirmed(`Share ${title} with everybody in this studio? Only the studio's owner can then change or delete it.`, "Share", "Keep it private"))) return;
     toast(`Everybody can now practise ${(await api("POST", `/songs/share${query({ title })}`)).title}.`);
     await search();
   }
 
-  async function remove(title) {
-    if (!(await confirmed(`Delete ${title}?`, "Delete"))) return;
-    await api("DELETE", `/songs${query({ title })}`);
+  async function changed(title) {
+    if (title && box.value) box.value = title;
     await search();
   }
 
   function row({ title, credit, grade, bars, built_in, own: mine }) {
-    const backing = async (file) => {
-      await api("POST", `/songs/backing${query({ title, name: file.name })}`, file);
-      return h("p", "The orchestra is ready. Choose it under Play along.");
-    };
     const working = h("div", { role: "status" });
+    const changes = h("div.changes");
+    const ontoggle = async ({ target }) => {
+      if (target.open) fill(changes, changeButtons(await api("GET", `/songs/changes${query({ title })}`), working, changed));
+    };
     return h("li",
       h("div.grow", h("h2", title), h("p.quiet", [built_in ? `Grade ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(bars, "bar"), credit].filter(Boolean).join(" · ")), working),
       h("div.row",
         listenButton(title, () => api("GET", `/songs/notes${query({ title })}`)),
-        h("details.menu", h("summary.button", { "aria-label": `More for ${title}` }, "More"),
-          h("div", button("Make a plan", () => makePlan(title)), uploadButton("Add a backing", working, backing),
-            mine && [button("Share with everybody", () => share(title)), button("Delete", () => remove(title), "danger")])),
+        h("details.menu", { ontoggle }, h("summary.button", { "aria-label": `More for ${title}` }, "More"),
+          h("div", button("Make a plan", () => makePlan(title)), mine && button("Share with everybody", () => share(title)), changes)),
         h("a.button.primary", { href: link("practice", { song: title }), "aria-label": `Practise ${title}` }, icon("play"), "Practise")));
   }
 

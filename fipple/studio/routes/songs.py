@@ -5,19 +5,29 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from fipple.home import own_songs
+from fipple.home import own_songs, song_changes
 from fipple.home.learner_files import saving_for
 from fipple.home.songs import library_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Whose
-from fipple.studio.services import song_called
+from fipple.studio.forms import Form
+from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import notes_of, sheet_of, stretch_of
+from fipple.studio.song_rights import SongRights
 from fipple.studio.uploads import LARGEST_SCORE, LARGEST_SOUND, uploaded
+from learner.store.accounts import Account
+from manager.functions.partners import backing_path
 from music_machine.state import Instrument, arranged_for
+from songs.library import Entry, Library
+from songs.score import Score
 
 router = APIRouter(prefix="/songs")
 Text = Annotated[str, Query(max_length=300)]
 Width = Annotated[int, Query(ge=24, le=160)]
+
+
+class NewTitle(Form):
+    title: str
 
 
 @router.get("")
@@ -60,16 +70,52 @@ async def upload_score(
     name: Text, request: Request, session: SignedIn, studio: Shared
 ) -> dict[str, list[str]]:
     async with uploaded(request, name, LARGEST_SCORE, session.account, studio) as file:
-        return await studio.file_reader.run(jobs.import_songs, file)
+        return await studio.file_reader.run(jobs.import_songs, file, session.account)
+
+
+@router.get("/changes")
+def possible_changes(title: Text, session: SignedIn, studio: Shared) -> dict[str, Any]:
+    library, rights = _library_and_rights(session.account, studio)
+    entry = library.entry_called(title)
+    return {
+        "title": entry.title,
+        "may_change": rights.is_theirs(entry),
+        "has_backing": backing_path(library, entry.load()).exists(),
+        "may_change_backing": rights.may_change_backing(entry),
+    }
+
+
+@router.patch("")
+def rename(title: Text, form: NewTitle, session: SignedIn, studio: Shared) -> dict[str, str]:
+    with saving_for(studio.accounts.learner(session.account)):
+        library, entry = _to_change(title, session.account, studio)
+        learners = jobs.who_may_know(entry, session.account, studio.accounts)
+        return {"title": song_changes.rename(entry, form.title, library, learners).title}
+
+
+@router.put("")
+async def replace_score(
+    title: Text, name: Text, request: Request, session: SignedIn, studio: Shared, sure: bool = False
+) -> dict[str, Any]:
+    _, entry = await asyncio.to_thread(_to_change, title, session.account, studio)
+    async with uploaded(request, name, LARGEST_SCORE, session.account, studio) as file:
+        return await studio.file_reader.run(jobs.replace_song, file, session.account, entry.title, sure)
 
 
 @router.post("/backing")
 async def upload_backing(
     title: Text, name: Text, request: Request, session: SignedIn, studio: Shared
 ) -> None:
-    song = await asyncio.to_thread(lambda: library_of(session.account.name, studio.library).find(title))
+    song = await asyncio.to_thread(_to_back, title, session.account, studio)
     async with uploaded(request, name, LARGEST_SOUND, session.account, studio) as file:
         await studio.transcriber.run(jobs.keep_backing, file, session.account, song)
+
+
+@router.delete("/backing")
+def remove_backing(title: Text, session: SignedIn, studio: Shared) -> None:
+    library, rights = _library_and_rights(session.account, studio)
+    rights.check_backing(entry := library.entry_called(title))
+    song_changes.remove_backing(entry.load(), library)
 
 
 @router.post("/share")
@@ -81,4 +127,24 @@ def share(title: Text, session: SignedIn, studio: Shared) -> dict[str, str]:
 @router.delete("")
 def remove(title: Text, session: SignedIn, studio: Shared) -> None:
     with saving_for(studio.accounts.learner(session.account)):
-        own_songs.remove(title, library_of(session.account.name, studio.library))
+        library, entry = _to_change(title, session.account, studio)
+        song_changes.remove(entry, library)
+
+
+def _library_and_rights(account: Account, studio: Studio) -> tuple[Library, SongRights]:
+    return library_of(account.name, studio.library), SongRights(account, studio.accounts)
+
+
+def _to_change(title: str, account: Account, studio: Studio) -> tuple[Library, Entry]:
+    library, rights = _library_and_rights(account, studio)
+    library.check_changeable(entry := library.entry_called(title))
+    rights.check(entry)
+    return library, entry
+
+
+def _to_back(title: str, account: Account, studio: Studio) -> Score:
+    library, rights = _library_and_rights(account, studio)
+    song = (entry := library.entry_like(title)).load()
+    if backing_path(library, song).exists():
+        rights.check_backing(entry)
+    return song
