@@ -62,9 +62,10 @@ def import_songs(file: Path, account: Account) -> dict[str, list[str]]:
 
 
 def _imported(song: Score, account: Account) -> str:
-    """Uploading a song again is no way round the rule of who may change it."""
-    held = _library().holder_of(song)
-    if held and held.added_by and not SongRights(account, Accounts(open_school())).is_theirs(held):
+    """Uploading a song again is no way round the rule of who may change it. Anybody may complete one
+    that has neither an uploader nor its page."""
+    held, rights = _library().holder_of(song), SongRights(account, Accounts(open_school()))
+    if held and not (held.built_in or rights.is_theirs(held)) and (held.added_by or held.load().source):
         return held.title
     return _library().add(song, with_its_tempo=True, added_by=account.id).title
 
