@@ -25,6 +25,12 @@ class Drill:
     tempo: float
     reason: str
     routine: str = ""
+    printed: str = ""
+    """Its bars as people call them, where the page numbers them in another way."""
+
+    @property
+    def where(self) -> str:
+        return self.printed or str(self.bars)
 
 
 def next_drill(bars: Sequence[tuple[Key, Skill]], now: float) -> Drill | None:

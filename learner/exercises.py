@@ -18,6 +18,12 @@ class PastExercise:
     bars: Segment
     """Those of the song that it was written for."""
     takes: int
+    printed: str = ""
+    """Those bars as people call them."""
+
+    @property
+    def where(self) -> str:
+        return self.printed or str(self.bars)
 
 
 def past_exercises(
@@ -28,7 +34,14 @@ def past_exercises(
     played = Counter(take.piece for take in takes if take.piece in ways_back)
     in_order = ((piece, ways_back[piece]) for piece in dict.fromkeys([*played, *ways_back]))
     return [
-        PastExercise(title, way.is_song, way.song, Segment(way.first_bar, way.last_bar), played[piece])
+        PastExercise(
+            title,
+            way.is_song,
+            way.song,
+            Segment(way.first_bar, way.last_bar),
+            played[piece],
+            repertoire.bar_names(way.piece, way.song).span(way),
+        )
         for piece, way in in_order
         if (title := repertoire.title_of(piece, way.exercise))
     ]

@@ -178,7 +178,7 @@ class Notebook:
             weaknesses.insert(0, self._failed_change)
         drilled = (e for e in known.exercises if not e.is_song and e.exercise in self._drilled)
         sentences = [f"Watch {', and '.join(weaknesses)}."] if weaknesses else []
-        sentences += [f"Drilled for {each.song}, {each.bars}: {each.exercise}." for each in drilled]
+        sentences += [f"Drilled for {each.song}, {each.where}: {each.exercise}." for each in drilled]
         return " ".join(sentences[:_MOST_REMARKS])
 
     def _keep_with_rungs(self, name: str, body: dict[str, Any], take: StoredTake | None) -> None:
@@ -237,7 +237,7 @@ class Notebook:
         assigned, carried = (self._remarks[about][-_MOST_REMARKS:] for about in ("assigned", "carry_forward"))
         drill, watch = "", self._to_watch(known) if known else ""
         if known and (next_up := known.drill) and not assigned:
-            drill = f"{next_up.song}, {next_up.bars}, in mode {next_up.mode} at {next_up.tempo:.0%}."
+            drill = f"{next_up.song}, {next_up.where}, in mode {next_up.mode} at {next_up.tempo:.0%}."
         return Note(
             workshop=self._workshop,
             at=self._began_at,

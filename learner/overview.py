@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from learner.drills import is_done
 from learner.progress import help_in_words, what_was_played
-from learner.recollection import as_titled_here, day_of
+from learner.recollection import as_titled_here, day_of, where_of
 from learner.repertoire import Repertoire
 from learner.skills import DAY_S, WEAK_BELOW, Skill, bars_mastered
 from learner.takes import Brief
+from songs.bar_names import BarNames
 
 if TYPE_CHECKING:
     from learner.store.learner import Learner
@@ -37,12 +38,13 @@ def take_in_short(take: Brief) -> dict[str, Any]:
     fields = ("id", "at", "piece", "song", "instrument", "hands", "mode", "first_bar", "last_bar", "tempo")
     return {name: getattr(take, name) for name in (*fields, "accuracy", "rating", "remarks")} | {
         "day": day_of(take.at),
+        "where": take.bar_names.span(take),
         "covered": what_was_played(take),
         "help": help_in_words(take),
     }
 
 
-def at_a_glance(learner: "Learner", now: float) -> dict[str, Any]:
+def at_a_glance(learner: "Learner", now: float, repertoire: Repertoire) -> dict[str, Any]:
     stuck: dict[str, set[int]] = defaultdict(set)
     bars = learner.skills("bar")
     titles = {key.piece: skill.song for key, skill in sorted(bars, key=lambda pair: pair[1].last_at)}
@@ -51,7 +53,14 @@ def at_a_glance(learner: "Learner", now: float) -> dict[str, Any]:
             stuck[key.piece].add(int(key.name))
     return {
         "days": by_day(learner.takes_in_brief(now - 8 * DAY_S), now, 7),
-        "stuck": [{"song": titles[piece], "bars": sorted(numbers)} for piece, numbers in stuck.items()],
+        "stuck": [
+            {
+                "song": titles[piece],
+                "bars": sorted(numbers),
+                "where": repertoire.bar_names(piece, titles[piece]).briefly(numbers),
+            }
+            for piece, numbers in stuck.items()
+        ],
         "mastered": bars_mastered(bars),
     }
 
@@ -65,9 +74,19 @@ def bars_by_song(learner: "Learner", repertoire: Repertoire) -> list[dict[str, A
             titles[key.piece] = repertoire.title_of(key.piece, skill.song) or skill.song
         songs[key.piece, key.instrument, key.hands][int(key.name)] = _standing(skill)
     return [
-        {"song": titles[piece], "instrument": instrument, "hands": hands, "bars": sorted(bars.items())}
+        {
+            "song": titles[piece],
+            "instrument": instrument,
+            "hands": hands,
+            "bars": sorted(bars.items()),
+            "printed": _printed(sorted(bars), repertoire.bar_names(piece, titles[piece])),
+        }
         for (piece, instrument, hands), bars in [*songs.items()][:_MOST_SONGS]
     ]
+
+
+def _printed(bars: list[int], names: BarNames) -> list[dict[str, Any]]:
+    return [{"number": names.number(bar), "time": names.time(bar), "label": names.label(bar)} for bar in bars]
 
 
 def _standing(skill: Skill) -> str:
@@ -91,6 +110,6 @@ def assignments(learner: "Learner", repertoire: Repertoire) -> list[dict[str, An
 
     return [
         (as_titled_here(item.body, repertoire) or item.body)
-        | {"id": item.name, "done": done(item.body, item.at)}
+        | {"id": item.name, "done": done(item.body, item.at), "where": where_of(item.body, repertoire)}
         for item in learner.kept("assignment")
     ]

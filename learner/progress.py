@@ -5,6 +5,7 @@ from itertools import groupby
 
 from learner.skills import HELP
 from learner.takes import Brief
+from songs.score import Segment
 
 _PIECES_IN_A_NOTE, _MOST_RANGES = 4, 6
 _LONGEST_NOTE = 2000
@@ -19,6 +20,10 @@ def what_was_played(take: Brief) -> str:
         ranges[_MOST_RANGES:] = ["others"]
     if not ranges:
         parts = ["no whole bar"]
+    elif (names := take.bar_names).differ:
+        parts = [
+            names.briefly(take.bars_played) if spans[1:] else names.span(Segment(spans[0][0], spans[0][-1]))
+        ]
     else:
         listed = " and ".join(filter(None, (", ".join(ranges[:-1]), ranges[-1])))
         parts = [f"{'bars' if take.bars_played[1:] else 'bar'} {listed}"]

@@ -1,7 +1,7 @@
 """What a teacher is told of a learner. Its size does not grow with their history."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -108,12 +108,14 @@ def recollect(
     planned = next_in_plan(learner, instrument, repertoire)
     set_by_adults = (item.body for item in kept if item.kind == "assignment")
     today = date.fromtimestamp(now)
+    drill = next_drill(at_hand, now) or planned
     return Recollection(
         **learner.profile(today).model_dump(exclude={"model_agreed", "goals", "age_since"}),
         goal=foremost_goal(learner, today),
         goals=goals_in_words(learner),
         assignments=tuple(
-            Assignment(**as_titled_here(body, repertoire) or body).in_words() for body in set_by_adults
+            Assignment(**as_titled_here(body, repertoire) or body).in_words(where_of(body, repertoire))
+            for body in set_by_adults
         )[:_MOST_SONGS],
         takes=learner.count_takes(),
         bars_mastered=skills.bars_mastered(bars),
@@ -127,7 +129,7 @@ def recollect(
             f"{skills.in_words(key)} ({skill.recent:.0%} right with {skills.HELP[skill.help]})"
             for key, skill in sorted(weak, key=lambda pair: pair[1].recent)[:_MOST_WEAKNESSES]
         ),
-        drill=next_drill(at_hand, now) or planned,
+        drill=_as_printed(drill, repertoire) if drill else None,
         latest=(place.song, place.instrument) if place else None,
         routines=tuple(item.name for item in kept if item.kind == "routine")[:_MOST_ROUTINES],
         ladder=next(map(_ladder_in_words, unfinished_ladders(learner, repertoire)), ""),
@@ -141,6 +143,19 @@ def recollect(
     )
 
 
+def _as_printed(drill: Drill, repertoire: Repertoire) -> Drill:
+    song = repertoire.song_called(drill.song)
+    return (
+        replace(drill, printed=song.bar_names.span(drill.bars)) if song and song.bar_names.differ else drill
+    )
+
+
+def where_of(body: dict[str, Any], repertoire: Repertoire) -> str:
+    """The bars of a ladder or an assignment, as people call them."""
+    names = repertoire.bar_names(body["piece"], body["song"])
+    return names.span(Segment(body["first_bar"], body["last_bar"]))
+
+
 def as_titled_here(
     body: dict[str, Any], repertoire: Repertoire, field: str = "song"
 ) -> dict[str, Any] | None:
@@ -152,7 +167,8 @@ def as_titled_here(
 def unfinished_ladders(learner: "Learner", repertoire: Repertoire) -> Iterator[dict[str, Any]]:
     """Those that are at hand, the newest first."""
     unfinished = (item.body for item in learner.kept("ladder") if not item.body["reached"])
-    return filter(None, (as_titled_here(body, repertoire) for body in unfinished))
+    at_hand = filter(None, (as_titled_here(body, repertoire) for body in unfinished))
+    return (body | {"where": where_of(body, repertoire)} for body in at_hand)
 
 
 def plans_at_hand(learner: "Learner", repertoire: Repertoire) -> Iterator[dict[str, Any]]:
@@ -188,7 +204,7 @@ def next_in_plan(learner: "Learner", instrument: Instrument | None, repertoire: 
 def _ladder_in_words(body: dict[str, Any]) -> str:
     ladder = body["ladder"]
     hand = "" if body["hands"] == "both" else f", {body['hands']} hand"
-    where = f"{body['song']}, bars {body['first_bar']}-{body['last_bar']}{hand}"
+    where = f"{body['song']}, {body['where']}{hand}"
     return f"{where}, at {ladder['at_bpm']:g} of {ladder['goal_bpm']:g} beats a minute"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from songs.bar_names import COUNTED, BarNames
 from songs.errors import BadInput
 from songs.formats.lesson_note import title_of_piece
 from songs.library import Entry, Library
@@ -15,6 +16,7 @@ class Repertoire:
     def __init__(self, library: Library, path_song: Callable[[str], Score | None]) -> None:
         self._library = library
         self._path_song = path_song
+        self._bar_names: dict[str, BarNames] = {}
 
     def afresh(self) -> "Repertoire":
         return Repertoire(self._library, self._path_song)
@@ -27,6 +29,14 @@ class Repertoire:
         except BadInput:
             return None
         return self._titles_by_piece.get(piece)
+
+    def bar_names(self, piece: str, last_title: str) -> BarNames:
+        """The bars of a piece that is not at hand can only be counted."""
+        if piece not in self._bar_names:
+            title = self.title_of(piece, last_title)
+            song = self.song_called(title) if title else None
+            self._bar_names[piece] = song.bar_names if song else COUNTED
+        return self._bar_names[piece]
 
     def song_called(self, title: str) -> Score | None:
         try:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from music_machine.judging.passage import STAVES_OF, Hands
 from music_machine.judging.review import Review, Verdict
 from music_machine.state import Instrument, MachineState
+from songs.bar_names import COUNTED, BarNames
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 
@@ -211,7 +212,7 @@ def _notes_and_steps(
                 yield "rhythm", str(length), note.out_of_time
 
 
-def in_words(key: Key) -> str:
+def in_words(key: Key, names: BarNames = COUNTED) -> str:
     lengths = {
         "4": "whole notes",
         "3": "dotted halves",
@@ -224,6 +225,8 @@ def in_words(key: Key) -> str:
         "1/4": "sixteenths",
     }
     match key.kind:
+        case "bar":
+            return names.bar(int(key.name))
         case "rhythm":
             return f"the timing of {lengths.get(key.name, f'notes of {key.name} quarters')}"
         case "change":

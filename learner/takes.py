@@ -12,6 +12,7 @@ from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import STAVES_OF, Hands
 from music_machine.judging.review import BarTimes, HeldRest, Pattern, Review, Tone, Verdict
 from music_machine.state import Instrument
+from songs.bar_names import COUNTED, BarNames
 from songs.score import Segment
 from songs.titles import known_by_title
 
@@ -48,6 +49,7 @@ class Brief:
     hands_played: Hands
     faulty_bars: tuple[int, ...]
     remarks: tuple[str, ...]
+    bar_names: BarNames = COUNTED
 
     @property
     def bars_played(self) -> tuple[int, ...]:
@@ -101,6 +103,7 @@ def review_in(document: Mapping[str, Any], segment: Segment) -> Review | None:
         review,
         coverage=coverage,
         patterns=patterns,
+        bar_names=BarNames.from_json(document.get("bar_names")),
         delay_removed_s=delay_s if isinstance(delay_s, float) else None,
     )
 

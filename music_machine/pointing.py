@@ -23,9 +23,9 @@ def point(state: MachineState, command: PointAt, now_s: float) -> tuple[Pointed,
         chord = [note for note in chord if note.staff in STAVES_OF[state.hands]] or chord
         names = {n.pitch: pitch_name(n.pitch, song.fifths_for(n)) for n in chord if is_essential(n.marks)}
         quarters = float(onset)
-        lit.append(f"Note {command.note} of bar {bar} is lit.")
+        lit.append(f"Note {command.note} of {song.bar_names.bar(bar, goes_on=True)} is lit.")
     elif bar is not None:
-        lit.append(f"Bar {bar} is lit.")
+        lit.append(f"{song.bar_names.bar(bar, goes_on=True).capitalize()} is lit.")
     if command.fingering:
         names = {_pitch_named(command.fingering, state): command.fingering.strip()}
     if state.wind:

@@ -32,7 +32,7 @@ def selecting(song: Score, command: SelectSegment) -> Changes:
     is_last = last_note == len(song.onsets_in(segment.last_bar))
     trim = (0 if first_note == 1 else first_note, 0 if is_last else last_note)
     if not song.notes_in(segment, trim):
-        raise BadInput(f"No note begins in {segment}. Choose other bars.")
+        raise BadInput(f"No note begins in {song.bar_names.span(segment)}. Choose other bars.")
     return {"segment": segment, "trim": trim}
 
 

@@ -93,13 +93,21 @@ class MachineState:
     """Of the teacher's speech."""
 
     @property
+    def where(self) -> str:
+        """The selected bars, as people call them."""
+        return self.song.bar_names.span(self.segment)
+
+    @property
     def selection(self) -> str:
         first_note, last_note = self.trim
-        bars, words = self.segment, str(self.segment)
+        bars, names = self.segment, self.song.bar_names
+        words = names.span(bars, goes_on=self.trim != WHOLE_BARS)
         if first_note:
-            words += f" from note {first_note}" + (f" of bar {bars.first_bar}" if len(bars) > 1 else "")
+            words += f" from note {first_note}" + (
+                f" of {names.bar(bars.first_bar)}" if len(bars) > 1 else ""
+            )
         if last_note:
-            words += f" to note {last_note}" + (f" of bar {bars.last_bar}" if len(bars) > 1 else "")
+            words += f" to note {last_note}" + (f" of {names.bar(bars.last_bar)}" if len(bars) > 1 else "")
         return words
 
     @property

@@ -56,8 +56,7 @@ class Arrangement:
             alike.setdefault((change.wanted, change.given), []).append(change)
         lines = [self.summary()]
         for (wanted, given), changes in alike.items():
-            bars = list(dict.fromkeys(str(change.bar) for change in changes))
-            where = f"{'bars' if len(bars) > 1 else 'bar'} {', '.join(bars)}"
+            where = self.score.bar_names.several(change.bar for change in changes)
             lines.append(f"{pitch_name(wanted)} became {pitch_name(given)} ({changes[0].reason}) in {where}.")
         return lines
 

@@ -15,8 +15,11 @@ from songs.errors import BadInput
 
 TIMES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 LAST_TIME = -1
+SPAN = r"bars? \d+[a-z]?(?:-\d+[a-z]?| with repeats|, \w+ time|, time \d+|,? to bar \d+[a-z]?)*"
+"""The pattern of what `BarNames.span` gives."""
 _MOST_RUNS_NAMED = 5
 _MOST_TIMES_OF_ONE_BAR = 4
+_MOST_BARS = 10_000
 
 
 class Span(Protocol):
@@ -55,6 +58,19 @@ class BarNames:
             return COUNTED
         runs = (Run(run[0], len(run)) for run in _runs(numbers))
         return BarNames(first_bar, tuple(runs))
+
+    @staticmethod
+    def from_json(document: object) -> "BarNames":
+        """What is missing or damaged leaves the bars counted."""
+        match document:
+            case {"first_bar": int(first_bar), "runs": list(given)} if given and all(map(_is_a_run, given)):
+                runs = tuple(Run(*run) for run in given)
+                if sum(run.bars for run in runs) <= _MOST_BARS:
+                    return BarNames(first_bar, runs)
+        return COUNTED
+
+    def to_json(self) -> dict[str, object]:
+        return {"first_bar": self.first_bar, "runs": [list(run) for run in self.runs]}
 
     @property
     def differ(self) -> bool:
@@ -222,6 +238,13 @@ def is_bar_number(text: str) -> bool:
     """Such as 12, or 12a."""
     digits = text[:-1] if text[-1:] in ascii_lowercase else text
     return digits.isascii() and digits.isdecimal() and len(digits) < 9
+
+
+def _is_a_run(given: object) -> bool:
+    match given:
+        case [str(number), int(bars)]:
+            return is_bar_number(number) and (bars == 1 or (bars > 1 and number.isdecimal()))
+    return False
 
 
 def _on_the_page(in_the_file: Sequence[str]) -> list[str]:

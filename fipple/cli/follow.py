@@ -73,8 +73,9 @@ def _bar(passage: Passage, quarter: float) -> int:
 
 def _story(passage: Passage, positions: list[Position]) -> Iterator[str]:
     """A line for each bar that is entered, each leap and each pause."""
+    names = passage.score.bar_names
     moves = [positions[0], *(now for before, now in pairwise(positions) if now.quarter != before.quarter)]
-    yield f"{moves[0].t:8.2f} s  bar {_bar(passage, moves[0].quarter):<4} begins"
+    yield f"{moves[0].t:8.2f} s  bar {names.label(_bar(passage, moves[0].quarter)):<4} begins"
     for before, now in pairwise(moves):
         left, bar = _bar(passage, before.quarter), _bar(passage, now.quarter)
         due_s = now.pace * abs(passage.seconds_at(now.quarter) - passage.seconds_at(before.quarter))
@@ -83,7 +84,7 @@ def _story(passage: Passage, positions: list[Position]) -> Iterator[str]:
         if now.t - before.t > longest_s and before is not moves[0]:
             remarks.append(f"after a pause of {now.t - before.t:.0f} s")
         if before.quarter - now.quarter > 1 or bar > left + 1:
-            remarks.append(f"{'back' if now.quarter < before.quarter else 'on'} from bar {left}")
+            remarks.append(f"{'back' if now.quarter < before.quarter else 'on'} from {names.bar(left)}")
         if remarks or bar > left:
             tempo = 60 / passage.beat_s(bar) / now.pace
-            yield f"{now.t:8.2f} s  bar {bar:<4} {tempo:3.0f} beats a minute  {', '.join(remarks)}".rstrip()
+            yield f"{now.t:8.2f} s  bar {names.label(bar):<4} {tempo:3.0f} beats a minute  {', '.join(remarks)}".rstrip()

@@ -67,13 +67,14 @@ def show(name: str, as_json: bool) -> None:
         f"{learner.name}: {known.level}. Takes: {known.takes}. Bars mastered unassisted: "
         f"{known.bars_mastered}."
     )
+    repertoire = notebook.repertoire()
     weak = [
-        f"{skill.song} {skills.in_words(key)}"
+        f"{skill.song} {skills.in_words(key, repertoire.bar_names(key.piece, skill.song))}"
         for key, skill in pictured
         if key.piece and skill.recent < skills.WEAK_BELOW
     ]
     drill = known.drill
-    drilled = drill and (f"{drill.bars}" if drill.hands == "both" else f"{drill.bars}, {drill.hands} hand")
+    drilled = drill and (drill.where if drill.hands == "both" else f"{drill.where}, {drill.hands} hand")
     for label, text in (
         ("The gloves leave alone", fingers_in_words(comfort.spared)),
         ("Glove strength", f"{comfort.strength:.0%}" if comfort.strength < 1 else ""),

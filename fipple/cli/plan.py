@@ -64,7 +64,7 @@ def run_plan(song: str, folder: Path | None, choice: PartChoice, planning: Plann
         f"for the {label_of(plan.instrument)}, in {files[0].parent}"
     )
     for number, lesson in enumerate(plan.lessons, 1):
-        terminal.say(f"{number:>4}  {lesson.heading}")
+        terminal.say(f"{number:>4}  {plan.heading(lesson)}")
 
 
 def _confirmed_reading(file: Path, folder: Path, planning: Planning, asks: bool) -> tuple[Score, bool]:

@@ -108,6 +108,8 @@ class Charts:
             behind.append(f'<path d="M{x:.1f} 0V{height}" stroke="{_GRID}"/>')
             if x - numbered_x > 24:
                 numbered_x = x
-                behind.append(f'<text x="{x + 2:.1f}" y="{height + 13}">{bar.bar}</text>')
+                behind.append(
+                    f'<text x="{x + 2:.1f}" y="{height + 13}">{self._review.bar_names.number(bar.bar)}</text>'
+                )
         size = f'width="{self._width:.0f}" height="{height + 18}" role="img" aria-label="{label}"'
         return f'<div class="chart"><svg {size}>{"".join(behind + parts)}</svg></div>'

@@ -13,7 +13,6 @@ from songs.score import Score
 
 _COLUMNS = (
     "Bar",
-    "On the page",
     "Notes right",
     "Mistakes",
     "Length",
@@ -37,7 +36,9 @@ def review_page(song: Score, take_name: str, review: WholeReview, recording: Rec
         mistakes: dict[int, list[str]] = {}
         for mistake in review.mistakes:
             mistakes.setdefault(mistake.bar, []).append(phrase_for(mistake))
-        rows = "".join(_row(bar, mistakes.get(bar.bar, [])) for bar in review.bars)
+        rows = "".join(
+            _row(bar, song.bar_names.label(bar.bar), mistakes.get(bar.bar, [])) for bar in review.bars
+        )
         head = "".join(f"<th>{name}</th>" for name in _COLUMNS)
         note = "Length is against your usual bar. A hand's loudness is its mean MIDI velocity."
         for heading, content in (
@@ -53,10 +54,9 @@ def review_page(song: Score, take_name: str, review: WholeReview, recording: Rec
     return page(song.title, "\n".join(body))
 
 
-def _row(bar: BarReport, mistakes: list[str]) -> str:
+def _row(bar: BarReport, label: str, mistakes: list[str]) -> str:
     cells = (
-        f"{bar.bar} ⚑" if bar.flagged else str(bar.bar),
-        bar.printed,
+        f"{label} ⚑" if bar.flagged else label,
         f"{bar.notes_right} of {bar.notes_written}",
         ", ".join(mistakes),
         f"{bar.length_ratio:.0%}",

@@ -93,7 +93,7 @@ def _take(take: RecordedTake) -> str:
     outcome = f"{ending.rating:g} of 5" if ending else "the journal breaks off"
     if ending and not ending.completed:
         outcome += ", stopped early"
-    heading = f"Take {take.number}: {state.song.title}, {state.segment}"
+    heading = f"Take {take.number}: {state.song.title}, {state.where}"
     about = f"Tempo {state.tempo_multiplier:.0%} · mode {state.mode} · {outcome}"
     reached = max((f.bar for f in take.findings if f.bar in state.segment), default=state.segment.first_bar)
     bars = state.segment if ending and ending.completed else Segment(state.segment.first_bar, reached)

@@ -19,6 +19,7 @@ Choose = Callable[[Command], Action | None]
 
 _TEMPO_STEP = 0.05
 _GAP = 8
+_TIMES = {2: "2nd", 3: "3rd"}
 
 
 def mode_label(mode: str) -> str:
@@ -78,14 +79,18 @@ def draw_controls(painter: Painter, area: FRect, state: MachineState, do: Do, st
         )
         return unless_practising(commands.SelectSegment(begin=begin, end=end)) if possible else None
 
+    def stepper(name: str, bar: int, down: Action | None, up: Action | None) -> None:
+        place, number, time = top.take(108), state.song.bar_names.number(bar), state.song.bar_names.time(bar)
+        painter.stepper(place, name, number if time == 1 else "", down, up)
+        if time > 1:
+            painter.text(number, (place.centerx, place.centery - 7), 17, anchor="center", bold=True)
+            which = _TIMES.get(time, f"{time}th")
+            painter.text(f"{which} time", (place.centerx, place.centery + 11), 10.5, theme.ACCENT, "center")
+
     painter.text("Bars", top.take(36, 4).midleft, 15, theme.QUIET)
-    painter.stepper(
-        top.take(108), "first bar", str(first), bars(first - 1, last), bars(first + 1, max(last, first + 1))
-    )
+    stepper("first bar", first, bars(first - 1, last), bars(first + 1, max(last, first + 1)))
     painter.text("to", top.take(16).center, 15, theme.QUIET, "center")
-    painter.stepper(
-        top.take(108), "last bar", str(last), bars(min(first, last - 1), last - 1), bars(first, last + 1)
-    )
+    stepper("last bar", last, bars(min(first, last - 1), last - 1), bars(first, last + 1))
     painter.button(top.take(56), "All", bars(whole.first_bar, whole.last_bar))
 
     bottom = Strip(area.left + 12, area.top + 58, 36)

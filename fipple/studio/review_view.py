@@ -1,6 +1,7 @@
 """A review as the pages show it, be it just made or stored."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from fipple import marks
@@ -12,6 +13,7 @@ from manager.context.take_report import cures_for, off_the_beat, phrase_for, une
 from manager.teachers.coach.feedback import slips_to_drill, weakest_bars
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Finding, Review
+from songs.bar_names import BarNames
 from songs.errors import BadInput
 from songs.score import Segment
 
@@ -32,8 +34,10 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
             f"so a steady {1000 * review.delay_removed_s:.0f} ms was taken off."
         )
     mistakes = [(mistake, kinds[0]) for mistake, kinds in unexplained(review)]
+    names, drill = review.bar_names, weakest_bars(review) if slips_to_drill(review) else None
     return {
         **vars(review.segment),
+        "where": review.where,
         "rating": review.rating,
         "right": review.notes_right,
         "written": len(review.written_notes),
@@ -44,7 +48,13 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
         "remarks": remarks,
         "marks": marks_of(review.findings, off_the_beat(review)),
         "mistakes": [
-            {"bar": m.bar, "kind": kind, "label": marks.LABELS[kind], "text": phrase_for(m)}
+            {
+                "bar": m.bar,
+                "where": names.bar(m.bar),
+                "kind": kind,
+                "label": marks.LABELS[kind],
+                "text": phrase_for(m),
+            }
             for m, kind in mistakes
         ],
         "played": [
@@ -52,13 +62,15 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
             for note in review.notes
             if note.played and note.onset_s is not None
         ],
-        "drill": vars(weakest_bars(review)) if slips_to_drill(review) else None,
+        "drill": drill and vars(drill) | {"where": names.span(drill)},
     }
 
 
-def stored_review_view(take: StoredTake) -> dict[str, Any]:
+def stored_review_view(take: StoredTake, names: BarNames | None = None) -> dict[str, Any]:
+    """`names` are those of its song, which a take from Fipple 0.1 does not have."""
     if not (review := review_in(take.review, Segment(take.first_bar, take.last_bar))):
         raise BadInput("This take's review is damaged. Choose another.")
-    view = review_view(review, take.hands)
+    names = names or review.bar_names
+    view = review_view(replace(review, bar_names=names), take.hands)
     remarks = [*dict.fromkeys([*remarks_in(take.review), *view["remarks"]])]
-    return view | take_in_short(brief_of(row_of(take))) | {"remarks": remarks}
+    return view | take_in_short(replace(brief_of(row_of(take)), bar_names=names)) | {"remarks": remarks}

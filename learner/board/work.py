@@ -183,7 +183,7 @@ def _add_cards(card: Card, lessons: _Lessons, vault: Vault) -> None:
     title, links = _inert(plan.title), [vault.link_to(file) for file in lessons.files]
     warning = "" if plan.confirmed else _UNCONFIRMED
     wanted = [
-        (f"{title}, lesson {number}: {lesson.heading}{warning}", link, lesson.goal)
+        (f"{title}, lesson {number}: {plan.heading(lesson)}{warning}", link, lesson.goal)
         for number, (lesson, link) in enumerate(zip(plan.lessons, links, strict=True), 1)
     ]
     if not plan.confirmed:

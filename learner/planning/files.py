@@ -39,7 +39,9 @@ def folder_for(plan: Plan, plans: Path) -> Path:
 def write_plan(plan: Plan, folder: Path, tell: Tell = lambda _: None, private: bool = True) -> list[Path]:
     """Untouched lessons from an earlier plan of this piece make way for the new ones."""
     width = max(2, len(str(len(plan.lessons))))
-    paths = [folder / f"{number:0{width}}-{slug(n.heading)}.md" for number, n in enumerate(plan.lessons, 1)]
+    paths = [
+        folder / f"{number:0{width}}-{slug(plan.heading(n))}.md" for number, n in enumerate(plan.lessons, 1)
+    ]
     try:
         untouched = _untouched_lessons(folder, plan)
         for number, (lesson, path) in enumerate(zip(plan.lessons, paths, strict=True), 1):
@@ -114,7 +116,7 @@ def _sealed(text: str) -> str:
 
 
 def _note(plan: Plan, lesson: PlanLesson, number: int, name: str) -> str:
-    properties = {
+    properties: dict[str, object] = {
         "fipple_lesson": FORMAT_VERSION,
         "piece": plan.title,
         "piece_id": plan.score.piece,
@@ -126,6 +128,8 @@ def _note(plan: Plan, lesson: PlanLesson, number: int, name: str) -> str:
         "tempo": lesson.slow,
         "confirmed": plan.confirmed,
     }
+    if plan.score.bar_names.differ:
+        properties["bar_names"] = plan.score.bar_names.to_json()
     ramp = plan.ramp(lesson)
     steps = (
         *lesson.steps,
@@ -141,7 +145,7 @@ def _note(plan: Plan, lesson: PlanLesson, number: int, name: str) -> str:
                 "---",
             ]
         ),
-        f"# Lesson {number}: {lesson.heading}",
+        f"# Lesson {number}: {plan.heading(lesson)}",
         f"From {as_text(plan.title)}; lesson {number} of {len(plan.lessons)}.",
         *([] if plan.confirmed else [_UNCONFIRMED]),
         "## Goal",

@@ -46,10 +46,6 @@ class PlanLesson:
     steps: tuple[str, ...]
     remarks: tuple[str, ...] = ()
 
-    @property
-    def heading(self) -> str:
-        return f"{self.topic}, {self.bars}"
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -75,6 +71,9 @@ class Plan:
     def folder_name(self) -> str:
         return f"{slug(self.title)}-{slug(self.instrument)}"
 
+    def heading(self, lesson: PlanLesson) -> str:
+        return f"{lesson.topic}, {self.score.bar_names.span(lesson.bars)}"
+
     def ramp(self, lesson: PlanLesson) -> list[int]:
         """In beats a minute, by tenths of the written tempo."""
         bar = self.score.bar(lesson.bars.first_bar)
@@ -97,7 +96,7 @@ class Plan:
         lessons = [
             {
                 "file": str(file),
-                "heading": n.heading,
+                "heading": self.heading(n),
                 "goal": n.goal,
                 **vars(n.bars),
                 "hands": n.hands,

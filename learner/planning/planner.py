@@ -62,6 +62,7 @@ class _Planner:
     def __init__(self, score: Score, instrument: Instrument, pupil: Pupil) -> None:
         self._material = material = Material(score)
         self._pupil, self._fit = pupil, _FITS[pupil.level]
+        self._names = score.bar_names
         self._at_piano = instrument == "piano"
         self._hurdles = hurdles_by_bar(material, WINDS.get(instrument))
         for number in pupil.troubled & self._hurdles.keys():
@@ -110,7 +111,7 @@ class _Planner:
         remarks = [*self._returns(phrase)]
         if len(new) < sum(material.plays(Segment(n, n)) for n in numbers):
             remarks.insert(
-                0, f"Only {_listed(new)} {'are' if new[1:] else 'is'} new: you have met the others."
+                0, f"Only {self._listed(new)} {'are' if new[1:] else 'is'} new: you have met the others."
             )
         yield PlanLesson(
             "Hands together" if two_hands else "A phrase",
@@ -119,7 +120,7 @@ class _Planner:
             "free_adaptive" if self._at_piano else "hint",
             fit.slow,
             fit.steady,
-            f"Play {phrase} {'with both hands ' if two_hands else ''}in time, twice running with no slip.",
+            f"Play {self._span(phrase)} {'with both hands ' if two_hands else ''}in time, twice running with no slip.",
             self._first_steps(),
             tuple(remarks),
         )
@@ -131,7 +132,7 @@ class _Planner:
         hands: Hands
         for hands in ("right", "left"):
             if len({*new} & {*self._material.new_bars(phrase, hands)}) > len(phrase) // 4:
-                goal = f"Play the {hands} hand of {phrase} without hunting for a key."
+                goal = f"Play the {hands} hand of {self._span(phrase)} without hunting for a key."
                 steps = ("Choose a fingering, and keep to it.", *self._first_steps())
                 yield PlanLesson(
                     f"{hands.capitalize()} hand",
@@ -162,6 +163,7 @@ class _Planner:
         ):
             return []
         self._drilled.update(hurdle.reason for hurdle in hurdles)
+        name = self._names.bar(number, goes_on=True)
         steps = [hurdle.advice for hurdle in hurdles]
         if number < last:
             steps.append("Always go on into the next bar, so that you learn the way out.")
@@ -172,24 +174,31 @@ class _Planner:
             "free_adaptive",
             0.5,
             self._fit.steady,
-            f"Get through bar {number} three times running with no slip.",
+            f"Get through {name} three times running with no slip.",
             tuple(steps),
-            (f"Bar {number} is hard because {', and '.join(hurdle.reason for hurdle in hurdles)}.",),
+            (f"{name.capitalize()} is hard because {', and '.join(hurdle.reason for hurdle in hurdles)}.",),
         )
         return [lesson]
 
     def _returns(self, phrase: Segment) -> Iterator[str]:
-        if later := [str(other) for other in self._phrases if self._material.met_before(other) == phrase]:
-            yield f"This comes back as {', '.join(later[:6])}, so you learn it only once."
+        if later := [
+            self._names.span(other) for other in self._phrases if self._material.met_before(other) == phrase
+        ]:
+            separator = "; " if self._names.differ else ", "
+            yield f"This comes back as {separator.join(later[:6])}, so you learn it only once."
 
     def _join(self, group: list[Segment]) -> PlanLesson:
         bars, fit = Segment(group[0].first_bar, group[-1].last_bar), self._fit
         seams = [phrase.first_bar for phrase in group[1:]]
         repeats = ((phrase, self._material.met_before(phrase)) for phrase in group)
-        known = [f"{phrase} as {earlier}" for phrase, earlier in repeats if earlier][:8]
+        known = [
+            f"{self._span(phrase)} as {self._names.span(earlier)}" for phrase, earlier in repeats if earlier
+        ][:8]
         steps: tuple[str, ...] = ("Play it through without stopping, even after a slip.",)
         if seams:
-            across = f"Play across the seams into {_listed(seams[:8])}, from one bar before to one bar after."
+            across = (
+                f"Play across the seams into {self._listed(seams[:8])}, from one bar before to one bar after."
+            )
             steps = (across, *steps)
         remarks = (f"You already know {'; '.join(known)}.",) if known else ()
         return PlanLesson(
@@ -199,12 +208,16 @@ class _Planner:
             "off",
             round(fit.slow + 0.1, 2),
             max(fit.steady, 0.9),
-            f"Play {bars} with no gap between the phrases.",
+            f"Play {self._span(bars)} with no gap between the phrases.",
             steps,
             remarks,
         )
 
+    def _span(self, bars: Segment) -> str:
+        return self._names.span(bars, goes_on=True)
 
-def _listed(bars: list[int]) -> str:
-    others, last = (", ".join(map(str, some)) for some in (bars[:-1], bars[-1:]))
-    return f"bars {others} and {last}" if others else f"bar {last}"
+    def _listed(self, bars: list[int]) -> str:
+        if any(self._names.time(bar) > 1 for bar in bars):
+            return self._names.several(bars)
+        others, last = (", ".join(map(self._names.number, some)) for some in (bars[:-1], bars[-1:]))
+        return f"bars {others} and {last}" if others else f"bar {last}"

@@ -141,11 +141,11 @@ class Assignment(_Record):
     start_bpm: float | None = Field(default=None, ge=SLOWEST_BPM, le=FASTEST_BPM)
     goal_bpm: float | None = Field(default=None, ge=SLOWEST_BPM, le=FASTEST_BPM)
 
-    def in_words(self) -> str:
+    def in_words(self, where: str) -> str:
         hand = "" if self.hands == "both" else f", {self.hands} hand"
         goal = f", up to {self.goal_bpm:g} beats a minute" if self.goal_bpm else ""
         remark = f": {self.remark}" if self.remark else ""
-        return f"{self.song}, bars {self.first_bar}-{self.last_bar}{hand}{goal}{remark}"
+        return f"{self.song}, {where}{hand}{goal}{remark}"
 
 
 class KeptAssignment(Assignment):

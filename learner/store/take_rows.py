@@ -19,10 +19,12 @@ from learner.takes import Brief
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import STAVES_OF
 from music_machine.judging.review import Review
+from songs.bar_names import BarNames
 from songs.score import Segment
 
 _TAKES, _SKILLS = schema.takes, schema.skills
 _IN_ORDER = _TAKES.c.number, _TAKES.c.at, _TAKES.c.id
+_IN_BRIEF = [field.name for field in fields(Brief) if field.name in _TAKES.c]
 _NOT_STARTED = Skill()
 _SHOWING = (
     "instrument",
@@ -47,10 +49,11 @@ def row_of(take: StoredTake) -> dict[str, Any]:
     shown = skills.shown_by(review, take.instrument, take.hands, faulty)
     if take.piece == skills.SIGHT_READING:
         shown = [each for each in shown if each.kind != "bar"]
+    named = {"bar_names": review.bar_names.to_json()} if review.bar_names.differ else {}
     return dict(take) | {
         "rating": takes.rating_in(take.review),
         "proves_timing": review.coverage.proves_timing,
-        "coverage": review.coverage.to_json(),
+        "coverage": review.coverage.to_json() | named,
         "hands_played": played,
         "faulty_bars": faulty[played],
         "remarks": takes.leading_remarks_in(take.review),
@@ -63,17 +66,17 @@ def next_number(connection: Connection, learner_id: str) -> int:
 
 
 def brief_of(row: Any) -> Brief:
-    given = {field.name: row[field.name] for field in fields(Brief)}
+    given = {name: row[name] for name in _IN_BRIEF}
     given |= {name: tuple(row[name]) for name in ("faulty_bars", "remarks")}
     given["coverage"] = Coverage.from_json(row["coverage"])
-    return Brief(**given)
+    return Brief(**given, bar_names=BarNames.from_json(row["coverage"].get("bar_names")))
 
 
 def briefs(
     connection: Connection, learner_id: str, *wanted: ColumnElement[bool], latest: int | None = None
 ) -> list[Brief]:
     """The newest first."""
-    query = select(*(_TAKES.c[field.name] for field in fields(Brief))).where(_owner(learner_id), *wanted)
+    query = select(*(_TAKES.c[name] for name in _IN_BRIEF)).where(_owner(learner_id), *wanted)
     query = query.order_by(_TAKES.c.at.desc(), _TAKES.c.number.desc()).limit(latest)
     return [*map(brief_of, connection.execute(query).mappings())]
 

@@ -30,6 +30,8 @@ def briefing(known: Recollection) -> str:
     lines += [prompts.message("known_assignment", text=_cut(text, "note")) for text in known.assignments]
     if drill := known.drill:
         fields = vars(drill) | {"song": _cut(drill.song, "title"), "routine": drill.routine or "-"}
+        if drill.where != str(drill.bars):
+            fields["bars"] = f"{drill.where} (in calls, {drill.bars})"
         lines.append(prompts.message("known_drill", **fields))
     notes = [
         prompts.message(
@@ -61,7 +63,7 @@ def briefing(known: Recollection) -> str:
 
 
 def _exercise(each: PastExercise) -> str:
-    purpose = "" if each.is_song else f" for {_cut(each.song, 'title')}, {each.bars}"
+    purpose = "" if each.is_song else f" for {_cut(each.song, 'title')}, {each.where}"
     return f"{_cut(each.exercise, 'title')}{purpose}{'' if each.takes else ' (not played yet)'}"
 
 

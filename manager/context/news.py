@@ -7,6 +7,7 @@ import prompts
 from learner.recollection import Recollection
 from manager.context import take_report
 from manager.context.briefing import briefing
+from manager.context.counting import counting_in_words
 from manager.context.tokens import quoted
 from music_machine.commands import Command
 from music_machine.events import (
@@ -113,7 +114,7 @@ def settings_in_words(state: MachineState) -> str:
     settings = prompts.message(
         "settings",
         title=quoted(state.song.title),
-        whole=state.song.whole,
+        whole=state.song.bar_names.span(state.song.whole),
         meter=state.song.bars[0].meter,
         segment=state.selection,
         tempo=state.tempo_multiplier,
@@ -122,6 +123,7 @@ def settings_in_words(state: MachineState) -> str:
         score="hidden" if state.score_hidden else "shown",
     )
     sentences = [settings, piano] if state.instrument == "piano" else [settings]
+    sentences += counting_in_words(state.song.bar_names)
     if own_modes:
         sentences.append(prompts.message("own_modes", modes=", ".join(own_modes)))
     if state.acoustic:

@@ -3,6 +3,7 @@
 from itertools import groupby
 from statistics import fmean, median
 
+from manager.context.counting import as_argument
 from manager.context.take_report import phrase_for
 from music_machine.judging.review import HeldRest, Review, Tone, Verdict
 from songs.hands import LEFT, RIGHT
@@ -25,6 +26,7 @@ def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str
     levels = {note: loudness.get((note.played or 0, round(note.onset_s or 0.0, 4))) for note in review.notes}
     unmarked = _unmarked_by_bar(review)
     two_hands = song.parts[0].staves > 1 if song else any(n.hand == LEFT for n in review.written_notes)
+    names = song.bar_names if song else review.bar_names
     lines: list[str] = []
     room, last = _NOTES_ON_A_PAGE, bars.first_bar
     for bar in range(bars.first_bar, bars.last_bar + 1):
@@ -40,12 +42,12 @@ def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str
             _loudness(notes, levels, two_hands),
         ]
         parts.append(_dynamics_in(bar, song))
-        lines.append(f"Bar {bar}: {'. '.join(filter(None, parts))}.")
+        lines.append(f"{names.bar(bar).capitalize()}: {'. '.join(filter(None, parts))}.")
         room, last = room - max(1, len(notes)), bar
     shown = Segment(bars.first_bar, last)
     patterns = [each.text for each in review.patterns if any(bar in shown for bar in each.bars)]
-    more = [f"For the rest, ask again from bar {last + 1}."] if shown != bars else []
-    summary = f"{str(shown).capitalize()}: {in_sum(review, shown)}."
+    more = [f"For the rest, ask again from bar {as_argument(last + 1, names)}."] if shown != bars else []
+    summary = f"{names.span(shown).capitalize()}: {in_sum(review, shown)}."
     return [*patterns, summary, _TIMED if review.timed else _WAITING, *lines, *more], shown
 
 

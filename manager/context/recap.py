@@ -50,7 +50,7 @@ class Recap:
                 prompts.message(
                     "recap_take",
                     title=quoted(state.song.title),
-                    segment=f"{news.review.segment}{hand}",
+                    segment=f"{news.review.where}{hand}",
                     mode=state.mode,
                     tempo=state.tempo_multiplier,
                     counts=counts_in_words(news.review),

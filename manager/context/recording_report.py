@@ -1,8 +1,9 @@
 """A review of a whole take in a few plain sentences."""
 
-from manager.context.take_report import cures_for, name_bars, phrase_for, unexplained
+from manager.context.take_report import cures_for, phrase_for, unexplained
 from music_machine.judging.review import Verdict
 from music_machine.whole_take.result import Issue, TempoReport, WholeReview
+from songs.bar_names import BarNames
 
 _MOST_REMARKS, _MOST_ISSUES, _MOST_SLIPS, _MOST_BARS_NAMED = 5, 4, 6, 12
 _LEAVES_OUT = ("late_start", "early_stop", "skip", "skipped_repeat", "one_hand")
@@ -20,6 +21,7 @@ _UNJUDGED = {
 def summary_of(review: WholeReview, patterns_first: bool = False) -> list[str]:
     if review.evidence != "enough":
         return [_UNJUDGED[review.evidence]]
+    names = review.bar_names
     lines = [f"{review.rating:g} of 5, with {_counts_in_words(review)}."]
     lines += [_tempo_in_words(review.tempo)] if review.tempo else []
     lines += [remark.text for remark in review.remarks[:_MOST_REMARKS]]
@@ -28,21 +30,18 @@ def summary_of(review: WholeReview, patterns_first: bool = False) -> list[str]:
     patterns = [pattern.text for pattern in review.patterns]
     lines = [*patterns, *lines] if patterns_first else [*lines, *patterns]
     issues = [issue for issue in review.issues if not _is_a_pattern(issue, review)][:_MOST_ISSUES]
-    lines += [f"{number}. {issue_in_words(issue)}" for number, issue in enumerate(issues, 1)]
+    lines += [f"{number}. {issue_in_words(issue, names)}" for number, issue in enumerate(issues, 1)]
     lines += _slips_in_words(review)
     lines += cures_for(review)
     if doubtful := [note.bar for note in review.notes if note.doubtful]:
-        lines.append(f"What could not be heard clearly is not held against you ({_some_bars(doubtful)}).")
+        lines.append(
+            f"What could not be heard clearly is not held against you ({_some_bars(doubtful, names)})."
+        )
     flagged = [bar for bar in review.bars if bar.flagged]
     if flagged:
-        lines.append(f"Work on {_some_bars([bar.bar for bar in flagged])}.")
+        lines.append(f"Work on {_some_bars([bar.bar for bar in flagged], names)}.")
     elif not review.patterns:
         lines.append("Nothing that you played needs work." if _is_partial(review) else "No bar needs work.")
-    if any(bar.printed != str(bar.bar) for bar in flagged) and all(
-        bar.printed.isdecimal() for bar in flagged
-    ):
-        printed = _some_bars(sorted({int(bar.printed) for bar in flagged}))
-        lines.append(f"Bars are counted as they are played. On the printed page, that is {printed}.")
     return lines
 
 
@@ -66,22 +65,22 @@ def _is_a_pattern(issue: Issue, review: WholeReview) -> bool:
 def _slips_in_words(review: WholeReview) -> list[str]:
     """Note by note, where they are few enough to take in."""
     slips = [
-        f"{phrase_for(mistake, kinds)} in bar {mistake.bar}"
+        f"{phrase_for(mistake, kinds)} in {review.bar_names.bar(mistake.bar)}"
         for mistake, kinds in unexplained(review)
         if not (isinstance(mistake, Verdict) and mistake.slight)
     ]
     return [f"Slips: {'; '.join(slips)}."] if 0 < len(slips) <= _MOST_SLIPS else []
 
 
-def issue_in_words(issue: Issue) -> str:
-    return f"{issue.text} ({_some_bars(list(issue.bars))})." if issue.bars else f"{issue.text}."
+def issue_in_words(issue: Issue, names: BarNames) -> str:
+    return f"{issue.text} ({_some_bars(list(issue.bars), names)})." if issue.bars else f"{issue.text}."
 
 
-def _some_bars(bars: list[int]) -> str:
-    named = name_bars(bars)
+def _some_bars(bars: list[int], names: BarNames) -> str:
+    named = names.several(bars)
     if named.count(",") < _MOST_BARS_NAMED:
         return named
-    return f"{name_bars(bars[:_MOST_BARS_NAMED])} and {len(bars) - _MOST_BARS_NAMED} more"
+    return f"{names.several(bars[:_MOST_BARS_NAMED])} and {len(bars) - _MOST_BARS_NAMED} more"
 
 
 def _tempo_in_words(tempo: TempoReport) -> str:

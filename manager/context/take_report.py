@@ -5,7 +5,6 @@ from itertools import groupby
 
 from music_machine.judging.review import Finding, HeldRest, Review
 from music_machine.judging.wording import in_ms, name_interval
-from music_machine.judging.wording import name_bars as name_bars
 
 _FEWEST_FOR_RUN = 2
 _OUT_OF_STEP = ("rushing", "dragging", "late_entry", "early_entry", "late_alike", "early_alike", "lost_beat")
@@ -50,7 +49,9 @@ def delay_note(delay_s: float) -> str:
 def cures_for(review: Review) -> list[str]:
     bars = {fault: [note.bar for note in review.notes if note.fault == fault] for fault in CURES}
     return [
-        f"{name} in {name_bars(bars[fault])}. {cure}" for fault, (name, cure) in CURES.items() if bars[fault]
+        f"{name} in {review.bar_names.several(bars[fault])}. {cure}"
+        for fault, (name, cure) in CURES.items()
+        if bars[fault]
     ]
 
 
@@ -91,7 +92,7 @@ def counts_in_words(review: Review) -> str:
 
 
 def _notes_in_words(review: Review) -> str:
-    where = str(review.segment).capitalize()
+    where = review.where.capitalize()
     if not review.written_notes and not review.mistakes:
         return "No note had been played yet."
     if review.silent:
@@ -105,7 +106,7 @@ def _by_bar(review: Review) -> list[str]:
     left = {bar: list(some) for bar, some in groupby(unexplained(review), lambda each: each[0].bar)}
     accounts = [(bar, _account(left.get(bar, []), size)) for bar, size in sizes.items()]
     return [
-        f"{name_bars(bar for bar, _ in alike).capitalize()}: {account}."
+        f"{review.bar_names.several(bar for bar, _ in alike).capitalize()}: {account}."
         for account, alike in groupby(accounts, lambda pair: pair[1])
         if account
     ]

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import groupby
 
+from manager.context.counting import as_argument
 from music_machine.state import MachineState
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
@@ -34,7 +35,7 @@ def describe_bars(state: MachineState, segment: Segment) -> str:
     shown = Segment(segment.first_bar, last)
     sentences = _for_a_pipe(state, shown) if state.wind else _for_two_hands(song, shown)
     if shown != segment:
-        sentences.append(f"Ask again for the bars after {shown.last_bar}.")
+        sentences.append(f"Ask again for the bars after {as_argument(last, song.bar_names)}.")
     return " ".join(sentences)
 
 
@@ -61,7 +62,9 @@ def _for_a_pipe(state: MachineState, shown: Segment) -> list[str]:
                 position = end
         if position < bar.end_quarters:
             items.append(f"rest {bar.end_quarters - position}")
-        sentences.append(f"Bar {bar.number}: {', '.join(items)}.{_directions(song, bar)}")
+        sentences.append(
+            f"Bar {song.bar_names.label(bar.number)}: {', '.join(items)}.{_directions(song, bar)}"
+        )
     names = {note.pitch: _name(note, song) for note in song.notes_in(shown)}
     return [*sentences, *(f"{names[pitch]}: {state.fingering_of(pitch)}." for pitch in sorted(names))]
 
@@ -83,7 +86,9 @@ def _for_two_hands(song: Score, shown: Segment) -> list[str]:
         hands = (
             f"{name} hand {_hand(song, bar, staff)}" for staff, name in ((RIGHT, "right"), (LEFT, "left"))
         )
-        sentences.append(f"Bar {bar.number}: {'; '.join(hands)}.{_directions(song, bar)}")
+        sentences.append(
+            f"Bar {song.bar_names.label(bar.number)}: {'; '.join(hands)}.{_directions(song, bar)}"
+        )
     if not any(note.finger for note in song.notes_in(shown)):
         sentences.append("No fingering is printed here.")
     return sentences

@@ -23,7 +23,8 @@ def demonstrate(call: Demonstrate, at_hand: Resources) -> Outcome:
         if not call.sound:
             raise BadInput("A take can only be heard. Turn the sound on, or use the source written.")
         if not (take := next(takes_of_the_song(at_hand, 1, bars), None)):
-            raise BadInput(f"There is no take of {bars} of this song yet. Start one first.")
+            where = state.song.bar_names.span(bars, goes_on=True)
+            raise BadInput(f"There is no take of {where} of this song yet. Start one first.")
         taken = take.review.segment
         bars, trim = (
             Segment(max(bars.first_bar, taken.first_bar), min(bars.last_bar, taken.last_bar)),
@@ -47,7 +48,8 @@ def _as_played(review: Review, bars: Segment) -> tuple[tuple[Tone, ...], float]:
         if (bar_of[tone.onset_s] in bars if tone.onset_s in bar_of else start_s <= tone.onset_s < end_s)
     ]
     if not tones:
-        raise BadInput(f"No sound of {bars} is kept from that take. Start a new one.")
+        where = review.bar_names.span(bars, goes_on=True)
+        raise BadInput(f"No sound of {where} is kept from that take. Start a new one.")
     start_s = silent_from_s = min(start_s, tones[0].onset_s)
     moved = []
     for tone in tones:

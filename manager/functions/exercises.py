@@ -107,7 +107,7 @@ def make_plan(call: calls.MakePlan, at_hand: Resources) -> Outcome:
     files = write_plan(plan, folder_for(plan, at_hand.plans))
     plan.keep_for(notebook.learner, files)
     notebook.tell(f"The {len(files)} lessons are in {files[0].parent}.")
-    first = "; ".join(lesson.heading for lesson in plan.lessons[:4])
+    first = "; ".join(plan.heading(lesson) for lesson in plan.lessons[:4])
     return Outcome(True, f"{len(files)} lessons are saved, and the screen shows where. They begin: {first}.")
 
 
@@ -123,7 +123,7 @@ def load_plan_lesson(call: calls.LoadPlanLesson, at_hand: Resources) -> Outcome:
     hand = "" if lesson.hands == "both" else f", {lesson.hands} hand"
     return Outcome(
         True,
-        f"Next in the plan: {lesson.bars}{hand}. A good take with the metronome and no help finishes it.",
+        f"Next in the plan: {at_hand.state.where}{hand}. A good take with the metronome and no help finishes it.",
     )
 
 

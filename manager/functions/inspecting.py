@@ -64,7 +64,7 @@ def _bars_asked(call: InspectTake, review: Review) -> Segment:
     if first > last and call.end is not None:
         raise BadInput(f"Bar {first} comes after bar {last}. Give the earlier bar first.")
     if first > taken.last_bar or last < taken.first_bar:
-        raise BadInput(f"That take has only {taken}. Choose within that, or an earlier take.")
+        raise BadInput(f"That take has only {review.where}. Choose within that, or an earlier take.")
     return Segment(max(first, taken.first_bar), min(last, taken.last_bar))
 
 

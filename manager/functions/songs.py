@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from manager.context.counting import counting_in_words
 from manager.context.tokens import quoted
 from manager.functions.bars import describe_bars
 from manager.functions.calls import DescribeBars, FindSongs, LoadSong, SetInstrument
@@ -80,8 +81,9 @@ def _load(
     opened = at_hand.insist_on(OpenSong(song, instrument, keyboard, acoustic))
     facts = [f"Loaded {quoted(song.title)} in {song.bars[0].meter}: {opened.text}"]
     facts += hands_put_back(before, at_hand.state)
+    facts += counting_in_words(song.bar_names)
     if len(song.sections) > 1:
-        facts.append(f"Its parts are {', '.join(map(str, song.sections))}.")
+        facts.append(f"Its parts are {', '.join(map(song.bar_names.span, song.sections))}.")
     if arrangement and (arrangement.semitones or arrangement.changes):
         facts += [line[:200] for line in arrangement.account()[: 1 + _MOST_CHANGES_LISTED]]
     return Outcome(True, " ".join(facts))

@@ -194,7 +194,14 @@ class _Reader:
 
     def _review_of(self, line: PracticeEndedLine) -> Review:
         timed = self._state.haptics.timing == "fixed"
-        review = Review(self._state.segment, (*self._findings,), (), timed, line.completed)
+        review = Review(
+            self._state.segment,
+            (*self._findings,),
+            (),
+            timed,
+            line.completed,
+            bar_names=self._state.song.bar_names,
+        )
         if (stored := line.review) is None:
             return review
         findings: list[Finding] = [

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from manager.context.take_report import name_bars
 from manager.journal_lines import CallLine, GuideLine
 from manager.scorecard.turn import Turn
 from music_machine.state import MachineState
+from songs.bar_names import COUNTED
 
 Check = Callable[[Turn], str]
 
@@ -113,7 +113,7 @@ def names_only(*faulty: int) -> Check:
                 continue
             proposal = _PROPOSAL.search(sentence) and (bars & set(faulty) or not faulty)
             if not (proposal or bars <= set(faulty)):
-                return f"named {name_bars(bars - set(faulty))}, where nothing was wrong"
+                return f"named {COUNTED.several(bars - set(faulty))}, where nothing was wrong"
             found = True
         return "named no bar that had a mistake" if faulty and not found else ""
 

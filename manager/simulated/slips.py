@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from manager.context.take_report import name_bars
 from music_machine.instruments.messages import NoteOff, NoteOn
 from music_machine.instruments.take import Take
 from music_machine.judging.passage import Passage, Written
 from music_machine.state import MachineState
 from songs import flute
+from songs.bar_names import COUNTED
 from songs.errors import BadInput
 from songs.exercises.generated import hardest_change
 from songs.hands import LEFT
@@ -60,7 +60,7 @@ class Slip:
 
     @property
     def where(self) -> str:
-        return f" in {name_bars(self.bars)}" if self.bars else ""
+        return f" in {COUNTED.several(self.bars)}" if self.bars else ""
 
 
 Slips = tuple[Slip, ...]

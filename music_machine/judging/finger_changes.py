@@ -11,7 +11,7 @@ from typing import NamedTuple
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Pattern, Verdict
 from music_machine.judging.settling import Sounded
-from music_machine.judging.wording import in_ms, name_bars_briefly
+from music_machine.judging.wording import in_ms
 from songs.pitch import pitch_name
 from songs.winds import Wind
 
@@ -64,7 +64,13 @@ def failing_change(
             weight = 0.15 + sum(note.mistake for note in spoilt) / len(changes)
             bars = tuple(sorted({note.bar for note in spoilt}))
             pitches = Counter(each.notes for each in group if each.failed).most_common(1)[0][0]
-            return Pattern("finger_change", bars, _in_words(group, bars), weight, pitches=pitches), spoilt
+            return Pattern(
+                "finger_change",
+                bars,
+                _in_words(group, passage.score.bar_names.briefly(bars)),
+                weight,
+                pitches=pitches,
+            ), spoilt
     return None
 
 
@@ -173,14 +179,14 @@ def fingers_of(
     return tuple(names[hole] for hole in moving), tuple(names[hole] for hole in lagging)
 
 
-def _in_words(group: list[Change], bars: tuple[int, ...]) -> str:
+def _in_words(group: list[Change], where: str) -> str:
     failed = [change for change in group if change.failed]
     ways = Counter(change.notes for change in failed)
     there, *others = (
         [change for change in failed if change.notes == notes] for notes, _ in ways.most_common()
     )
     first = there[0]
-    count = f"failed {len(failed)} of {len(group)} times, in {name_bars_briefly(bars)}"
+    count = f"failed {len(failed)} of {len(group)} times, in {where}"
     if len(others) == 1 and others[0][0].notes == first.notes[::-1]:
         return (
             f"The change from {first.start.written_name} to {first.end.written_name} and back {count}: "

@@ -9,7 +9,7 @@ from music_machine.judging.passage import Passage
 from music_machine.judging.review import Pattern, Verdict
 from music_machine.judging.tempo import tempo_played
 from music_machine.judging.timing_patterns import in_beats
-from music_machine.judging.wording import in_ms, name_bars_briefly
+from music_machine.judging.wording import in_ms
 from songs.hands import LEFT, RIGHT
 
 
@@ -29,7 +29,7 @@ def habits_in(notes: Sequence[Verdict], passage: Passage) -> Iterator[tuple[Patt
     if offsets_s := evened(onsets):
         short = [note for note in notes if onset_of(note, passage) in offsets_s]
         text = (
-            f"The dotted rhythms were played evenly, in {name_bars_briefly(_bars(short))}: "
+            f"The dotted rhythms were played evenly, in {passage.score.bar_names.briefly(_bars(short))}: "
             f"the short note came about {in_ms(median(offsets_s.values()))} early."
         )
         weight = 0.2 + 0.6 * len(short) / len(notes)

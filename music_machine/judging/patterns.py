@@ -16,7 +16,8 @@ from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, HeldRest, Pattern, Verdict
 from music_machine.judging.settling import Sounded
 from music_machine.judging.timing_patterns import against_own_beat, against_the_click
-from music_machine.judging.wording import name_bars_briefly, name_interval
+from music_machine.judging.wording import name_interval
+from songs.bar_names import BarNames
 from songs.hands import LEFT, RIGHT
 from songs.winds import Wind
 
@@ -45,18 +46,19 @@ def find_patterns(
     notes = [v for v in verdicts if v.written is not None and v.played is not None and not v.doubtful]
     if not notes:
         return ()
+    names = passage.score.bar_names
     found = [
         *_cut_short(notes, passage),
-        *_moved(notes, wind),
+        *_moved(notes, wind, names),
         *_balance(notes),
         *_tuning(notes, tuning_cents),
     ]
-    found += _rests(findings)
+    found += _rests(findings, names)
     spoilt: set[Verdict] = set()
     if not semitones_moved(notes) % 12:
         misread = _misread(notes, wind)
         spoilt = {note for alike in misread for note in alike}
-        found += (_wrong_note(alike, len(notes)) for alike in misread)
+        found += (_wrong_note(alike, len(notes), names) for alike in misread)
         if change := failing_change([n for n in notes if n not in spoilt], passage, wind, played):
             found.append(change[0])
             spoilt.update(change[1])
@@ -87,20 +89,20 @@ def _cut_short(notes: Sequence[Verdict], passage: Passage) -> Iterator[Pattern]:
     if len(short) >= (_SHARE_THAT_IS_A_HABIT if len(short) >= _FEWEST else 0.5) * as_long:
         held = median(note.held or 0.0 for note in short)
         text = (
-            f"{len(short)} notes were cut short, in {name_bars_briefly(_bars(short))}: "
+            f"{len(short)} notes were cut short, in {passage.score.bar_names.briefly(_bars(short))}: "
             f"they sounded for about {held:.0%} of their length."
         )
         yield Pattern("cut_short", _bars(short), text, 0.1 + 0.6 * len(short) / len(notes), ("short",))
 
 
-def _rests(findings: Sequence[Finding]) -> Iterator[Pattern]:
+def _rests(findings: Sequence[Finding], names: BarNames) -> Iterator[Pattern]:
     filled = [each for each in findings if isinstance(each, HeldRest) or (each.in_rest and each.mistake)]
     if len(filled) >= _FEWEST:
-        text = f"You played on through the rests {len(filled)} times, in {name_bars_briefly(_bars(filled))}."
+        text = f"You played on through the rests {len(filled)} times, in {names.briefly(_bars(filled))}."
         yield Pattern("rests", _bars(filled), text, len(filled) / len(findings), ("rest",))
 
 
-def _moved(notes: Sequence[Verdict], wind: Wind | None) -> Iterator[Pattern]:
+def _moved(notes: Sequence[Verdict], wind: Wind | None, names: BarNames) -> Iterator[Pattern]:
     whole = semitones_moved(notes)
     key = {whole} if whole % 12 else set()
     for semitones in sorted({note.shift for note in notes if not note.shift % 12} - {0} | key):
@@ -110,10 +112,10 @@ def _moved(notes: Sequence[Verdict], wind: Wind | None) -> Iterator[Pattern]:
         if len(moved) < _FEWEST:
             continue
         bars, weight, way = _bars(moved), len(moved) / len(notes), "high" if semitones > 0 else "low"
-        where, size = name_bars_briefly(bars), name_interval(semitones)
+        where, size = names.briefly(bars), name_interval(semitones)
         if overblown:
-            names = dict.fromkeys(note.written_name or "" for note in moved)
-            which = " and ".join(names) if len(names) < _FEWEST else "them"
+            blown = dict.fromkeys(note.written_name or "" for note in moved)
+            which = " and ".join(blown) if len(blown) < _FEWEST else "them"
             text = (
                 f"{len(moved)} notes were overblown, in {where}: too much breath sent {which} an octave high."
             )
@@ -151,9 +153,9 @@ def _misread(notes: Sequence[Verdict], wind: Wind | None) -> list[list[Verdict]]
     return sorted(habits, key=lambda alike: -len(alike))[:2]
 
 
-def _wrong_note(alike: Sequence[Verdict], count: int) -> Pattern:
+def _wrong_note(alike: Sequence[Verdict], count: int, names: BarNames) -> Pattern:
     swap = f"{alike[0].played_name} for {alike[0].written_name}"
-    text = f"You played {swap}, {len(alike)} times, in {name_bars_briefly(_bars(alike))}."
+    text = f"You played {swap}, {len(alike)} times, in {names.briefly(_bars(alike))}."
     return Pattern("wrong_note", _bars(alike), text, 0.1 + len(alike) / count)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.rating import accuracy_of, points_off, rating_of
+from songs.bar_names import COUNTED, BarNames
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 from songs.score import Segment
@@ -288,6 +289,12 @@ class Review:
     """The weightiest first."""
     tones: tuple[Tone, ...] = field(default=(), kw_only=True)
     """All that was played, with the passing notes that no verdict counts."""
+    bar_names: BarNames = field(default=COUNTED, kw_only=True)
+
+    @property
+    def where(self) -> str:
+        """Its bars, as people call them."""
+        return self.bar_names.span(self.segment)
 
     @property
     def notes(self) -> list[Verdict]:
@@ -357,6 +364,8 @@ class Review:
         """With each finding's place in the score, so that it can be marked there again."""
         document = self.to_json()
         rests = [finding for finding in self.findings if isinstance(finding, HeldRest)]
+        if self.bar_names.differ:
+            document["bar_names"] = self.bar_names.to_json()
         return document | {
             "notes": [*map(finding_to_stored, self.notes)],
             "rests": [*map(finding_to_stored, rests)],
@@ -379,6 +388,7 @@ class Review:
             coverage=Coverage.from_json(document.get("coverage", {})),
             patterns=tuple(map(Pattern.from_stored, document.get("patterns", ()))),
             tones=tuple(Tone(*tone) for tone in document.get("tones", ())),
+            bar_names=BarNames.from_json(document.get("bar_names")),
         )
 
 
@@ -402,4 +412,4 @@ def review_of(
             onset_s = first_onset_s.get(bar.number)
             edges_s.insert(0, edges_s[0] if onset_s is None else onset_s)
     times = tuple(BarTimes(bar.number, edges_s[n], edges_s[n + 1]) for n, bar in enumerate(bars))
-    return Review(segment, within, times, timed, completed)
+    return Review(segment, within, times, timed, completed, bar_names=passage.score.bar_names)

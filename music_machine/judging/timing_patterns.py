@@ -9,7 +9,8 @@ from typing import NamedTuple
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import ON_TIME_S, Pattern, Verdict
 from music_machine.judging.tempo import Step, steps_in
-from music_machine.judging.wording import in_ms, name_bars_briefly
+from music_machine.judging.wording import in_ms
+from songs.bar_names import BarNames
 
 _FEWEST_PLACES = 3
 _SHARE_THAT_IS_A_HABIT = 0.15
@@ -47,7 +48,7 @@ def against_the_click(verdicts: Sequence[Verdict], passage: Passage) -> list[Pat
         entry = [*_came_in(places, entry_s, passage)]
         if entry or _beyond(places[-third:], slope):
             return [*entry, _drifted(places, slope)]
-    return [*_out_alike(places, passage)] or [*_at_times(places)]
+    return [*_out_alike(places, passage)] or [*_at_times(places, passage.score.bar_names)]
 
 
 def _places(verdicts: Sequence[Verdict], passage: Passage) -> list[_Place]:
@@ -118,7 +119,8 @@ def _out_alike(places: Sequence[_Place], passage: Passage) -> Iterator[Pattern]:
 def _slipped(after: Sequence[_Place], jump_s: float, passage: Passage) -> Pattern:
     size = in_beats(jump_s, after[0].bar, passage) or in_ms(jump_s)
     way = f"fell {size} behind" if jump_s > 0 else f"jumped {size} ahead of"
-    text = f"In bar {after[0].bar} you {way} the click, and stayed there."
+    where = passage.score.bar_names.bar(after[0].bar, goes_on=True)
+    text = f"In {where} you {way} the click, and stayed there."
     return Pattern("lost_beat", _bars(after), text, 0.9, ("early", "late"))
 
 
@@ -132,7 +134,7 @@ def _drifted(places: Sequence[_Place], slope: float) -> Pattern:
     return Pattern(kind, _bars(out), text, 0.3 + 0.6 * len(out) / len(places), ("early", "late"))
 
 
-def _at_times(places: Sequence[_Place]) -> Iterator[Pattern]:
+def _at_times(places: Sequence[_Place], names: BarNames) -> Iterator[Pattern]:
     for direction, kind, verb, side in (
         (-1, "rushing", "rushed", "early"),
         (1, "dragging", "dragged", "late"),
@@ -144,7 +146,7 @@ def _at_times(places: Sequence[_Place]) -> Iterator[Pattern]:
             out = sorted({place for window in windows if len(window) >= _FEWEST_PLACES for place in window})
         if len(out) >= _FEWEST_PLACES:
             size = in_ms(median(place.offset_s for place in out))
-            text = f"You {verb} in {name_bars_briefly(_bars(out))}: notes came about {size} {side}."
+            text = f"You {verb} in {names.briefly(_bars(out))}: notes came about {size} {side}."
             yield Pattern(kind, _bars(out), text, 0.6 * len(out) / len(places), (side,))
 
 
@@ -167,12 +169,12 @@ def against_own_beat(
         text = f"The tempo {way}: you ended about {abs(math.exp(-drift) - 1):.0%} {than} than you began."
         return [Pattern(kind, _bars(every[third:]), text, min(0.9, 3 * abs(drift)))]
     return [
-        *_spurts(steps, max(math.log(_HEARD_SPURT), 2 * unevenness)),
+        *_spurts(steps, max(math.log(_HEARD_SPURT), 2 * unevenness), passage.score.bar_names),
         *_faster_than_marked(steps, passage),
     ]
 
 
-def _spurts(steps: Sequence[Step], least: float) -> Iterator[Pattern]:
+def _spurts(steps: Sequence[Step], least: float, names: BarNames) -> Iterator[Pattern]:
     usual = median(step.pace for step in steps)
     for direction, kind, verb, than in (
         (-1, "rushing", "rushed", "faster"),
@@ -182,7 +184,7 @@ def _spurts(steps: Sequence[Step], least: float) -> Iterator[Pattern]:
         long_runs = [run for out, some in runs if out and len(run := list(some)) >= _FEWEST_STEPS_IN_A_SPURT]
         if out := [step for run in long_runs for step in run]:
             change = abs(usual / median(step.pace for step in out) - 1)
-            text = f"You {verb} in {name_bars_briefly(_bars(out))}, about {change:.0%} {than} than elsewhere."
+            text = f"You {verb} in {names.briefly(_bars(out))}, about {change:.0%} {than} than elsewhere."
             yield Pattern(kind, _bars(out), text, 0.6 * len(out) / len(steps))
 
 

@@ -61,7 +61,9 @@ class TakeSoFar:
             self.findings if again is None else [self.dressed(each, passage) for each in again.findings]
         )
         notes = sorted((f for f in findings if isinstance(f, Verdict)), key=lambda note: note.quarters)
-        notes, alone = without_a_resting_hand(with_moves_marked(notes, pipe=state.wind is not None))
+        notes, alone = without_a_resting_hand(
+            with_moves_marked(notes, pipe=state.wind is not None), passage.score.bar_names
+        )
         turns = again.turns if again else []
         in_step = timed and again is None
         tempo = passage.tempo_multiplier if in_step else tempo_played(notes, passage)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from music_machine.judging.review import Pattern, Verdict
-from music_machine.judging.wording import name_bars_briefly
+from songs.bar_names import BarNames
 from songs.hands import LEFT, RIGHT
 
 _FEWEST_BARS, _FEWEST_NOTES = 2, 4
 
 
-def without_a_resting_hand(notes: Sequence[Verdict]) -> tuple[list[Verdict], list[Pattern]]:
+def without_a_resting_hand(notes: Sequence[Verdict], names: BarNames) -> tuple[list[Verdict], list[Pattern]]:
     """The notes are in the order of the score."""
     bars = [list(bar) for _, bar in groupby(notes, lambda note: note.bar)]
     unplayed: set[Verdict] = set()
@@ -19,7 +19,7 @@ def without_a_resting_hand(notes: Sequence[Verdict]) -> tuple[list[Verdict], lis
         if alone := [note for spell in _spells(bars, resting) for note in spell]:
             unplayed.update(note for note in alone if note.hand == resting and note.pitch == "missed")
             where = tuple(sorted({note.bar for note in alone}))
-            text = f"The {playing} hand played alone in {name_bars_briefly(where)}."
+            text = f"The {playing} hand played alone in {names.briefly(where)}."
             patterns.append(Pattern("one_hand", where, text, len(where) / len(bars)))
     return [note for note in notes if note not in unplayed], patterns
 

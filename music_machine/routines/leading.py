@@ -130,7 +130,7 @@ def _changes(step: Step, number: int, piece: Segment, state: MachineState) -> di
         raise BadInput(f"Step {number} {fault}")
     if not in_the_step.passage().notes:
         raise BadInput(
-            f"Step {number} has nothing to play in {changes['segment']}. Choose other bars or hands."
+            f"Step {number} has nothing to play in {in_the_step.where}. Choose other bars or hands."
         )
     return changes
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from music_machine.judging.passage import Hands, Passage
 from music_machine.whole_take.alignment import Alignment, Stretch
+from songs.bar_names import BarNames
 from songs.score import Segment
 
 Kind = Literal[
@@ -33,7 +34,7 @@ class Remark:
 
 
 def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
-    stretches, notes = alignment.stretches, passage.notes
+    stretches, notes, names = alignment.stretches, passage.notes, passage.score.bar_names
     first, last = stretches[0], stretches[-1]
     breaks = () if alignment.in_turns else pairwise(stretches)
     found = [_between(*two, passage) for two in breaks if not _changes_hands(*two)]
@@ -42,27 +43,35 @@ def remarks_on(alignment: Alignment, passage: Passage) -> list[Remark]:
     )
     if begins_late:
         bar = first.notes[0].bar
-        found.append(Remark("late_start", Segment(bar, bar), first.heard_s[0], f"You began at bar {bar}."))
+        found.append(
+            Remark("late_start", Segment(bar, bar), first.heard_s[0], f"You began at {names.bar(bar)}.")
+        )
     reached = max(stretch.notes[-1].bar for stretch in stretches)
     if reached < notes[-1].bar - bool(last.alone):
         left = Segment(reached + 1, notes[-1].bar)
         if _all_played_before(left, passage):
             found.append(
-                Remark("skipped_repeat", left, last.heard_s[-1], f"You left out the repeat, {left}.")
+                Remark(
+                    "skipped_repeat", left, last.heard_s[-1], f"You left out the repeat, {names.span(left)}."
+                )
             )
         else:
-            found.append(Remark("early_stop", left, last.heard_s[-1], f"You stopped in bar {reached}."))
-    found += _hands_alone(stretches)
+            found.append(
+                Remark("early_stop", left, last.heard_s[-1], f"You stopped in {names.bar(reached)}.")
+            )
+    found += _hands_alone(stretches, names)
     return sorted(found, key=lambda remark: remark.at_s)
 
 
-def stumble_in(bar: int, at_s: float) -> Remark:
-    return Remark("stumble", Segment(bar, bar), at_s, f"You stumbled in bar {bar}, and played it again.", bar)
+def stumble_in(bar: int, at_s: float, names: BarNames) -> Remark:
+    text = f"You stumbled in {names.bar(bar)}, and played it again."
+    return Remark("stumble", Segment(bar, bar), at_s, text, bar)
 
 
 def _between(before: Stretch, after: Stretch, passage: Passage) -> Remark:
     left, resumed, at_s = before.notes[-1].bar, after.notes[0].bar, after.heard_s[0]
-    score = passage.score
+    score, names = passage.score, passage.score.bar_names
+    leaving = names.bar(left, goes_on=True)
     if after.written_s[0] <= before.written_s[-1]:
         again = Segment(min(left, resumed), left)
         ends_bar = (
@@ -70,14 +79,15 @@ def _between(before: Stretch, after: Stretch, passage: Passage) -> Remark:
             or left == score.whole.last_bar
         )
         if ends_bar and len(again) > 2 and _repeats_elsewhere(left, resumed, passage):
-            return Remark("extra_repeat", again, at_s, f"You played {again} once more than is written.")
+            text = f"You played {names.span(again, goes_on=True)} once more than is written."
+            return Remark("extra_repeat", again, at_s, text)
         if left - resumed <= _LONGEST_STUMBLE_BARS:
-            return stumble_in(left, at_s)
-        return Remark("restart", again, at_s, f"In bar {left} you went back to bar {resumed}.", left)
+            return stumble_in(left, at_s, names)
+        return Remark("restart", again, at_s, f"In {leaving} you went back to {names.bar(resumed)}.", left)
     skipped = Segment(min(left + 1, resumed - 1), max(resumed - 1, left))
     if len(skipped) > 1 and _all_played_before(skipped, passage):
-        return Remark("skipped_repeat", skipped, at_s, f"You left out the repeat, {skipped}.")
-    return Remark("skip", skipped, at_s, f"You skipped from bar {left} to bar {resumed}.", resumed)
+        return Remark("skipped_repeat", skipped, at_s, f"You left out the repeat, {names.span(skipped)}.")
+    return Remark("skip", skipped, at_s, f"You skipped from {leaving} to {names.bar(resumed)}.", resumed)
 
 
 def _all_played_before(bars: Segment, passage: Passage) -> bool:
@@ -110,7 +120,7 @@ class _Spell(NamedTuple):
     at_s: float
 
 
-def _hands_alone(stretches: list[Stretch]) -> Iterator[Remark]:
+def _hands_alone(stretches: list[Stretch], names: BarNames) -> Iterator[Remark]:
     """Passages of one hand that adjoin are one, also across a restart."""
     merged: list[_Spell] = []
     for spell in sorted(spell for stretch in stretches for spell in _spells_in(stretch)):
@@ -122,7 +132,7 @@ def _hands_alone(stretches: list[Stretch]) -> Iterator[Remark]:
         merged.append(spell)
     for hands, first_bar, last_bar, at_s in merged:
         bars = Segment(first_bar, last_bar)
-        yield Remark("one_hand", bars, at_s, f"The {hands} hand played alone in {bars}.")
+        yield Remark("one_hand", bars, at_s, f"The {hands} hand played alone in {names.span(bars)}.")
 
 
 def _spells_in(stretch: Stretch) -> Iterator[_Spell]:

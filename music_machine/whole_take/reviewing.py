@@ -88,6 +88,7 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         coverage=_coverage(asked, verdicts),
         patterns=find_patterns(findings, passage, wind, recording.notes, "own", cents, freedom.touches),
         tones=tuple(recording.tones()),
+        bar_names=passage.score.bar_names,
     )
     return replace(review, issues=tuple(issues_in(review, lapses, expression.has_loudness)))
 
@@ -115,7 +116,15 @@ def _coverage(asked: Passage, verdicts: list[Verdict]) -> Coverage:
 
 
 def _unjudged(passage: Passage, evidence: Evidence) -> WholeReview:
-    return WholeReview(passage.segment, (), (), timed=True, completed=False, evidence=evidence)
+    return WholeReview(
+        passage.segment,
+        (),
+        (),
+        timed=True,
+        completed=False,
+        evidence=evidence,
+        bar_names=passage.score.bar_names,
+    )
 
 
 def _evidence(alignment: Alignment, played: int) -> Evidence:

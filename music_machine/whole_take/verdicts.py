@@ -179,7 +179,7 @@ class Judgement:
             known = sum(self._played[stray].pitch in near for stray in strays)
             if known >= max(2, 0.7 * len(strays)) and onset_s <= self._stretch.heard_s[-1]:
                 bar = self._bar_at(onset_s)
-                stumbles.setdefault(bar, stumble_in(bar, onset_s))
+                stumbles.setdefault(bar, stumble_in(bar, onset_s, self._passage.score.bar_names))
                 excused.update(strays)
         self._drop(excused)
         return list(stumbles.values())

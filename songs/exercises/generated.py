@@ -82,7 +82,7 @@ def rhythm(song: Score, bars: Segment, notes: Sequence[Note], pitch: int | None,
         )
         for number, (note, limit) in enumerate(zip(onsets, limits, strict=True), 1)
     )
-    title = f"Rhythm on {pitch_name(pitch, setting.fifths)}, {bars}"
+    title = f"Rhythm on {pitch_name(pitch, setting.fifths)}, {song.bar_names.span(bars)}"
     excerpt = song.excerpt(bars, title)
     return signed(replace(excerpt, notes=tapped, directions=(), chords=(), other_titles=()), "rules")
 

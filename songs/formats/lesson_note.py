@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from songs.bar_names import SPAN, BarNames
 from songs.errors import BadInput
 from songs.files import read_text
 from songs.formats.abc import read_tune, split_book
@@ -43,7 +44,7 @@ def abc_in(text: str) -> str | None:
 
 def title_of_piece(title: str) -> str:
     """A lesson's bars have a title of their own, which begins with that of the piece."""
-    return re.sub(r" \(bars? \d+(?:-\d+)?\)$", "", title)
+    return re.sub(rf" \({SPAN}\)$", "", title)
 
 
 def read_lesson_note(path: Path) -> Score:
@@ -59,11 +60,16 @@ def lesson_in(text: str, name: str) -> Score:
     if not isinstance(first_bar, int) or not 0 <= first_bar < 100_000:
         return score
     named = _IDENTITY.fullmatch(str(properties.get("piece_id")))
+    names = BarNames.from_json(properties.get("bar_names"))
     score = replace(
         score,
-        title=f"{score.title} ({Segment(first_bar, first_bar + len(score.bars) - 1)})",
+        title=f"{score.title} ({names.span(Segment(first_bar, first_bar + len(score.bars) - 1))})",
         identity=named[0] if named else known_by_title(score.title),
     )
     return replace(
-        score, bars=tuple(replace(bar, number=n, printed="") for n, bar in enumerate(score.bars, first_bar))
+        score,
+        bars=tuple(
+            replace(bar, number=n, printed=names.number(n) if names.differ else "")
+            for n, bar in enumerate(score.bars, first_bar)
+        ),
     )

@@ -73,7 +73,8 @@ def test_awkward_notation_reads_back(music):
 
 
 def headings(score, instrument="flute", **pupil):
-    return [lesson.heading for lesson in plan_for(score, instrument, Pupil(**pupil)).lessons]
+    plan = plan_for(score, instrument, Pupil(**pupil))
+    return [*map(plan.heading, plan.lessons)]
 
 
 def test_repeated_material_is_learned_once():

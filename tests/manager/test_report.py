@@ -1,7 +1,7 @@
 import re
 from dataclasses import replace
 
-from manager.context.take_report import describe, name_bars
+from manager.context.take_report import describe
 from manager.context.tokens import estimate_tokens
 from tests.support.takes import Blown, Run, clean, plant, state_of, tune
 
@@ -44,7 +44,12 @@ def test_every_flawed_bar_is_named_in_a_fifth_of_the_tokens(library):
         words = describe(review)
         ranges = re.findall(r"(\d+)(?:-(\d+))?", " ".join(re.findall(r"Bars? ([\d, -]+):", words)[1:]))
         named = {bar for a, b in ranges for bar in range(int(a), int(b or a) + 1)}
-        in_patterns = {bar for each in review.patterns if name_bars(each.bars) in words for bar in each.bars}
+        in_patterns = {
+            bar
+            for each in review.patterns
+            if review.bar_names.several(each.bars) in words
+            for bar in each.bars
+        }
         assert named | in_patterns == {bar for _, bar, _ in planted}
         per_note = " ".join(
             f"Bar {note.bar}: C4 was {note.pitch} and {note.timing}." for note in review.notes

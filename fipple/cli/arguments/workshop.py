@@ -94,7 +94,9 @@ def practice(
     song: Song,
     mode: Annotated[str | None, Option(help="force, hint, fixed_adaptive, free_adaptive or off.")] = None,
     tempo: Annotated[float | None, Option(help="Times the written tempo, from 0.5 to 2.")] = None,
-    bars: Annotated[str | None, Option(metavar="3-6", help="The bars to play.")] = None,
+    bars: Annotated[
+        str | None, Option(metavar="3-6", help="The bars to play, counted with repeats written out.")
+    ] = None,
     routine: Annotated[
         str | None, Option(metavar="NAME", help="echo, fading_help, vanishing_score, or a saved one.")
     ] = None,

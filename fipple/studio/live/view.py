@@ -3,6 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
+from fipple.studio.bar_choices import bar_choices
 from fipple.studio.outbox import Outbox
 from fipple.studio.review_view import marks_of, review_view
 from fipple.studio.sheet import letter_of
@@ -140,7 +141,7 @@ def _settings(state: MachineState) -> dict[str, Any]:
     pitches = [note.pitch for note in state.song.notes]
     return {name: getattr(state, name) for name in shown} | {
         "song": state.song.title,
-        "whole": [state.song.whole.first_bar, state.song.whole.last_bar],
+        **bar_choices(state.song),
         "bars": [state.segment.first_bar, state.segment.last_bar],
         "trim": state.trim,
         "span": [float(edge) for edge in state.song.span_quarters(state.segment, state.trim)],

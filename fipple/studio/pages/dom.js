@@ -42,7 +42,7 @@ export function fill(element, ...children) {
 export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const barsText = (first, last) => (first === last ? `bar ${first}` : `bars ${first}–${last}`);
+export const barsText = (where) => where.replaceAll("-", "–");
 export const handText = (hands) => (hands === "both" ? "" : `, ${hands} hand`);
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const dayText = (day, style = { weekday: "short", day: "numeric", month: "short" }) =>
@@ -79,6 +79,8 @@ export const number = (name, value, min, max, attributes = {}) =>
 export const prose = (name, value) => h("textarea", { name, value, rows: 2, maxlength: 2000 });
 export const select = (name, choices, value, attributes = {}) =>
   h("select", { name, value, ...attributes }, Object.entries(choices).map(([key, label]) => h("option", { value: key }, label)));
+export const barChoice = (name, { whole: [first, last], labels }, value, attributes = {}) =>
+  labels.length ? select(name, Object.fromEntries(labels.map((label, index) => [first + index, label])), value, attributes) : number(name, value, first, last, attributes);
 
 /** `submit` gets the values by name, and then only those that the user changed. What it throws is shown in the form, and what was typed stays. */
 export function form(label, submit, ...content) {

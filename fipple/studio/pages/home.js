@@ -5,7 +5,7 @@ import { face } from "./face.js";
 export const practiceLink = (song, task = {}, more = {}) =>
   link("practice", { song, first: task.first_bar, last: task.last_bar, hands: task.hands, mode: task.mode, tempo: task.tempo, instrument: task.instrument, ...more });
 export const taskText = (task) =>
-  `${capital(barsText(task.first_bar, task.last_bar))}${handText(task.hands)}${task.goal_bpm ? `, up to ${task.goal_bpm} beats a minute` : ""}`;
+  `${capital(barsText(task.where))}${handText(task.hands)}${task.goal_bpm ? `, up to ${task.goal_bpm} beats a minute` : ""}`;
 export const week = (days) =>
   h("ol.week", days.map(({ day, takes }) =>
     h(`li.${takes ? "done" : ""}`, h("span.unseen", `${dayText(day)}: ${count(takes, "take")}`),

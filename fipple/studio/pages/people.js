@@ -1,5 +1,5 @@
-import { api, link, session } from "./api.js";
-import { button, card, confirmed, count, dayText, dialog, field, form, h, input, number, prose, select, tick, toast } from "./dom.js";
+import { api, link, query, session } from "./api.js";
+import { barChoice, barsText, button, card, confirmed, count, dayText, dialog, field, fill, form, h, input, number, prose, select, tick, toast } from "./dom.js";
 import { taskText } from "./home.js";
 import { songChoices } from "./library.js";
 import { progressOf } from "./progress.js";
@@ -26,7 +26,7 @@ function accountButtons({ id, name }, afterRemoval) {
 }
 
 function grid(learners) {
-  const stuckText = ({ song, bars }) => `${song}, bar${bars.length > 1 ? "s" : ""} ${bars.slice(0, 5).join(", ")}${bars.length > 5 ? "…" : ""}`;
+  const stuckText = ({ song, where }) => `${song}, ${barsText(where)}`;
   return h("table.grid",
     h("thead", h("tr", h("th", { scope: "col" }, "Learner"),
       learners[0].days.map(({ day }) => h("th.day", { scope: "col", "aria-label": dayText(day) }, dayText(day, { weekday: "short" }))),
@@ -69,6 +69,13 @@ export async function person({ values, again }) {
     await again();
   }
   const share = (adult, looks_after) => change("PUT", "/adults", { adult, looks_after });
+  const [from, to] = [field("From bar"), field("To bar")];
+  async function offerBars(title) {
+    const bars = await api("GET", `/songs/bars${query({ title, learner: values.id })}`);
+    fill(from, from.firstChild, barChoice("first_bar", bars, Math.min(bars.whole[1], Math.max(1, bars.whole[0])), { required: "" }));
+    fill(to, to.firstChild, barChoice("last_bar", bars, Math.min(bars.whole[1], Math.max(4, bars.whole[0])), { required: "" }));
+  }
+  await offerBars(Object.keys(songs)[0]);
   const fraction = { step: 0.05, required: "", inputmode: "decimal" };
   return [
     h("h1", account.name),
@@ -78,9 +85,9 @@ export async function person({ values, again }) {
           h("ul.list", assignments.map((set) =>
             h("li", h("div.grow", h("small.kind", set.done ? "Done" : "To do"), h("h3", set.song), h("p.quiet", `${taskText(set)}. ${set.remark}`)),
               button("Remove", () => change("DELETE", `/assignments/${set.id}`))))),
-          form("Assign", (given) => change("POST", "/assignments", given),
-            field("Song", select("song", songs, Object.keys(songs)[0])),
-            h("div.fields", field("From bar", number("first_bar", 1, 0, 5000, { required: "" })), field("To bar", number("last_bar", 4, 0, 5000, { required: "" })),
+          form("Assign", (given) => change("POST", "/assignments", { ...given, first_bar: Number(given.first_bar), last_bar: Number(given.last_bar) }),
+            field("Song", select("song", songs, Object.keys(songs)[0], { onchange: ({ target }) => offerBars(target.value) })),
+            h("div.fields", from, to,
               account.instrument === "piano" && field("Hands", select("hands", HANDS, "both"))),
             h("div.fields", field("Ladder from", number("start_bpm", null, 20, 300), "Beats a minute; optional."), field("Ladder to", number("goal_bpm", null, 20, 300))),
             field("Remark", input("remark", { maxlength: 400 })))),

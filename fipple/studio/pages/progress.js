@@ -18,11 +18,12 @@ function chart(days, valueOf, top, words) {
       index % 7 === 6 && h("text", { x: x(index) + 14, y: 134, "text-anchor": "end" }, dayText(day.day, { day: "numeric", month: "short" }))]));
 }
 
-function barMap({ song, instrument, hands, bars }, _, songs) {
+function barMap({ song, instrument, hands, bars, printed }, _, songs) {
   const onOthers = songs.some((other) => other.instrument !== instrument);
   return h("div", h("h3", song + (onOthers ? `, ${instrument.replaceAll("_", " ")}` : "") + handText(hands)),
-    h("ol.bars", bars.map(([bar, standing]) =>
-      h(`li.${standing}`, h("span", { "aria-hidden": true }, `${bar}${STANDINGS[standing]}`), h("span.unseen", `Bar ${bar}: ${standing}`)))));
+    printed.some(({ time }) => time > 1) && h("p.quiet", "(2) is the second time through."),
+    h("ol.bars", bars.map(([, standing], index) =>
+      h(`li.${standing}`, h("span", { "aria-hidden": true }, printed[index].number, printed[index].time > 1 && h("small", ` (${printed[index].time})`), STANDINGS[standing]), h("span.unseen", `Bar ${printed[index].label}: ${standing}`)))));
 }
 
 function memory({ account, profile, notes, summary, weaknesses }, again) {

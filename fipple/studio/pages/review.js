@@ -25,19 +25,19 @@ export function reviewOf(review, sheet, tempo, drill) {
   const byBar = new Map();
   for (const mistake of review.silent ? [] : review.mistakes) byBar.set(mistake.bar, [...(byBar.get(mistake.bar) ?? []), mistake]);
   const rows = [...byBar].map(([bar, mistakes]) =>
-    h("li", h("b.bar", `Bar ${bar}`),
+    h("li", h("b.bar", capital(mistakes[0].where)),
       h("ul.grow.slips", mistakes.map(({ kind, label, text }) => h("li", markIcon(kind), h("span", kind === "unrelated" ? `${capital(label)}: ${text}` : capital(text))))),
       h("div.row",
-        button([icon("listen"), "Written"], () => hear(bar, false), "", { "aria-label": `Hear bar ${bar} as written` }),
-        review.played.some((note) => note[2] === bar) && button([icon("listen"), "Yours"], () => hear(bar, true), "", { "aria-label": `Hear bar ${bar} as you played it` }))));
+        button([icon("listen"), "Written"], () => hear(bar, false), "", { "aria-label": `Hear ${mistakes[0].where} as written` }),
+        review.played.some((note) => note[2] === bar) && button([icon("listen"), "Yours"], () => hear(bar, true), "", { "aria-label": `Hear ${mistakes[0].where} as you played it` }))));
   const stars = Math.round(review.rating);
   return h("section.card.review",
     h("div.row",
       h("div.grow", h("h2", headline(review)),
         h("p.quiet", review.silent ? "Check the input under Settings, and try again." : [
           h("span.stars", { role: "img", "aria-label": `${review.rating} of 5` }, "★".repeat(stars), h("span", "★".repeat(5 - stars))),
-          ` ${capital(review.covered ?? barsText(review.first_bar, review.last_bar))}${review.completed ? "" : ", stopped early"}`])),
-      drill && review.drill && !review.silent && button(`Drill ${barsText(review.drill.first_bar, review.drill.last_bar)}`, () => drill(review.drill), "gold")),
+          ` ${capital(review.covered ?? barsText(review.where))}${review.completed ? "" : ", stopped early"}`])),
+      drill && review.drill && !review.silent && button(`Drill ${barsText(review.drill.where)}`, () => drill(review.drill), "gold")),
     review.remarks.map((remark) => h("p", remark)),
     h("ul.list", rows.slice(0, MISTAKES_AT_FIRST)),
     rows.length > MISTAKES_AT_FIRST && h("details", h("summary", `${count(rows.length - MISTAKES_AT_FIRST, "more bar")}`), h("ul.list", rows.slice(MISTAKES_AT_FIRST))));

@@ -67,7 +67,7 @@ def home(account: Visible, studio: Shared) -> dict[str, Any]:
         "days": overview.by_day(learner.takes_in_brief(now - 8 * DAY_S), now, 7),
         "instructions": known.instructions,
         "assignments": overview.assignments(learner, repertoire),
-        "drill": known.drill and asdict(known.drill),
+        "drill": known.drill and asdict(known.drill) | {"where": known.drill.where},
         "ladder": next(unfinished_ladders(learner, repertoire), None),
         "latest": next(latest, None),
         "path": [
@@ -119,7 +119,9 @@ def take_review(take: Words, account: Visible, studio: Shared) -> dict[str, Any]
     learner, repertoire = _with_songs(account, studio)
     if not (found := learner.take(take)):
         raise HTTPException(404, "There is no such take. Go back to the list.")
-    return stored_review_view(found) | {"title_here": repertoire.title_of(found.piece, found.song)}
+    title = repertoire.title_of(found.piece, found.song)
+    names = repertoire.bar_names(found.piece, found.song) if title else None
+    return stored_review_view(found, names) | {"title_here": title}
 
 
 @router.delete("/takes/{take}")

@@ -14,6 +14,7 @@ from fipple.studio.access import Adult, LookedAfter, Managed, Shared
 from fipple.studio.forms import Form
 from fipple.studio.services import song_called
 from learner import overview
+from learner.paths import repertoire_in
 from learner.store.records import Assignment, Words
 from music_machine.routines.definitions import LadderRules
 from music_machine.state import Instrument, arranged_for
@@ -51,7 +52,10 @@ class Sharing(Form):
 def grid(adult: Adult, studio: Shared) -> dict[str, Any]:
     accounts = studio.accounts
     rows = [
-        vars(each) | overview.at_a_glance(accounts.learner(each), time.time())
+        vars(each)
+        | overview.at_a_glance(
+            accounts.learner(each), time.time(), repertoire_in(library_of(each.name, studio.library))
+        )
         for each in accounts.looked_after_by(adult)
     ]
     others = accounts.adults() if adult.role == "owner" else []
@@ -137,7 +141,7 @@ def assign(asked: Assignment, account: LookedAfter, studio: Shared) -> None:
     )
     bars = arranged_for(account.instrument, song).segment(asked.first_bar, asked.last_bar)
     if not song.notes_in(bars):
-        raise BadInput(f"No note begins in {bars}. Choose other bars.")
+        raise BadInput(f"No note begins in {song.bar_names.span(bars)}. Choose other bars.")
     if asked.hands != "both" and account.instrument != "piano":
         raise BadInput("One hand at a time is for the piano. Choose both.")
     if asked.start_bpm and not asked.goal_bpm:

@@ -10,6 +10,7 @@ from fipple.home.learner_files import saving_for
 from fipple.home.songs import library_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Whose
+from fipple.studio.bar_choices import bar_choices
 from fipple.studio.forms import Form
 from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import notes_of, sheet_of, stretch_of
@@ -51,6 +52,11 @@ def search(account: Whose, studio: Shared, query: Text = "") -> list[dict[str, A
 def notes(title: Text, account: Whose, studio: Shared) -> list[list[float]]:
     song = arranged_for(account.instrument, song_called(title, library_of(account.name, studio.library)))
     return notes_of(song, song.whole)
+
+
+@router.get("/bars")
+def bars(title: Text, account: Whose, studio: Shared) -> dict[str, Any]:
+    return bar_choices(song_called(title, library_of(account.name, studio.library)))
 
 
 @router.get("/sheet")

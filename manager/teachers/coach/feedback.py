@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 from typing import NamedTuple
 
-from manager.context.take_report import CURES, kinds_of, name_bars, off_the_beat, unexplained
+from manager.context.take_report import CURES, kinds_of, off_the_beat, unexplained
 from manager.teachers.coach.turn import Turn
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.review import Finding, Pattern, Review, Verdict
@@ -157,7 +157,7 @@ def _issue(kind: str, alike: list[Finding], turn: Turn) -> tuple[str, str]:
     """What happened, and what to do about it."""
     at_piano = turn.at_piano
     bars = Counter(mistake.bar for mistake in alike)
-    where = name_bars(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
+    where = review.bar_names.several(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
     where = f"Above all in {where}" if len(bars) > _MOST_BARS_NAMED else f"In {where}"
     notes, were = ("a note", "was") if len(alike) == 1 else ("notes", "were")
     verdicts = [mistake for mistake in alike if isinstance(mistake, Verdict)]

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from itertools import pairwise
 
-from manager.context.take_report import counts_in_words, name_bars, phrase_for
+from manager.context.take_report import counts_in_words, phrase_for
 from manager.language import encoder
 from manager.teachers.coach import feedback, knowledge
 from manager.teachers.coach.hearing.understanding import Understanding
@@ -149,7 +149,9 @@ class Questions:
         if not pauses:
             turn.say("Take a quick breath at the bar line, every two or four bars.")
             return
-        bars = name_bars(song.bar_at(note.start_quarters).number for note in pauses[:_MOST_BREATHS_NAMED])
+        bars = song.bar_names.several(
+            song.bar_at(note.start_quarters).number for note in pauses[:_MOST_BREATHS_NAMED]
+        )
         knowledge.point_at(turn, pauses[0])
         turn.say(f"Breathe after the long notes and in the rests, as in {bars}. I have lit the first.")
 

@@ -1,6 +1,6 @@
 // The settings of a take. Each asks the machine, and shows only what the machine then reports.
 
-import { button, card, field, fill, form, h, input, number, percent, prose, select, tick } from "../dom.js";
+import { barChoice, button, card, field, fill, form, h, input, number, percent, prose, select, tick } from "../dom.js";
 
 const PIANO_MODES = { free_adaptive: "Note by note: the music waits", off: "In time, with the metronome" };
 const WIND_MODES = { ...PIANO_MODES, fixed_adaptive: "In time, with arrows after a slip", hint: "In time, with a hint on each note", force: "In time, with every finger shown" };
@@ -17,8 +17,8 @@ export class Controls {
 
   constructor(call, { options, change, inputs, measure, rungs }) {
     const parts = this.#parts;
-    const chooseBars = ({ target }) => {
-      const [begin, end] = [parts.first, parts.last].map((each) => Math.min(each.max, Math.max(each.min, Math.round(each.value))));
+    this.chooseBars = ({ target }) => {
+      const [begin, end] = [parts.first, parts.last].map((each) => Math.min(this.state.whole[1], Math.max(this.state.whole[0], Math.round(each.value))));
       call("SelectSegment", target === parts.first ? { begin, end: Math.max(begin, end) } : { begin: Math.min(begin, end), end });
     };
     const chooseNotes = () => {
@@ -33,8 +33,8 @@ export class Controls {
     parts.metronome = tick("Metronome", { onchange: ({ target }) => call("SetVolume", { channel: "metronome", muted: !target.checked }) });
     fill(this.#fixed,
       (parts.bars = h("div.fields",
-        field("From bar", (parts.first = number("first", 1, 0, 1, { onchange: chooseBars }))),
-        field("To bar", (parts.last = number("last", 1, 0, 1, { onchange: chooseBars }))),
+        field("From bar", (parts.first = number("first", 1, 0, 1))),
+        field("To bar", (parts.last = number("last", 1, 0, 1))),
         button("All", () => call("SelectSegment", { begin: this.state.whole[0], end: -1 }), "narrow", { "aria-label": "All bars" }))),
       h("details", h("summary", "Part of a bar"),
         h("div.fields",
@@ -83,7 +83,12 @@ export class Controls {
     this.state = state;
     if (modes.join() !== this.modes) fill(parts.mode, modes.map((mode) => h("option", { value: mode }, WIND_MODES[mode] ?? mode.replaceAll("_", " "))));
     this.modes = modes.join();
-    [parts.first, parts.last].forEach((each, index) => Object.assign(each, { min: state.whole[0], max: state.whole[1], value: state.bars[index] }));
+    const bars = [state.whole, state.labels].join();
+    ["first", "last"].forEach((name, index) => {
+      if (bars !== this.bars) parts[name].replaceWith((parts[name] = barChoice(name, state, null, { onchange: this.chooseBars })));
+      parts[name].value = state.bars[index];
+    });
+    this.bars = bars;
     for (const name of ["mode", "hands", "partner"]) parts[name].value = state[name];
     [parts.first_note.value, parts.last_note.value] = state.trim.map((note) => note || "");
     parts.arrows.hidden = !state.has_arrows;
