@@ -87,4 +87,5 @@ def _story(passage: Passage, positions: list[Position]) -> Iterator[str]:
             remarks.append(f"{'back' if now.quarter < before.quarter else 'on'} from {names.bar(left)}")
         if remarks or bar > left:
             tempo = 60 / passage.beat_s(bar) / now.pace
-            yield f"{now.t:8.2f} s  bar {names.label(bar):<4} {tempo:3.0f} beats a minute  {', '.join(remarks)}".rstrip()
+            pace = f"{tempo:3.0f} beats a minute"
+            yield f"{now.t:8.2f} s  bar {names.label(bar):<4} {pace}  {', '.join(remarks)}".rstrip()

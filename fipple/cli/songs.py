@@ -14,7 +14,7 @@ from songs.hands import for_piano
 from songs.importing import read_songs
 from songs.melody import melody_of
 from songs.pitch import pitch_name
-from songs.score import Score
+from songs.score import Note, Score
 from songs.winds import WINDS
 
 
@@ -54,7 +54,9 @@ def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
             terminal.say(f"{song.title}: {warning}", aside=True)
         if not as_json:
             parts = f" in {len(song.sections)} parts" if len(song.sections) > 1 else ""
-            terminal.say(f"Imported {song.title}: {song.whole}{parts}. For the flute: {summary}")
+            terminal.say(
+                f"Imported {song.title}: {song.bar_names.span(song.whole)}{parts}. For the flute: {summary}"
+            )
     if as_json:
         _print_json({"imported": imported, "problems": problems})
     elif len(imported) + len(problems) > 1:
@@ -79,21 +81,26 @@ def show_song(
         _print_json(document)
         return
     terminal.say(f"{score.title}{f' ({score.credit})' if score.credit else ''}")
-    pace = score.tempos[0].quarters_per_minute
+    pace, names = score.tempos[0].quarters_per_minute, score.bar_names
     terminal.say(
-        f"{score.bars[0].meter}, {pace:.0f} quarter notes a minute, {score.whole}, {len(score.notes)} notes"
+        f"{score.bars[0].meter}, {pace:.0f} quarter notes a minute, {names.span(score.whole)}, {len(score.notes)} notes"
     )
     if len(score.parts) > 1:
         terminal.say("Its parts: " + ", ".join(f"{n} {part.name}" for n, part in enumerate(score.parts, 1)))
     if len(score.sections) > 1:
-        terminal.say("; ".join(f"Part {n}: {section}" for n, section in enumerate(score.sections, 1)))
+        terminal.say(
+            "; ".join(f"Part {n}: {names.span(section)}" for n, section in enumerate(score.sections, 1))
+        )
     for line in arrangement.account() if arrangement else ():
         terminal.say(line)
     for bar, notes in groupby(score.notes, lambda note: score.bar_at(note.start_quarters).number):
         chords = groupby(notes, lambda note: note.start_quarters)
-        terminal.say(
-            f"{bar:>4} | {' '.join('+'.join(pitch_name(n.pitch) for n in chord) for _, chord in chords)}"
-        )
+        spelled = " ".join("+".join(_name(note, score) for note in chord) for _, chord in chords)
+        terminal.say(f"{names.label(bar):>4} | {spelled}")
+
+
+def _name(note: Note, score: Score) -> str:
+    return pitch_name(note.pitch, score.fifths_for(note))
 
 
 def _as_json(score: Score) -> dict[str, Any]:
@@ -104,6 +111,8 @@ def _as_json(score: Score) -> dict[str, Any]:
             {
                 "id": note.id,
                 "pitch": note.pitch,
+                "name": _name(note, score),
+                "finger": note.finger,
                 "start": float(note.start_quarters),
                 "length": float(note.length_quarters),
                 "bar": score.bar_at(note.start_quarters).number,
@@ -117,6 +126,7 @@ def _as_json(score: Score) -> dict[str, Any]:
         "bars": [
             {
                 "bar": b.number,
+                "printed": b.printed or str(b.number),
                 "start": float(b.start_quarters),
                 "length": float(b.length_quarters),
                 "meter": str(b.meter),

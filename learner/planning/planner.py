@@ -113,6 +113,7 @@ class _Planner:
             remarks.insert(
                 0, f"Only {self._listed(new)} {'are' if new[1:] else 'is'} new: you have met the others."
             )
+        together = "with both hands " if two_hands else ""
         yield PlanLesson(
             "Hands together" if two_hands else "A phrase",
             phrase,
@@ -120,7 +121,7 @@ class _Planner:
             "free_adaptive" if self._at_piano else "hint",
             fit.slow,
             fit.steady,
-            f"Play {self._span(phrase)} {'with both hands ' if two_hands else ''}in time, twice running with no slip.",
+            f"Play {self._span(phrase)} {together}in time, twice running with no slip.",
             self._first_steps(),
             tuple(remarks),
         )

@@ -123,7 +123,8 @@ def load_plan_lesson(call: calls.LoadPlanLesson, at_hand: Resources) -> Outcome:
     hand = "" if lesson.hands == "both" else f", {lesson.hands} hand"
     return Outcome(
         True,
-        f"Next in the plan: {at_hand.state.where}{hand}. A good take with the metronome and no help finishes it.",
+        f"Next in the plan: {at_hand.state.where}{hand}. "
+        "A good take with the metronome and no help finishes it.",
     )
 
 

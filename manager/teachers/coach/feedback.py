@@ -157,7 +157,7 @@ def _issue(kind: str, alike: list[Finding], turn: Turn) -> tuple[str, str]:
     """What happened, and what to do about it."""
     at_piano = turn.at_piano
     bars = Counter(mistake.bar for mistake in alike)
-    where = review.bar_names.several(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
+    where = turn.state.song.bar_names.several(bar for bar, _ in bars.most_common(_MOST_BARS_NAMED))
     where = f"Above all in {where}" if len(bars) > _MOST_BARS_NAMED else f"In {where}"
     notes, were = ("a note", "was") if len(alike) == 1 else ("notes", "were")
     verdicts = [mistake for mistake in alike if isinstance(mistake, Verdict)]
