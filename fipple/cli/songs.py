@@ -83,7 +83,8 @@ def show_song(
     terminal.say(f"{score.title}{f' ({score.credit})' if score.credit else ''}")
     pace, names = score.tempos[0].quarters_per_minute, score.bar_names
     terminal.say(
-        f"{score.bars[0].meter}, {pace:.0f} quarter notes a minute, {names.span(score.whole)}, {len(score.notes)} notes"
+        f"{score.bars[0].meter}, {pace:.0f} quarter notes a minute, "
+        f"{names.span(score.whole)}, {len(score.notes)} notes"
     )
     if len(score.parts) > 1:
         terminal.say("Its parts: " + ", ".join(f"{n} {part.name}" for n, part in enumerate(score.parts, 1)))

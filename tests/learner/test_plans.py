@@ -35,7 +35,10 @@ def check_round_trip(score, folder):
     for lesson, file in zip(plan.lessons, write_plan(plan, folder), strict=True):
         back = read_song(file)
         assert notes_of(back) == notes_of(plan.score, lesson.bars), file.name
-        assert (back.title, back.whole) == (f"{score.title} ({lesson.bars})", lesson.bars)
+        assert (back.title, back.whole) == (
+            f"{score.title} ({score.bar_names.span(lesson.bars)})",
+            lesson.bars,
+        )
     return plan
 
 

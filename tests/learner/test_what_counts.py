@@ -20,6 +20,7 @@ from music_machine.link import VirtualMachine
 from music_machine.routines.definitions import Ladder
 from music_machine.state import arranged_for
 from songs.importing import read_song
+from songs.library import Library
 from songs.score import Segment
 from tests.support.pupils import played, workshop
 from tests.support.small_pieces import piece_file, recording_of
@@ -321,10 +322,13 @@ def test_a_bar_that_is_left_out_on_the_way_is_weak(ann):
 def test_bars_count_as_mastered_once_the_hands_are_together(ann, duo):
     for delay_s, hands in enumerate(("right", "right", "left", "left")):
         duo.record(f"take {delay_s}", hands=hands, delay_s=delay_s)
-    assert (len(mastered(ann)), overview.at_a_glance(ann, 0)["mastered"]) == (16, 0)
+    assert (
+        len(mastered(ann)),
+        overview.at_a_glance(ann, 0, paths.repertoire_in(Library(None)))["mastered"],
+    ) == (16, 0)
     for delay_s in (0, 1):
         duo.record(f"together {delay_s}", delay_s=delay_s)
-    assert overview.at_a_glance(ann, 0)["mastered"] == 8
+    assert overview.at_a_glance(ann, 0, paths.repertoire_in(Library(None)))["mastered"] == 8
 
 
 @pytest.mark.parametrize(("tempo", "bars"), [(0.4, 0), (0.7, 0), (0.75, 12), (1.0, 12)])

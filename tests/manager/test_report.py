@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from manager.context.take_report import describe
 from manager.context.tokens import estimate_tokens
+from songs.bar_names import COUNTED
 from tests.support.takes import Blown, Run, clean, plant, state_of, tune
 
 
@@ -42,7 +43,9 @@ def test_every_flawed_bar_is_named_in_a_fifth_of_the_tokens(library):
         take, planted = plant(state.passage(), seed=5)
         review = Run(state, take).review
         words = describe(review)
-        ranges = re.findall(r"(\d+)(?:-(\d+))?", " ".join(re.findall(r"Bars? ([\d, -]+):", words)[1:]))
+        # Counted, so that the bars can be read back from the words.
+        by_bar = re.findall(r"Bars? ([\d, -]+):", describe(replace(review, bar_names=COUNTED)))[1:]
+        ranges = re.findall(r"(\d+)(?:-(\d+))?", " ".join(by_bar))
         named = {bar for a, b in ranges for bar in range(int(a), int(b or a) + 1)}
         in_patterns = {
             bar
