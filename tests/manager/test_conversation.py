@@ -295,3 +295,16 @@ def test_a_goal_is_kept_in_the_learner_s_own_words(library):
     room.say("My goal is to play at Gran's party")
     kept = [call["arguments"] for call in room.of("call") if call["name"] == "Remember"]
     assert [(each["about"], each["text"]) for each in kept] == [("goals", "play at Gran's party")]
+
+
+def test_a_manner_goes_with_a_wish(library):
+    room = Room(library)
+    room.say("play bar 2 for me slowly")
+    assert (str(room.state.segment), room.state.tempo_multiplier) == ("bar 2", 0.85)
+    assert ("PlayReference", True) in room.calls
+
+
+def test_undoing_names_what_came_back(library):
+    room = Room(library)
+    room.say("hint mode", "force mode")
+    assert "It is back as it was: hint mode." in room.say("undo that")

@@ -130,6 +130,8 @@ class Coach:
             understood.wishes or understood.has_value or understood.exercise
         ):
             self._conversation.answer(turn, understood, "")
+        elif understood.wishes == ["foreign"]:
+            turn.say("I am sorry that I know only English.")
         if news.question or turn.state.paused:
             turn.music, turn.question, self._lesson.offer = None, "", None
         elif not (turn.music or turn.question):

@@ -82,7 +82,7 @@ class Thread:
         if not self._changes:
             turn.say("I have not changed anything that I could put back.")
             return
-        wanted = self._changes.pop().before
+        before, wanted = turn.state, self._changes.pop().before
         every_volume = [SetVolume(channel=channel) for channel in CHANNELS]
         try:
             for command in [*commands_between(turn.state, wanted, every_volume)]:
@@ -100,8 +100,14 @@ class Thread:
             return
         if turn.state.voice_speed != wanted.voice_speed:
             turn.do(SetVoiceSpeed(speed=wanted.voice_speed))
-        state = turn.state
-        turn.say(
-            f"It is back as it was: {state.song.title}, {state.selection}, at {state.tempo_multiplier:.0%}."
-        )
+        restored = ", ".join(_differences(before, turn.state))
+        turn.say(f"It is back as it was: {restored}." if restored else "It is back as it was.")
         levers.keep_to_the_limits(turn)
+
+
+def _differences(before: MachineState, now: MachineState) -> list[str]:
+    def in_words(state: MachineState) -> list[str]:
+        guidance = "no guidance" if state.mode == "off" else f"{state.mode.replace('_', ' ')} mode"
+        return [state.song.title, f"{state.selection}", f"{state.tempo_multiplier:.0%} speed", guidance]
+
+    return [new for old, new in zip(in_words(before), in_words(now), strict=True) if new != old]

@@ -50,6 +50,11 @@ _SETTLED_BY = {
 _DENIAL = re.compile(
     r"\b(?:please )?(?:don'?t|do not|didn'?t (?:say|want|ask for)|never|not|no need to|\w+n'?t)\b"
 )
+_MANNERS = {
+    "slower": re.compile(r"(?<!too )(?<!not )(?<!so )(?<!less )\b(?:slowly|slower)\b"),
+    "faster": re.compile(r"(?<!too )(?<!not )(?<!so )(?<!less )(?<!no )\b(?:faster|quicker)\b"),
+}
+_TAKE_A_MANNER = {"listen", "start", "again", "set_bars", "named_song", "whole_song", "set_hands", "loop"}
 _ALONE = re.compile(r"\b(?:no|not|without|off|stop|don'?t|enough|alone|solo|myself|own)\b")
 
 
@@ -139,6 +144,8 @@ def _take_request(
         return
     if re.match(r"(?:please )?(?:play|show) me\b", found.text) and "listen" not in wishes:
         wishes += ["listen"] if asking[0].reading.chances["listen"] >= _WORTH_ASKING else []
+    if wishes and {*wishes} <= _TAKE_A_MANNER and not _DENIAL.search(found.text):
+        wishes[:0] = [wish for wish, manner in _MANNERS.items() if manner.search(found.text)][:1]
     about_sound = {"louder", "quieter", "set_volume", "speak_slower", "speak_faster"} & {*wishes}
     mentions = [
         mention
