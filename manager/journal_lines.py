@@ -13,7 +13,7 @@ from music_machine.commands import ScreenPart
 from music_machine.haptics.gloves import Direction
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Fault, PitchVerdict, TimingVerdict
-from music_machine.state import FULL_KEYBOARD, Activity, Instrument, Partner
+from music_machine.state import FULL_KEYBOARD, Accompaniment, Activity, Instrument, Partner
 
 Row = dict[str, Any]
 """A line as JSON."""
@@ -198,6 +198,7 @@ class SettingsLine(Line, event="settings"):
         "paused": False,
         "trim": [0, 0],
         "voice_speed": 1.0,
+        "accompaniment": "auto",
     }
 
     song: str
@@ -219,6 +220,7 @@ class SettingsLine(Line, event="settings"):
     paused: bool = False
     trim: list[int] = field(default_factory=lambda: [0, 0])
     voice_speed: float = 1.0
+    accompaniment: Accompaniment = "auto"
 
 
 @dataclass(frozen=True)
@@ -280,10 +282,13 @@ class PlayheadLine(Line, event="playhead"):
 
 @dataclass(frozen=True)
 class PartnerLine(Line, event="partner"):
+    ONLY_WHILE_THEY_APPLY: ClassVar[dict[str, object]] = {"timbre": 0}
+
     due_s: float
     pitch: int
     length_s: float
     loudness: float
+    timbre: int = 0
 
 
 @dataclass(frozen=True)

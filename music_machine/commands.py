@@ -10,7 +10,7 @@ from music_machine.instruments.take import Take
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Tone
 from music_machine.routines.definitions import Ladder, Name, Routine
-from music_machine.state import FULL_KEYBOARD, Channel, Instrument, Partner
+from music_machine.state import FULL_KEYBOARD, Accompaniment, Channel, Instrument, Partner
 from songs.score import Note, Score, Segment, Trim
 
 SLOWEST_TEMPO = 0.5
@@ -93,6 +93,10 @@ class SetVolume(Command):
     channel: Channel
     volume: float | None = Field(default=None, ge=0, le=1)
     muted: bool | None = None
+
+
+class SetAccompaniment(Command):
+    style: Accompaniment
 
 
 class SetVoiceSpeed(Command):

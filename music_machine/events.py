@@ -1,6 +1,5 @@
 """What the machine reports. `at_s` is on the machine's clock."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +8,7 @@ from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
 from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
+from music_machine.instruments.tones import PIANO, Timbre
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import Finding, Review
 from music_machine.routines.definitions import Ladder
@@ -46,6 +46,7 @@ class PartnerStruck:
     pitch: int
     length_s: float
     loudness: float
+    timbre: Timbre = PIANO
 
 
 @dataclass(frozen=True)
@@ -113,10 +114,6 @@ class ReferenceStarted:
     """What sounds, where that is not the passage."""
     haptics: Haptics | None = None
     """How the gloves move, if they do."""
-
-    @property
-    def sounds(self) -> Sequence[Written]:
-        return self.passage.all_parts if self.instead is None else self.instead
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ FIXED_DURING_PRACTICE = (
     commands.ModifyTempo,
     commands.OpenSong,
     commands.SeatPartner,
+    commands.SetAccompaniment,
     commands.RunRoutine,
     commands.RunLadder,
 )
@@ -155,6 +156,9 @@ class Machine:
                 return f"{started} {ladder.rule()}"
             case commands.SeatPartner():
                 return self._seat_partner(command, now_s)
+            case commands.SetAccompaniment(style=style):
+                self._change_music(now_s, accompaniment=style)
+                return selection.describe_accompaniment(self.state)
             case commands.SelectHands(hands=hands):
                 return self._select_hands(hands, now_s)
             case commands.SelectSegment():
@@ -208,7 +212,9 @@ class Machine:
         if not any(note.staff in STAVES_OF[hands] for note in self.state.song.notes):
             raise BadInput(f"This song has nothing for the {hands} hand. Choose the other.")
         nothing_left = (
-            hands == "both" and self.state.partner in ("duet", "robot") and not self.state.other_part
+            hands == "both"
+            and self.state.partner in ("duet", "robot")
+            and not (self.state.other_part or self.state.has_band)
         )
         self._change_music(now_s, hands=hands, **(ALONE if nothing_left else {}))
         return (
@@ -219,7 +225,11 @@ class Machine:
 
     def _seat_partner(self, command: commands.SeatPartner, now_s: float) -> str:
         state, partner = self.state, command.partner
-        needs_a_hand = partner in ("duet", "robot") and not command.other_part and state.hands == "both"
+        needs_a_hand = (
+            partner in ("duet", "robot")
+            and not (command.other_part or state.has_band)
+            and state.hands == "both"
+        )
         hands = "right" if needs_a_hand else state.hands
         self._change_music(now_s, **vars(command), hands=hands)
         if partner == "off":
@@ -327,7 +337,7 @@ class Machine:
         return f"Practice started: {self._selection()}, {manner}.{self.out_of_reach()}"
 
     def _begin_reference(self, now_s: float) -> str:
-        passage = self.state.passage()
+        passage = self.state.performed_passage()
         self._play([ReferenceStarted(0.0, self._first_sound_in_s, passage)], now_s)
         return f"The reference is playing {self.state.selection}, for {passage.length_s:.0f} s."
 

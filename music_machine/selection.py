@@ -56,6 +56,16 @@ def starting(state: MachineState, command: StartSession) -> Changes:
     return changes
 
 
+def describe_accompaniment(state: MachineState) -> str:
+    if not state.has_band:
+        return "Nothing accompanies this song: that needs a tune with chord names, or a MIDI file's band."
+    if state.accompaniment == "off" and state.partner == "off":
+        return "The accompaniment is off."
+    if state.song.band:
+        return "The song's own band plays."
+    return f"The chords are played in the style {state.style}."
+
+
 def playable_passage(state: MachineState) -> Passage:
     if not (passage := state.passage()).notes:
         raise BadInput(f"There is nothing for you to play in {state.selection}. Choose other bars or hands.")

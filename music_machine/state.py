@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, Literal, get_args
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.instruments.keyboard_flute import number_key_for
+from music_machine.instruments.tones import Tone
 from music_machine.judging.passage import ALL_KEYS, Hands, Passage
+from music_machine.performing.performance import band_of, chords_of, partner_of
+from music_machine.performing.timing import with_rubato
+from songs.accompaniment.styles import Style, style_for, wants_accompaniment
 from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
 from songs.score import WHOLE_BARS, Note, Score, Segment, Trim
@@ -22,6 +26,7 @@ else:
     # Schemas and stored formats are checked against the names in winds.toml.
     Instrument = Literal[INSTRUMENTS]
 Partner = Literal["off", "duet", "robot", "orchestra"]
+Accompaniment = Literal["auto", "off", Style]
 KEYBOARDS = {
     25: (48, 72),
     32: (53, 84),
@@ -91,6 +96,9 @@ class MachineState:
     """The latest reference is a demonstration that moves the fingers."""
     voice_speed: float = 1.0
     """Of the teacher's speech."""
+    accompaniment: Accompaniment = "auto"
+    rubato: bool = True
+    """The reference takes time for ritardandos and fermatas. It took none in a journal that lacks this."""
 
     @property
     def where(self) -> str:
@@ -164,8 +172,42 @@ class MachineState:
         bar = self.song.bar(self.segment.first_bar)
         return self.song.tempo_at(bar.start_quarters) * self.tempo_multiplier / float(bar.meter.beat_quarters)
 
+    @property
+    def style(self) -> Style | None:
+        """In which the chord names are played, if the song has use for them."""
+        if not wants_accompaniment(self.song):
+            return None
+        return style_for(self.song) if self.accompaniment in ("auto", "off") else self.accompaniment
+
+    @property
+    def has_band(self) -> bool:
+        return bool(self.song.band) or self.style is not None
+
     def passage(self) -> Passage:
         keys = range(self.keyboard[0], self.keyboard[1] + 1) if self.instrument == "piano" else ALL_KEYS
         return Passage(
-            self.song, self.segment, self.tempo_multiplier, self.hands, keys, self.other_part, self.trim
+            self.song, self.segment, self.tempo_multiplier, self.hands, keys, self._partners_notes, self.trim
         )
+
+    def performed_passage(self) -> Passage:
+        """For the reference. A take never has it, as the metronome and the judge keep strict time."""
+        return replace(self, song=with_rubato(self.song) if self.rubato else self.song).passage()
+
+    def band_in(self, passage: Passage, listening: bool = False) -> list[Tone]:
+        """What sounds beside the song's own notes, in a take or else in the reference."""
+        if self._partners_notes:
+            return partner_of(passage, self.other_part) if listening else []
+        is_the_partner = self.partner in ("duet", "robot")
+        if self.partner == "orchestra" or (self.accompaniment == "off" and not is_the_partner):
+            return []
+        unasked = self.accompaniment == "auto" and not is_the_partner
+        if self.song.band:
+            return band_of(passage)
+        if (style := self.style) is None or (unasked and listening):
+            return []
+        return chords_of(passage, style)
+
+    @property
+    def _partners_notes(self) -> tuple[Note, ...]:
+        """A style that is asked for takes their place."""
+        return () if self.other_part and self.style == self.accompaniment else self.other_part

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import pairwise
 
 from songs import flute
+from songs.band import band_around
 from songs.chord_names import transposed
-from songs.melody import melody_of
+from songs.melody import tune_in, with_only
 from songs.pitch import pitch_name
-from songs.score import Part, Score
+from songs.score import Note, Part, Score
 from songs.winds import SIX_HOLE_FLUTE, Wind
 
 # A note bent to its neighbour hurts a tune more than one moved by an octave.
@@ -62,13 +64,15 @@ class Arrangement:
 
 
 def arrange_for_flute(score: Score, wind: Wind = SIX_HOLE_FLUTE) -> Arrangement:
-    melody = melody_of(score)
+    tune = tune_in(score)
+    melody, graces = with_only(score, tune), _graces_of(tune, score)
     semitones = _best_shift(Counter(note.pitch for note in melody.notes), wind)
     wanted = [note.pitch + semitones for note in melody.notes]
     notes, changes = [], []
     for index, note in enumerate(melody.notes):
         given = _nearest_playable(wanted[index], neighbours=wanted[max(0, index - 1) : index + 2], wind=wind)
-        notes.append(replace(note, pitch=given))
+        playable = tuple(pitch + semitones for pitch in graces[index] if pitch + semitones in wind.holes)
+        notes.append(replace(note, pitch=given, graces=playable))
         if given != wanted[index]:
             reason = (
                 f"the {wind.label} lacks it"
@@ -80,7 +84,14 @@ def arrange_for_flute(score: Score, wind: Wind = SIX_HOLE_FLUTE) -> Arrangement:
             )
     chords = tuple(transposed(each, semitones, score.fifths_at(each.start_quarters)) for each in score.chords)
     parts = (Part(wind.label.capitalize()),)
-    arranged = replace(melody, parts=parts, notes=tuple(notes), keys=(), chords=chords)
+    arranged = replace(
+        melody,
+        parts=parts,
+        notes=tuple(notes),
+        keys=(),
+        chords=chords,
+        band=band_around(score, tune, semitones),
+    )
     return Arrangement(arranged, semitones, tuple(changes), len(score.notes) - len(notes))
 
 
@@ -93,6 +104,13 @@ def grade(arranged: Score) -> int:
     quick = sum(later - earlier < 0.3 for earlier, later in pairwise(onsets_s)) > len(onsets_s) / 5
     overblown = any(map(flute.needs_hard_breath, pitches))
     return 2 + (overblown or len(pitches) > 6) + (len(pitches) > 7) + (quick or len(pitches) > 10)
+
+
+def _graces_of(tune: list[Note], score: Score) -> list[list[int]]:
+    graces: dict[tuple[int, int, Fraction], list[int]] = {}
+    for note in (note for note in score.notes if "grace" in note.marks and "optional" not in note.marks):
+        graces.setdefault((note.part, note.staff, note.start_quarters), []).append(note.pitch)
+    return [graces.get((note.part, note.staff, note.start_quarters), [*note.graces]) for note in tune]
 
 
 def _best_shift(counts: Counter[int], wind: Wind) -> int:

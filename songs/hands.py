@@ -1,12 +1,12 @@
 """A score as a pianist plays it: one part, with the right hand on staff 0 and the left on staff 1."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 from statistics import fmean
 
+from songs.band import band_without, hand_named_by, piano_parts
 from songs.errors import BadInput
 from songs.score import Key, Note, Part, Score
 
@@ -24,15 +24,24 @@ def only_part(score: Score, number: int) -> Score:
         raise BadInput(f"Part {number} has no notes here. Choose from {listed}.")
     notes = tuple(replace(note, part=0) for note in score.notes if note.part == number - 1)
     identity = score.identity if len(notes) == len(score.notes) else ""
-    return replace(score, parts=(score.parts[number - 1],), notes=notes, identity=identity)
+    return replace(
+        score,
+        parts=(score.parts[number - 1],),
+        notes=notes,
+        identity=identity,
+        band=band_without(score, {number - 1}),
+    )
 
 
 def split_at(score: Score, lowest_of_right_hand: int) -> Score:
+    score = _without_the_band(score) if score.band else score
     return _with_hands(score, [RIGHT if note.pitch >= lowest_of_right_hand else LEFT for note in score.notes])
 
 
 def for_piano(score: Score) -> Score:
-    """A part on two staves is the piano's. Two parts are a hand each. Otherwise the notes are shared out."""
+    """A part on two staves is the piano's. Two piano parts are a hand each, and more are shared out."""
+    if all(score.parts[note.part].staves == 1 for note in score.notes):
+        score = _without_the_band(score)
     pitches: dict[int, list[int]] = {}
     for note in score.notes:
         pitches.setdefault(note.part, []).append(note.pitch)
@@ -40,6 +49,9 @@ def for_piano(score: Score) -> Score:
         fullest = only_part(score, 1 + max(keyboards, key=lambda part: len(pitches[part])))
         score = replace(fullest, identity=score.piece)
         return _with_hands(score, [min(note.staff, LEFT) for note in score.notes])
+    named = {part: hand_named_by(score.parts[part]) for part in pitches}
+    if all(named.values()) and len(set(named.values())) == len(named):
+        return _with_hands(score, [RIGHT if named[note.part] == "right" else LEFT for note in score.notes])
     if len(pitches) == 2 and all(
         _fits_one_hand([n for n in score.notes if n.part == part]) for part in pitches
     ):
@@ -48,20 +60,20 @@ def for_piano(score: Score) -> Score:
     return _with_hands(score, _shared_out(score.notes))
 
 
+def _without_the_band(score: Score) -> Score:
+    parts = piano_parts(score)
+    notes = tuple(note for note in score.notes if note.part in parts)
+    identity = score.identity if len(notes) == len(score.notes) else score.piece
+    return replace(score, notes=notes, identity=identity, band=band_without(score, parts))
+
+
 def _with_hands(score: Score, hands: list[int]) -> Score:
     notes = (
         note if (note.part, note.staff) == (0, hand) else replace(note, part=0, staff=hand)
         for note, hand in zip(score.notes, hands, strict=True)
     )
-    keys = score.keys or (Key(Fraction(0), _likely_fifths(score)),)
+    keys = score.keys or (Key(Fraction(0), score.likely_fifths),)
     return replace(score, parts=(Part("Piano", 2),), notes=tuple(notes), keys=keys)
-
-
-def _likely_fifths(score: Score) -> int:
-    """The signature that leaves the fewest accidentals."""
-    counts = Counter(note.pitch % 12 for note in score.notes)
-    signatures = sorted(range(-6, 6), key=abs)
-    return max(signatures, key=lambda fifths: sum(counts[7 * (fifths + step) % 12] for step in range(-1, 6)))
 
 
 def _fits_one_hand(notes: list[Note]) -> bool:
@@ -72,7 +84,8 @@ def _fits_one_hand(notes: list[Note]) -> bool:
 def _shared_out(notes: tuple[Note, ...]) -> list[int]:
     starts = [float(note.start_quarters) for note in notes]
     pitches = [note.pitch for note in notes]
-    if len(set(starts)) > 0.97 * len(starts) and max(pitches) - min(pitches) <= 3 * 12:
+    struck = [start for start, note in zip(starts, notes, strict=True) if note.length_quarters]
+    if len(set(struck)) >= 0.97 * len(struck) and max(pitches) - min(pitches) <= 3 * 12:
         return [RIGHT if fmean(pitches) >= _MIDDLE - 3 else LEFT] * len(notes)
     hands: list[int] = []
     while (first := len(hands)) < len(notes):

@@ -14,6 +14,19 @@ _SHORTEST = Fraction(1, 8)
 
 
 def melody_of(score: Score) -> Score:
+    return with_only(score, tune_in(score))
+
+
+def with_only(score: Score, tune: list[Note]) -> Score:
+    line = tuple(
+        replace(note, part=0, staff=0, length_quarters=note.length_quarters or _SHORTEST) for note in tune
+    )
+    parts = (Part(score.parts[tune[0].part].name),)
+    return replace(score, parts=parts, notes=line, identity=score.piece, band=())
+
+
+def tune_in(score: Score) -> list[Note]:
+    """Its notes, each still in its own part."""
     lines: dict[tuple[int, int], list[Note]] = {}
     for note in [note for note in score.notes if is_essential(note.marks)] or score.notes:
         lines.setdefault((note.part, note.staff), []).append(note)
@@ -23,11 +36,7 @@ def melody_of(score: Score) -> Score:
     chosen = (
         max(candidates, key=lambda notes: _tunefulness(notes, score)) if candidates[1:] else candidates[0]
     )
-    line = tuple(
-        replace(note, part=0, staff=0, length_quarters=note.length_quarters or _SHORTEST)
-        for note in top_line(chosen)
-    )
-    return replace(score, parts=(Part(score.parts[chosen[0].part].name),), notes=line, identity=score.piece)
+    return top_line(chosen)
 
 
 def top_line(notes: list[Note]) -> list[Note]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
+from songs.accompaniment.styles import wants_accompaniment
 from songs.hands import LEFT
 from songs.melody import melody_of
 from songs.score import Bar, Note, Score, is_essential
@@ -15,11 +16,16 @@ _LOWEST_BASS = 43
 
 
 def other_part(written: Score, tune: Score, semitones: int = 0) -> tuple[Note, ...]:
-    """The rest of the score, moved as the tune was. A score that is only a tune gets a plain bass."""
+    """The rest of the score, moved as the tune was. A tune alone gets a plain bass.
+
+    There is none where the partner has a band's notes or chord names to play.
+    """
+    if tune.band:
+        return ()
     taken = {(note.start_quarters, note.pitch) for note in melody_of(written).notes}
     rest = [n for n in written.notes if is_essential(n.marks) and (n.start_quarters, n.pitch) not in taken]
     if len(rest) < len(written.bars) / 2:
-        return _bass_for(tune)
+        return () if wants_accompaniment(tune) else _bass_for(tune)
     shift = (semitones + 6) % 12 - 6
     return tuple(replace(n, pitch=min(108, max(21, n.pitch + shift)), staff=LEFT, marks=()) for n in rest)
 

@@ -5,6 +5,7 @@ Notes that start together are a chord, and a gap between notes is a rest.
 
 import hashlib
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -125,6 +126,8 @@ class Note:
     signs: tuple[Sign, ...] = field(default=(), compare=False, kw_only=True)
     velocity: int | None = field(default=None, compare=False, kw_only=True)
     """As a MIDI file has it."""
+    graces: tuple[int, ...] = field(default=(), compare=False, kw_only=True)
+    """The pitches of its grace notes, in an arrangement that does not show them."""
 
     @property
     def end_quarters(self) -> Fraction:
@@ -373,6 +376,15 @@ class Score:
     def fifths_at(self, quarters: Fraction | float) -> int:
         return next((key.fifths for key in reversed(self.keys) if key.start_quarters <= quarters), 0)
 
+    @cached_property
+    def likely_fifths(self) -> int:
+        """The signature that leaves the fewest accidentals."""
+        counts = Counter(note.pitch % 12 for note in self.notes)
+        signatures = sorted(range(-6, 6), key=abs)
+        return max(
+            signatures, key=lambda fifths: sum(counts[7 * (fifths + step) % 12] for step in range(-1, 6))
+        )
+
     def fifths_for(self, note: Note) -> int:
         """The key in which to name that note and to place it on the staff."""
         return fifths_spelling(note.pitch, note.spelling, self.fifths_at(note.start_quarters))
@@ -434,6 +446,12 @@ class Score:
 
 def is_essential(marks: tuple[Mark, ...]) -> bool:
     return "grace" not in marks and "optional" not in marks
+
+
+def with_its_graces(note: Note) -> list[Note]:
+    """Those that it carries come first, as notes of their own."""
+    place, part, staff = note.start_quarters, note.part, note.staff
+    return [*(Note(pitch, place, Fraction(0), part, staff, marks=("grace",)) for pitch in note.graces), note]
 
 
 def _moved(items: tuple[Placed, ...], start: Fraction, end: Fraction) -> tuple[Placed, ...]:

@@ -29,6 +29,7 @@ app.add_typer(script_app, name="script")
 
 app.command()(workshop.workshop)
 app.command()(workshop.practice)
+songs_app.command("play")(workshop.play_song)
 app.command()(plans.plan)
 app.command()(plans.board)
 app.command()(plans.mcp)

@@ -70,7 +70,8 @@ def run_practice(
     lesson = lesson_settings(song, library)
     score, attendee = find_song(song, library, choice, keep=bool(name)), attendee_named(name or "")
     tempo = lesson.tempo if exercise.tempo is None else exercise.tempo
-    choices = _choices(lesson.mode if exercise.mode is None else exercise.mode, tempo, exercise.bars)
+    mode = lesson.mode if exercise.mode is None else exercise.mode
+    choices = [SetHapticMode(mode=mode[:40] or " "), *music_choices(tempo, exercise.bars)]
     state = opening_state(score, setup.for_lesson(lesson), library, attendee, choices)
     _check_that_it_can_start(state)
     if lesson.teach:
@@ -110,12 +111,12 @@ def run_practice(
         terminal.say(f"{title}: {review.rating:g} of 5. {take_report.describe(review)}")
 
 
-def _choices(mode: str, tempo: float, bars: str | None) -> list[Command]:
+def music_choices(tempo: float, bars: str | None) -> list[Command]:
     if not SLOWEST_TEMPO <= tempo <= FASTEST_TEMPO:
         raise BadInput(
             f"--tempo {tempo:g} is out of range. Give a multiple from {SLOWEST_TEMPO} to {FASTEST_TEMPO}."
         )
-    commands: list[Command] = [SetHapticMode(mode=mode[:40] or " "), ModifyTempo(tempo_multiplier=tempo)]
+    commands: list[Command] = [ModifyTempo(tempo_multiplier=tempo)]
     if bars is not None:
         ends = re.fullmatch(r"\s*(\d{1,6})\s*(?:([-–:])\s*(-1|\d{1,6})?)?\s*", bars)
         if not ends:

@@ -10,11 +10,19 @@ from fipple.stage import theme
 from fipple.stage.controls import Do, Strip, mode_label
 from fipple.stage.painter import Action, Painter
 from manager.functions.calls import SetInstrument, SetPartner
-from music_machine.commands import AdjustComfort, Command, DefineHapticPreset, SetHapticMode, SetVolume
+from music_machine.commands import (
+    AdjustComfort,
+    Command,
+    DefineHapticPreset,
+    SetAccompaniment,
+    SetHapticMode,
+    SetVolume,
+)
 from music_machine.haptics.settings import PRESETS
 from music_machine.state import (
     CHANNELS,
     KEYBOARDS,
+    Accompaniment,
     Channel,
     MachineState,
     Partner,
@@ -44,10 +52,22 @@ def draw_settings(painter: Painter, area: FRect, state: MachineState, do: Do, ad
         _draw_gloves(painter, FRect(area.left + 22, area.top + 104, 500, 0), state, do)
     sound = FRect(area.left + 560, area.top + 104, min(area.width - 582, 360), 0)
     painter.text("Sound", sound.topleft, 20, bold=True)
+    if state.has_band:
+        _draw_accompaniment(painter, FRect(sound.left + 90, sound.top - 6, 208, 28), state, do)
     for index, channel in enumerate(CHANNELS):
         _draw_channel(painter, sound.move(0, 26 + index * 50), channel, state, do)
     if state.can_wear_gloves:
         _draw_comfort(painter, sound.move(0, 236), state, adjust)
+
+
+def _draw_accompaniment(painter: Painter, area: FRect, state: MachineState, do: Do) -> None:
+    styles = get_args(Accompaniment) if state.style else ("auto", "off")
+    index = styles.index(state.accompaniment) if state.accompaniment in styles else 0
+    before, after = (
+        _when_idle(state, do, SetAccompaniment(style=styles[(index + step) % len(styles)]))
+        for step in (-1, 1)
+    )
+    painter.stepper(area, "accompaniment", f"Band: {styles[index]}", before, after)
 
 
 def _draw_comfort(painter: Painter, area: FRect, state: MachineState, adjust: Adjust) -> None:

@@ -12,9 +12,11 @@ from manager.workshop.attendee import Attendee
 from music_machine.commands import Command, SelectHands
 from music_machine.judging.passage import Hands
 from music_machine.machine import Machine
+from music_machine.selection import describe_accompaniment
 from music_machine.state import (
     FULL_KEYBOARD,
     KEYBOARDS,
+    Accompaniment,
     Instrument,
     MachineState,
     Partner,
@@ -41,6 +43,7 @@ class PlayerSetup:
     acoustic: bool = False
     partner: Partner | None = None
     backing: Path | None = None
+    accompaniment: Accompaniment | None = None
 
     @property
     def partner_wanted(self) -> Partner | None:
@@ -63,6 +66,7 @@ class PlayerSetup:
             instrument=instrument,
             keyboard=self._keyboard(),
             acoustic=self.acoustic or is_always_acoustic(instrument),
+            accompaniment=self.accompaniment or "auto",
         )
 
     def _keyboard(self) -> tuple[int, int]:
@@ -105,6 +109,8 @@ def opening_state(
     except BadInput:
         if not skips_what_fails:
             raise
+    if setup.accompaniment not in (None, "auto", "off", machine.state.style):
+        terminal.remark(describe_accompaniment(machine.state))
     return machine.state
 
 

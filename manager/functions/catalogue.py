@@ -97,6 +97,7 @@ _ROWS: tuple[Function[Any], ...] = (
     Function(calls.SetInstrument, songs.set_instrument, needs_quiet=True),
     Function(commands.SelectHands, needs_quiet=True, only_with="piano"),
     Function(calls.SetPartner, playing.set_partner),
+    Function(commands.SetAccompaniment, needs_quiet=True, only_with="spare_tokens"),
     Function(calls.ListRecordings, home_takes.list_recordings, changes_nothing=True, only_with="recordings"),
     Function(
         calls.TranscribeRecording,

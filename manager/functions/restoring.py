@@ -36,6 +36,8 @@ def commands_between(
         yield commands.SetHapticMode(mode=wanted.mode)
     if wanted.partner != ("off" if new_song or new_mode else now.partner):
         yield SetPartner(partner=wanted.partner)
+    if now.accompaniment != wanted.accompaniment:
+        yield commands.SetAccompaniment(style=wanted.accompaniment)
     if now.tempo_multiplier != wanted.tempo_multiplier:
         yield commands.ModifyTempo(tempo_multiplier=wanted.tempo_multiplier)
     if now.overlay != wanted.overlay:

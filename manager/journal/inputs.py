@@ -132,4 +132,4 @@ def state_to_json(state: MachineState) -> Any:
 def state_from_json(document: Any) -> MachineState:
     state: MachineState = _adapter(MachineState).validate_python(document)
     # A tool that sorts keys must not change the order in which the modes are listed.
-    return replace(state, presets=PRESETS | state.presets)
+    return replace(state, presets=PRESETS | state.presets, rubato=document.get("rubato", False))

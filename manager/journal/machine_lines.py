@@ -107,6 +107,7 @@ def line_of(event: Event) -> Line:
                 paused=state.paused,
                 trim=[*state.trim],
                 voice_speed=state.voice_speed,
+                accompaniment=state.accompaniment,
             )
 
 

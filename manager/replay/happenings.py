@@ -44,7 +44,7 @@ from music_machine.judging.passage import Written
 from music_machine.judging.review import Finding, HeldRest, Pattern, Review, Verdict, finding_from_stored
 from music_machine.state import MachineState
 from songs.flute import FINGERS
-from songs.score import Score, Segment
+from songs.score import DRUMS, Score, Segment
 
 _OF_THE_MUSIC = (
     MachineInputLine,
@@ -151,8 +151,11 @@ class _Reader:
                 return self._judged(at_s, HeldRest(line.bar, line.quarters, line.start_s, line.end_s))
             case PartnerLine():
                 _require(line.pitch in _PITCHES and 0 < line.length_s < _FURTHEST_FROM_ITS_LINE_S)
+                _require(0 <= line.loudness <= 1 and 0 <= line.timbre <= DRUMS)
                 due_s = _near(line, line.due_s)
-                return events.PartnerStruck(at_s, due_s, line.pitch, line.length_s, line.loudness)
+                return events.PartnerStruck(
+                    at_s, due_s, line.pitch, line.length_s, line.loudness, line.timbre
+                )
             case PlayheadLine():
                 return events.PlayheadMoved(at_s, max(0, line.position))
             case GuideLine():
@@ -184,9 +187,8 @@ class _Reader:
             for note in instead:
                 _require(note.pitch in _PITCHES and 0 <= note.gain <= 2)
                 _require(0 <= note.onset_s < note.end_s < _FURTHEST_FROM_ITS_LINE_S)
-        return events.ReferenceStarted(
-            line.t, _near(line, line.origin_s), state.passage(), line.source, instead
-        )
+        passage = state.passage() if line.source == "take" else state.performed_passage()
+        return events.ReferenceStarted(line.t, _near(line, line.origin_s), passage, line.source, instead)
 
     def _judged(self, at_s: float, finding: Finding) -> events.Judged:
         self._findings.append(finding)
@@ -234,6 +236,7 @@ class _Reader:
             keyboard=(lowest, highest),
             acoustic=line.acoustic,
             partner=line.partner,
+            accompaniment=line.accompaniment,
             strength_allowed=1.0,
             mode=line.mode,
             presets={**self._state.presets, line.mode: haptics},

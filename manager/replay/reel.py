@@ -1,7 +1,6 @@
 """A workshop laid out for watching. Where talk took no time, as on the virtual clock, room is made for it."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
@@ -19,11 +18,12 @@ from manager.journal_lines import (
     VoicedLine,
 )
 from manager.replay.happenings import happenings
+from manager.replay.sound_track import SoundTrack
 from music_machine import events
+from music_machine.audio.cueing import Cueing
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.judging.passage import Click, Passage, Written
 from music_machine.live.playback import Playback
 
 _SPOKEN_CHARACTERS_PER_S = 14.0
@@ -56,11 +56,10 @@ class Reel:
         self.learner, self.teacher = recording.learner, recording.header.teacher or ""
         self.frames: list[Frame] = []
         self.takes_s: list[float] = []
-        self._clicks: list[Click] = []
-        self._reference: list[Written] = []
+        self._track = SoundTrack()
+        self._cueing = Cueing(self._track)
         self._state = recording.state
         self._added_s, self._talk_ends_s = 0.0, _BREATH_S
-        self._awaited: Passage | None = None
         self._voiced: list[VoicedLine] = []
         for line, event in happenings(recording):
             self._add(line, event)
@@ -85,11 +84,13 @@ class Reel:
                 replace(f.item, at_s=when(f.at_s)) for f in self.frames[first:] if isinstance(f.item, kinds)
             ),
             tuple(
-                replace(click, at_s=when(click.at_s)) for click in self._clicks if click.at_s >= position_s
+                replace(click, at_s=when(click.at_s))
+                for click in self._track.clicks
+                if click.at_s >= position_s
             ),
             tuple(
-                replace(note, onset_s=when(note.onset_s), end_s=when(note.end_s))
-                for note in self._reference
+                replace(note, onset_s=when(note.onset_s), length_s=when(note.end_s) - when(note.onset_s))
+                for note in self._track.tones
                 if note.end_s > position_s
             ),
             piano,
@@ -123,47 +124,18 @@ class Reel:
         return begins_s
 
     def _add_event(self, event: Event, at_s: float) -> None:
-        muted = {channel for channel, level in self._state.levels.items() if level.muted}
         match event:
             case events.StateChanged(state=state):
                 self._state = state
+                self._track.muted = {channel for channel, level in state.levels.items() if level.muted}
                 if state.activity == "idle":
-                    self._fall_silent(at_s)
-            case events.PracticeStarted():
-                event = replace(event, origin_s=(origin_s := event.origin_s + self._added_s))
-                self.takes_s.append(at_s)
-                self._awaited = passage = event.passage if self._state.partner == "off" else None
-                if passage:
-                    opening = (
-                        passage.accompaniment if event.timed else passage.accompaniment_on_reaching(0)[1]
-                    )
-                    self._sound(origin_s, opening)
-                clicks = event.passage.metronome() if event.timed and "metronome" not in muted else []
-                self._clicks += [replace(click, at_s=origin_s + click.at_s) for click in clicks]
+                    self._track.end_at(at_s)
+            case events.PracticeStarted() | events.ReferenceStarted():
+                event = replace(event, origin_s=event.origin_s + self._added_s)
+                if isinstance(event, events.PracticeStarted):
+                    self.takes_s.append(at_s)
             case events.PartnerStruck():
-                self._sound(
-                    event.due_s + self._added_s, [Written("", event.pitch, 0, 0.0, 0.0, event.length_s)]
-                )
-            case events.ReferenceStarted():
-                event = replace(event, origin_s=(origin_s := event.origin_s + self._added_s))
-                self._sound(origin_s, event.sounds)
-            case events.PlayheadMoved() if self._awaited and event.position <= len(self._awaited.notes):
-                from_s, notes = self._awaited.accompaniment_on_reaching(event.position)
-                self._sound(event.at_s - from_s, notes)
+                event = replace(event, due_s=event.due_s + self._added_s)
+        self._track.now_s = at_s
+        self._cueing.follow(event)
         self.frames.append(Frame(at_s, event))
-
-    def _sound(self, origin_s: float, notes: Sequence[Written]) -> None:
-        while self._reference and notes and self._reference[-1].onset_s > origin_s + notes[0].onset_s:
-            self._reference.pop()
-        if not self._state.levels["reference"].muted:
-            self._reference += [
-                replace(n, onset_s=origin_s + n.onset_s, end_s=origin_s + n.end_s) for n in notes
-            ]
-
-    def _fall_silent(self, at_s: float) -> None:
-        while self._clicks and self._clicks[-1].at_s > at_s:
-            self._clicks.pop()
-        while self._reference and self._reference[-1].onset_s >= at_s:
-            self._reference.pop()
-        if self._reference:
-            self._reference[-1] = replace(self._reference[-1], end_s=min(at_s, self._reference[-1].end_s))

@@ -6,11 +6,14 @@ come, it goes no further; if it comes sooner, the partner joins it at once.
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from music_machine.following.places import Places
 from music_machine.following.tempo import Tempo
+from music_machine.instruments.tones import PIANO, Timbre, Tone
 from music_machine.judging.passage import Passage
+from music_machine.performing.loudness import UNMARKED
 
 _STALE_S, _WORTH_STRIKING_AGAIN_S = 0.06, 1.0
 _MOST_PLACES_ON = 4
@@ -24,6 +27,7 @@ class Stroke(NamedTuple):
     pitch: int
     length_s: float
     loudness: float
+    timbre: Timbre = PIANO
 
 
 class Course(NamedTuple):
@@ -42,8 +46,9 @@ class Partner:
     `ahead_s` is how long a sound takes to come out, and so how early it must be asked for.
     """
 
-    def __init__(self, passage: Passage, places: Places, ahead_s: float) -> None:
-        self._notes = passage.accompaniment
+    def __init__(self, passage: Passage, places: Places, ahead_s: float, band: Sequence[Tone] = ()) -> None:
+        written = (Tone(note.onset_s, note.length_s, note.pitch, UNMARKED) for note in passage.accompaniment)
+        self._notes = sorted((*written, *band), key=lambda tone: tone.onset_s)
         self._places = places
         self._length_s = passage.length_s
         self._ahead_s = ahead_s
@@ -90,7 +95,8 @@ class Partner:
             self._next += 1
             self._last_due_s = max(self._due_s(note.onset_s), now_s + self._ahead_s)
             length_s = max(_SHORTEST_S, note.length_s * self.course.pace)
-            strokes.append(Stroke(self._last_due_s, note.pitch, length_s, self.course.loudness))
+            loudness = round(min(1.0, self.course.loudness * note.velocity / UNMARKED), 3)
+            strokes.append(Stroke(self._last_due_s, note.pitch, length_s, loudness, note.timbre))
         return strokes
 
     def _due_s(self, written_s: float) -> float:

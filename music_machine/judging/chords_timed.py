@@ -91,9 +91,9 @@ class TimedChordJudge:
             verdict = review.attempted(note, played[answer].pitch, played[answer].onset_s, timed=True)
             if verdict.pitch != "correct":
                 self._wrong.append((note, played[answer]))
-            findings.append(
-                replace(verdict, timing="on_time") if {"rolled", "ornament"} & {*note.marks} else verdict
-            )
+            leant_on = verdict.timing == "late" and (note.quarters, note.hand) in self._passage.graced
+            is_free = leant_on or {"rolled", "ornament"} & {*note.marks}
+            findings.append(replace(verdict, timing="on_time") if is_free else verdict)
         self._unexplained = [note for index, note in enumerate(played) if index not in used]
         out_of_reach_s = self._chords[0][0].onset_s - _REACH_S if self._chords else now_s
         may_be_mended_s = [wrong.onset_s for note, wrong in self._wrong if now_s < mends_until_s(note)]

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Literal
 
 from songs.hands import LEFT, RIGHT
-from songs.score import WHOLE_BARS, Bar, Mark, Note, Score, Segment, Trim, is_essential
+from songs.score import WHOLE_BARS, Bar, Mark, Note, Score, Segment, Trim, is_essential, with_its_graces
 
 Hands = Literal["both", "right", "left"]
 STAVES_OF: dict[Hands, tuple[int, ...]] = {"both": (RIGHT, LEFT), "right": (RIGHT,), "left": (LEFT,)}
@@ -75,7 +75,9 @@ class Passage:
         self.span_quarters = start, end = score.span_quarters(segment, trim)
         self._start_s = score.seconds_at(score.bar(segment.first_bar).start_quarters)
         self.length_s = self.seconds_at(end)
-        every = list(map(self._written, score.notes_in(segment, trim)))
+        every = [
+            self._written(each) for note in score.notes_in(segment, trim) for each in with_its_graces(note)
+        ]
         theirs = [note for note in every if note.hand in STAVES_OF[hands] and note.pitch in keys]
         self.notes = _once_each(note for note in theirs if note.essential)
         struck = {(note.quarters, note.pitch) for note in self.notes}
@@ -135,14 +137,18 @@ class Passage:
         ornamented = (note for note in self.notes if "ornament" in note.marks)
         return sorted([*self.embellishments, *ornamented], key=lambda note: note.onset_s)
 
+    @cached_property
+    def graced(self) -> set[tuple[float, int]]:
+        """The places that have a grace note, each with its hand."""
+        return {(note.quarters, note.hand) for note in self.embellishments if "grace" in note.marks}
+
     def accompanies(self, pitch: int, from_s: float, until_s: float) -> bool:
         return any(note.pitch == pitch for note in self._accompaniment_between(from_s, until_s))
 
-    def accompaniment_on_reaching(self, position: int) -> tuple[float, tuple[Written, ...]]:
-        """Where the music waits: the time of the chord just played, and what runs on from it."""
+    def span_on_reaching(self, position: int) -> tuple[float, float]:
+        """Where the music waits: the time of the chord just played, and of the next."""
         from_s = self.notes[position - 1].onset_s if position else 0.0
-        until_s = self.notes[position].onset_s if position < len(self.notes) else math.inf
-        return from_s, self._accompaniment_between(from_s, until_s)
+        return from_s, self.notes[position].onset_s if position < len(self.notes) else math.inf
 
     def _accompaniment_between(self, from_s: float, until_s: float) -> tuple[Written, ...]:
         first, last = (

@@ -18,6 +18,7 @@ from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import SUSTAINING, Breath, Holes, NoteOff, NoteOn, Pedal, Sustain
 from music_machine.instruments.midi_ports import MidiPorts
 from music_machine.instruments.take import SILENCE
+from music_machine.instruments.tones import DRUMS
 from music_machine.judging.review import Review
 from music_machine.listening.meter import known_after_s
 from music_machine.live.jobs import Jobs
@@ -289,6 +290,7 @@ class Runner:
         muted = state.levels["reference"].muted
         if (
             isinstance(event, events.PartnerStruck)
+            and event.timbre != DRUMS
             and state.partner == "robot"
             and port.connected
             and not muted

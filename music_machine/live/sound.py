@@ -122,7 +122,7 @@ class Sound:
         if self._main:
             self._main.mixer.piano_plays = playback.piano
             self._main.mixer.schedule_metronome(0.0, playback.clicks)
-            self._main.mixer.schedule_reference(0.0, playback.reference)
+            self._main.mixer.schedule_tones(0.0, playback.reference)
 
     def speak(self, speech: Speak, scheduled: Callable[[float], None]) -> None:
         if output := self._speech:

@@ -1,9 +1,11 @@
 """Practice with a partner: the follower moves the playhead, and its reading of the notes is judged."""
 
 import math
+from collections.abc import Sequence
 
 from music_machine.following.follower import Follower, Step
 from music_machine.following.partner import Partner
+from music_machine.instruments.tones import Tone
 from music_machine.judging import review
 from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage, Written
@@ -21,11 +23,13 @@ class PlayingAlong:
     A bar played twice keeps its first verdicts. Bars before the one where the learner began get none.
     """
 
-    def __init__(self, passage: Passage, playing_ends_s: float, ahead_s: float, chords: bool) -> None:
+    def __init__(
+        self, passage: Passage, playing_ends_s: float, ahead_s: float, chords: bool, band: Sequence[Tone] = ()
+    ) -> None:
         self._passage = passage
         self._chords = chords
         self.follower = Follower(passage)
-        self.partner = Partner(passage, self.follower.places, ahead_s)
+        self.partner = Partner(passage, self.follower.places, ahead_s, band)
         self._playing_ends_s = playing_ends_s
         self._positions = [0]
         for chord in passage.chords:

@@ -100,7 +100,9 @@ def playings_of(command: PlayDemonstration, state: MachineState, lead_s: float) 
         haptics = _guidance_for(chosen) if command.gloves else None
         lead_s = max(lead_s, _BEFORE_THE_FINGERS_MOVE_S) if haptics else lead_s
         instead = None if command.sound else ()
-        playings.append(ReferenceStarted(0.0, lead_s, passage, "written", instead, haptics))
+        playings.append(
+            ReferenceStarted(0.0, lead_s, chosen.performed_passage(), "written", instead, haptics)
+        )
     return playings
 
 

@@ -27,7 +27,7 @@ from music_machine.practice.playing_along import PlayingAlong
 from music_machine.practice.recorded import Recorded
 from music_machine.practice.running_over import playing_ends_s
 from music_machine.state import MachineState
-from songs.score import Segment
+from songs.score import DRUMS, Segment
 
 BARS_PER_EVALUATION = 4
 _ROUNDING_S = 1e-9
@@ -75,7 +75,7 @@ class Session:
     def _pacing_for(self, state: MachineState, passage: Passage, ahead_s: float) -> Pacing:
         chords, ends_s = state.wind is None, self._recorded.ends_s
         if state.partner != "off":
-            return PlayingAlong(passage, ends_s, ahead_s, chords)
+            return PlayingAlong(passage, ends_s, ahead_s, chords, state.band_in(passage))
         if not self._timed:
             return (
                 WaitingChordJudge(passage, ends_s)
@@ -202,7 +202,7 @@ class Session:
         strokes = [
             stroke._replace(due_s=self._origin_s + stroke.due_s) for stroke in partner.advance(self._now_s)
         ]
-        for stroke in strokes:
+        for stroke in (stroke for stroke in strokes if stroke.timbre != DRUMS):
             self._note_filter.we_play(stroke.due_s, stroke.pitch)
         if self._state.partner != "orchestra":
             return [happened.PartnerStruck(now_s, *stroke) for stroke in strokes]

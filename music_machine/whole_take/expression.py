@@ -1,5 +1,6 @@
 """Loudness, touch and ritardandos, against what the score asks for."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Literal
 
 from music_machine.judging.passage import Passage, Written
 from music_machine.whole_take.recording import Recording, Struck
-from music_machine.whole_take.rubato import Span, spans_of
+from music_machine.whole_take.rubato import HEARD_SLOWING, Span, places_of, slows_as_written, spans_of
 from songs.score import LOUDNESS
 
 Unobserved = Literal["dynamic", "crescendo", "diminuendo", "staccato", "legato", "accent", "ritardando"]
@@ -17,7 +18,6 @@ Unobserved = Literal["dynamic", "crescendo", "diminuendo", "staccato", "legato",
 _HEARD_VELOCITY_STEP = 3.0
 _LONGEST_STACCATO_SHARE, _ALWAYS_SHORT_S = 0.7, 0.16
 _WIDEST_LEGATO_GAP_S = 0.09
-_HEARD_SLOWING = 1.08
 _COMPARED_S = 4.0
 
 
@@ -100,8 +100,17 @@ class Expression:
                     yield passage.bar_at(span.start_s), kind
 
     def _accents(self) -> Iterator[tuple[int, Unobserved]]:
+        """Against the notes around it that are under the same dynamic."""
+        passage = self._passage
+        marks = (each for each in passage.score.directions if each.kind == "dynamic")
+        edges_s = [-math.inf, *(passage.seconds_at(mark.start_quarters) for mark in marks), math.inf]
         for each in (each for each in self._sounded if "accent" in each.note.marks):
-            near = self._within(each.note.onset_s - _COMPARED_S / 2, each.note.onset_s + _COMPARED_S / 2)
+            onset_s = each.note.onset_s
+            edge = bisect_left(edges_s, onset_s + 1e-6)
+            near = self._within(
+                max(edges_s[edge - 1], onset_s - _COMPARED_S / 2),
+                min(edges_s[edge], onset_s + _COMPARED_S / 2),
+            )
             plain = [
                 e.struck.velocity
                 for e in near
@@ -133,11 +142,13 @@ class Expression:
         )
 
     def _broken_off(self, each: Sounded) -> bool:
-        """A key must come up before it is struck again, and the pedal joins notes too."""
+        """A key must come up before it is struck again, and the pedal or a grace note joins notes too."""
         following = [
             e for e in self._within(each.note.end_s, each.note.end_s + 1e-3) if e.note.hand == each.note.hand
         ]
         if not following or any(e.note.pitch == each.note.pitch for e in following):
+            return False
+        if (following[0].note.quarters, each.note.hand) in self._passage.graced:
             return False
         end_s, next_s = each.struck.end_s, min(e.struck.onset_s for e in following)
         return (
@@ -146,11 +157,15 @@ class Expression:
         )
 
     def _ritardandos(self) -> Iterator[tuple[int, Unobserved]]:
-        for span in spans_of("ritardando", self._passage):
+        score = self._passage.score
+        for place in places_of("ritardando", score):
+            if slows_as_written(score, *place):
+                continue
+            span = Span(*map(self._passage.seconds_at, place))
             before = _pace(self._within(span.start_s - 2 * _COMPARED_S, span.start_s + 1e-3))
             within = self._within(span.start_s, span.end_s + 1e-3)
             during = max(_pace(within), _pace(within[len(within) // 2 :]))
-            if before and during and during < _HEARD_SLOWING * before:
+            if before and during and during < HEARD_SLOWING * before:
                 yield self._passage.bar_at(span.start_s), "ritardando"
 
 

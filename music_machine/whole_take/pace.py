@@ -54,9 +54,9 @@ class Pace:
         self._lengths_s, self._beats_s = self._written_lengths_s()
         self.paces = np.maximum(np.diff(self.heard_s), 0.01) / self._lengths_s
         self.usual = _running_median(self.paces, np.minimum(self._lengths_s, self._beats_s))
-        decorated = {n.onset_s for n in stretch.notes if {"grace", "rolled"} & {*n.marks}} | _rolled(
-            stretch, played
-        )
+        decorated = {
+            n.onset_s for n in stretch.notes if {"grace", "rolled", "ornament"} & {*n.marks}
+        } | _rolled(stretch, played)
         self._free = np.array(
             [
                 freedom.touches(start_s, end_s) or end_s in decorated or start_s in decorated

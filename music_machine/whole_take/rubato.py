@@ -2,11 +2,13 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from fractions import Fraction
 
 from music_machine.judging.passage import Passage
-from songs.score import DirectionKind
+from songs.score import DirectionKind, Score
 
 _LONGEST_BARS = 4
+HEARD_SLOWING = 1.08
 _ENDED_BY: dict[DirectionKind, tuple[DirectionKind, ...]] = {
     "ritardando": ("a_tempo", "free"),
     "free": ("a_tempo",),
@@ -24,8 +26,17 @@ class Span:
 
 
 def spans_of(kind: DirectionKind, passage: Passage) -> list[Span]:
-    """Each lasts until something ends it, and at most a few bars."""
-    score = passage.score
+    return [Span(*map(passage.seconds_at, place)) for place in places_of(kind, passage.score)]
+
+
+def slows_as_written(score: Score, start: Fraction, end: Fraction) -> bool:
+    """Engravers often spell a ritardando out in tempo marks that are not printed."""
+    within = [tempo.quarters_per_minute for tempo in score.tempos if start <= tempo.start_quarters < end]
+    return bool(within) and score.tempo_at(start - Fraction(1, 64)) >= HEARD_SLOWING * min(within)
+
+
+def places_of(kind: DirectionKind, score: Score) -> list[tuple[Fraction, Fraction]]:
+    """In quarter notes. Each lasts until something ends it, and at most a few bars."""
     ends = [each.start_quarters for each in score.directions if each.kind in _ENDED_BY[kind]]
     spans = []
     for start in dict.fromkeys(each.start_quarters for each in score.directions if each.kind == kind):
@@ -33,7 +44,7 @@ def spans_of(kind: DirectionKind, passage: Passage) -> list[Span]:
             min(score.bar_at(start).number + _LONGEST_BARS - 1, score.whole.last_bar)
         ).end_quarters
         end = min([latest, *ends[bisect_right(ends, start) :][:1]])
-        spans.append(Span(passage.seconds_at(start), passage.seconds_at(end)))
+        spans.append((start, end))
     return spans
 
 

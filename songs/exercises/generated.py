@@ -84,7 +84,7 @@ def rhythm(song: Score, bars: Segment, notes: Sequence[Note], pitch: int | None,
     )
     title = f"Rhythm on {pitch_name(pitch, setting.fifths)}, {song.bar_names.span(bars)}"
     excerpt = song.excerpt(bars, title)
-    return signed(replace(excerpt, notes=tapped, directions=(), chords=(), other_titles=()), "rules")
+    return signed(replace(excerpt, notes=tapped, directions=(), chords=(), band=(), other_titles=()), "rules")
 
 
 def in_common_time(title: str, pitches: Sequence[int], lengths: Sequence[int], setting: Setting) -> Score:

@@ -6,13 +6,16 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+from songs.band import piano_parts
 from songs.errors import BadInput
 from songs.file_titles import is_a_title, names_of, title_from
 from songs.formats.grid import Grid
+from songs.formats.midi_band import Channels, band_of
 from songs.formats.midi_file import MidiFile, read_midi_file
 from songs.score import (
     FASTEST_QUARTERS_PER_MINUTE,
     SLOWEST_QUARTERS_PER_MINUTE,
+    Direction,
     Key,
     Meter,
     Note,
@@ -31,10 +34,13 @@ def read_midi(path: Path) -> Score:
     midi = read_midi_file(path)
     if midi.has_drums and not midi.tracks:
         raise BadInput("It has no notes but drums. Choose a file with a tune in it.")
-    notes = []
+    notes, channels = [], Channels(midi)
     for part, track in enumerate(midi.tracks):
         grid = Grid(note.start_quarters for note in track.notes)
-        notes += [Note(n.pitch, *grid.place(n.start_quarters, n.end_quarters), part) for n in track.notes]
+        notes += [
+            Note(n.pitch, *grid.place(n.start_quarters, n.end_quarters), part, velocity=n.velocity)
+            for n in track.notes
+        ]
     end = max((note.end_quarters for note in notes), default=Fraction(0))
     shapes = list(lay_bars(_bar_shapes(midi, end)))
     # A pickup is a short first bar: either a cut-off one, or one with a short meter of its own.
@@ -47,11 +53,22 @@ def read_midi(path: Path) -> Score:
         shapes[0] = replace(shapes[0], meter=shapes[1].meter)
     bars = lay_bars(((bar.length_quarters, bar.meter) for bar in shapes), pickup)
     tempos = [Tempo(_exact(start), _playable(round(60 / pace, 3))) for start, pace in midi.paces]
-    parts = [Part(clean_title(track.name) or f"Part {n}") for n, track in enumerate(midi.tracks, 1)]
+    parts = [
+        Part(clean_title(track.name) or f"Part {n}", program=channels.program_of(track))
+        for n, track in enumerate(midi.tracks, 1)
+    ]
     named = is_a_title(midi.title) and not _PLACEHOLDER_TITLE.fullmatch(midi.title)
     score = assemble(midi.title if named else title_from(path), notes, bars, tempos, parts)
+    score = replace(score, band=band_of(midi, channels))
+    pianos = piano_parts(score)
+    is_a_band = midi.has_drums or len(pianos) < len(parts) or len({part.program for part in parts}) > 1
+    pedalling = {change for part in pianos for change in channels.pedalling(midi.tracks[part].channel)}
     return replace(
         score,
+        band=score.band if is_a_band else (),
+        directions=tuple(
+            Direction(_exact(at), "pedal" if down else "pedal_up") for at, down in sorted(pedalling)
+        ),
         other_titles=names_of(path, score.title),
         warnings=midi.warnings,
         keys=tuple(Key(_exact(start), fifths) for start, fifths in sorted(midi.keys.items())),

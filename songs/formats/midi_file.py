@@ -49,6 +49,9 @@ class MidiFile:
     controls: list[tuple[float, tuple[int, int, int]]] = field(default_factory=list)
     """The bytes of each pitch bend, and of each controller that neither sustains nor ends notes."""
     programs: set[int] = field(default_factory=set)
+    program_changes: dict[int, list[tuple[float, int]]] = field(default_factory=dict)
+    pedal_changes: dict[int, list[tuple[float, int]]] = field(default_factory=dict)
+    """Both by channel. The pedal is 1 when it is down."""
     chunks: dict[bytes, bytes] = field(default_factory=dict)
     faults: int = 0
 
@@ -133,14 +136,17 @@ def _notes_by_channel(timed: list[tuple[float, MidiEvent]], file: MidiFile) -> d
             channels[channel].append(MidiNote(first, start, quarters, velocity))
         elif kind == CONTROLLER and first == _SUSTAIN:
             file.pedal.append((quarters, second >= 64))
+            file.pedal_changes.setdefault(channel, []).append((quarters, int(second >= 64)))
         elif kind == CONTROLLER and first == _RESET_CONTROLLERS and file.pedal and file.pedal[-1][1]:
             file.pedal.append((quarters, False))
+            file.pedal_changes.setdefault(channel, []).append((quarters, 0))
         elif kind == CONTROLLER and first in _SILENCING:
             release_all(channel, quarters)
         elif kind in (CONTROLLER, PITCH_BEND):
             file.controls.append((quarters, (status, first, second)))
         elif kind == _PROGRAM:
             file.programs.add(first)
+            file.program_changes.setdefault(channel, []).append((quarters, first))
     for channel in list(held):
         release_all(channel, timed[-1][0])
     return {

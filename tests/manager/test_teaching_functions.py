@@ -73,7 +73,7 @@ def test_the_balance_of_the_hands_is_seen_and_heard(library):
     teacher.call("StartSession")
     assert "Loudness of 100: right 50, left 90." in teacher.call("InspectTake", begin=2, end=2)
     teacher.call("Demonstrate", begin=2, end=2, source="take")
-    gains = {note.pitch: note.gain for note in teacher.of(ReferenceStarted)[0].sounds}
+    gains = {note.pitch: note.gain for note in teacher.of(ReferenceStarted)[0].instead}
     assert gains[48] / gains[76] == pytest.approx(0.9 / 0.5, rel=0.02)
 
 
@@ -86,11 +86,11 @@ def test_a_take_is_played_back_with_its_slips_and_then_as_written(library, mode)
     teacher.call("Demonstrate", begin=2, end=2, source="both")
     played, written = teacher.of(ReferenceStarted)
     corrected = [69] if mode == "free_adaptive" else []
-    assert [note.pitch for note in played.sounds] == [69, wrong, *corrected, 67] and played.sounds[
+    assert [note.pitch for note in played.instead] == [69, wrong, *corrected, 67] and played.instead[
         0
     ].onset_s == 0
-    assert [note.pitch for note in written.sounds] == [69, 69, 67]
-    assert written.origin_s > played.origin_s + played.sounds[-1].end_s
+    assert [note.pitch for note in written.passage.notes] == [69, 69, 67] and written.instead is None
+    assert written.origin_s > played.origin_s + played.instead[-1].end_s
     assert len(teacher.of(PracticeEnded)) == 1 and teacher.state.segment == Segment(1, 4)
     teacher.call("Demonstrate", source="take", gloves=True, refused=True)
 

@@ -92,7 +92,7 @@ def test_a_start_waits_for_the_end_with_its_settings():
     machine = Watched()
     machine.perform(replace(FELT, sound=False))
     assert machine.perform(StartSession(begin=2, end=3, tempo_multiplier=0.5, mode="hint")).ok
-    assert not machine.of(ReferenceStarted)[0].sounds and machine.state.mode == "off"
+    assert machine.of(ReferenceStarted)[0].instead == () and machine.state.mode == "off"
     machine.run_until(6)
     passage = machine.of(PracticeStarted)[0].passage
     assert (passage.segment, passage.tempo_multiplier, machine.state.mode) == (Segment(2, 3), 0.5, "hint")

@@ -14,10 +14,11 @@ import soxr
 from scipy.signal import butter, fftconvolve, sosfilt
 
 from music_machine.audio import voices
+from music_machine.audio.cueing import Cueing
 from music_machine.audio.mixer import Mixer
 from music_machine.audio.signals import Block, Captured
 from music_machine.commands import InterruptSession, StartSession
-from music_machine.events import PartnerStruck, PracticeEnded, PracticeStarted
+from music_machine.events import PracticeEnded, PracticeStarted
 from music_machine.instruments.messages import NoteHeard
 from music_machine.judging.passage import Passage
 from music_machine.listening.listener import NoteListener
@@ -188,6 +189,7 @@ class HeardRoom:
         self.machine, self.events, self.listener_s = Machine(state), [], 0.0
         self._listener, self._mixer = NoteListener(state.wind is None), Mixer(48_000)
         self._mixer.piano_plays = state.wind is None
+        self._cueing = Cueing(self._mixer)
         self._response, self._delay_s, self._now_s = acoustics.response(), delay_s, 0.0
         self._echo, self._rng = np.zeros(len(self._response) + 960), np.random.default_rng(0)
         self._mixer.probe(0.1, voices.hush(48_000))
@@ -231,8 +233,4 @@ class HeardRoom:
     def _take(self, events):
         self.events += events
         for event in events:
-            if isinstance(event, PracticeStarted) and event.timed:
-                self._mixer.schedule_metronome(event.origin_s, event.passage.metronome())
-                self._mixer.schedule_reference(event.origin_s, event.passage.accompaniment)
-            elif isinstance(event, PartnerStruck):
-                self._mixer.strike(event.due_s, event.pitch, event.length_s, event.loudness)
+            self._cueing.follow(event)

@@ -46,6 +46,16 @@ class Partner(StrEnum):
     ORCHESTRA = "orchestra"
 
 
+class Accompaniment(StrEnum):
+    AUTO = "auto"
+    OFF = "off"
+    CHORDS = "chords"
+    OOMPAH = "oompah"
+    ARPEGGIO = "arpeggio"
+    STRUM = "strum"
+    WALKING = "walking"
+
+
 class Hands(StrEnum):
     BOTH = "both"
     RIGHT = "right"
@@ -103,6 +113,14 @@ Recorded = Annotated[
 RecordedTake = Annotated[Path, Argument(metavar="TAKE", help="A MIDI or sound recording.")]
 Acoustic = Annotated[bool, Option("--acoustic", help="Hear the flute or the piano through the microphone.")]
 Partnered = Annotated[Partner | None, Option(help="Who plays along, at your tempo.")]
+Accompanied = Annotated[
+    Accompaniment | None,
+    Option(metavar="STYLE", help=f"How the tune's chord names are played: {', '.join(Accompaniment)}."),
+]
+Tempo = Annotated[float | None, Option(help="Times the written tempo, from 0.5 to 2.")]
+Bars = Annotated[
+    str | None, Option(metavar="3-6", help="The bars to play, counted with repeats written out.")
+]
 Backing = Annotated[
     Path | None, Option(metavar="FILE", help="A recording of the song, for the orchestra to play.")
 ]

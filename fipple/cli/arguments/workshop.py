@@ -7,8 +7,10 @@ from typer import Option
 
 from fipple.cli.arguments.options import (
     AcceptNoWatchdog,
+    Accompanied,
     Acoustic,
     Backing,
+    Bars,
     HandsPlayed,
     Headless,
     JournalFile,
@@ -28,6 +30,7 @@ from fipple.cli.arguments.options import (
     Split,
     Take,
     Teacher,
+    Tempo,
     Tune,
 )
 
@@ -45,6 +48,7 @@ def workshop(
     acoustic: Acoustic = False,
     partner: Partnered = None,
     backing: Backing = None,
+    accompaniment: Accompanied = None,
     tune: Tune = None,
     part: Part = None,
     split: Split = None,
@@ -77,7 +81,7 @@ def workshop(
         outputs.check_folder(keep_audio)
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
     options = Options(headless, real_time, take, journal, midi, mic, boards)
-    seat = _seat(instrument, hands, keys, acoustic, partner, backing)
+    seat = _seat(instrument, hands, keys, acoustic, partner, backing, accompaniment)
     run_workshop(
         learner,
         song,
@@ -93,10 +97,8 @@ def workshop(
 def practice(
     song: Song,
     mode: Annotated[str | None, Option(help="force, hint, fixed_adaptive, free_adaptive or off.")] = None,
-    tempo: Annotated[float | None, Option(help="Times the written tempo, from 0.5 to 2.")] = None,
-    bars: Annotated[
-        str | None, Option(metavar="3-6", help="The bars to play, counted with repeats written out.")
-    ] = None,
+    tempo: Tempo = None,
+    bars: Bars = None,
     routine: Annotated[
         str | None, Option(metavar="NAME", help="echo, fading_help, vanishing_score, or a saved one.")
     ] = None,
@@ -115,6 +117,7 @@ def practice(
     acoustic: Acoustic = False,
     partner: Partnered = None,
     backing: Backing = None,
+    accompaniment: Accompanied = None,
     tune: Tune = None,
     part: Part = None,
     split: Split = None,
@@ -139,7 +142,7 @@ def practice(
 
     outputs.check_journal(journal, song, take, backing, routine)
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
-    seat = _seat(instrument, hands, keys, acoustic, partner, backing)
+    seat = _seat(instrument, hands, keys, acoustic, partner, backing, accompaniment)
     rungs = {"start_bpm": start_bpm, "goal_bpm": goal_bpm, "step_bpm": step_bpm, "pass_mark": pass_mark}
     rules = rungs | {"timing_weight": timing_weight, "extra_weight": extra_weight}
     given = {name: value for name, value in rules.items() if value is not None}
@@ -154,8 +157,35 @@ def practice(
     )
 
 
+def play_song(
+    song: Song,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Write a .wav or a .mid file instead.")
+    ] = None,
+    instrument: Played = None,
+    bars: Bars = None,
+    tempo: Tempo = None,
+    accompaniment: Accompanied = None,
+    tune: Tune = None,
+    part: Part = None,
+    split: Split = None,
+) -> None:
+    """Play a song's reference."""
+    from fipple.cli import play
+    from fipple.home.songs import PartChoice
+
+    seat = _seat(instrument, None, None, False, None, None, accompaniment)
+    play.play_song(song, PartChoice(tune, part, split), seat, tempo, bars, output)
+
+
 def _seat(
-    instrument: Played, hands: HandsPlayed, keys: Keys, acoustic: bool, partner: Partnered, backing: Backing
+    instrument: Played,
+    hands: HandsPlayed,
+    keys: Keys,
+    acoustic: bool,
+    partner: Partnered,
+    backing: Backing,
+    accompaniment: Accompanied,
 ) -> "PlayerSetup":
     from fipple.workshop.opening_state import PlayerSetup
 
@@ -166,4 +196,5 @@ def _seat(
         acoustic,
         partner.value if partner else None,
         backing,
+        accompaniment.value if accompaniment else None,
     )

@@ -6,6 +6,7 @@ const PIANO_MODES = { free_adaptive: "Note by note: the music waits", off: "In t
 const WIND_MODES = { ...PIANO_MODES, fixed_adaptive: "In time, with arrows after a slip", hint: "In time, with a hint on each note", force: "In time, with every finger shown" };
 const HANDS = { both: "Both", right: "Right", left: "Left" };
 const PARTNERS = { off: "Nobody", duet: "A duet partner", orchestra: "The orchestra" };
+const STYLES = { auto: "Automatic", off: "None", chords: "Held chords", oompah: "Bass and chords", arpeggio: "Broken chords", strum: "Strummed guitar", walking: "Walking bass" };
 const GENERATED = { finger_change: "Finger change", rhythm: "Rhythm", long_notes: "Long notes", scale: "Scale" };
 const ROUTINES = { echo: "Echo", vanishing_score: "From memory" };
 
@@ -44,6 +45,7 @@ export class Controls {
       (parts.tempoField = field(this.#tempoText, parts.tempo)),
       (parts.modeField = field("Guidance", choice("mode", {}, "SetHapticMode", "mode"))),
       h("div.fields", parts.handsField, field("Play along", choice("partner", PARTNERS, "SetPartner", "partner"))),
+      (parts.styleField = field("Accompaniment", choice("accompaniment", STYLES, "SetAccompaniment", "style"))),
       h("div.row", option("Loop", "loop"), parts.metronome, option("Letter names", "letters")),
       h("div.fields", field("Input", select("input", inputs, options.input, { onchange: ({ target }) => change({ input: target.value }) })), button("Delay", measure, "narrow", { "aria-label": "Measure the sound delay" })),
       options.input === "midi" && option("Sound my notes", "monitor"));
@@ -89,9 +91,11 @@ export class Controls {
       parts[name].value = state.bars[index];
     });
     this.bars = bars;
-    for (const name of ["mode", "hands", "partner"]) parts[name].value = state[name];
+    for (const name of ["mode", "hands", "partner", "accompaniment"]) parts[name].value = state[name];
     [parts.first_note.value, parts.last_note.value] = state.trim.map((note) => note || "");
     parts.arrows.hidden = !state.has_arrows;
+    parts.styleField.hidden = !state.has_band;
+    for (const each of parts.accompaniment.options) each.disabled = !state.has_styles && !["auto", "off"].includes(each.value);
     parts.back.hidden = !state.credit;
     parts.tempo.value = 100 * state.tempo;
     parts.metronome.firstChild.checked = state.levels.metronome > 0;

@@ -1,0 +1,1 @@
+"""An accompaniment made from a tune's chord names."""

@@ -1,0 +1,171 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from fipple.export.midi import performance_as_midi
+from fipple.home.reviews import review_file
+from fipple.stage.performance import Performance
+from manager.journal import inputs
+from music_machine.audio.rendering import render_tones
+from music_machine.commands import PlayDemonstration, PlayReference, StartSession
+from music_machine.events import ReferenceEnded, ReferenceStarted
+from music_machine.performing.performance import reference_of
+from songs.importing import read_song
+from tests.support.cued import Cued, seated
+from tests.support.takes import Blown, messages_of, tune
+
+MARKED = (
+    "!p! (C D E F) | .G .G .G .G | !<(! C D E F | G A B !<)! c | !f! c B !accent! A G | !>(! c B A G |"
+    'F E D !>)! C | !p! {E}D2 TE2 | MF PG !turn!A2 | "^rit." G F E D | E F E D | HC4 |'
+)
+
+
+def keys_of(music, instrument="piano", **more):
+    state = seated(tune(music, **more), instrument)
+    return reference_of(state.performed_passage(), instrument).keys
+
+
+def musicxml(tmp_path, *notes):
+    (file := tmp_path / "piece.musicxml").write_text(
+        "<score-partwise><part id='P'><measure number='1'><attributes><divisions>1</divisions></attributes>"
+        f"{''.join(notes)}</measure></part></score-partwise>"
+    )
+    return read_song(file)
+
+
+def note(step, quarters=1, first="", notations=""):
+    pitch = f"<pitch><step>{step}</step><octave>4</octave></pitch>" if step else "<rest/>"
+    return f"<note>{first}{pitch}<duration>{quarters}</duration><notations>{notations}</notations></note>"
+
+
+@pytest.mark.parametrize("instrument", ["piano", "flute", "recorder"])
+def test_our_own_review_finds_nothing_amiss(tmp_path, instrument):
+    score = tune(MARKED, tempo=96)
+    state = seated(score, instrument)
+    kinds = {each.kind for each in score.directions}
+    assert kinds >= {"dynamic", "crescendo", "diminuendo", "ritardando"}
+    for passage, is_performed in ((state.performed_passage(), True), (state.passage(), False)):
+        (take := tmp_path / "take.mid").write_bytes(
+            performance_as_midi(reference_of(passage, instrument), passage)
+        )
+        review = review_file(score, take, instrument).review
+        unobserved = {mark for bar in review.bars for mark in bar.not_observed}
+        assert (review.mistakes, unobserved) == ([], set() if is_performed else {"ritardando"})
+
+
+@pytest.mark.parametrize("instrument", ["piano", "flute", "recorder"])
+def test_fortissimo_is_15_db_above_pianissimo(instrument):
+    soft, loud = (render_tones(keys_of(f"!{mark}! G A B c|", instrument), 22_050) for mark in ("pp", "ff"))
+    assert 10 * np.log10(np.sum(loud**2) / np.sum(soft**2)) >= 15
+
+
+def test_a_hairpin_leads_to_the_next_mark_and_an_accent_stands_out():
+    velocities = [key.velocity for key in keys_of("!p! !<(! C C C C | !<)! !f! C C LC C | C !sfz! C C C |")]
+    assert velocities[:5] == sorted(set(velocities[:5]))
+    assert min(velocities[6] - velocities[5], velocities[9] - velocities[10]) >= 15
+
+
+def test_a_wind_instrument_swells_within_a_note():
+    first, second = keys_of("!p! !<(! G4 | !<)! !f! G4 |", "flute")
+    assert first.velocity + 30 < first.final_velocity == pytest.approx(second.velocity, abs=3)
+
+
+def test_staccato_is_short_and_only_slurred_notes_are_joined():
+    keys = keys_of(".G .A (B c | d) A G2 |", "flute")
+    assert all(key.length_s < 0.25 for key in keys[:2])
+    assert [after.onset_s - key.end_s < 1e-6 for key, after in pairwise(keys)] == [0, 0, 1, 1, 0, 0]
+    assert [key.slurred for key in keys] == [0, 0, 0, 1, 1, 0, 0]
+
+
+def test_a_wind_player_breathes_at_the_marks_and_the_ends_of_phrases_and_loses_no_time():
+    def breaths(music, instrument="flute"):
+        keys = keys_of(music, instrument)
+        return [after.onset_s for key, after in pairwise(keys) if after.onset_s - key.end_s > 0.15]
+
+    phrases = "G A B c | d c B A | G A B c | d2 G2 |" * 3
+    assert breaths(phrases) == [8, 16]
+    assert breaths(phrases, "piano") == []
+    assert breaths("G !breath! A B c |") == [1]
+
+
+@pytest.mark.parametrize(
+    ("music", "pitches"),
+    [
+        ("PE F", [64, 65, 64, 65]),
+        ("PE ^F", [64, 66, 64, 66]),
+        ("MC z", [60, 59, 60]),
+        ("!turn!D2", [62, 64, 62, 60, 62]),
+        ("TG", [67, 69, 67]),
+        ("C {GF}E", [60, 67, 65, 64]),
+    ],
+)
+def test_ornaments_are_spelled_out_in_the_key(music, pitches):
+    keys = keys_of(f"{music}|")
+    assert [key.pitch for key in keys] == pitches
+    assert all(after.onset_s >= key.end_s - 1e-6 for key, after in pairwise(keys))
+
+
+def test_a_flutes_grace_notes_move_with_its_key_and_come_before_the_beat():
+    keys = keys_of("^C {^G}^F ^D ^C |", "flute")
+    assert (keys[1].pitch - keys[2].pitch, keys[2].onset_s) == (2, 0.5)
+
+
+def test_an_appoggiatura_leans_on_the_beat_and_may_be_copied_with_the_metronome(tmp_path):
+    state = seated(musicxml(tmp_path, note("C", 2), note("E", 0, "<grace/>"), note("D", 2)))
+    keys = reference_of(state.passage(), "piano").keys
+    assert [(key.pitch, key.onset_s) for key in keys] == [(60, 0), (64, 1), (62, 1.25)]
+    copied = Cued(state, messages_of([Blown(key.pitch, key.onset_s, key.end_s) for key in keys]))
+    assert copied.run(StartSession())[-1].review.mistakes == []
+
+
+def test_a_breath_mark_adds_no_time_and_a_fermata_on_a_rest_does(tmp_path):
+    breath = note("C", notations="<articulations><breath-mark/></articulations>")
+    score = musicxml(tmp_path, breath, note("D"), note("", notations="<fermata/>"), note("E"))
+    keys = reference_of(seated(score).performed_passage(), "piano").keys
+    assert [key.onset_s for key in keys] == pytest.approx([0, 0.5, 2.1])
+
+
+def test_the_pedal_holds_a_chord_and_lets_go_at_the_change():
+    state = seated(tune("!ped! C E G c | !ped! B, D !ped-up! G B |"))
+    ends_s = [tone.end_s for tone in reference_of(state.passage(), "piano").tones()]
+    assert ends_s[:6] == pytest.approx([2, 2, 2, 2, 3, 3])
+    assert 3.4 < ends_s[6] < 3.5
+
+
+def test_swing_is_long_and_short():
+    assert [key.onset_s for key in keys_of('"^Swing" C/D/ E3|')] == pytest.approx([0, 1 / 3, 0.5])
+
+
+@pytest.mark.parametrize("demonstrated", [False, True])
+def test_the_playhead_keeps_with_a_ritardando_and_a_fermata(demonstrated):
+    state = seated(tune('C D HE F | "^rit." G F E D | "^a tempo" C D E F |'))
+    machine = Cued(state)
+    demonstration = PlayDemonstration(state.segment, (0, 0), (), 0.0, True, True, False)
+    events = machine.run(demonstration if demonstrated else PlayReference())
+    onsets_s = [tone.onset_s for tone in machine.tones]
+    lengths_s = np.diff(onsets_s)
+    assert lengths_s[2] > 1
+    assert 0.5 < lengths_s[4] < lengths_s[5] < lengths_s[6] < lengths_s[7]
+    assert lengths_s[8:] == pytest.approx(0.5)
+    stage = Performance(state)
+    for event in events[: [type(event) for event in events].index(ReferenceStarted) + 1]:
+        stage.take_in(event)
+    assert [*map(stage.playhead_quarters, onsets_s)] == pytest.approx(range(12))
+    assert isinstance(events[-1], ReferenceEnded) and events[-1].at_s == pytest.approx(onsets_s[-1] + 0.5)
+
+
+def test_with_the_metronome_the_other_hand_has_its_marks_but_keeps_the_beat():
+    score = tune('V:1\nc d He f | "^rit." g f e d |\nV:2\n!pp! .C, .D, .E, .F, | !ff! G, F, E, D, |')
+    machine = Cued(seated(score, hands="right"))
+    machine.run(StartSession())
+    tones = machine.tones
+    assert [tone.onset_s for tone in tones] == pytest.approx([click.at_s for click in machine.clicks[-8:]])
+    assert tones[0].length_s < 0.25 and tones[4].velocity > 2 * tones[0].velocity
+
+
+def test_a_journal_from_before_the_rubato_replays_in_strict_time():
+    document = inputs.state_to_json(seated(tune("C D HE2|")))
+    assert inputs.state_from_json(document).performed_passage().length_s == pytest.approx(3)
+    del document["rubato"]
+    assert inputs.state_from_json(document).performed_passage().length_s == 2
