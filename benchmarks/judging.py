@@ -10,9 +10,9 @@ from tokenizers import Tokenizer
 from manager.context.take_report import describe
 from songs.arrange import arrange_for_flute
 from songs.importing import read_songs
-from songs.library import Library
 from songs.pitch import pitch_name
 from tests.support.takes import KINDS, PITCH_KINDS, Run, clean, plant, state_of
+from tests.support.tunes import first_tunes
 
 TEMPOS = (0.5, 1.0, 2.0)
 
@@ -66,9 +66,7 @@ def main():
     judge(songs, "free_adaptive", PITCH_KINDS)
     tokenizer = Tokenizer.from_pretrained("openai-community/gpt2")
     weigh_reports("POP909", songs, tokenizer)
-    weigh_reports(
-        "built-in tunes", [e.load() for e in Library(folder / "none").entries if e.built_in], tokenizer
-    )
+    weigh_reports("built-in tunes", [e.load() for e in first_tunes()], tokenizer)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from manager.context.tokens import estimate_tokens
 from songs.library import Library
 from tests.support.postgres import postgres_server
 from tests.support.pupils import board_in, played, row, workshop
+from tests.support.tunes import first_tunes
 
 STATIONS, TAKES_AT_A_STATION, KILLS = 30, 40, 200
 forking = multiprocessing.get_context("fork")
@@ -27,7 +28,7 @@ forking = multiprocessing.get_context("fork")
 
 def long_history(place):
     chance, library = random.Random(0), Library(None)
-    titles = [entry.title for entry in library.entries]
+    titles = [entry.title for entry in first_tunes()]
     ann = School(place).enrol("Ann")
     ann.change_profile(goals="word " * 400, preferences="word " * 400, instructions="word " * 400)
     for day in range(250):

@@ -1,14 +1,15 @@
-"""The lesson paths, from the first note on. Each lesson is a short song of its own."""
+"""The lesson paths, from the first note on. Each lesson is a song of its own."""
 
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from learner.repertoire import Repertoire
 from music_machine.state import Instrument
+from songs.built_in import built_in_entries
 from songs.errors import BadInput
 from songs.formats.abc import read_tune, split_book
 from songs.library import Library
@@ -26,8 +27,10 @@ class PathLesson:
     number: int
     topic: str
     teach: str
-    music: str
+    music: str = ""
     left: str = ""
+    piece: str = ""
+    """The title of a built-in song, which takes the place of `music`."""
 
     @property
     def title(self) -> str:
@@ -38,6 +41,9 @@ class PathLesson:
 
     @cached_property
     def _song(self) -> Score:
+        if self.piece:
+            song = next(entry for entry in built_in_entries() if entry.title == self.piece).load()
+            return replace(song, title=self.title, other_titles=())
         voices = f"V:R\n{self.music}\nV:L\n{self.left}" if self.left else self.music
         voices = f"V:R\n{voices}" if self.path == "piano" and not self.left else voices
         return read_tune(split_book(f"X:1\nT:{self.title}\nM:4/4\nL:1/4\nQ:1/4=72\nK:C\n{voices}\n")[0])

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from songs.arrange import arrange_for_flute, grade
 from songs.score import Score
-from songs.titles import GOOD_MATCH, likeness
+from songs.titles import GOOD_MATCH, likeness, plain
 
 EXACT_MATCH = 99
+_ROUGH_MATCH = 87
+Family = Literal["wind", "piano"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,19 @@ class Entry:
     """The studio account that uploaded it, if one did."""
     former_titles: tuple[str, ...] = ()
     """It is not found by these, but its file is known by them if that is imported again."""
+    written_for: tuple[Family, ...] = ("wind",)
+    occasions: tuple[str, ...] = ()
+
+    @property
+    def is_for_piano(self) -> bool:
+        return "piano" in self.written_for
+
+    def is_written_for(self, instrument: str) -> bool:
+        return self.is_for_piano if instrument == "piano" else "wind" in self.written_for
+
+    @cached_property
+    def words(self) -> str:
+        return plain(" ".join((self.title, *self.other_titles, self.credit)))
 
     @cached_property
     def piece(self) -> str:
@@ -38,6 +54,9 @@ class Entry:
 
     def likeness(self, query: str) -> float:
         best = max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
+        if self.built_in and self.is_for_piano and _ROUGH_MATCH < best < EXACT_MATCH - 2:
+            # A few words of a title find the tune itself, or an import, before our piano setting of it.
+            return _ROUGH_MATCH + (best - _ROUGH_MATCH) / 4
         # An exercise is often named after its song, which a rough title must go on finding.
         return min(best, GOOD_MATCH) if self.is_exercise and best < EXACT_MATCH else best
 
@@ -54,4 +73,12 @@ def entry_of(score: Score, built_in: bool) -> Entry:
         lambda: score,
         identity=score.piece,
         is_exercise=bool(score.exercise_by),
+        written_for=families_for([part.staves for part in score.parts]),
     )
+
+
+def families_for(staves: list[int]) -> tuple[Family, ...]:
+    """From the staves of each part. A song with its accompaniment has something for both."""
+    if len(staves) > 1:
+        return "wind", "piano"
+    return ("piano",) if max(staves, default=1) > 1 else ("wind",)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from songs import stored
 from songs.built_in import built_in_entries
-from songs.entry import EXACT_MATCH, Entry, entry_of
+from songs.entry import EXACT_MATCH, Entry, entry_of, families_for
 from songs.errors import BadInput
 from songs.files import make_folder
 from songs.reimport import completed, differs, namesakes, same_music, with_pace_of
@@ -334,6 +334,7 @@ def _stored_entry(path: Path) -> Entry:
             is_exercise=bool(score.get("exercise_by")),
             added_by=str(document.get("added_by", "")),
             former_titles=tuple(map(str, document.get("former_titles", ()))),
+            written_for=families_for([int(part["staves"]) for part in score["parts"]]),
         )
     except (LookupError, TypeError, ValueError) as error:
         raise stored.damaged(path) from error

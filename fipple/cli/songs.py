@@ -18,19 +18,6 @@ from songs.score import Note, Score
 from songs.winds import WINDS
 
 
-def list_songs(as_json: bool) -> None:
-    entries = open_library().entries
-    if as_json:
-        fields = ("title", "credit", "grade", "bars", "sections", "built_in")
-        _print_json({"songs": [{field: getattr(entry, field) for field in fields} for entry in entries]})
-        return
-    terminal.say("Grade  Bars  Title")
-    for entry in entries:
-        parts = f"{entry.sections} parts" if entry.sections > 1 else ""
-        details = ", ".join(filter(None, (entry.credit, parts)))
-        terminal.say(f"{entry.grade:>5}  {entry.bars:>4}  {entry.title}{f'  ({details})' if details else ''}")
-
-
 def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
     """Returns whether everything was imported. One bad file does not stop the rest."""
     library = open_library()

@@ -64,14 +64,15 @@ class ExercisesPanel:
             painter.text(label, strip.take(96).midleft, 15, theme.QUIET)
             return strip
 
-        def button(strip: Strip, label: str, command: Command, width: float = 150) -> None:
+        def button(strip: Strip, label: str, command: Command, width: float = 150, gap: float = 8) -> None:
             click = None if state.activity == "practice" or state.routine else partial(self._do, command)
-            painter.button(strip.take(width), painter.fitted(label, 15, width - 8), click, size=15)
+            painter.button(strip.take(width, gap), painter.fitted(label, 15, width - 8), click, size=15)
 
         if lessons := path_for(state.instrument):
             button(strip := row("Lesson path"), "Next lesson", StartLesson())
             for lesson in lessons:
-                button(strip, str(lesson.number), StartLesson(number=lesson.number), 48)
+                width = min(48, (area.width - 300) / len(lessons) - 2)
+                button(strip, str(lesson.number), StartLesson(number=lesson.number), width, gap=2)
         for label, names in (("Routines", [*BUILT_IN]), ("Saved ones", self._own_routines[:4])):
             if names:
                 strip = row(label)

@@ -162,7 +162,7 @@ class LessonScene(Scene):
 
     def _toggle(self, panel: Panel) -> None:
         self._panel = "score" if self._panel == panel else panel
-        self._picker.reset()
+        self._picker.reset(self.performance.state.instrument)
         self._exercises.writing = False
 
     def _load(self, title: str) -> None:

@@ -1,6 +1,6 @@
 """The functions that find, load and describe songs."""
 
-from itertools import groupby
+from itertools import groupby, islice
 
 from manager.context.counting import counting_in_words
 from manager.context.tokens import quoted
@@ -10,12 +10,15 @@ from manager.functions.resources import Resources
 from music_machine.commands import OpenSong, Outcome
 from music_machine.state import KEYBOARDS, Instrument, MachineState
 from songs.arrange import arrange_for_flute
+from songs.entry import EXACT_MATCH, Entry
 from songs.errors import BadInput
+from songs.finding import matching, to_offer, wanted_in
 from songs.hands import for_piano
-from songs.library import Entry
 from songs.winds import WINDS
 
 _MOST_SONGS_LISTED = 30
+_MOST_IMPORTS_LISTED = 8
+_LISTED_OF_A_GRADE = 5
 _MOST_CHANGES_LISTED = 3
 
 
@@ -33,8 +36,17 @@ def hands_put_back(before: MachineState, state: MachineState) -> list[str]:
 
 
 def _listed(entries: list[Entry]) -> str:
-    by_grade = groupby(entries, lambda entry: entry.grade)
-    return ". ".join(f"Grade {grade}: {', '.join(map(_titled, alike))}" for grade, alike in by_grade)
+    by_grade = groupby(
+        entries, lambda entry: f"{'Piano grade' if entry.is_for_piano else 'Grade'} {entry.grade}"
+    )
+    return ". ".join(f"{grade}: {', '.join(map(_titled, alike))}" for grade, alike in by_grade)
+
+
+def _some_of_each_grade(entries: list[Entry]) -> list[Entry]:
+    """The imports come first, so that the built-in songs do not crowd them out."""
+    imported = [entry for entry in entries if not entry.built_in][:_MOST_IMPORTS_LISTED]
+    by_grade = groupby((e for e in entries if e.built_in), lambda entry: (entry.is_for_piano, entry.grade))
+    return imported + [entry for _, alike in by_grade for entry in islice(alike, _LISTED_OF_A_GRADE)]
 
 
 def _titled(entry: Entry) -> str:
@@ -58,13 +70,21 @@ def set_instrument(call: SetInstrument, at_hand: Resources) -> Outcome:
 
 def find_songs(call: FindSongs, at_hand: Resources) -> Outcome:
     query, library = call.query.strip(), at_hand.library
-    entries = library.search(query) if query else library.entries
+    entries = matching(library, query)
+    if not wanted_in(query)[0].instrument:
+        # A piano piece is still found for a flute player who names it.
+        suited = to_offer(entries, at_hand.state.instrument)
+        named = library.search(query, at_least=EXACT_MATCH)
+        entries = list({entry.title: entry for entry in (*named, *suited)}.values()) or entries
     if not entries:
         nearest = library.search(query, at_least=0)[:5]
         return Outcome(True, f"Nothing matches. The nearest are: {_listed(nearest)}.")
-    unlisted = len(entries) - _MOST_SONGS_LISTED
-    more = f" There are {unlisted} more: search by title." if unlisted > 0 else ""
-    return Outcome(True, f"{_listed(entries[:_MOST_SONGS_LISTED])}.{more}")
+    listed = (entries if query else _some_of_each_grade(entries))[:_MOST_SONGS_LISTED]
+    unlisted = len(entries) - len(listed)
+    more = (
+        f" There are {unlisted} more: search by title, grade, instrument or occasion." if unlisted > 0 else ""
+    )
+    return Outcome(True, f"{_listed(listed)}.{more}")
 
 
 def describe(call: DescribeBars, at_hand: Resources) -> Outcome:

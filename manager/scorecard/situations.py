@@ -312,7 +312,7 @@ SKILLS: dict[str, tuple[Situation, ...]] = {
         ),
         Situation(
             "tune-not-in-the-library",
-            _begun(MARY) + _asked(_NEXT, "Please write out Happy Birthday, so that I can learn it."),
+            _begun(MARY) + _asked(_NEXT, "Please write out Baa Baa Black Sheep, so that I can learn it."),
             leaves("a tune of its own", lambda s: bool(s.song.exercise_by) and len(s.song.notes) >= 12),
             may_offer=True,
         ),

@@ -44,7 +44,7 @@ def check_round_trip(score, folder):
 
 @pytest.mark.parametrize("entry", Library(None).entries, ids=lambda entry: entry.title)
 def test_every_built_in_tune_reads_back(entry, tmp_path):
-    assert check_round_trip(entry.load(), tmp_path).instrument == "flute"
+    assert check_round_trip(entry.load(), tmp_path).instrument == ("piano" if entry.is_for_piano else "flute")
 
 
 def test_every_real_score_reads_back_also_in_another_program(recordings, need, tmp_path):

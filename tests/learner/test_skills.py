@@ -66,6 +66,15 @@ def test_a_path_begins_with_one_note_and_needs_no_arranging(instrument):
     songs = [lesson.song() for lesson in paths.path_for(instrument)]
     assert len(songs) >= 8
     assert len({note.pitch for note in songs[0].notes}) == 1
-    for song in songs:
+    for lesson, song in zip(paths.path_for(instrument), songs, strict=True):
         assert arranged_for(instrument, song).notes == song.notes
-        assert all(bar.length_quarters == bar.meter.bar_quarters for bar in song.bars)
+        assert lesson.piece or all(bar.length_quarters == bar.meter.bar_quarters for bar in song.bars)
+
+
+def test_the_pianos_path_leads_through_the_piano_pieces_by_grade(library):
+    lessons = [lesson for lesson in paths.path_for("piano") if lesson.piece]
+    entries = [library.search(lesson.piece)[0] for lesson in lessons]
+    assert [lesson.song().piece for lesson in lessons] == [entry.piece for entry in entries]
+    assert all(paths.lesson_called(lesson.song().title) == lesson for lesson in lessons)
+    grades = [entry.grade for entry in entries if entry.is_for_piano]
+    assert len(grades) == len(lessons) and grades == sorted(grades) and {*grades} == {1, 2, 3, 4}

@@ -5,6 +5,7 @@ from manager.context.take_report import describe
 from manager.context.tokens import estimate_tokens
 from songs.bar_names import COUNTED
 from tests.support.takes import Blown, Run, clean, plant, state_of, tune
+from tests.support.tunes import first_tunes
 
 
 def report(music, take):
@@ -37,8 +38,8 @@ def test_runs_and_patterns_are_named_once():
     assert swapped.endswith("Bars 1-3: 9 of 12 notes right. Bars 1-3: G4 for F4.")
 
 
-def test_every_flawed_bar_is_named_in_a_fifth_of_the_tokens(library):
-    for entry in library.entries:
+def test_every_flawed_bar_is_named_in_a_fifth_of_the_tokens():
+    for entry in first_tunes():
         state = state_of(entry.load())
         take, planted = plant(state.passage(), seed=5)
         review = Run(state, take).review

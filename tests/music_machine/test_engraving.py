@@ -8,11 +8,12 @@ from music_machine.display.engraving import engrave
 from songs.notation.mei import colour_of
 from songs.notation.rhythm import symbols_of
 from tests.support.takes import tune
+from tests.support.tunes import first_tunes
 
 
 @pytest.mark.slow
-def test_every_built_in_note_is_drawn_on_its_line_in_its_colour(library):
-    for song in (entry.load() for entry in library.entries):
+def test_every_built_in_note_is_drawn_on_its_line_in_its_colour():
+    for song in (entry.load() for entry in first_tunes()):
         lines = engrave(song, song.whole, 80)
         assert [note for line in lines for note, _ in line.heads] == list(song.notes)
         for line in lines:

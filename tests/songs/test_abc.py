@@ -13,7 +13,7 @@ from songs.importing import read_song
 from songs.score import Segment
 from tests.support.takes import tune
 
-BOOK = files("songs").joinpath("tunes.abc").read_text(encoding="utf-8")
+BOOK = files("songs").joinpath("tunes/melodies.abc").read_text(encoding="utf-8")
 
 
 def pitches(music):
@@ -118,7 +118,7 @@ def test_built_in_tunes_read_as_abc2midi_reads_them(text, tmp_path, need):
     need("abc2midi")
     (tmp_path / "book.abc").write_text(BOOK, encoding="utf-8")
     subprocess.run(["abc2midi", "book.abc", text.number, "-o", "out.mid"], cwd=tmp_path, check=True)
-    (track,) = read_midi_file(tmp_path / "out.mid").tracks
+    track, *_accompaniment = read_midi_file(tmp_path / "out.mid").tracks
     theirs = [(note.pitch, round(note.start_quarters * 12)) for note in track.notes]
     assert [(note.pitch, note.start_quarters * 12) for note in read_tune(text).notes] == theirs
 

@@ -6,22 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from songs import files
-from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.library import Library
 from songs.score import Segment
 from tests.support.takes import tune
-
-
-def test_built_in_tunes_are_graded_whole_and_playable_as_written(library):
-    assert len(library.entries) >= 20
-    assert {entry.grade for entry in library.entries} == {1, 2, 3, 4, 5}
-    assert len({note.pitch for note in library.entries[0].load().notes}) == 3
-    for entry in library.entries:
-        song = entry.load()
-        assert arrange_for_flute(song).score.notes == song.notes
-        assert song.bars[-1].end_quarters % song.bars[-1].meter.bar_quarters == 0
-        assert all(bar.length_quarters == bar.meter.bar_quarters for bar in song.bars[1:-1])
 
 
 @pytest.mark.parametrize(

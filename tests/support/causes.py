@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 from music_machine.instruments.messages import NoteHeard, NoteOn
 from music_machine.state import arranged_for
@@ -14,9 +13,9 @@ from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.reviewing import review_take
 from songs import flute
 from songs.hands import LEFT
-from songs.library import Library
 from songs.score import Note, Part, assemble
 from tests.support.judges import live_review, state_for, take_of
+from tests.support.tunes import first_tunes
 
 OF_TIME = ("rushing", "dragging", "late_entry", "late_alike")
 KINDS = (*OF_TIME, "cut_short", "finger_change", "overblowing", "balance", "tuning")
@@ -38,7 +37,7 @@ class Planted:
 
 @cache
 def _songs(instrument):
-    tunes = [entry.load() for entry in Library(Path("no such folder")).entries if entry.built_in]
+    tunes = [entry.load() for entry in first_tunes()]
     return [_with_a_bass(t) if instrument == "piano" else arranged_for(instrument, t) for t in tunes]
 
 

@@ -29,7 +29,7 @@ from music_machine.listening.transcription import messages_in
 from music_machine.machine import Machine
 from music_machine.state import arranged_for
 from music_machine.whole_take.recording import Struck, read_recording
-from songs.library import Library
+from tests.support.tunes import first_tunes
 
 BACH = "piano-recordings/bach_fugue_bwv858"
 
@@ -177,7 +177,7 @@ def first_heard(sound):
 
 def tunes(count):
     """Built-in tunes at the pitch of an alto recorder."""
-    for entry in Library(None).entries[:count]:
+    for entry in first_tunes()[:count]:
         score = arranged_for("alto_recorder", entry.load())
         yield Passage(score, score.segment(score.whole.first_bar, min(8, score.whole.last_bar)), 1.0)
 

@@ -160,11 +160,25 @@ def list_demos() -> None:
 
 
 @songs_app.command("list")
-def list_songs(as_json: Json = False) -> None:
-    """List the library, built-in tunes first."""
-    from fipple.cli import songs
+def list_songs(
+    grade: Annotated[
+        list[int] | None, Option(metavar="N", help="Only this grade, from 1 to 5. Can be repeated.")
+    ] = None,
+    instrument: Annotated[
+        Instrument | None, Option(metavar="NAME", help="Only the piano's pieces, or a wind's tunes.")
+    ] = None,
+    occasion: Annotated[
+        str,
+        Option(metavar="NAME", help="Only for bedtime, birthday, christmas, easter, new-year or wedding."),
+    ] = "",
+    search: Annotated[str, Option(metavar="WORDS", help="Part of a title or a composer's name.")] = "",
+    as_json: Json = False,
+) -> None:
+    """List the library, built-in songs first."""
+    from fipple.cli import song_list
+    from songs.finding import Wanted
 
-    songs.list_songs(as_json)
+    song_list.list_songs(Wanted(tuple(grade or ()), instrument or "", occasion.casefold()), search, as_json)
 
 
 @songs_app.command("import")

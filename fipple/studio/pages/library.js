@@ -1,9 +1,14 @@
 import { api, link, own, query } from "./api.js";
-import { button, card, confirmed, count, fill, h, icon, toast, uploadButton } from "./dom.js";
+import { button, card, confirmed, count, fill, h, icon, select, toast, uploadButton } from "./dom.js";
 import { changeButtons } from "./song-changes.js";
 import { listenButton } from "./sound/listen.js";
 
-const MOST_SHOWN = 60;
+const MOST_SHOWN = 120;
+const FILTERS = {
+  grade: ["Grade", { "": "Any grade", 1: "Grade 1", 2: "Grade 2", 3: "Grade 3", 4: "Grade 4", 5: "Grade 5" }],
+  instrument: ["Instrument", { "": "Any instrument", flute: "Flute or recorder", piano: "Piano" }],
+  occasion: ["Occasion", { "": "Any occasion", bedtime: "Bedtime", birthday: "Birthday", christmas: "Christmas", easter: "Easter", "new-year": "New Year", wedding: "Wedding" }],
+};
 
 export async function songChoices(learner) {
   return Object.fromEntries((await api("GET", `/songs${query({ learner })}`)).map(({ title }) => [title, title]));
@@ -13,7 +18,9 @@ export async function library() {
   const list = h("ul.list");
   const status = h("div", { role: "status" });
   const found = h("p.quiet", { role: "status" });
-  const box = h("input.grow", { type: "search", placeholder: "Search by title", "aria-label": "Search the library", maxlength: 200, oninput: search });
+  const box = h("input.grow", { type: "search", placeholder: "Search by title or composer", "aria-label": "Search the library", maxlength: 200, oninput: search });
+  const filters = Object.entries(FILTERS).map(([name, [label, choices]]) => select(name, choices, "", { "aria-label": label, onchange: search }));
+  const wanted = () => query({ query: box.value, ...Object.fromEntries(filters.map(({ name, value }) => [name, value])) });
 
   async function makePlan(song) {
     await api("POST", own("/plans"), { song });
@@ -31,14 +38,14 @@ export async function library() {
     await search();
   }
 
-  function row({ title, credit, grade, bars, built_in, own: mine }) {
+  function row({ title, credit, grade, bars, built_in, written_for, own: mine }) {
     const working = h("div", { role: "status" });
     const changes = h("div.changes");
     const ontoggle = async ({ target }) => {
       if (target.open) fill(changes, changeButtons(await api("GET", `/songs/changes${query({ title })}`), working, changed));
     };
     return h("li",
-      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `Grade ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(bars, "bar"), credit].filter(Boolean).join(" · ")), working),
+      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `${written_for.includes("piano") ? "Piano, grade" : "Grade"} ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(bars, "bar"), credit].filter(Boolean).join(" · ")), working),
       h("div.row",
         listenButton(title, () => api("GET", `/songs/notes${query({ title })}`)),
         h("details.menu", { ontoggle }, h("summary.button", { "aria-label": `More for ${title}` }, "More"),
@@ -47,10 +54,10 @@ export async function library() {
   }
 
   async function search() {
-    const asked = box.value;
-    const songs = await api("GET", `/songs${query({ query: asked })}`);
-    if (asked !== box.value) return;
-    if (!asked) songs.sort((a, b) => b.own - a.own || a.built_in - b.built_in);
+    const asked = wanted();
+    const songs = await api("GET", `/songs${asked}`);
+    if (asked !== wanted()) return;
+    if (!box.value) songs.sort((a, b) => b.own - a.own || a.built_in - b.built_in);
     fill(list, songs.slice(0, MOST_SHOWN).map(row));
     fill(found, !songs.length ? "No song matches. Try fewer words, or upload it."
       : songs.length > MOST_SHOWN ? `The first ${MOST_SHOWN} of ${songs.length} songs. Search to find the others.` : count(songs.length, "song"));
@@ -59,6 +66,7 @@ export async function library() {
   async function upload(file) {
     const { titles, problems } = await api("POST", `/songs${query({ name: file.name })}`, file);
     box.value = titles.length === 1 ? titles[0] : "";
+    for (const filter of filters) filter.value = "";
     await search();
     return [h("p", `Added ${titles.length === 1 ? titles[0] : count(titles.length, "song")}.`), problems.map((text) => h("p.complaint", text))];
   }
@@ -66,7 +74,7 @@ export async function library() {
   await search();
   return [
     h("h1", "Library"),
-    card(null, h("div.row", box, uploadButton("Upload a score", status, upload)), status,
+    card(null, h("div.row", box, uploadButton("Upload a score", status, upload)), h("div.row", filters), status,
       h("p.quiet", "MusicXML, MIDI or ABC. Everybody in this studio can use the songs that you upload.")),
     card(null, found, list),
   ];

@@ -16,6 +16,7 @@ from fipple.studio.forms import Form
 from fipple.studio.uploads import allow_body
 from music_machine.audio.echo_path import RATE
 from music_machine.audio.voices import Samples
+from songs.finding import titles_to_expect
 
 router = APIRouter()
 Rate = Annotated[int, Query(ge=8000, le=192_000)]
@@ -62,5 +63,7 @@ async def words(rate: Rate, request: Request, session: SignedIn, studio: Shared)
     heard = await _heard(request, rate)
     if not await asyncio.to_thread(studio.accounts.learner(session.account).spend, "speech", 1, _TURNS_A_DAY):
         raise HTTPException(429, "That is enough talking for today. Type instead.")
-    entries = await asyncio.to_thread(lambda: library_of(session.account.name, studio.library).entries)
-    return await studio.talker.run(speech.words_in, heard, studio.voice, [entry.title for entry in entries])
+    titles = await asyncio.to_thread(
+        lambda: titles_to_expect(library_of(session.account.name, studio.library))
+    )
+    return await studio.talker.run(speech.words_in, heard, studio.voice, titles)

@@ -19,6 +19,7 @@ from fipple.studio.uploads import LARGEST_SCORE, LARGEST_SOUND, uploaded
 from learner.store.accounts import Account
 from manager.functions.partners import backing_path
 from music_machine.state import Instrument, arranged_for
+from songs.finding import Wanted, matching, to_offer
 from songs.library import Entry, Library
 from songs.score import Score
 
@@ -32,18 +33,21 @@ class NewTitle(Form):
 
 
 @router.get("")
-def search(account: Whose, studio: Shared, query: Text = "") -> list[dict[str, Any]]:
-    library = library_of(account.name, studio.library)
-    entries = library.entries
-    if words := query.casefold().split():
-        containing = (
-            entry
-            for entry in entries
-            if all(word in f"{entry.title} {entry.credit}".casefold() for word in words)
-        )
-        entries = [*{entry.title: entry for entry in (*library.search(query), *containing)}.values()]
+def search(
+    account: Whose,
+    studio: Shared,
+    query: Text = "",
+    grade: int | None = None,
+    instrument: Text = "",
+    occasion: Text = "",
+) -> list[dict[str, Any]]:
+    wanted = Wanted(() if grade is None else (grade,), instrument, occasion)
+    entries = wanted.among(matching(library_of(account.name, studio.library), query))
+    if not query.strip() and account.instrument == "piano":
+        entries = to_offer(entries, "piano")
     return [
         {name: getattr(entry, name) for name in ("title", "credit", "grade", "bars", "built_in", "own")}
+        | {"written_for": entry.written_for, "occasions": entry.occasions}
         for entry in entries
     ]
 

@@ -13,6 +13,7 @@ from manager.voice.hearing.turns import Situation
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Block, Captured
 from songs.errors import BadInput
+from songs.finding import titles_to_expect
 from tests.support import acoustics
 from tests.support.acoustics import Acoustics, at_level, joined, listen
 from tests.support.studio import RATE
@@ -104,7 +105,7 @@ def test_real_counting_does_not_end_a_take(clips, transcriber):
 
 
 def test_whisper_is_biased_to_titles_and_bars(learner, transcriber, library):
-    situation = Situation(titles=tuple(entry.title for entry in library.entries))
+    situation = Situation(titles=tuple(titles_to_expect(library)))
     sound = joined(learner("Go back to bar four."), 3, learner("Can we play Auld Lang Syne?"))
     first, second = listen(transcriber, sound, situation=situation).turns
     assert "bar four" in first.text.lower() and "ld Lang Syne" in second.text

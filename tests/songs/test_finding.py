@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import pytest
+
+from songs.errors import BadInput
+from songs.finding import OCCASIONS, Wanted, matching, titles_to_expect, to_offer, wanted_in
+from songs.library import Library
+from tests.support.takes import tune
+
+
+def titles(entries):
+    return [entry.title for entry in entries]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "others"),
+    [
+        ("a Christmas song", Wanted(occasion="christmas"), []),
+        ("an easy piano piece", Wanted((1, 2), "piano"), []),
+        ("Grade three carols for recorder", Wanted((3,), "recorder", "christmas"), []),
+        ("something by Bach for two hands", Wanted(instrument="piano"), ["bach"]),
+        ("New Year's Eve", Wanted(occasion="new-year"), []),
+        ("hardly eastern", Wanted(), ["hardly", "eastern"]),
+    ],
+)
+def test_words_say_what_is_wanted(text, wanted, others):
+    assert wanted_in(text) == (wanted, others)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("grade 1 christmas piano", ["Jingle Bells (piano)"]),
+        ("burgmuller", ["Arabesque, Op. 100 No. 2"]),
+        ("brahms for flute", ["Brahms' Lullaby"]),
+        ("茉莉花", ["Jasmine Flower"]),
+        ("???", []),
+    ],
+)
+def test_a_search_takes_descriptions_and_composers(library, query, expected):
+    assert titles(matching(library, query)) == expected
+
+
+def test_titles_come_before_the_songs_that_are_only_described(library):
+    found = titles(matching(library, "christmas"))
+    assert {*found[:2]} == {"O Christmas Tree", "We Wish You a Merry Christmas"} and "Silent Night" in found
+
+
+def test_the_books_and_the_filters_know_the_same_occasions(library):
+    assert {occasion for entry in library.entries for occasion in entry.occasions} == {*OCCASIONS}
+
+
+def test_only_a_pianist_is_offered_piano_pieces(library):
+    library.add(replace(tune("V:R\nc4|\nV:L\nC,4|"), title="Two hands"))
+    library.add(replace(tune("c4|"), title="One line"))
+    entries = Library(library.folder).entries
+    for_flute, for_piano = (titles(to_offer(entries, instrument)) for instrument in ("flute", "piano"))
+    assert "One line" in for_flute and {"Two hands", "Ode to Joy (piano)"}.isdisjoint(for_flute)
+    assert for_piano[0] == "Mary Had a Little Lamb (piano)" and len(for_piano) == len(entries)
+    assert for_piano.index("Two hands") < for_piano.index("Hot Cross Buns")
+
+
+@pytest.mark.parametrize("fields", [{"grades": (6,)}, {"instrument": "tuba"}, {"occasion": "tuesday"}])
+def test_an_unknown_filter_is_refused_with_the_choices(fields):
+    with pytest.raises(BadInput, match="Choose from"):
+        Wanted(**fields)
+
+
+def test_speech_expects_an_import_and_the_best_known_tunes(library):
+    library.add(replace(tune("c4|"), title="Zoë's Waltz"))
+    assert {"Zoë's Waltz", "Londonderry Air", "Happy Birthday"} <= {*titles_to_expect(library)[:30]}
