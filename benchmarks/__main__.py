@@ -32,6 +32,7 @@ RUNS = [
     ["replay"],
     ["importing"],
     ["reviewing", *peer("--parangonar", options.peers)],
+    ["reference"],
     ["listening", *peer("--peers", options.peers)],
     ["following", *peer("--peers", options.peers)],
     ["memory"],

@@ -1,6 +1,7 @@
 """Everything that a command can change."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, get_args
 
 from music_machine.haptics.comfort import Comfort
@@ -172,7 +173,7 @@ class MachineState:
         bar = self.song.bar(self.segment.first_bar)
         return self.song.tempo_at(bar.start_quarters) * self.tempo_multiplier / float(bar.meter.beat_quarters)
 
-    @property
+    @cached_property
     def style(self) -> Style | None:
         """In which the chord names are played, if the song has use for them."""
         if not wants_accompaniment(self.song):

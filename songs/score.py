@@ -66,6 +66,8 @@ DirectionKind = Literal[
     "pedal_up",
 ]
 SFORZANDOS = ("sf", "sfz", "sffz", "fz", "rf", "rfz", "fp", "sfp", "sfpp", "sfzp")
+SOFT_AFTER = {"fp": "p", "sfp": "p", "sfzp": "p", "sfpp": "pp"}
+"""The dynamic that those sforzandos leave behind them."""
 DRUMS = 128
 """Stands for the drum kit among General MIDI's programs."""
 

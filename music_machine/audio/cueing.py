@@ -57,9 +57,11 @@ class Cueing:
         passage, self._awaited = take.passage, None
         if state.partner != "off":
             return
+        if take.timed:
+            # First, since a long accompaniment takes a moment to work out.
+            self._schedule.schedule_metronome(take.origin_s, passage.metronome())
         self._along = in_order([*other_hand_of(passage), *state.band_in(passage)])
         if take.timed:
-            self._schedule.schedule_metronome(take.origin_s, passage.metronome())
             self._schedule.schedule_tones(take.origin_s, self._along)
         elif self._along:
             self._awaited = passage

@@ -7,7 +7,7 @@ from itertools import groupby
 from music_machine.performing.played import Played
 from music_machine.whole_take.rubato import places_of
 from songs.hands import LEFT
-from songs.score import DirectionKind, Score
+from songs.score import SOFT_AFTER, DirectionKind, Score
 
 VELOCITIES = {
     "pppp": 18,
@@ -88,8 +88,7 @@ class Dynamics:
 
 def _level_after(mark: str) -> int:
     """0 for what is no dynamic, and for a sforzando that leaves the level as it was."""
-    soft = {"fp": "p", "sfp": "p", "sfzp": "p", "sfpp": "pp"}
-    return VELOCITIES.get(soft.get(mark, mark), 0)
+    return VELOCITIES.get(SOFT_AFTER.get(mark, mark), 0)
 
 
 def set_loudness(notes: Sequence[Played], score: Score, dynamics: Dynamics) -> None:

@@ -11,7 +11,7 @@ from typing import Literal
 from music_machine.judging.passage import Passage, Written
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.rubato import HEARD_SLOWING, Span, places_of, slows_as_written, spans_of
-from songs.score import LOUDNESS
+from songs.score import LOUDNESS, SOFT_AFTER
 
 Unobserved = Literal["dynamic", "crescendo", "diminuendo", "staccato", "legato", "accent", "ritardando"]
 
@@ -71,12 +71,14 @@ class Expression:
     def _dynamics(self) -> Iterator[tuple[int, Unobserved]]:
         passage = self._passage
         marks = [
-            (passage.seconds_at(d.start_quarters), LOUDNESS[d.text])
+            (passage.seconds_at(d.start_quarters), LOUDNESS.get(d.text))
             for d in passage.score.directions
-            if d.kind == "dynamic"
+            if d.kind == "dynamic" or d.text in SOFT_AFTER
         ]
         edges_s = [*(at_s for at_s, _ in marks), passage.length_s]
         for index, ((old_s, old), (at_s, new)) in enumerate(pairwise(marks)):
+            if old is None or new is None:
+                continue
             # Its beginning, since a crescendo may lead from one mark to the next.
             before = Span(old_s, min(at_s, old_s + 2 * _COMPARED_S))
             change = self._change(before, Span(at_s, min(edges_s[index + 2], at_s + _COMPARED_S)))
@@ -92,11 +94,11 @@ class Expression:
                 span for span in spans_of(kind, passage) if span.end_s - span.start_s >= _COMPARED_S / 2
             ):
                 third_s = (span.end_s - span.start_s) / 3
-                change = self._change(
-                    Span(span.start_s - third_s / 2, span.start_s + third_s),
-                    Span(span.end_s - third_s, span.end_s + 1e-3),
-                )
-                if change is not None and sign * change < _HEARD_VELOCITY_STEP / 2:
+                first = Span(span.start_s - third_s / 2, span.start_s + third_s)
+                # The note that it ends on may be its goal, or a sudden change the other way.
+                lasts = (Span(span.end_s - third_s, span.end_s + more_s) for more_s in (0, 1e-3))
+                changes = [sign * each for last in lasts if (each := self._change(first, last)) is not None]
+                if changes and max(changes) < _HEARD_VELOCITY_STEP / 2:
                     yield passage.bar_at(span.start_s), kind
 
     def _accents(self) -> Iterator[tuple[int, Unobserved]]:

@@ -14,11 +14,20 @@ _NOTES_OF_AN_OPENING = 24
 
 
 def without_passing_notes(played: Sequence[Struck], passage: Passage) -> list[Struck]:
-    """For a melody. A wobble within one note stays, since it shows that the note was not played twice."""
+    """For a melody. A wobble within one note stays, since it shows that the note was not played twice.
+
+    So does the first note of a mordent or a trill.
+    """
     briefest_s = min(SETTLING_S, 0.4 * min(note.length_s for note in passage.notes))
+
+    ornamented = {note.pitch for note in passage.notes if "ornament" in note.marks}
 
     def passes(index: int) -> bool:
         note, after = played[index], played[index + 1]
+        if note.pitch in ornamented and any(
+            each.pitch == note.pitch for each in played[index + 2 : index + 3]
+        ):
+            return False
         wobble = index > 0 and played[index - 1].pitch == after.pitch
         return (
             note.end_s - note.onset_s < briefest_s and after.onset_s - note.end_s < SETTLING_S and not wobble

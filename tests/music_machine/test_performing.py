@@ -54,6 +54,25 @@ def test_our_own_review_finds_nothing_amiss(tmp_path, instrument):
         assert (review.mistakes, unobserved) == ([], set() if is_performed else {"ritardando"})
 
 
+@pytest.mark.parametrize(
+    ("music", "instrument"),
+    [
+        ("!p! C D E LF | !ff! G A B c | d c B A |", "piano"),
+        ("!mf! C D E F | G F E D | !f! C !fp! D E F | G F E D | !p! C D E F |", "piano"),
+        ("!mp! !>(! c B A G | F E D C | !ff! !>)! c4 |", "piano"),
+        ("!p! (G {cB}A) G2 | !f! G A B c |", "flute"),
+        ("!p! G/A/ PB/4A/4G/ A B | !f! c/B/ PA/4G/4A/ G2 |", "flute"),
+    ],
+)
+def test_a_review_does_not_fault_one_mark_for_obeying_the_next(tmp_path, music, instrument):
+    passage = seated(score := tune(music), instrument).passage()
+    (take := tmp_path / "take.mid").write_bytes(
+        performance_as_midi(reference_of(passage, instrument), passage)
+    )
+    review = review_file(score, take, instrument).review
+    assert (review.evidence, review.issues) == ("enough", ())
+
+
 @pytest.mark.parametrize("instrument", ["piano", "flute", "recorder"])
 def test_fortissimo_is_15_db_above_pianissimo(instrument):
     soft, loud = (render_tones(keys_of(f"!{mark}! G A B c|", instrument), 22_050) for mark in ("pp", "ff"))
