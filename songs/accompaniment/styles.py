@@ -40,7 +40,8 @@ def style_for(score: Score) -> Style:
     quarter_s = 60 / score.tempo_at(0)
     if bar.meter.compound:
         return "arpeggio" if beat * quarter_s > _SLOW_DOTTED_BEAT_S else "oompah"
-    return "arpeggio" if quarter_s > _SLOW_BEAT_S else "oompah"
+    # A tune with no tempo may be a lament, which a march would mock.
+    return "arpeggio" if quarter_s > _SLOW_BEAT_S or score.tempo_marking is None else "oompah"
 
 
 def accompaniment(score: Score, segment: Segment, style: Style) -> list[BandNote]:

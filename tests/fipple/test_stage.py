@@ -16,7 +16,7 @@ from manager.journal_lines import HeardLine
 from manager.workshop.attendee import Attendee
 from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Workshop
-from music_machine.commands import AdjustComfort, PointAt
+from music_machine.commands import AdjustComfort, OpenSong, PointAt
 from music_machine.display.engraving import engrave
 from music_machine.haptics.gloves import Guide
 from music_machine.link import VirtualMachine
@@ -97,6 +97,12 @@ def test_every_setting_has_a_control(desktop):
         "fingers": (0, 1, 2, 3, 4),
     }
     assert state.levels["metronome"].muted and state.levels["flute"].volume == 0.5
+
+
+def test_the_accompaniment_is_chosen_where_a_song_has_chord_names(desktop):
+    desktop.machine.perform(OpenSong(tune('"G" G A B G |')))
+    desktop.click("Settings", "accompaniment up", "accompaniment up")
+    assert desktop.machine.state.accompaniment == "chords"
 
 
 def test_dragging_across_bars_selects_and_highlights_them(desktop):

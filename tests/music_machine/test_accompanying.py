@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import get_args
 
@@ -58,6 +59,7 @@ def test_a_waltz_has_a_bass_and_two_chords():
     ("score", "style"),
     [
         (SONG, "oompah"),
+        (replace(SONG, tempo_marking=None), "arpeggio"),
         (tune('"C" c4 | "G" d4 |', tempo=70), "arpeggio"),
         (tune('"^Swing" "C" c4 | "G" d4 |'), "walking"),
         (tune('"C" c "G" d "Am" e "F" f |'), "chords"),

@@ -251,3 +251,20 @@ def test_a_pointed_notes_fingering_is_shown_whole(browser, studio, enrol):
             text, frame = words.bounding_box(), page.locator(".guide").bounding_box()
             for start, size in (("x", "width"), ("y", "height")):
                 assert text[start] + text[size] <= frame[start] + frame[size] + 1
+
+
+def test_chord_names_are_accompanied_in_the_style_that_is_chosen(browser, studio, enrol):
+    abc = b'X:1\nT:Two Chords\nM:4/4\nL:1/4\nQ:1/4=200\nK:C\n"C" c e g e | "G" d4 |\n'
+    with new_page(browser, MIDI) as page:
+        sign_in(page, studio, enrol().name)
+        press(page, "Library", "link")
+        page.get_by_label("Upload a score").set_input_files(
+            {"name": "a.abc", "mimeType": "a/b", "buffer": abc}
+        )
+        expect(page.get_by_text("Added ")).to_be_visible()
+        open_practice(page, studio, "song=two+chords&instrument=piano")
+        page.get_by_label("Accompaniment").select_option("chords")
+        press(page, "Listen")
+        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        expect(page.get_by_role("button", name="Listen")).to_be_visible()
+        assert sum(note[1] < 72 for note in told(page, "notes")[-1]["notes"]) == 11
