@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from manager.context.take_report import kinds_of
+from music_machine.display.lines import Line, Span
 from music_machine.judging.review import Finding
 
 _MOST_AT_ONE_PLACE = 2
@@ -38,3 +39,15 @@ def kinds_by_place(
         its = kinds_of(finding) if finding.mistake else ()
         here |= dict.fromkeys(kind for kind in its if (finding.bar, kind) not in unmarked)
     return {place: [*here][:_MOST_AT_ONE_PLACE] for place, here in kinds.items()}
+
+
+def kinds_on_line(
+    line: Line, findings: Iterable[tuple[Span, Iterable[Finding]]]
+) -> dict[tuple[float, float], list[str]]:
+    """For each x and y. A repeated note has the mistakes of every time through."""
+    kinds: dict[tuple[float, float], list[str]] = {}
+    for span, its in findings:
+        for (quarters, hand), more in kinds_by_place(its).items():
+            place = round(span.x_at(quarters), 2), line.mark_y(hand)
+            kinds[place] = [*dict.fromkeys([*kinds.get(place, ()), *more])][:_MOST_AT_ONE_PLACE]
+    return kinds

@@ -7,12 +7,14 @@ from typing import Any
 
 from fipple import terminal
 from fipple.home.songs import PartChoice, find_song, open_library
+from fipple.settings import outputs
 from music_machine.state import Instrument
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.hands import for_piano
 from songs.importing import read_songs
 from songs.melody import melody_of
+from songs.outputs import write_output
 from songs.pitch import pitch_name
 from songs.score import Note, Score
 from songs.winds import WINDS
@@ -52,11 +54,23 @@ def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
 
 
 def show_song(
-    song: str, choice: PartChoice, melody: bool, instrument: Instrument | None, as_json: bool
+    song: str,
+    choice: PartChoice,
+    melody: bool,
+    instrument: Instrument | None,
+    as_json: bool,
+    svg: Path | None,
 ) -> None:
+    if svg:
+        outputs.check_file(svg, song)
+        outputs.takes_standard_output(svg, as_json)
     score = find_song(song, open_library(), choice)
     arrangement = arrange_for_flute(score, WINDS[instrument]) if instrument in WINDS else None
     score = arrangement.score if arrangement else melody_of(score) if melody else score
+    if svg:
+        _write_svg(score, svg, instrument, melody)
+        if not as_json:
+            return
     if as_json:
         document = _as_json(score)
         if arrangement:
@@ -89,6 +103,21 @@ def show_song(
 
 def _name(note: Note, score: Score) -> str:
     return pitch_name(note.pitch, score.fifths_for(note))
+
+
+def _write_svg(score: Score, path: Path, instrument: Instrument | None, melody: bool) -> None:
+    """With no instrument named, a single line of notes is left as it is, and anything else is a pianist's."""
+    from fipple.settings.look import read_look
+    from music_machine.display.whole_score import whole_score_svg
+
+    for_wind = instrument in WINDS
+    if not (for_wind or melody):
+        tune = melody_of(score)
+        is_one_line = not (instrument or score.source) and len(tune.notes) == len(score.notes)
+        score = tune if is_one_line else for_piano(score)
+    look = read_look()
+    picture = whole_score_svg(score, look, look.names_letters(for_wind))
+    write_output(path, [picture.encode(errors="replace")], terminal.remark)
 
 
 def _as_json(score: Score) -> dict[str, Any]:

@@ -3,32 +3,46 @@
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from html import escape
 
 from fipple import marks
-from music_machine.display.engraving import Line, engrave
+from fipple.settings.look import read_look
+from music_machine.display.engraving import engrave
+from music_machine.display.lines import Line, Span
+from music_machine.display.look import Look
+from music_machine.display.whole_score import WIDTH_SPACES, labelled
 from music_machine.judging.review import Finding
 from songs.score import Score, Segment
+from songs.source import Source
 
-_WIDTH_SPACES = {1: 84, 2: 110}
-_ROOM_FOR_MARKS = 2.4
+_ROOM_FOR_MARKS = 1.6
 _MARK_SCALE = 1.9 / 24
-_engraved = lru_cache(maxsize=16)(engrave)
+SHADE = "#fdeeeb"
+
+
+@lru_cache(maxsize=16)
+def _engraved(song: Score, _source: Source | None, segment: Segment) -> list[Line]:
+    """Songs with the same notes are equal, whatever their sources."""
+    return engrave(song, segment, WIDTH_SPACES[song.parts[0].staves])
 
 
 def marked_score(
     song: Score, segment: Segment, findings: Sequence[Finding], shaded: Collection[int] = ()
 ) -> str:
-    width = _WIDTH_SPACES[song.parts[0].staves]
     ordered = sorted(findings, key=lambda finding: finding.quarters)
 
-    def within(line: Line) -> list[Finding]:
-        edges = (line.anchor_quarters[0], line.anchor_quarters[-1])
+    def within(span: Span) -> list[Finding]:
         first, last = (
-            bisect_left(ordered, edge - 1e-6, key=lambda finding: finding.quarters) for edge in edges
+            bisect_left(ordered, edge - 1e-6, key=lambda finding: finding.quarters)
+            for edge in (span.quarters[0], span.quarters[-1])
         )
         return ordered[first:last]
 
-    return "".join(_marked(line, within(line), shaded, width) for line in _engraved(song, segment, width))
+    look = read_look()
+    return "".join(
+        _marked(line, marks.kinds_on_line(line, ((span, within(span)) for span in line.spans)), shaded, look)
+        for line in _engraved(song, song.source, segment)
+    )
 
 
 def legend() -> str:
@@ -38,28 +52,26 @@ def legend() -> str:
     )
 
 
-def _marked(line: Line, findings: list[Finding], shaded: Collection[int], width: int) -> str:
-    top, height = -_ROOM_FOR_MARKS - 0.6, line.height + _ROOM_FOR_MARKS * len(line.staves) + 1.2
+def _marked(
+    line: Line, kinds_at: dict[tuple[float, float], list[str]], shaded: Collection[int], look: Look
+) -> str:
+    music, bottom = labelled(line, look, bool(look.letter_names))
+    top = min(line.mark_y(0), 0) - _ROOM_FOR_MARKS
+    height = max(bottom, line.mark_y(1)) + _ROOM_FOR_MARKS - top
     parts = [
-        f'<rect x="{left:.2f}" y="{top}" width="{right - left:.2f}" height="{height:.2f}" fill="#fbe3df"/>'
-        for bar, (left, right) in line.bars.items()
-        if bar in shaded
+        f'<rect x="{times[0].left:.2f}" y="{top:.2f}" width="{times[0].right - times[0].left:.2f}" '
+        f'height="{height:.2f}" fill="{SHADE}"/>'
+        for times in line.printed_bars
+        if any(span.bar in shaded for span in times)
     ]
-    parts.append(
-        f'<g transform="scale({line.width / line.svg_width:.6f})">{line.svg[line.svg.index("<svg") :]}</g>'
-    )
-    parts += [
-        f'<text x="{left + 0.3:.2f}" y="{line.staff_top - 0.7:.2f}">{bar}</text>'
-        for bar, (left, _) in line.bars.items()
-        if bar
-    ]
-    for (quarters, hand), kinds in marks.kinds_by_place(findings).items():
-        y = line.height + _ROOM_FOR_MARKS / 2 if hand and line.staves[1:] else -_ROOM_FOR_MARKS / 2
+    parts.append(music)
+    for (x, y), kinds in kinds_at.items():
         for index, (shape, label) in enumerate(
             [(marks.SHAPES[k], marks.LABELS[k]) for k in kinds] or [(marks.RIGHT, "right")]
         ):
-            place = f"translate({line.x_at(quarters) + 1.5 * index:.2f} {y:.2f}) scale({_MARK_SCALE:.4f})"
+            place = f"translate({x + 1.5 * index:.2f} {y:.2f}) scale({_MARK_SCALE:.4f})"
             parts.append(f'<g transform="{place}"><title>{label}</title>{shape}</g>')
-    label = f"Bars {min(line.bars)} to {max(line.bars)}"
-    box = f"0 {top} {width} {height:.2f}"
+    numbers = [span.label for times in line.printed_bars for span in times if span.label]
+    label = escape(f"Bars {numbers[0]} to {numbers[-1]}") if numbers else "Music"
+    box = f"0 {top:.2f} {line.width:.2f} {height:.2f}"
     return f'<svg class="staff" role="img" aria-label="{label}" viewBox="{box}">{"".join(parts)}</svg>'

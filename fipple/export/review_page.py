@@ -5,6 +5,7 @@ from html import escape
 from fipple.export import charts
 from fipple.export.marked_score import legend, marked_score
 from fipple.export.page import page
+from fipple.settings.look import read_look
 from manager.context.recording_report import summary_of
 from manager.context.take_report import phrase_for
 from music_machine.whole_take.recording import Recording
@@ -22,7 +23,11 @@ _COLUMNS = (
     "Pedal",
     "Not observed",
 )
-_COLOURS = "A note's colour is that of its name."
+_COLOURS = {
+    "letters": "A note's colour is that of its name.",
+    "hands": "Each hand has its colour.",
+    "black": "",
+}
 
 
 def review_page(song: Score, take_name: str, review: WholeReview, recording: Recording) -> str:
@@ -42,7 +47,7 @@ def review_page(song: Score, take_name: str, review: WholeReview, recording: Rec
         head = "".join(f"<th>{name}</th>" for name in _COLUMNS)
         note = "Length is against your usual bar. A hand's loudness is its mean MIDI velocity."
         for heading, content in (
-            ("The score", f'<p class="legend">{legend()} {_COLOURS}</p>{score}'),
+            ("The score", f'<p class="legend">{legend()} {_COLOURS[read_look().colours]}</p>{score}'),
             ("What you played", f'<p class="legend">{charts.KEY}</p>{drawn.piano_roll()}'),
             ("Your tempo", drawn.tempo_curve()),
             (

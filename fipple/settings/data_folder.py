@@ -14,7 +14,7 @@ DATABASE_ENDINGS = ("", "-journal", "-wal", "-shm")
 STORES = (
     *(f"{DATABASE}{ending}" for ending in DATABASE_ENDINGS),
     *("songs", "own-songs", "plans", "journals", "recordings", "models", "certificate", "voiced"),
-    *("calibration.json", "sound-delay.json", "synthesis-times.json"),
+    *("calibration.json", "look.json", "sound-delay.json", "synthesis-times.json"),
     *("machine.log", "listening.log", "voice.log", "learners.lock"),
 )
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", ".directory")

@@ -5,9 +5,9 @@ from pygame import Color, FRect
 from fipple.stage import theme
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
+from music_machine.display.look import colour_of
 from music_machine.instruments.keyboard_flute import HOLE_KEYS, number_key_for
 from songs.flute import FINGERS, Fingering, fingering_of, needs_hard_breath
-from songs.notation.mei import colour_of
 from songs.pitch import class_name, pitch_name
 
 _HOLE_SPACING = 54

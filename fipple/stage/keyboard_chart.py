@@ -5,8 +5,8 @@ from pygame import Color, FRect
 from fipple.stage import theme
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
+from music_machine.display.look import colour_of
 from songs.hands import RIGHT
-from songs.notation.mei import colour_of
 from songs.pitch import SEMITONES_OF_LETTER, pitch_name
 
 _WHITE = frozenset(SEMITONES_OF_LETTER.values())

@@ -46,10 +46,13 @@ def _icon(shapes: str, pixels: int) -> Surface:
 
 
 class Painter:
-    """Draws on the window in design units, and notes what can be clicked."""
+    """Draws on the window in design units, and notes what can be clicked.
 
-    def __init__(self, surface: Surface, mouse_pixels: Point) -> None:
-        self.surface = surface
+    A `live` frame is due on the screen, so it leaves out what is not ready. Any other waits for it.
+    """
+
+    def __init__(self, surface: Surface, mouse_pixels: Point, live: bool = False) -> None:
+        self.surface, self.live = surface, live
         self.scale = max(0.2, min(surface.width / DESIGN_SIZE[0], surface.height / DESIGN_SIZE[1]))
         self.area = FRect(0, 0, surface.width / self.scale, surface.height / self.scale)
         self.mouse = self.from_pixels(mouse_pixels)

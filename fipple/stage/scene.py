@@ -70,13 +70,13 @@ class Scene(ABC):
         self._chart = Chart()
         self._drag: Callable[[Point], object] | None = None
         self._lines: SimpleQueue[Line] = SimpleQueue()
-        self._closed = self._has_drawn = self._full_screen = False
+        self._closed = self._live = self._has_drawn = self._full_screen = False
 
     def hear_journal(self, line: Line) -> None:
         self._lines.put(line)
 
     def run(self, until: Callable[[], bool]) -> None:
-        frame_due_s = time.perf_counter()
+        frame_due_s, self._live = time.perf_counter(), True
         while not (self._closed or until()):
             self._machine.window_alive_until_s = time.perf_counter() + _LONGEST_FRAME_S
             self.draw()
@@ -92,7 +92,7 @@ class Scene(ABC):
         while not self._lines.empty():
             self._show(self._lines.get())
         shown_s = self._catch_up()
-        painter = self.painter = Painter(display.screen(), pygame.mouse.get_pos())
+        painter = self.painter = Painter(display.screen(), pygame.mouse.get_pos(), self._live)
         painter.surface.fill(theme.BACKDROP)
         whole = painter.area.inflate(-2 * _GAP, -2 * _GAP)
         side = FRect(whole.right - SIDE_WIDTH, whole.top, SIDE_WIDTH, whole.height)

@@ -1,80 +1,41 @@
-"""The score, with the selection, the playhead, the learner's notes and the marks."""
+"""The score, which follows the playhead, and in which bars are chosen and pointed at."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 import pygame
-from pygame import Color, FRect
+from pygame import FRect
 
-from fipple import marks
+from fipple.settings.look import read_look, save_look
 from fipple.stage import theme
+from fipple.stage.controls import Strip
 from fipple.stage.legend import draw_legend
+from fipple.stage.look_bar import draw_look_bar
 from fipple.stage.painter import Painter, Point, Target
 from fipple.stage.performance import Performance
-from fipple.stage.pointer import draw_frame
-from fipple.stage.sheet import Sheet, stretch_around
+from fipple.stage.score_row import Row, extent_of
+from fipple.stage.sheet import Layout, Sheet
 from music_machine.commands import Command, PointAt, SelectSegment
-from music_machine.display.engraving import Line
-from music_machine.instruments.keyboard_flute import number_key_for
+from music_machine.display.engraving import stretch_around
+from music_machine.display.look import Look
 from music_machine.selection import selecting
+from music_machine.state import MachineState
 from songs.errors import BadInput
-from songs.notation.mei import colour_of
-from songs.pitch import class_name
-from songs.score import WHOLE_BARS, Score
+from songs.score import Score
 
 _MARGIN = 22
-_LONGEST_TRACE_QUARTERS = 12
-_LEGEND_HEIGHT = 30
-_ROW_SPACES = 13.6
-_STAFF_TOP_SPACES = 4.3
-_GRAND_ROW_SPACES, _SMALLEST_SPACE_OF_GRAND_STAFF = 24.0, 7.5
-_SMALLEST_SPACE = 9.8
-_SMALLEST_SPACE_OF_SHORT_TUNE = 13
+_FOOTER_HEIGHT = 30
+_SPACE_OF_SHORT_TUNE, _SPACE_OF_TUNE, _SPACE_OF_TWO_HANDS = 12.3, 10.1, 7.9
 _SHORT_TUNE_NOTES = 32
 _RESIZE_SETTLES_S = 0.2
 _SCROLL_PER_FRAME = 0.14
-_HALF_A_NOTE_SPACES = 1.5
+_FARTHEST_GLIDE_SPACES = 70
 _SOURCES = {"written": "As it is written.", "take": "As you played it."}
 
-
-@dataclass(frozen=True)
-class _Row:
-    """A line of music in its place on the stage."""
-
-    line: Line
-    left: float
-    top: float
-    space: float
-
-    def x(self, quarters: float) -> float:
-        return self.left + self.line.x_at(quarters) * self.space
-
-    def y(self, spaces_below_staff_top: float) -> float:
-        return self.top + (_STAFF_TOP_SPACES + spaces_below_staff_top) * self.space
-
-    def holds(self, quarters: float) -> bool:
-        return self.line.anchor_quarters[0] <= quarters + 1e-6 < self.line.anchor_quarters[-1]
-
-    @property
-    def depth(self) -> float:
-        """From the top line of the first staff to the bottom line of the last."""
-        return self.line.staves[-1][0] - self.line.staff_top + 4
-
-    def area_of(self, bar: int, quarters: float | None) -> FRect:
-        """Of the note at that place, or of the whole bar."""
-        area, half = self.bar_area(bar), _HALF_A_NOTE_SPACES * self.space
-        return area if quarters is None else FRect(self.x(quarters) - half, area.top, 2 * half, area.height)
-
-    def bar_area(self, bar: int) -> FRect:
-        left, right = (self.left + edge * self.space for edge in self.line.bars[bar])
-        return FRect(
-            left,
-            self.y(-3.9),
-            right - left,
-            (self.depth + (8.7 if len(self.line.staves) == 1 else 8.0)) * self.space,
-        )
+Place = tuple[int, int]
+"""A bar, and the number of a note in it, or 0."""
 
 
 class ScoreView:
@@ -85,98 +46,117 @@ class ScoreView:
 
     def __init__(self, do: Callable[[Command], None] | None) -> None:
         self._do = do
+        self._look, self._shows_look_bar = read_look(), False
         self._sheet: Sheet | None = None
-        self._wanted_size = (0, 0.0)
-        self._resized_s = 0.0
+        self._coming: Sheet | None = None
+        self._wanted_size, self._resized_s = (0, 0), 0.0
         self._focus_line = -1
-        self._scroll = self._scroll_goal = 0.0
-        self._rows: list[_Row] = []
+        self._first_line = 0.0
+        self._scroll_spaces: float | None = None
+        self._rows: dict[int, Row] = {}
+        self._extents: tuple[object, list[tuple[float, float]]] = None, []
+
+    @property
+    def is_on_screen(self) -> bool:
+        """Every line in view has its picture."""
+        return bool(
+            self._sheet and self._rows and not self._coming and all(map(self._sheet.picture, self._rows))
+        )
 
     def draw(self, painter: Painter, area: FRect, performance: Performance, now_s: float) -> None:
         painter.box(area, theme.PAPER, radius=14)
         page = FRect(
-            area.left + _MARGIN, area.top + 6, area.width - 2 * _MARGIN, area.height - 8 - _LEGEND_HEIGHT
+            area.left + _MARGIN, area.top + 6, area.width - 2 * _MARGIN, area.height - 8 - _FOOTER_HEIGHT
         )
-        state = performance.state
+        state, pointed = performance.state, performance.pointed
         playhead = performance.playhead_quarters(now_s)
-        bars, pointed = performance.passage.segment, performance.pointed
-        first_bar = bars.first_bar if pointed.bar is None else pointed.bar
+        first_bar = performance.passage.segment.first_bar if pointed.bar is None else pointed.bar
         focus = float(state.song.bar(first_bar).start_quarters) if playhead is None else playhead
-        smallest = (
-            _SMALLEST_SPACE_OF_SHORT_TUNE if len(state.song.notes) <= _SHORT_TUNE_NOTES else _SMALLEST_SPACE
-        )
-        row_spaces = _ROW_SPACES
-        if state.instrument == "piano":
-            row_spaces, smallest = _GRAND_ROW_SPACES, _SMALLEST_SPACE_OF_GRAND_STAFF
-        rows_shown = max(2, int(page.height / (row_spaces * smallest)))
-        space = page.height / rows_shown / row_spaces
-        sheet = self._sheet_for(performance, focus, (int(page.width / space), space * painter.scale), now_s)
-        self._follow(sheet, sheet.line_at(focus), rows_shown, playing=playhead is not None)
-        space, self._rows = sheet.size[1] / painter.scale, []
-        with painter.clipped(page.inflate(2 * _MARGIN, 0)):
-            for index in range(
-                int(self._scroll), min(len(sheet.lines), int(self._scroll + 0.99) + rows_shown)
-            ):
-                top = page.top + (index - self._scroll) * row_spaces * space
-                self._rows.append(row := _Row(sheet.lines[index], page.left, top, space))
-                if chosen := [row.bar_area(bar) for bar in row.line.bars if bar in bars]:
-                    painter.box(chosen[0].union(chosen[-1]), theme.SELECTED, radius=8)
-            # A deep bass note reaches into the next row's background.
-            for index, row in enumerate(self._rows, int(self._scroll)):
-                self._draw_row(painter, row, sheet, index, performance, now_s)
-                if pointed.bar is not None and pointed.bar in row.line.bars:
-                    draw_frame(painter, row.area_of(pointed.bar, pointed.quarters))
-                if playhead is not None and row.holds(playhead):
-                    painter.box(
-                        FRect(row.x(playhead) - 1.5, row.y(-2), 3, (row.depth + 4) * space),
-                        theme.INK,
-                        radius=2,
-                    )
-        if playhead is None or performance.count(now_s):
-            sheet.prepare_ahead(self._focus_line)
-        self._draw_footer(painter, area, performance, len(sheet.lines), rows_shown)
+        self._rows = {}
+        if sheet := self._sheet_for(painter, page, state, focus, now_s):
+            self._lay_rows(painter, page, sheet, state, focus, playing=playhead is not None)
+            with painter.clipped(page.inflate(2 * _MARGIN, 0)):
+                for index, row in self._rows.items():
+                    row.draw(painter, sheet.picture(index), self._look, performance, now_s)
+        else:
+            failed = self._coming and self._coming.failed
+            words = "This score cannot be drawn, but it can be played." if failed else "Engraving the score…"
+            painter.text(words, page.center, 17, theme.FAINT_INK, "center")
+        drag = None if playhead is not None else lambda began, now: self._select(began, now, state)
+        point = partial(self._point, state=state)
+        painter.targets.append(Target("score", page, drag=drag, scroll=self._scroll_by, right_click=point))
+        self._draw_footer(painter, area, performance)
         if beat := performance.count(now_s):
             painter.disc((area.centerx, area.bottom - 120), 62, theme.INK)
             painter.text(str(beat), (area.centerx, area.bottom - 120), 76, theme.ACCENT, "center", bold=True)
-        drag = None if playhead is not None else lambda began, now: self._select(began, now, performance)
-        point = partial(self._point, song=state.song)
-        painter.targets.append(Target("score", page, drag=drag, scroll=self._scroll_by, right_click=point))
 
     def _sheet_for(
-        self, performance: Performance, focus: float, size: tuple[int, float], now_s: float
-    ) -> Sheet:
-        song, sheet = performance.state.song, self._sheet
-        stretch = stretch_around(song, song.bar_at(focus).number)
+        self, painter: Painter, page: FRect, state: MachineState, focus: float, now_s: float
+    ) -> Sheet | None:
+        """The one that is shown stays until another of the same music is ready."""
+        song, bar = state.song, state.song.bar_at(focus).number
+        size = int(page.width / (_space_for(state) * self._look.size)), int(page.width * painter.scale)
+        layout = Layout(stretch_around(song, bar), *size, self._look.colours)
+        if self._sheet and (self._sheet.song is not song or bar not in self._sheet.layout.stretch):
+            self._sheet.drop()
+            self._sheet, self._first_line = None, 0
         if size != self._wanted_size:
             self._wanted_size, self._resized_s = size, now_s
-        if sheet and sheet.song is song and sheet.stretch == stretch:
-            if sheet.size == size or now_s - self._resized_s < _RESIZE_SETTLES_S:
-                return sheet
-        else:
-            self._scroll = self._scroll_goal = 0.0
-        self._sheet, self._focus_line = Sheet(song, stretch, *size), -1
+        resizing = self._sheet and painter.live and abs(now_s - self._resized_s) < _RESIZE_SETTLES_S
+        latest = self._coming or self._sheet
+        if not (latest and latest.song is song and (latest.layout == layout or resizing)):
+            if latest:
+                latest.drop()
+            self._coming = Sheet(song, layout, latest, in_background=painter.live)
+        if (coming := self._coming) and coming.lines:
+            coming.want(line := coming.line_at(focus))
+            if not self._sheet or coming.picture(line):
+                self._sheet, self._coming, self._focus_line, self._scroll_spaces = coming, None, -1, None
         return self._sheet
 
-    def _follow(self, sheet: Sheet, focus_line: int, rows_shown: int, playing: bool) -> None:
+    def _lay_rows(
+        self, painter: Painter, page: FRect, sheet: Sheet, state: MachineState, focus: float, playing: bool
+    ) -> None:
         """Keep the next line in view while playing, and otherwise leave the scrolling to the person."""
-        if playing or focus_line != self._focus_line:
-            self._focus_line = focus_line
-            self._scroll_goal = min(max(round(self._scroll_goal), focus_line - rows_shown + 2), focus_line)
-        self._scroll_goal = min(max(self._scroll_goal, 0), max(0, len(sheet.lines) - rows_shown))
-        gap = self._scroll_goal - self._scroll
-        self._scroll = self._scroll + gap * _SCROLL_PER_FRAME if 0.004 < abs(gap) < 4 else self._scroll_goal
+        space = sheet.layout.width_pixels / painter.scale / sheet.lines[0].width
+        if self._extents[0] != (wanted := (sheet, self._look, state.instrument, state.acoustic)):
+            self._extents = wanted, [extent_of(line, self._look, state) for line in sheet.lines]
+        extents, room = self._extents[1], page.height / space
+        tops = [0.0, *accumulate(bottom - top for top, bottom in extents)]
+
+        def first_that_shows(last: int) -> int:
+            return next((first for first in range(last) if tops[last + 1] - tops[first] <= room + 1), last)
+
+        if (line := sheet.line_at(focus)) != self._focus_line or playing:
+            self._focus_line = line
+            ahead = first_that_shows(min(line + 1, len(extents) - 1))
+            self._first_line = min(max(round(self._first_line), ahead), line)
+        self._first_line = min(max(self._first_line, 0), first_that_shows(len(extents) - 1))
+        sheet.want(first := int(self._first_line))
+        goal = tops[first] + (self._first_line - first) * (tops[first + 1] - tops[first])
+        gap = 0 if self._scroll_spaces is None else goal - self._scroll_spaces
+        glides = 0.05 < abs(gap) < _FARTHEST_GLIDE_SPACES
+        scroll = self._scroll_spaces = goal - gap * (1 - _SCROLL_PER_FRAME) if glides else goal
+        self._rows = {
+            n: Row(sheet.lines[n], page.left, page.top + (tops[n] - scroll) * space, space, extent)
+            for n, extent in enumerate(extents)
+            if tops[n + 1] > scroll and tops[n] < scroll + room
+        }
+        if tops[-1] > room + 1:
+            scale = (page.height - 20) / max(tops[-1], scroll + room)
+            thumb = FRect(page.right + _MARGIN - 9, page.top + 14 + scroll * scale, 4, room * scale)
+            painter.box(thumb, theme.FAINT_INK, radius=2)
 
     def _scroll_by(self, notches: float) -> None:
-        self._scroll_goal -= notches
+        self._first_line -= notches
 
-    def _select(self, began: Point, now: Point, performance: Performance) -> None:
-        state = performance.state
-        ends = [place for point in (began, now) if (place := self._place_at(point, state.song))]
+    def _select(self, began: Point, now: Point, state: MachineState) -> None:
         # A plain click must not shrink the selection to one bar.
         moved = abs(began[0] - now[0]) + abs(began[1] - now[1]) > 8
-        if not (self._do and moved and len(ends) == 2):
+        ends = [self._places_at(point, state.song) for point in (began, now)]
+        if not (self._do and moved and all(ends)):
             return
-        (begin, first_note), (end, last_note) = sorted(ends)
+        (begin, first_note), (end, last_note) = _way_between(ends[0], ends[1], state.song)
         choice = SelectSegment(begin=begin, end=end)
         if pygame.key.get_mods() & pygame.KMOD_SHIFT:
             choice = SelectSegment(begin=begin, end=end, first_note=first_note, last_note=last_note)
@@ -185,120 +165,79 @@ class ScoreView:
             if selecting(state.song, choice) != {"segment": state.segment, "trim": state.trim}:
                 self._do(choice)
 
-    def _point(self, point: Point, song: Score) -> None:
+    def _point(self, point: Point, state: MachineState) -> None:
         if self._do:
-            bar, note = self._place_at(point, song) or (None, 0)
+            places = sorted(
+                self._places_at(point, state.song), key=lambda place: place[0] not in state.segment
+            )
+            bar, note = places[0] if places else (None, 0)
             self._do(PointAt(bar=bar, note=note or None))
 
-    def _place_at(self, point: Point, song: Score) -> tuple[int, int] | None:
-        """The bar there, and the number of its nearest note, or 0 if it has none."""
-        for row in self._rows:
-            for bar in row.line.bars:
-                if row.bar_area(bar).collidepoint(point) and bar in song.whole:
-                    gaps = [abs(row.x(float(onset)) - point[0]) for onset in song.onsets_in(bar)]
-                    return bar, gaps.index(min(gaps)) + 1 if gaps else 0
-        return None
+    def _places_at(self, point: Point, song: Score) -> list[Place]:
+        """The bar there, each time that it is played, with its nearest note."""
+        places = []
+        for row in self._rows.values():
+            for span in row.line.spans:
+                if row.area_of(span).collidepoint(point) and span.bar in song.whole:
+                    gaps = {
+                        number: abs(row.x(span.x_at(onset)) - point[0])
+                        for number, onset in enumerate(map(float, song.onsets_in(span.bar)), 1)
+                        if span.holds(onset)
+                    }
+                    places.append((span.bar, min(gaps, key=gaps.__getitem__, default=0)))
+        return places
 
-    def _draw_row(
-        self, painter: Painter, row: _Row, sheet: Sheet, index: int, performance: Performance, now_s: float
-    ) -> None:
-        state = performance.state
-        if state.overlay:
-            _draw_traces(painter, row, performance, now_s)
-        if state.score_hidden:
-            for bar in row.line.bars:
-                area = row.bar_area(bar)
-                painter.box(
-                    FRect(area.left + 2, row.y(0), area.width - 4, row.depth * row.space),
-                    theme.FAINT_INK,
-                    6,
-                    1.5,
-                )
-        else:
-            painter.picture(sheet.picture(index), (row.left, row.y(-row.line.staff_top)))
-            for note, x in row.line.heads if state.wind else ():
-                x = row.left + x * row.space
-                colour = Color(colour_of(note.pitch)).lerp(theme.INK, 0.2)
-                painter.text(
-                    class_name(note.pitch), (x, row.y(6.6)), 1.2 * row.space, colour, "center", bold=True
-                )
-                if not state.acoustic:
-                    painter.text(
-                        number_key_for(note.pitch), (x, row.y(8.0)), 1.45 * row.space, theme.INK, "center"
-                    )
-        for bar in row.line.bars:
-            area = row.bar_area(bar)
-            if bar:
-                painter.text(str(bar), (area.left + 3, row.y(-0.8)), 1.0 * row.space, theme.FAINT_INK)
-            if bar not in performance.passage.segment and bar != performance.pointed.bar:
-                painter.veil(area, theme.PAPER, 0.5)
-            elif performance.passage.trim != WHOLE_BARS:
-                _veil_what_is_trimmed(painter, row, bar, performance)
-        if state.hands != "both" and (bars := [row.bar_area(bar) for bar in row.line.bars]):
-            theirs, middle = bars[0].union(bars[-1]), row.y(row.depth / 2)
-            top, bottom = (middle, theirs.bottom) if state.hands == "right" else (theirs.top, middle)
-            painter.veil(FRect(theirs.left, top, theirs.width, bottom - top), theme.PAPER, 0.55)
-        _draw_marks(painter, row, performance)
-
-    def _draw_footer(
-        self, painter: Painter, area: FRect, performance: Performance, lines: int, shown: int
-    ) -> None:
-        left = (area.left + _MARGIN, area.bottom - _LEGEND_HEIGHT / 2 - 2)
-        if performance.demonstrating:
+    def _draw_footer(self, painter: Painter, area: FRect, performance: Performance) -> None:
+        left = (area.left + _MARGIN, area.bottom - _FOOTER_HEIGHT / 2 - 2)
+        state, button = performance.state, FRect(area.right - 64, left[1] - 12, 54, 24)
+        if self._do:
+            painter.button(
+                button, "View", self._toggle_look_bar, theme.ACCENT if self._shows_look_bar else None, size=14
+            )
+        if self._shows_look_bar:
+            draw_look_bar(
+                painter,
+                Strip(left[0], button.top, button.height),
+                self._look,
+                bool(state.wind),
+                self._choose_look,
+            )
+        elif performance.demonstrating:
             painter.text(_SOURCES[performance.demonstrating], left, 16, theme.INK, bold=True)
         elif performance.has_mistakes:
             draw_legend(painter, left)
         else:
-            hint = ""
-            if performance.state.instrument == "flute" and not performance.state.acoustic:
-                hint = "Under each note: its name and its key (↑ is Shift)."
-            if self._do:
-                hint += " Drag across bars to choose them, or with Shift across notes."
-            if performance.state.song.exercise_by:
-                hint = f"{performance.state.song.credit}, for you alone. {hint}"
-            hidden = "The score is hidden. Play from memory."
-            painter.text(hidden if performance.state.score_hidden else hint, left, 13, theme.FAINT_INK)
-        if lines > shown:
-            track = area.height - 40
-            thumb = FRect(
-                area.right - 9, area.top + 20 + track * self._scroll / lines, 4, track * shown / lines
-            )
-            painter.box(thumb, theme.QUIET, radius=2)
+            hint = painter.fitted(self._hint(state), 13, button.left - left[0] - 8)
+            painter.text(hint, left, 13, theme.FAINT_INK)
+
+    def _hint(self, state: MachineState) -> str:
+        if state.score_hidden:
+            return "The score is hidden. Play from memory."
+        hints = [f"{state.song.credit}, for you alone."] if state.song.exercise_by else []
+        if state.instrument == "flute" and not state.acoustic and self._look.names_letters(is_wind=True):
+            hints.append("Under each note: its name and its key (↑ is Shift).")
+        if self._do:
+            hints.append("Drag across bars to choose them, or with Shift across notes.")
+        return " ".join(hints)
+
+    def _toggle_look_bar(self) -> None:
+        self._shows_look_bar = not self._shows_look_bar
+
+    def _choose_look(self, look: Look) -> None:
+        self._look = look
+        save_look(look)
 
 
-def _veil_what_is_trimmed(painter: Painter, row: _Row, bar: int, performance: Performance) -> None:
-    start, end = performance.passage.span_quarters
-    shape, area = performance.state.song.bar(bar), row.bar_area(bar)
-    if shape.start_quarters < start < shape.end_quarters:
-        until = row.area_of(bar, float(start)).left
-        painter.veil(FRect(area.left, area.top, until - area.left, area.height), theme.PAPER, 0.7)
-    if shape.start_quarters < end < shape.end_quarters:
-        since = row.area_of(bar, float(end)).left
-        painter.veil(FRect(since, area.top, area.right - since, area.height), theme.PAPER, 0.7)
+def _space_for(state: MachineState) -> float:
+    """So that two usual lines are in view."""
+    if any(note.staff for note in state.song.notes):
+        return _SPACE_OF_TWO_HANDS
+    is_short = state.wind and len(state.song.notes) <= _SHORT_TUNE_NOTES
+    return _SPACE_OF_SHORT_TUNE if is_short else _SPACE_OF_TUNE
 
 
-def _draw_traces(painter: Painter, row: _Row, performance: Performance, now_s: float) -> None:
-    first, last = row.line.anchor_quarters[0], row.line.anchor_quarters[-1]
-    for trace in performance.traces_between(first - _LONGEST_TRACE_QUARTERS, last):
-        end = performance.trace_end_quarters(trace, now_s)
-        # A note that only brushes this line belongs to its neighbour.
-        if min(end, last) - max(trace.start_quarters, first) < (end - trace.start_quarters) / 8:
-            continue
-        fifths = performance.passage.fifths_for(trace.pitch, trace.start_quarters)
-        left = row.x(trace.start_quarters) - 0.9 * row.space
-        band = FRect(left, 0, max(row.x(end) - 0.9 * row.space - left, 0.5 * row.space), 1.5 * row.space)
-        band.centery = row.y(row.line.depth_of(trace.pitch, fifths, trace.hand))
-        colour = Color(colour_of(trace.pitch, fifths))
-        painter.box(band, colour.lerp(theme.PAPER, 0.72), radius=5)
-        painter.box(band, colour.lerp(theme.PAPER, 0.15), radius=5, outline=1.5)
-
-
-def _draw_marks(painter: Painter, row: _Row, performance: Performance) -> None:
-    size = 1.9 * row.space
-    findings = performance.findings_between(row.line.anchor_quarters[0], row.line.anchor_quarters[-1])
-    for (quarters, hand), kinds in marks.kinds_by_place(findings).items():
-        x, y = row.x(quarters), row.y(row.depth + 2.85 if hand and row.line.staves[1:] else -2.85)
-        if not kinds:
-            painter.icon(marks.RIGHT, (x, y), 0.8 * size)
-        for index, kind in enumerate(kinds):
-            painter.icon(marks.SHAPES[kind], (x + index * 0.8 * size, y), size)
+def _way_between(ones: list[Place], others: list[Place], song: Score) -> list[Place]:
+    """The shortest, and of those the first. From the first bar to the last is the whole song."""
+    ways = sorted(sorted((one, other)) for one in ones for other in others)
+    whole = [way for way in ways if (way[0][0], way[1][0]) == (song.whole.first_bar, song.whole.last_bar)]
+    return min(whole or ways, key=lambda way: way[1][0] - way[0][0])

@@ -17,7 +17,7 @@ LEARNER = Color("#2f5fb3")
 
 PAPER = Color("#fffdf7")
 INK = Color("#1b2030")
-FAINT_INK = Color("#7b8294")
+FAINT_INK = Color("#5d6476")
 SELECTED = Color("#fff1c9")
 WOOD = Color("#d9b380")
 GLOVE = Color("#77829e")

@@ -6,8 +6,8 @@ from fipple.stage import theme
 from fipple.stage.meter import draw_level, draw_tuner
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
+from music_machine.display.look import colour_of
 from music_machine.listening.meter import MeterReading
-from songs.notation.mei import colour_of
 from songs.pitch import class_name, pitch_name
 from songs.winds import Wind
 

@@ -4,20 +4,14 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from music_machine.display.engraving import TOP_LINE_STEPS, Line, engrave
+from music_machine.display.engraving import engrave
+from music_machine.display.lines import Line
+from music_machine.display.look import COLOURS, style_sheet
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.passage import Passage
 from songs.pitch import pitch_name
 from songs.score import Score, Segment
-
-MOST_BARS_SHOWN = 200
-
-
-def stretch_of(song: Score, bar: int) -> Segment:
-    """A long piece is shown a stretch at a time."""
-    whole, step = song.whole, MOST_BARS_SHOWN // 2
-    first = max(whole.first_bar, min(bar // step * step, whole.last_bar - MOST_BARS_SHOWN))
-    return Segment(first, min(whole.last_bar, first + MOST_BARS_SHOWN))
+from songs.source import Source
 
 
 def letter_of(pitch: int, fifths: int) -> str:
@@ -32,41 +26,43 @@ def notes_of(song: Score, bars: Segment) -> list[list[float]]:
     ]
 
 
-@lru_cache(maxsize=32)
 def sheet_of(song: Score, bars: Segment, width_spaces: int) -> str:
     """As JSON."""
-    lines = [_line(line, song) for line in engrave(song, bars, width_spaces)]
+    return _sheet_of(song, song.source, bars, width_spaces)
+
+
+@lru_cache(maxsize=32)
+def _sheet_of(song: Score, _source: Source | None, bars: Segment, width_spaces: int) -> str:
+    """Songs with the same notes are equal, whatever their sources."""
     sheet = {
         "type": "sheet",
         "title": song.title,
         "width": width_spaces,
-        "lines": lines,
+        "lines": [_line(line) for line in engrave(song, bars, width_spaces)],
+        "styles": {colours: style_sheet(colours) for colours in COLOURS},
         "notes": notes_of(song, bars),
     }
     return json.dumps(sheet)
 
 
-def _line(line: Line, song: Score) -> dict[str, Any]:
-    chords: dict[tuple[float, int], dict[str, Any]] = {}
-    for note in song.notes_in(Segment(min(line.bars), max(line.bars))):
-        if note.length_quarters:
-            start = float(note.start_quarters)
-            chord = {
-                "x": line.x_at(start),
-                "hand": note.staff,
-                "letters": [],
-                "key": number_key_for(note.pitch),
-            }
-            chords.setdefault((start, note.staff), chord)["letters"].insert(
-                0, letter_of(note.pitch, song.fifths_for(note))
-            )
+def _line(line: Line) -> dict[str, Any]:
     return {
-        "svg": line.svg[line.svg.index("<svg") :],
+        "svg": line.svg,
         "width": line.width,
         "height": line.height,
-        "staves": [{"top": top, "top_step": TOP_LINE_STEPS[clef]} for top, clef in line.staves],
-        "bars": [{"bar": bar, "left": left, "right": right} for bar, (left, right) in line.bars.items()],
-        "quarters": line.anchor_quarters,
-        "xs": line.anchor_xs,
-        "chords": [*chords.values()],
+        "top_staff": line.top_staff,
+        "staves": line.staves,
+        "mark_ys": [line.mark_y(hand) for hand in (0, 1)],
+        "bars": [[vars(span) for span in times] for times in line.printed_bars],
+        "letters": [
+            {
+                "x": head.x,
+                "y": y,
+                "hand": head.hand,
+                "name": head.name,
+                "key": number_key_for(head.note.pitch),
+                "middle_c_y": head.y + head.step / 2,
+            }
+            for head, y in line.letters
+        ],
     }

@@ -1,44 +1,38 @@
-"""A melody or a piano part as MEI, which Verovio engraves, with every note in its pitch's colour."""
+"""A melody or a piano part as MEI, written afresh from its notes, for Verovio to engrave."""
 
 from fractions import Fraction
+from html import escape
 from itertools import groupby
 from statistics import fmean
 
 from songs.notation.layers import Layer, layers_of
+from songs.notation.page import Glyph, Measure, Page, with_signs
 from songs.notation.rhythm import Symbol, symbols_of
-from songs.pitch import alterations_in_key, class_name, spelled
+from songs.pitch import alterations_in_key, spelled, spelling_of
 from songs.score import Bar, Note, Score, Segment
+from songs.spelling import spelled_out
 from songs.swing import STRAIGHT
 
-COLOUR_OF_LETTER = {
-    "C": "#eb6437",
-    "D": "#c9a800",
-    "E": "#008a61",
-    "F": "#3fa3ee",
-    "G": "#0062bf",
-    "A": "#774fc2",
-    "B": "#9f1d3f",
-}
-_REST_COLOUR = "#8a909c"
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _ARTICULATIONS = {"staccato": "stacc", "accent": "acc"}
 _LOWEST_FOR_TREBLE = (52, 64)
 
 
-def colour_of(pitch: int, fifths: int = 0) -> str:
-    return COLOUR_OF_LETTER[spelled(pitch, fifths)[0] if fifths else class_name(pitch)[0]]
+def page_from_the_notes(score: Score, segment: Segment) -> Page:
+    mei = _Mei(spelled_out(score), segment)
+    return Page(mei.text, mei.measures, tuple(range(len(mei.clefs))))
 
 
-class Mei:
-    """`symbols` finds each chord and rest again by its id in the engraving."""
-
+class _Mei:
     def __init__(self, score: Score, segment: Segment) -> None:
-        self.symbols: dict[str, Symbol] = {}
         self._score = score
         self._last_heads: dict[tuple[int, int], tuple[str, int]] = {}
         self._signs: dict[int, list[str]] = {}
         self._accidentals: dict[Note, str] = {}
         bars = score.bars_in(segment)
+        self.measures = {
+            f"bar{bar.number}": Measure([(bar.start_quarters, bar.end_quarters)]) for bar in bars
+        }
         start, end = score.span_quarters(segment)
         near = [note for note in score.notes if note.end_quarters > start and note.start_quarters < end]
         staves = [[note for note in near if note.staff == staff] for staff in range(score.parts[0].staves)]
@@ -47,6 +41,7 @@ class Mei:
         contents = ["".join(self._staff(n, its, bar) for n, its in enumerate(layers, 1)) for bar in bars]
         self._add_dynamics(segment)
         self._add_swing(segment)
+        self._add_chord_names(segment)
         body = []
         for before, bar, content in zip([bars[0], *bars], bars, contents, strict=False):
             if changes := " ".join(
@@ -84,6 +79,14 @@ class Mei:
                 self._signs.setdefault(bar.number, []).append(sign)
             so_far = words
 
+    def _add_chord_names(self, segment: Segment) -> None:
+        for chord in self._score.chords_in(segment):
+            bar = self._score.bar_at(chord.start_quarters)
+            place = f'staff="1" place="above" tstamp="{_beat_of(chord.start_quarters, bar)}"'
+            self._signs.setdefault(bar.number, []).append(
+                f"<harm {place}>{escape(with_signs(chord.text))}</harm>"
+            )
+
     def _add_dynamics(self, segment: Segment) -> None:
         for mark in self._score.directions if len(self.clefs) > 1 else ():
             bar = self._score.bar_at(mark.start_quarters)
@@ -94,9 +97,9 @@ class Mei:
                 "ritardando": "rit.",
             }.get(mark.kind)
             if words and bar.number in segment and words.rstrip(".").isalpha():
-                beat = 1 + float((mark.start_quarters - bar.start_quarters) * bar.meter.unit / 4)
+                beat = _beat_of(mark.start_quarters, bar)
                 tag = "dynam" if mark.kind == "dynamic" else "dir"
-                sign = f'<{tag} staff="1" place="below" tstamp="{beat:.3f}">{words}</{tag}>'
+                sign = f'<{tag} staff="1" place="below" tstamp="{beat}">{words}</{tag}>'
                 self._signs.setdefault(bar.number, []).append(sign)
 
     def _staff(self, number: int, layers: list[Layer], bar: Bar) -> str:
@@ -110,7 +113,7 @@ class Mei:
                 for _, alike in groupby(symbols, lambda s: s.triplet)
             )
             for index, (layer, symbols) in enumerate(laid)
-        ] or [f'<mRest color="{_REST_COLOUR}"/>']
+        ] or ["<mRest/>"]
         return (
             f'<staff n="{number}">'
             + "".join(f'<layer n="{n}">{text}</layer>' for n, text in enumerate(texts, 1))
@@ -149,39 +152,44 @@ class Mei:
         return text if symbols[0].triplet is None else f'<tuplet num="3" numbase="2">{text}</tuplet>'
 
     def _element(self, symbol: Symbol, bar: Bar, layer: Layer, lower: bool) -> str:
-        element_id = f"s{len(self.symbols)}"
+        glyphs, offset = self.measures[f"bar{bar.number}"].glyphs, symbol.start_quarters - bar.start_quarters
+        element_id = f"m{bar.number}s{len(glyphs)}"
         common = f'dur="{symbol.denominator}"'
         if symbol.dotted:
             common += ' dots="1"'
         if symbol.note is None and lower:
             return f"<space {common}/>"
-        self.symbols[element_id] = symbol
         if symbol.note is None:
-            return f'<rest xml:id="{element_id}" {common} color="{_REST_COLOUR}"/>'
+            glyphs[element_id] = Glyph(offset)
+            return f'<rest xml:id="{element_id}" {common}/>'
         members = layer.chords[symbol.note.start_quarters]
         marks = " ".join(_ARTICULATIONS[mark] for mark in symbol.note.marks if mark in _ARTICULATIONS)
         if marks and not symbol.continues:
             common += f' artic="{marks}"'
-        # A chord is found by its first note.
-        heads = [
-            self._head(note, f"{element_id}x{n}" if n else element_id, symbol, bar, layer)
-            for n, note in enumerate(members)
-        ]
+        heads = [self._head(note, f"{element_id}x{n}", symbol, bar, layer) for n, note in enumerate(members)]
         if len(heads) == 1:
             return f"<note {common} {heads[0]}/>"
         return f"<chord {common}>" + "".join(f"<note {head}/>" for head in heads) + "</chord>"
 
     def _head(self, note: Note, head_id: str, symbol: Symbol, bar: Bar, layer: Layer) -> str:
         fifths = self._score.fifths_for(note)
-        letter, _, octave = spelled(note.pitch, fifths)
-        colour = f'color="{colour_of(note.pitch, fifths)}"'
+        letter, alteration, octave = spelled(note.pitch, fifths)
+        self.measures[f"bar{bar.number}"].glyphs[head_id] = Glyph(
+            symbol.start_quarters - bar.start_quarters,
+            note.pitch,
+            spelling_of(letter, alteration),
+            min(note.staff, 1),
+            notes=[] if symbol.continues else [note],
+        )
         if symbol.continues and (tied := self._last_heads.get((id(layer), note.pitch))):
-            self._signs.setdefault(tied[1], []).append(
-                f'<tie startid="#{tied[0]}" endid="#{head_id}" {colour}/>'
-            )
+            self._signs.setdefault(tied[1], []).append(f'<tie startid="#{tied[0]}" endid="#{head_id}"/>')
         self._last_heads[id(layer), note.pitch] = (head_id, bar.number)
         accidental = "" if symbol.continues else self._accidentals.get(note, "")
-        return f'xml:id="{head_id}" pname="{letter.lower()}" oct="{max(0, octave)}"{accidental} {colour}'
+        return f'xml:id="{head_id}" pname="{letter.lower()}" oct="{max(0, octave)}"{accidental}'
+
+
+def _beat_of(quarters: Fraction, bar: Bar) -> str:
+    return f"{1 + float((quarters - bar.start_quarters) * bar.meter.unit / 4):.3f}"
 
 
 def _clef_for(notes: list[Note], staff: int) -> str:

@@ -18,11 +18,11 @@ from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort, OpenSong, PointAt
 from music_machine.display.engraving import engrave
+from music_machine.display.look import colour_of
 from music_machine.haptics.gloves import Guide
 from music_machine.link import VirtualMachine
 from music_machine.live.wire import ResumeGloves
 from music_machine.rig.state import RigState
-from songs.notation.mei import colour_of
 from songs.score import Segment
 from tests.support.command import FIPPLE, read_journal, replays_exactly
 from tests.support.studio import running, virtual_screen, wait_for
@@ -139,7 +139,8 @@ def test_the_piano_has_its_controls_a_grand_staff_and_a_keyboard(desktop, librar
     )
     assert [note.pitch for note in desktop.stage.performance.expected_chord(0)] == [48]
     (line,) = engrave(state.song, state.segment, 60)
-    assert [clef for _, clef in line.staves] == ["G", "F"] and line.svg.count('class="notehead"') == 7
+    assert [glyph in line.svg for glyph in ("#E050", "#E062")] == [True, True], "a treble and a bass clef"
+    assert line.svg.count('class="notehead"') == 7
 
 
 def test_marks_differ_in_shape(desktop):

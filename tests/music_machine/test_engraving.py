@@ -1,29 +1,38 @@
 import io
+from collections import Counter
+from dataclasses import replace
 from fractions import Fraction as F
 
 import pygame
 import pytest
 
-from music_machine.display.engraving import engrave
-from songs.notation.mei import colour_of
+from music_machine.display.engraving import as_written, engrave, png_of
+from music_machine.display.look import COLOUR_OF_LETTER
+from songs.hands import for_piano
 from songs.notation.rhythm import symbols_of
 from tests.support.takes import tune
-from tests.support.tunes import first_tunes
 
 
 @pytest.mark.slow
-def test_every_built_in_note_is_drawn_on_its_line_in_its_colour():
-    for song in (entry.load() for entry in first_tunes()):
-        lines = engrave(song, song.whole, 80)
-        assert [note for line in lines for note, _ in line.heads] == list(song.notes)
-        for line in lines:
-            picture = pygame.image.load(io.BytesIO(line.png(16)))
-            for note, x in line.heads:
-                y = line.staff_top + line.depth_of(note.pitch, 0)
-                head = picture.subsurface(pygame.Rect(16 * x - 9, 16 * y - 6, 18, 12))
-                coloured = pygame.mask.from_threshold(head, colour_of(note.pitch), (8, 8, 8, 255)).count()
-                assert coloured > 25, (song.title, note)
-                assert line.x_at(float(note.start_quarters)) == pytest.approx(x)
+def test_every_built_in_song_is_shown_as_written_with_a_place_for_each_note(library):
+    for song in (for_piano(entry.load()) for entry in library.entries):
+        heads = [head for line in as_written(song, song.whole, 80) for head in line.heads]
+        assert Counter(head.note for head in heads) == Counter(song.notes), song.title
+
+
+@pytest.mark.parametrize("has_source", [True, False])
+def test_each_note_is_drawn_on_its_line_in_its_colour(has_source):
+    song = tune("C D E F|G A B c|^F _B g2|")
+    song = song if has_source else replace(song, source=None)
+    (line,) = engrave(song, song.whole, 80)
+    assert [head.note for head in line.heads] == list(song.notes)
+    picture = pygame.image.load(io.BytesIO(png_of(line, 16, "letters")))
+    for note, x, y, name, step in line.heads:
+        assert y == pytest.approx(line.staff_top + 5 - step / 2, abs=0.01)
+        head = picture.subsurface(pygame.Rect(16 * x - 9, 16 * y - 6, 18, 12))
+        assert pygame.mask.from_threshold(head, COLOUR_OF_LETTER[name[0]], (8, 8, 8, 255)).count() > 25, note
+        quarters = float(note.start_quarters)
+        assert line.span_at(quarters).x_at(quarters) == pytest.approx(x)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +55,6 @@ def test_note_values_show_the_beat(music, meter, values):
     "music", ["(5C/D/E/F/G/ (7CDEFGAB", "C/16D/32E/64 F9|z4|G", "[M:1/64]C/16|[M:7/2]D14|^F _B"]
 )
 def test_odd_rhythms_are_still_engraved(music):
-    song = tune(music)
-    assert [bar for line in engrave(song, song.whole, 60) for bar in line.bars] == [
-        bar.number for bar in song.bars
-    ]
+    for song in (tune(music), replace(tune(music), source=None)):
+        bars = [span.bar for line in engrave(song, song.whole, 60) for span in line.spans]
+        assert [*dict.fromkeys(bars)] == [bar.number for bar in song.bars]

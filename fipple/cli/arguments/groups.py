@@ -262,6 +262,7 @@ def show_song(
     instrument: Annotated[
         Instrument | None, Option(metavar="NAME", help="Its arrangement for a wind instrument.")
     ] = None,
+    svg: Annotated[Path | None, Option(metavar="FILE", help="Write its score as a picture.")] = None,
     as_json: Json = False,
 ) -> None:
     """Print a song's notes."""
@@ -274,4 +275,5 @@ def show_song(
         melody,
         instrument.value if instrument else "flute" if flute else None,
         as_json,
+        svg,
     )

@@ -17,7 +17,7 @@ from fipple.studio.live.speech import BrowserSpeech
 from fipple.studio.live.view import View
 from fipple.studio.outbox import Outbox
 from fipple.studio.services import Studio, song_called
-from fipple.studio.sheet import sheet_of, stretch_of
+from fipple.studio.sheet import sheet_of
 from fipple.workshop.attendees import attendee
 from fipple.workshop.last_place import where_they_were
 from fipple.workshop.local import new_journal_path
@@ -36,6 +36,7 @@ from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Teaching, Workshop
 from music_machine import commands, events
 from music_machine.audio.signals import Captured
+from music_machine.display.engraving import stretch_around
 from music_machine.instruments.keyboard_flute import KeyboardFlute
 from music_machine.instruments.messages import SUSTAINING, NoteOff, NoteOn, Pedal, Playing, Sustain
 from music_machine.instruments.midi_decoder import MidiDecoder
@@ -158,7 +159,7 @@ class BrowserWorkshop:
             self._engrave(event.state)
 
     def _engrave(self, state: MachineState) -> None:
-        wanted = state.song, stretch_of(state.song, state.segment.first_bar), self._width
+        wanted = state.song, stretch_around(state.song, state.segment.first_bar), self._width
         if self._engraved[:1] and self._engraved[0] is state.song and self._engraved[1:] == wanted[1:]:
             return
         if self._engraving:

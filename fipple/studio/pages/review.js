@@ -1,6 +1,7 @@
 import { api, link, query, session } from "./api.js";
 import { barsText, button, capital, card, confirmed, count, fill, h, icon, percent } from "./dom.js";
 import { practiceLink } from "./home.js";
+import { readLook } from "./look.js";
 import { markIcon, Sheet, widthFor } from "./sheet.js";
 import { playNotes } from "./sound/listen.js";
 
@@ -55,7 +56,7 @@ export async function take({ values: { id, learner = session.me.id } }) {
   const title = review.title_here;
   if (!title) missing();
   else api("GET", `/songs/sheet${query({ title, instrument: review.instrument, width, bar: review.first_bar, learner })}`).then(
-    (data) => sheet.draw(data, { letters: session.me.child }), missing);
+    (data) => sheet.draw(data, { letters: readLook().letters ?? session.me.child }), missing);
   const drill = (bars) => (location.hash = practiceLink(title, { ...review, ...bars, tempo: drillTempo(review.tempo) }));
   async function remove() {
     if (!(await confirmed("Delete this take, and take back what it earned?", "Delete"))) return;

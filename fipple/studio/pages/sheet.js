@@ -1,10 +1,13 @@
 // Draws an engraved score, and things at given places on it. All lengths are in staff spaces.
 
 import { fill, h } from "./dom.js";
+import { readLook, SCALES } from "./look.js";
 
 const MARK_ROOM = 2.4;
-const LETTER_HEIGHT = 1.5;
+const LETTER_HEIGHT = 1.45;
 const HALF_A_NOTE = 1.4;
+
+const holds = (span, quarters) => span.quarters[0] <= quarters + 1e-6 && quarters + 1e-6 < span.quarters.at(-1);
 
 export function interpolate(from, to, value) {
   const after = from.findIndex((each) => each > value);
@@ -16,7 +19,7 @@ export function interpolate(from, to, value) {
 /** Wide enough spaces to be read from a music stand. */
 export function widthFor(pixels, instrument) {
   const space = pixels < 500 ? 8.5 : instrument === "piano" ? 11.5 : 16;
-  return Math.min(120, Math.max(36, 4 * Math.round(pixels / space / 4)));
+  return Math.min(152, Math.max(28, 4 * Math.round(Math.min(120, Math.max(36, pixels / space)) / SCALES[readLook().size] / 4)));
 }
 
 export const markIcon = (kind) => h("svg.mark", { viewBox: "-12 -12 24 24", "aria-hidden": true }, h("use", { href: `/marks.svg#${kind}` }));
@@ -30,6 +33,7 @@ export class Sheet {
   #shownRow;
   #pointer;
   #trimmed = [];
+  #final = false;
 
   constructor(chooseBar = () => {}) {
     this.chooseBar = chooseBar;
@@ -38,8 +42,10 @@ export class Sheet {
   draw(data = this.data, labels = this.labels ?? {}) {
     Object.assign(this, { data, labels });
     if (!data) return;
+    const { colours } = readLook();
+    this.element.dataset.colours = colours;
     this.notes = data.notes;
-    this.#rows = data.lines.map((line) => this.#row(line, data.width, labels));
+    this.#rows = data.lines.map((line) => this.#row(line, data.styles[colours], labels));
     this.#shownRow = null;
     fill(this.element, this.#rows.map((row) => row.element));
     for (const mark of this.#marks.values()) this.#drawMark(mark);
@@ -54,17 +60,16 @@ export class Sheet {
     this.#trim(first, last, span);
     this.element.dataset.hands = hands;
     for (const row of this.#rows) {
-      for (const [bar, veil] of row.veils) veil.classList.toggle("outside", bar < first || bar > last);
-      if (moved && row.veils.has(first)) this.#reveal(row);
+      for (const [bars, veil] of row.veils) veil.classList.toggle("outside", bars.every((bar) => bar < first || bar > last));
     }
+    if (moved) this.#revealBar(first);
   }
 
   point(pointed) {
     this.pointed = pointed;
     this.#pointer?.remove();
-    const row = this.#rows.find(({ veils }) => veils.has(pointed?.bar));
+    const [row, { left, right } = {}] = this.#find(pointed?.bar, pointed?.quarters);
     if (!row) return;
-    const { left, right } = row.line.bars.find(({ bar }) => bar === pointed.bar);
     const [from, to] = pointed.quarters === null ? [left, right] : [row.x(pointed.quarters) - HALF_A_NOTE, row.x(pointed.quarters) + HALF_A_NOTE];
     this.#pointer = this.#band("pointer", row, from, to);
     this.#reveal(row);
@@ -73,16 +78,27 @@ export class Sheet {
   #trim(first, last, span) {
     for (const band of this.#trimmed) band.remove();
     this.#trimmed = (span ? [first, last] : []).flatMap((number, end) => {
-      const row = this.#rows.find(({ veils }) => veils.has(number));
+      const [row, { left, right } = {}] = this.#find(number, span[end]);
       if (!row || span[end] === null) return [];
-      const { left, right } = row.line.bars.find(({ bar }) => bar === number);
       const edge = row.x(span[end]) - HALF_A_NOTE;
       return [this.#band("trimmed", row, ...(end ? [edge, right] : [left, edge]))];
     });
   }
 
+  /** The row and the span of that bar. A repeat sign may cut it in two, and `quarters` then says which half. */
+  #find(bar, quarters = null) {
+    const fits = (span) => span.bar === bar && (quarters === null || holds(span, quarters));
+    const row = this.#rows.find(({ spans }) => spans.some(fits));
+    return row ? [row, row.spans.find(fits)] : [];
+  }
+
+  #revealBar(bar) {
+    const [row] = this.#find(bar);
+    if (row) this.#reveal(row);
+  }
+
   #band(kind, row, from, to) {
-    return row.overlay.appendChild(h(`rect.${kind}`, { x: from, y: row.top - 1, width: Math.max(0, to - from), height: row.bottom - row.top + 1.4, rx: 0.6 }));
+    return row.overlay.appendChild(h(`rect.${kind}`, { x: from, y: row.top, width: Math.max(0, to - from), height: row.bottom - row.top + 0.4, rx: 0.6 }));
   }
 
   playheadAt(quarters) {
@@ -92,12 +108,14 @@ export class Sheet {
       row.element.append(this.#playhead);
       this.#reveal(row);
     }
-    this.#playhead.style.transform = `translateX(${((100 * row.x(quarters)) / row.across).toFixed(2)}%)`;
+    this.#playhead.style.transform = `translateX(${((100 * row.x(quarters)) / row.line.width).toFixed(2)}%)`;
   }
 
   clearMarks() {
     for (const mark of this.#marks.values()) mark.element?.remove();
     this.#marks.clear();
+    for (const row of this.#rows) row.marks.clear();
+    this.#final = false;
   }
 
   /** Until the verdict comes: a dot for a note that fits, and a ring on the staff for one that does not. */
@@ -111,14 +129,15 @@ export class Sheet {
 
   finalMarks(marks) {
     this.clearMarks();
+    this.#final = true;
     for (const mark of marks) this.judged(mark);
   }
 
   flash(bar) {
     for (const row of this.#rows) {
-      for (const [number, veil] of row.veils) veil.classList.toggle("heard", number === bar);
-      if (row.veils.has(bar)) this.#reveal(row);
+      for (const [bars, veil] of row.veils) veil.classList.toggle("heard", bars.includes(bar));
     }
+    this.#revealBar(bar);
   }
 
   #change(quarters, hand, change) {
@@ -128,23 +147,29 @@ export class Sheet {
     this.#drawMark(this.#marks.get(place));
   }
 
+  /** A repeated note has one place. While it is played, its latest mark is there, and afterwards all its mistakes. */
   #drawMark(mark) {
     const row = this.#rowAt(mark.quarters);
-    mark.element?.remove();
     if (!row) return;
-    const lower = mark.hand && row.line.staves.length > 1;
-    const staff = row.line.staves.at(lower ? -1 : 0);
-    const y = lower ? row.bottom + MARK_ROOM / 2 : row.top - MARK_ROOM / 2;
+    const [x, y] = [row.x(mark.quarters), row.line.mark_ys[mark.hand]];
+    const place = `${x.toFixed(2)} ${mark.hand}`;
+    const before = row.marks.get(place);
+    before?.element.remove();
+    const kinds = mark.kinds && [...new Set([...((this.#final && before?.kinds) || []), ...mark.kinds])].slice(0, 2);
+    const staffTop = row.line.staves.at(mark.hand ? -1 : 0);
+    const [near] = row.line.letters.filter(({ hand }) => hand === mark.hand).sort((one, other) => Math.abs(one.x - x) - Math.abs(other.x - x));
+    const middleC = near?.middle_c_y ?? staffTop + (mark.hand ? -1 : 5);
     const shape = (kind, index) => h("use", { href: `/marks.svg#${kind}`, transform: `translate(${1.5 * index} ${y}) scale(0.08)` });
-    const stray = (step) => h("ellipse.stray", { rx: 0.75, ry: 0.55, cy: staff.top + Math.min(7, Math.max(-3, (staff.top_step - step) / 2)) });
-    mark.element = h(`g.${mark.kinds ? "verdict" : "provisional"}`, { transform: `translate(${row.x(mark.quarters)})` },
-      mark.kinds ? (mark.kinds.length ? mark.kinds : ["right"]).map(shape) : h(`circle.${mark.strays.length ? "doubt" : "fits"}`, { cy: y, r: 0.5 }),
+    const stray = (step) => h("ellipse.stray", { rx: 0.75, ry: 0.55, cy: Math.min(staffTop + 7, Math.max(staffTop - 3, middleC - step / 2)) });
+    mark.element = h(`g.${kinds ? "verdict" : "provisional"}`, { transform: `translate(${x})` },
+      kinds ? (kinds.length ? kinds : ["right"]).map(shape) : h(`circle.${mark.strays.length ? "doubt" : "fits"}`, { cy: y, r: 0.5 }),
       mark.strays.slice(-3).map(stray));
+    row.marks.set(place, { element: mark.element, kinds });
     row.overlay.append(mark.element);
   }
 
   #rowAt(quarters) {
-    return this.#rows.find(({ line }) => line.quarters[0] <= quarters + 1e-6 && quarters + 1e-6 < line.quarters.at(-1));
+    return this.#rows.find(({ spans }) => spans.some((span) => holds(span, quarters)));
   }
 
   #reveal(row) {
@@ -154,30 +179,45 @@ export class Sheet {
     element.scrollTo({ top: element.scrollTop + row.element.getBoundingClientRect().top - element.getBoundingClientRect().top - 4 });
   }
 
-  #row(line, width, { letters, keys }) {
+  /** Of a repeated bar, the time through that is in the selection, or else the first. */
+  #choose(times) {
+    const [first, last] = this.selection ?? [];
+    this.chooseBar((times.find(({ bar }) => bar >= first && bar <= last) ?? times[0]).bar);
+  }
+
+  #row(line, style, { letters, keys }) {
     const grand = line.staves.length > 1;
-    const labelsOf = (chord) => [...(letters ? chord.letters : []), ...(keys && chord.key ? [chord.key] : [])];
-    const room = (hand) => LETTER_HEIGHT * Math.max(0, ...line.chords.filter((chord) => chord.hand === hand).map((chord) => labelsOf(chord).length));
-    // Between two staves there is no room for letters, so they all go under the lower one, the right hand's first.
-    const [top, firstLetters] = [Math.min(0, line.staves[0].top - 1.5), Math.max(line.height, line.staves.at(-1).top + 5)];
-    const bottom = firstLetters + room(0) + room(1);
-    const [from, to] = [top - MARK_ROOM, bottom + (grand ? MARK_ROOM : 0.8)];
-    const veils = new Map(line.bars.map(({ bar, left, right }, index) =>
-      [bar, h("rect.veil", { x: index ? left : 0, y: from, width: right - (index ? left : 0), height: to - from, onclick: () => this.chooseBar(bar) })]));
-    const middle = grand && (line.staves[0].top + 4 + line.staves[1].top) / 2;
-    const names = line.chords.map((chord) => chord.letters.join(" ")).join(", ");
-    const across = Math.max(width, line.width);
-    const viewBox = `0 ${from} ${across} ${to - from}`;
+    const labels = line.letters.flatMap((letter) => [
+      ...(letters ? [{ ...letter, text: letter.name }] : []),
+      ...(keys && letter.key ? [{ ...letter, text: letter.key, y: letter.y + (letters ? LETTER_HEIGHT : 0), isKey: true }] : []),
+    ]);
+    const top = Math.min(0, line.top_staff - 2, line.mark_ys[0] - MARK_ROOM / 2);
+    const music = Math.max(line.height, line.staves.at(-1) + 5, line.mark_ys[1] + MARK_ROOM / 2);
+    const bottom = Math.max(music, ...labels.map(({ y }) => y + LETTER_HEIGHT / 2));
+    const [from, to] = [top - 0.5, bottom + 0.8];
+    const veils = line.bars.map((times, index) => {
+      const left = index ? times[0].left : 0;
+      const veil = h("rect.veil", { x: left, y: from, width: times[0].right - left, height: to - from, onclick: () => this.#choose(times) });
+      return [times.map(({ bar }) => bar), veil];
+    });
+    const spans = line.bars.flat();
+    const numbered = spans.filter(({ label }) => label);
+    const middle = grand && (line.staves[0] + 4 + line.staves[1]) / 2;
+    const names = [...line.letters].sort((one, other) => one.x - other.x).map(({ name }) => name).join(", ");
+    const viewBox = `0 ${from} ${line.width} ${to - from}`;
     const overlay = h("svg.overlay", { viewBox, "aria-hidden": true });
-    const svg = h("svg", { viewBox, role: "img", "aria-label": `From bar ${line.bars[0].bar}: ${names}` },
+    const picture = line.svg.replace("</style>", `${style}</style>`);
+    const svg = h("svg", { viewBox, role: "img", "aria-label": `From bar ${numbered[0]?.label ?? 1}: ${names}` },
       h("g.engraving",
-        h("image", { href: `data:image/svg+xml,${encodeURIComponent(line.svg)}`, width: line.width, height: line.height }),
-        line.chords.map((chord) => labelsOf(chord).map((label, index) =>
-          h(`text.letter.${chord.hand ? "left" : "right"}.${label === chord.key ? "key" : ""}`,
-            { x: chord.x, y: firstLetters + (chord.hand ? room(0) : 0) + LETTER_HEIGHT * (index + 0.8) }, label)))),
-      line.bars.map(({ bar, left }) => bar > 0 && h("text.number", { x: left + 0.2, y: line.staves[0].top - 0.8 }, bar)),
-      grand && [h("rect.hand.right", { y: top, width, height: middle - top }), h("rect.hand.left", { y: middle, width, height: firstLetters - middle })],
-      [...veils.values()]);
-    return { element: h("div.line", svg, overlay), overlay, across, line, veils, top, bottom, x: (quarters) => interpolate(line.quarters, line.xs, quarters) };
+        h("image", { href: `data:image/svg+xml,${encodeURIComponent(picture)}`, width: line.width, height: line.height }),
+        labels.map(({ x, y, hand, text, isKey }) => h(`text.letter.${hand ? "left" : "right"}.${isKey ? "key" : ""}`, { x, y: y + 0.45 }, text))),
+      numbered.map(({ label, left }) => h("text.number", { x: left + 0.2, y: line.top_staff - 0.7 }, label)),
+      grand && [h("rect.hand.right", { y: top, width: line.width, height: middle - top }), h("rect.hand.left", { y: middle, width: line.width, height: music - middle })],
+      veils.map(([, veil]) => veil));
+    const x = (quarters) => {
+      const span = spans.find((each) => holds(each, quarters));
+      return interpolate(span.quarters, span.xs, quarters);
+    };
+    return { element: h("div.line", svg, overlay), overlay, line, spans, veils, top, bottom, x, marks: new Map() };
   }
 }

@@ -13,11 +13,12 @@ from fipple.studio.access import Shared, SignedIn, Whose
 from fipple.studio.bar_choices import bar_choices
 from fipple.studio.forms import Form
 from fipple.studio.services import Studio, song_called
-from fipple.studio.sheet import notes_of, sheet_of, stretch_of
+from fipple.studio.sheet import notes_of, sheet_of
 from fipple.studio.song_rights import SongRights
 from fipple.studio.uploads import LARGEST_SCORE, LARGEST_SOUND, uploaded
 from learner.store.accounts import Account
 from manager.functions.partners import backing_path
+from music_machine.display.engraving import stretch_around
 from music_machine.state import Instrument, arranged_for
 from songs.finding import Wanted, matching, to_offer
 from songs.library import Entry, Library
@@ -71,7 +72,8 @@ async def sheet(
         lambda: arranged_for(instrument, song_called(title, library_of(account.name, studio.library)))
     )
     return Response(
-        await studio.engraver.run(sheet_of, song, stretch_of(song, bar), width), media_type="application/json"
+        await studio.engraver.run(sheet_of, song, stretch_around(song, bar), width),
+        media_type="application/json",
     )
 
 

@@ -1,6 +1,7 @@
 // The settings of a take. Each asks the machine, and shows only what the machine then reports.
 
 import { barChoice, button, card, field, fill, form, h, input, number, percent, prose, select, tick } from "../dom.js";
+import { COLOURS, SIZES } from "../look.js";
 
 const PIANO_MODES = { free_adaptive: "Note by note: the music waits", off: "In time, with the metronome" };
 const WIND_MODES = { ...PIANO_MODES, fixed_adaptive: "In time, with arrows after a slip", hint: "In time, with a hint on each note", force: "In time, with every finger shown" };
@@ -47,6 +48,9 @@ export class Controls {
       h("div.fields", parts.handsField, field("Play along", choice("partner", PARTNERS, "SetPartner", "partner"))),
       (parts.styleField = field("Accompaniment", choice("accompaniment", STYLES, "SetAccompaniment", "style"))),
       h("div.row", option("Loop", "loop"), parts.metronome, option("Letter names", "letters")),
+      h("div.fields",
+        field("Note colours", select("colours", COLOURS, options.colours, { onchange: ({ target }) => change({ colours: target.value }) })),
+        field("Score size", select("size", SIZES, options.size, { onchange: ({ target }) => change({ size: target.value }) }))),
       h("div.fields", field("Input", select("input", inputs, options.input, { onchange: ({ target }) => change({ input: target.value }) })), button("Delay", measure, "narrow", { "aria-label": "Measure the sound delay" })),
       options.input === "midi" && option("Sound my notes", "monitor"));
     const climb = ({ pass_mark, ...given }) => call("StartLadder", { ...given, pass_mark: pass_mark && pass_mark / 100 });

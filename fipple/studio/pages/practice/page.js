@@ -1,6 +1,7 @@
 import { api, device, link, own, session } from "../api.js";
 import { button, card, dialog, fill, guarded, h, toast } from "../dom.js";
 import { planLink } from "../home.js";
+import { readLook, writeLook } from "../look.js";
 import { drillTempo, reviewOf } from "../review.js";
 import { Sheet, widthFor } from "../sheet.js";
 import { audio } from "../sound/audio.js";
@@ -47,7 +48,9 @@ class Practice {
       teacher: Boolean(values.teacher),
       aloud: stored.aloud ?? true,
       monitor: stored.monitor ?? false,
-      letters: values.letters ? values.letters === "yes" : session.me.child || this.instrument !== "piano",
+      letters: values.letters ? values.letters === "yes" : (readLook().letters ?? (session.me.child || this.instrument !== "piano")),
+      colours: readLook().colours,
+      size: readLook().size,
       loop: false,
     };
     const { options } = this;
@@ -292,12 +295,14 @@ class Practice {
     Object.assign(this.options, changes);
     const { input, aloud, monitor, teacher, letters } = this.options;
     device.write({ aloud, monitor });
+    writeLook(changes);
     chooseInput(this.instrument, input);
     this.#keepInAddress({ teacher: teacher ? 1 : "", letters: letters ? "yes" : "no" });
     if (REOPENING.some((name) => name in changes)) return this.again();
     this.connection.send("aloud", { aloud });
     if (!aloud) audio.silence("speech");
     this.sheet.draw(this.sheet.data, this.#labels());
+    if ("size" in changes) this.#resize();
   }
 
   /** So that a reload or a new connection comes back to the same place. */
