@@ -8,12 +8,10 @@ import os
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from music_machine.processes.child import Sender, join_parent, spawn
-from music_machine.processes.priority import STAGE_NICENESS, yield_to_the_music
 
 Result = TypeVar("Result")
 _PATIENCE_S = 60
@@ -62,8 +60,6 @@ class Engraver:
 
 def _serve() -> None:
     sender, jobs = join_parent()
-    with suppress(OSError):
-        yield_to_the_music(STAGE_NICENESS)
     for message in jobs:
         assert isinstance(message, tuple)
         job, arguments = message

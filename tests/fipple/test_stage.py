@@ -107,7 +107,7 @@ def test_the_accompaniment_is_chosen_where_a_song_has_chord_names(desktop):
 
 def test_dragging_across_bars_selects_and_highlights_them(desktop):
     score, before = desktop.area("score"), desktop.pixels_of(theme.SELECTED)
-    desktop.drag((score.left + 200, score.top + 100), (score.right - 100, score.top + 100))
+    desktop.drag((score.left + 200, score.top + 100), (score.centerx + 20, score.top + 100))
     assert desktop.machine.state.segment == Segment(1, 2)
     assert desktop.pixels_of(theme.SELECTED) == pytest.approx(before / 2, rel=0.1)
 
