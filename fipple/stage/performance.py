@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from fipple.stage.fingering import Fingering
 from music_machine import events
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
@@ -40,6 +41,7 @@ class Performance:
     def __init__(self, state: MachineState) -> None:
         self.state = state
         self.passage: Passage = state.passage()
+        self.fingering = Fingering()
         self.has_mistakes = False
         self._findings: list[Finding] = []
         self._traces: list[Trace] = []
@@ -101,10 +103,13 @@ class Performance:
             return [] if self.state.score_hidden else self.expected_chord(now_s)
         bar = [] if pointed.bar is None else song.notes_in(Segment(pointed.bar, pointed.bar))
         notes = {note.pitch: note for note in bar if note.start_quarters == pointed.quarters}
+        quarters = pointed.quarters or 0.0
         return [
-            Written("", pitch, 0, 0.0, 0.0, 0.0, notes[pitch].staff, fifths=song.fifths_for(notes[pitch]))
+            Written(
+                "", pitch, 0, quarters, 0.0, 0.0, notes[pitch].staff, fifths=song.fifths_for(notes[pitch])
+            )
             if pitch in notes
-            else Written("", pitch, 0, 0.0, 0.0, 0.0, LEFT if pitch < _MIDDLE_C else RIGHT)
+            else Written("", pitch, 0, -1.0, 0.0, 0.0, LEFT if pitch < _MIDDLE_C else RIGHT)
             for pitch in pointed.pitches
         ]
 

@@ -1,10 +1,12 @@
 """Bars in words, with their notes, lengths, marks and fingerings."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import groupby
 
 from manager.context.counting import as_argument
 from music_machine.state import MachineState
+from songs.fingering.suggesting import Finger, Place, fingers_for, place_of
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 from songs.score import Bar, Direction, Note, Score, Segment, is_essential
@@ -82,19 +84,23 @@ def _for_two_hands(song: Score, shown: Segment) -> list[str]:
         each.text for each in song.directions if each.kind == "dynamic" and each.start_quarters < start
     ]:
         sentences.append(f"The dynamic so far is {earlier[-1]}.")
+    fingers = fingers_for(song)
     for bar in song.bars_in(shown):
         hands = (
-            f"{name} hand {_hand(song, bar, staff)}" for staff, name in ((RIGHT, "right"), (LEFT, "left"))
+            f"{name} hand {_hand(song, bar, staff, fingers)}"
+            for staff, name in ((RIGHT, "right"), (LEFT, "left"))
         )
         sentences.append(
             f"Bar {song.bar_names.label(bar.number)}: {'; '.join(hands)}.{_directions(song, bar)}"
         )
     if not any(note.finger for note in song.notes_in(shown)):
         sentences.append("No fingering is printed here.")
+    if any(fingers[place].suggested for place in map(place_of, song.notes_in(shown)) if place in fingers):
+        sentences.append("A finger in brackets is Fipple's suggestion.")
     return sentences
 
 
-def _hand(song: Score, bar: Bar, staff: int) -> str:
+def _hand(song: Score, bar: Bar, staff: int, fingers: Mapping[Place, Finger]) -> str:
     onsets = song.onsets_in(bar.number)
     its = [n for n in song.notes if n.staff == staff and n.start_quarters < bar.end_quarters]
     items = [
@@ -106,19 +112,19 @@ def _hand(song: Score, bar: Bar, staff: int) -> str:
     for at, together in groupby(begun, lambda note: note.start_quarters):
         number = f"{onsets.index(at) + 1}) " if at in onsets else ""
         voices = groupby(together, lambda note: (note.length_quarters, note.marks))
-        chords = " with ".join(_chord([*notes], song, bar) for _, notes in voices)
+        chords = " with ".join(_chord([*notes], song, bar, fingers) for _, notes in voices)
         items.append(f"{number}beat {_beat(at, bar)} {chords}")
     return ", ".join(items) or "rests"
 
 
-def _chord(notes: list[Note], song: Score, bar: Bar) -> str:
+def _chord(notes: list[Note], song: Score, bar: Bar, fingers: Mapping[Place, Finger]) -> str:
     """Its notes are alike but for their pitches and fingers."""
     first = notes[0]
     words = ["+".join(_name(note, song) for note in notes)]
     words += [f"for {first.length_quarters}"] if first.length_quarters else []
     words += ["tied into the next bar"] if first.end_quarters > bar.end_quarters else []
-    if any(note.finger for note in notes):
-        words.append(f"finger {'+'.join(str(note.finger or '?') for note in notes)}")
+    if any(its := [fingers.get(place_of(note)) for note in notes]):
+        words.append(f"finger {'+'.join(finger.label if finger else '?' for finger in its)}")
     return " ".join([*words, *_marks(first)])
 
 

@@ -63,7 +63,7 @@ class View:
             case events.Pointed():
                 fifths = self._state.song.fifths_at(event.quarters or 0)
                 chord = [Written("", pitch, 0, 0.0, 0.0, 0.0, fifths=fifths) for pitch in event.pitches]
-                step = self._step(chord) if chord else None
+                step = self._step(chord) | {"quarters": event.quarters} if chord else None
                 self._send("pointed", bar=event.bar, quarters=event.quarters, part=event.part, step=step)
             case events.PracticeEnded(review=review):
                 self._take = None

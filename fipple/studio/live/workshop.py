@@ -11,6 +11,7 @@ from fipple.home.deletion import leaving_nothing_if_deleted
 from fipple.home.songs import library_of
 from fipple.settings import environment
 from fipple.studio import messages, speech
+from fipple.studio.live.fingers import BrowserFingers
 from fipple.studio.live.machine import BrowserMachine
 from fipple.studio.live.sound import BrowserSound
 from fipple.studio.live.speech import BrowserSpeech
@@ -68,7 +69,8 @@ class BrowserWorkshop:
             lambda text: studio.talker.submit(speech.voiced, text, voice),
             hello.aloud and bool(voice.voice),
         )
-        for listener in (view.follow, self._sound.follow, self._follow):
+        fingers = BrowserFingers(outbox, studio.engraver)
+        for listener in (view.follow, self._sound.follow, self._follow, fingers.follow):
             machine.listen(listener)
             listener(events.StateChanged(0.0, state))
         teaching = None

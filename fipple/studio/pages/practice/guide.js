@@ -6,6 +6,7 @@ import { audio } from "../sound/audio.js";
 const BLACK = new Set([1, 3, 6, 8, 10]);
 const LETTERS = "C C♯ D E♭ E F F♯ G G♯ A B♭ B".split(" ");
 const PIANO_HELP = "Key A is middle C; Z and X change octave";
+const fingerText = ({ number, suggested }) => (suggested ? `(${number})` : String(number));
 
 export class Guide {
   #name = h("b.note-name");
@@ -13,6 +14,8 @@ export class Guide {
   #chart = h("div.chart-of-keys");
   #holes = h("div.holes", { "aria-hidden": true });
   #keys = new Map();
+  #numbers = h("g.fingers");
+  #fingers = new Map();
   #step;
   element = h("div.guide", h("div.next", this.#name, this.#holes, this.#words), this.#chart);
 
@@ -35,14 +38,27 @@ export class Guide {
     fill(this.#chart, playable && h("div.pads", pitches.map((pitch) => this.#key(h("span.pad-key", LETTERS[pitch % 12], h("small", keys[pitch])), pitch, true))));
   }
 
-  show(step) {
-    if (step === this.#step) return;
+  finger(rows) {
+    this.#fingers = new Map(rows.map(([quarters, pitch, number, suggested]) => [`${quarters} ${pitch}`, { pitch, number, suggested }]));
+    this.show(this.#step, true);
+  }
+
+  show(step, again = false) {
+    if (step === this.#step && !again) return;
+    const fingers = (step?.pitches ?? []).map((pitch) => this.#fingers.get(`${step.quarters} ${pitch}`)).filter((finger) => this.#keys.has(finger?.pitch));
+    const fingering = fingers.length > 0 && `${fingers.length > 1 ? "Fingers" : "Finger"} ${fingers.map(fingerText).join(" ")}${fingers.some(({ suggested }) => suggested) ? ", suggested where in brackets" : ""}`;
+    fill(this.#numbers, fingers.map((finger) => this.#number(finger)));
     this.#step = step;
     fill(this.#name, step?.letters.join(" "));
-    fill(this.#words, this.playable && step?.key ? `Key ${step.key.replace("↑", "Shift + ")}` : [step?.how, this.help].filter(Boolean).join(" · "));
+    fill(this.#words, this.playable && step?.key ? `Key ${step.key.replace("↑", "Shift + ")}` : [step?.how, fingering, this.help].filter(Boolean).join(" · "));
     fill(this.#holes, [...(step?.holes ?? "")].map((hole, index) => h(`i.hole-${hole}.${this.thumb && !index ? "thumb" : ""}`)));
     for (const [pitch, key] of this.#keys) key.classList.toggle("wanted", step?.pitches.includes(pitch) ?? false);
     this.#bringIntoView(this.#keys.get(step?.pitches.at(-1)));
+  }
+
+  #number(finger) {
+    const [x, width, height] = ["x", "width", "height"].map((name) => Number(this.#keys.get(finger.pitch).getAttribute(name)));
+    return h(`text.${finger.suggested ? "suggested" : "printed"}`, { x: x + width / 2, y: Math.min(22.5, height - 3) }, fingerText(finger));
   }
 
   #bringIntoView(key) {
@@ -75,6 +91,6 @@ export class Guide {
       else whites.push([this.#key(h("rect.white", { x, width: 10, height: 28, rx: 1 }), pitch, playable),
         pitch % 12 === 0 && h("text", { x: x + 5, y: 25.5 }, `C${pitch / 12 - 1}`)]);
     }
-    return h(`svg.piano.${playable ? "playable" : ""}`, { viewBox: `0 0 ${10 * whites.length} 28`, "aria-hidden": true }, whites, blacks);
+    return h(`svg.piano.${playable ? "playable" : ""}`, { viewBox: `0 0 ${10 * whites.length} 28`, "aria-hidden": true }, whites, blacks, this.#numbers);
   }
 }

@@ -204,6 +204,10 @@ class Practice {
     this.sheet.judged(mark);
   }
 
+  on_fingers({ fingers }) {
+    this.guide.finger(fingers);
+  }
+
   on_guide(push) {
     this.guide.push(push);
   }

@@ -1,0 +1,1 @@
+"""Suggests a piano fingering where none is printed."""
