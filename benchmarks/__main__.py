@@ -31,6 +31,7 @@ RUNS = [
     ["tokens"],
     ["replay"],
     ["importing"],
+    ["fingering"],
     ["reviewing", *peer("--parangonar", options.peers)],
     ["reference"],
     ["listening", *peer("--peers", options.peers)],

@@ -1,15 +1,18 @@
 """How often a suggested finger is the printed one, beside pianoplayer's, and how long it takes.
 
-Only Burgmüller's 18 studies in mutopia have fingering. The weights are fitted to the odd-numbered ones, and
-the even-numbered ones are the measure. It needs LilyPond, and `pip install pianoplayer` for the peer.
+Only Burgmüller's 18 studies in mutopia have fingering. The weights are fitted to the odd-numbered ones, with
+some scales. The even-numbered ones are the measure.
+It needs LilyPond, and `pip install pianoplayer` for the peer.
 """
 
 import argparse
 import subprocess
 import tempfile
+import threading
 import time
 from dataclasses import replace
 from fractions import Fraction
+from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
@@ -24,7 +27,8 @@ from songs.fingering.suggesting import (
     place_of,
     steps_of,
 )
-from songs.hands import LEFT, RIGHT
+from songs.hands import LEFT, RIGHT, for_piano
+from songs.importing import read_song
 from songs.pitch import spelled
 from songs.score import Meter, Note, Part, Tempo, assemble, lay_bars
 from tests.conftest import SHARED_DATA
@@ -37,7 +41,7 @@ _BOUNDS = {
     "fourth": (0, 0.3),
     "fifth": (0, 0.3),
 }
-"""An editor prints a finger where the hand moves. Fitted freely, it would move more than a beginner's should."""
+"""An editor prints a finger where the hand moves. Fitted freely, it would move too much for a beginner."""
 
 
 def listing_of(path, folder):
@@ -65,8 +69,33 @@ def score_in(path, folder):
             marks = ("staccato",) if staccato == "1" else () if length else ("grace",)
             latest[hand, pitch] = len(notes)
             notes.append(Note(int(pitch), Fraction(start), length, 0, hand, "", marks, finger=finger))
+    return piano_score(path.stem, notes)
+
+
+def piano_score(title, notes):
     bars = lay_bars([(Fraction(4), Meter(4, 4))] * (1 + int(max(note.end_quarters for note in notes)) // 4))
-    return assemble(path.stem, notes, bars, [Tempo(Fraction(0), 100)], [Part("Piano", 2)])
+    return assemble(title, notes, bars, [Tempo(Fraction(0), 100)], [Part("Piano", 2)])
+
+
+def drills():
+    """Scales and arpeggios of two octaves, up and down, with the fingers that every method gives them."""
+    major, triad = (0, 2, 4, 5, 7, 9, 11), (0, 4, 7)
+    for tonic, steps, hand, fingers in (
+        *((tonic, major, RIGHT, "123123412312345") for tonic in (60, 67, 62)),
+        *((tonic, major, LEFT, "543213214321321") for tonic in (36, 43, 41)),
+        (65, major, RIGHT, "123412312341234"),
+        (58, major, RIGHT, "412312341231234"),
+        (46, major, LEFT, "321432132143213"),
+        *((tonic, triad, RIGHT, "1231235") for tonic in (60, 67, 62)),
+        (36, triad, LEFT, "5421421"),
+        (38, triad, LEFT, "5321321"),
+    ):
+        up = [*zip([*(tonic + 12 * o + s for o in (0, 1) for s in steps), tonic + 24], fingers, strict=True)]
+        notes = [
+            Note(pitch, Fraction(index, 2), Fraction(1, 2), 0, hand, finger=int(finger))
+            for index, (pitch, finger) in enumerate(up + up[-2::-1])
+        ]
+        yield piano_score("Drill", notes)
 
 
 def bare(score):
@@ -77,7 +106,7 @@ def ours(score):
     return {place: finger.number for place, finger in fingers_for(score).items()}
 
 
-def peers(score, size="M"):
+def peers(score):
     """Its notes are laid out as its own reader of MusicXML does it."""
     from pianoplayer.hand import Hand
     from pianoplayer.models import INote, keypos
@@ -96,7 +125,7 @@ def peers(score, size="M"):
                 each.x, each.time = keypos(each), float(start) - 0.05 * (len(chord) - index - 1)
                 each.duration = float(note.length_quarters) + 0.05 * (len(chord) - 1)
                 given.append(each)
-        solver = Hand(given, side, size)
+        solver = Hand(given, side)
         solver.verbose = False
         solver.generate()
         fingers |= {place_of(note): each.fingering for note, each in zip(its, given, strict=True)}
@@ -142,7 +171,7 @@ def tune(scores):
         return np.array([log, *-(chances @ expected)])
 
     hands = [list(lattice(steps_of(score, hand))) for score in scores for hand in (RIGHT, LEFT)]
-    start = np.array([*START.values()])
+    start = np.array([*WEIGHTS.values()])
 
     def loss(weights):
         value, *slope = sum(likelihood(weights, h, False) - likelihood(weights, h, True) for h in hands)
@@ -154,7 +183,29 @@ def tune(scores):
     return dict(zip(WEIGHTS, fitted.round(2).tolist(), strict=True))
 
 
-START = dict(WEIGHTS)
+def longest_wait_ms(score):
+    """Of a thread that wakes each millisecond, as one that draws does, while another finds the fingering."""
+    finding = threading.Thread(target=fingers_for, args=(score,))
+    finding.start()
+    waits_s = []
+    while finding.is_alive():
+        began_s = time.perf_counter()
+        time.sleep(0.001)
+        waits_s.append(time.perf_counter() - began_s - 0.001)
+    return 1000 * np.percentile(waits_s, 99), 1000 * max(waits_s)
+
+
+def measure(sets):
+    for name, scores in sets.items():
+        print(f"{name}: ours {agreement(scores, ours)}", flush=True)
+        if find_spec("pianoplayer"):
+            print(f"{name}: pianoplayer {agreement(scores, peers)}", flush=True)
+    rag = for_piano(read_song(SHARED_DATA / "exports/musescore/The_Entertainer_-_Scott_Joplin_-_1902.mxl"))
+    began_s = time.process_time()
+    usual_ms, worst_ms = longest_wait_ms(rag)
+    print(f"{len(rag.notes)} notes of a rag: {time.process_time() - began_s:.1f} s of CPU")
+    print(f"Another thread waits {usual_ms:.1f} ms at the 99th percentile, and {worst_ms:.1f} ms at worst")
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -164,3 +215,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         files = sorted((SHARED_DATA / "mutopia/BurgmullerJFF").glob("*.ly"))
         studies = [score_in(path, options.keep or Path(temporary)) for path in files]
+    if options.tune:
+        print(tune([*studies[::2], *drills()]))
+    else:
+        canon = for_piano(read_song(SHARED_DATA / "exports/musescore/Canon_in_D_easy.mxl"))
+        measure({"Even studies": studies[1::2], "Canon in D": [canon]})

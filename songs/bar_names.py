@@ -261,7 +261,7 @@ def _on_the_page(in_the_file: Sequence[str]) -> list[str]:
     for name in in_the_file:
         before = numbers[-1] if numbers else ""
         if is_bar_number(name):
-            number = name.lstrip("0") if name.strip("0").isdecimal() else name
+            number = str(int(name)) if name.isdecimal() else name
         elif name in given:
             number = given[name]
         elif before.endswith("z"):

@@ -11,6 +11,7 @@ from fipple.settings import outputs
 from music_machine.state import Instrument
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
+from songs.fingering.suggesting import fingers_for, place_of
 from songs.hands import for_piano
 from songs.importing import read_songs
 from songs.melody import melody_of
@@ -72,7 +73,7 @@ def show_song(
         if not as_json:
             return
     if as_json:
-        document = _as_json(score)
+        document = _as_json(score, at_piano=instrument == "piano")
         if arrangement:
             document["arrangement"] = {
                 "semitones": arrangement.semitones,
@@ -120,8 +121,19 @@ def _write_svg(score: Score, path: Path, instrument: Instrument | None, melody: 
     write_output(path, [picture.encode(errors="replace")], terminal.remark)
 
 
-def _as_json(score: Score) -> dict[str, Any]:
-    hand_of = {(n.id, n.start_quarters): ("right", "left")[n.staff] for n in for_piano(score).notes}
+def _as_json(score: Score, at_piano: bool) -> dict[str, Any]:
+    piano = for_piano(score)
+    hand_of = {(n.id, n.start_quarters): ("right", "left")[n.staff] for n in piano.notes}
+    is_for_piano = at_piano or any(p.staves > 1 for p in score.parts) or len({*hand_of.values()}) > 1
+    fingers = fingers_for(piano) if is_for_piano else {}
+    finger_of = {(n.id, n.start_quarters): fingers.get(place_of(n)) for n in piano.notes}
+
+    def fingered(note: Note) -> dict[str, Any]:
+        finger = finger_of.get((note.id, note.start_quarters))
+        if note.finger or not finger:
+            return {"finger": note.finger, "finger_suggested": False}
+        return {"finger": finger.number, "finger_suggested": finger.suggested}
+
     return {
         "title": score.title,
         "notes": [
@@ -129,7 +141,7 @@ def _as_json(score: Score) -> dict[str, Any]:
                 "id": note.id,
                 "pitch": note.pitch,
                 "name": _name(note, score),
-                "finger": note.finger,
+                **fingered(note),
                 "start": float(note.start_quarters),
                 "length": float(note.length_quarters),
                 "bar": score.bar_at(note.start_quarters).number,

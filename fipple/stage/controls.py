@@ -80,12 +80,12 @@ def draw_controls(painter: Painter, area: FRect, state: MachineState, do: Do, st
         return unless_practising(commands.SelectSegment(begin=begin, end=end)) if possible else None
 
     def stepper(name: str, bar: int, down: Action | None, up: Action | None) -> None:
-        place, number, time = top.take(108), state.song.bar_names.number(bar), state.song.bar_names.time(bar)
+        place, number, time = top.take(124), state.song.bar_names.number(bar), state.song.bar_names.time(bar)
         painter.stepper(place, name, number if time == 1 else "", down, up)
         if time > 1:
             painter.text(number, (place.centerx, place.centery - 7), 17, anchor="center", bold=True)
             which = _TIMES.get(time, f"{time}th")
-            painter.text(f"{which} time", (place.centerx, place.centery + 11), 10.5, theme.ACCENT, "center")
+            painter.text(f"{which} time", (place.centerx, place.centery + 11), 12, theme.ACCENT, "center")
 
     painter.text("Bars", top.take(36, 4).midleft, 15, theme.QUIET)
     stepper("first bar", first, bars(first - 1, last), bars(first + 1, max(last, first + 1)))

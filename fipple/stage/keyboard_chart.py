@@ -6,6 +6,7 @@ from fipple.stage import theme
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
 from music_machine.display.look import colour_of
+from songs.fingering.suggesting import Finger, Place
 from songs.hands import RIGHT
 from songs.pitch import SEMITONES_OF_LETTER, pitch_name
 
@@ -20,6 +21,9 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
     chord = performance.chord_shown(now_s)
     hand_of = {note.pitch: note.hand for note in chord}
     fifths = {note.pitch: note.fifths for note in chord}
+    known = performance.fingering.of(state.song)
+    places = (Place(note.quarters, note.hand, note.pitch) for note in chord)
+    fingers = {place.pitch: known[place] for place in places if place in known}
     for hand, label, x, anchor in (
         (1, "Left", area.left + 18, "midleft"),
         (0, "Right", area.right - 18, "midright"),
@@ -36,6 +40,10 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
     if beyond := performance.passage.out_of_reach:
         text = f"Notes beyond your keyboard, played for you: {beyond}"
         painter.text(text, (area.centerx, area.top + 20), 14, theme.ACCENT, "center")
+    elif any(finger.suggested for finger in fingers.values()):
+        painter.text(
+            "A finger in brackets is a suggestion", (area.centerx, area.top + 20), 14, theme.QUIET, "center"
+        )
     keys = _key_places(
         FRect(area.left + 14, area.top + 40, area.width - 28, area.height - 52), *state.keyboard
     )
@@ -70,6 +78,18 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
         if pitch in performance.sounding:
             painter.disc((key.centerx, key.bottom - 12), min(8, 0.48 * key.width), theme.INK)
             painter.disc((key.centerx, key.bottom - 12), min(6, 0.36 * key.width), theme.GO)
+    for pitch in fingers.keys() & keys.keys():
+        _draw_finger(painter, keys[pitch], fingers[pitch], on_black=pitch % 12 not in _WHITE)
+
+
+def _draw_finger(painter: Painter, key: FRect, finger: Finger, on_black: bool) -> None:
+    """Over all the keys, since a black one is narrower than its number."""
+    badge = FRect(0, 0, max(23, min(28, key.width)), 19)
+    badge.center = (key.centerx, key.top + 11 if on_black else key.bottom - 50)
+    paper, ink = (theme.PAPER, theme.INK) if finger.suggested else (theme.INK, theme.PAPER)
+    painter.box(badge.inflate(2, 2), ink, radius=7)
+    painter.box(badge, paper, radius=6)
+    painter.text(finger.label, badge.center, 15, ink, "center", bold=not finger.suggested)
 
 
 def _key_places(area: FRect, lowest: int, highest: int) -> dict[int, FRect]:

@@ -12,33 +12,35 @@ Fingers = tuple[int, ...]
 WEIGHTS = {
     "fourth": 0.3,
     "fifth": 0.3,
-    "thumb_on_black": 2.48,
-    "fifth_on_black": 2.0,
-    "off_its_place": 0.13,
-    "no_room_ahead": 0.26,
+    "thumb_on_black": 2.77,
+    "fifth_on_black": 2.66,
+    "off_its_place": 0.17,
+    "no_room_ahead": 0.15,
     "away_from_home": 0.8,
-    "held_stretch": 1.48,
+    "held_stretch": 1.78,
     "held_thumb_stretch": 0.05,
-    "held_squeeze": 1.27,
-    "held_overstretch": 2.11,
-    "slide": 5.5,
-    "slide_in_a_chord": 0.6,
-    "slide_distance": 0.11,
+    "held_squeeze": 1.54,
+    "held_overstretch": 1.16,
+    "slide": 6.26,
+    "slide_in_a_chord": 0.25,
+    "slide_distance": 0.22,
     "swap": 2.5,
     "quick_swap": 0.8,
     "stretch": 0.96,
-    "thumb_stretch": 0.71,
-    "overstretch": 0.81,
-    "squeeze": 1.66,
-    "thumb_squeeze": 0.53,
-    "cross_second": 0.98,
-    "cross_third": 2.25,
-    "cross_fourth": 2.92,
-    "cross_fifth": 7.03,
-    "cross_distance": 0.49,
-    "cross_onto_black": 3.01,
-    "cross_from_white": 0.46,
-    "tangle": 7.08,
+    "thumb_stretch": 0.63,
+    "overstretch": 0.92,
+    "squeeze": 2.02,
+    "thumb_squeeze": 0.66,
+    "cross_second": 0.72,
+    "cross_third": 1.96,
+    "cross_fourth": 3.28,
+    "cross_fifth": 7.21,
+    "cross_second_in_a_run": 2.05,
+    "cross_in_a_run": 1.09,
+    "cross_distance": 0.47,
+    "cross_onto_black": 3.02,
+    "cross_from_white": 1.21,
+    "tangle": 7.78,
 }
 """`python -m benchmarks.fingering --tune` fits these."""
 
@@ -75,6 +77,8 @@ class Move(NamedTuple):
     joined: float
     """From 1 for legato, towards 0 as the hand has time to lift."""
     quick: bool
+    in_a_run: bool
+    """The notes before and after go the same way, as in a scale or an arpeggio."""
 
 
 def ways_to_finger(count: int) -> list[Fingers]:
@@ -120,6 +124,9 @@ def move_efforts(move: Move, before: Fingers, after: Fingers) -> dict[str, float
             efforts = _between(reached, landing, left, lifting)
         for name, amount in efforts.items():
             found[name] += share * amount
+    if move.in_a_run:
+        found["cross_second_in_a_run"] = found["cross_second"]
+        found["cross_in_a_run"] = sum(found[f"cross_{name}"] for name in _NAMES.values())
     return found
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from songs.fingering.effort import WEIGHTS, Grip, Key, Move, grip_efforts, move_efforts, ways_to_finger
@@ -14,7 +14,7 @@ _PLACES = (0, 0.5, 1, 1.5, 2, 3, 3.5, 4, 4.5, 5, 5.5, 6)
 _WIDEST_GRIP = 8
 _SHORTEST_STAY = 12
 _NEARBY, _AHEAD = 4, 3
-_JOINED_ACROSS_A_REST, _JOINED_WHEN_DETACHED = 0.3, 0.6
+_JOINED_ACROSS_A_REST, _JOINED_AFTER_A_LONG_NOTE, _JOINED_WHEN_DETACHED = 0.3, 0.4, 0.6
 _SHORTEST_REST_QUARTERS, _QUICK_QUARTERS, _LONG_QUARTERS = 0.45, 0.5, 2.0
 _AGAINST_THE_PAGE, _LETTING_GO = 1000.0, 20.0
 
@@ -88,12 +88,20 @@ def steps_of(score: Score, hand: int) -> list[Step]:
             joined = 1.0
             if rest >= _SHORTEST_REST_QUARTERS:
                 joined = _JOINED_ACROSS_A_REST
-            elif since >= _LONG_QUARTERS or any("staccato" in note.marks for note in before):
+            elif since >= _LONG_QUARTERS:
+                joined = _JOINED_AFTER_A_LONG_NOTE
+            elif any("staccato" in note.marks for note in before):
                 joined = _JOINED_WHEN_DETACHED
-            move = Move(_from(origin, keys[index - 1]), grip.keys, joined, since < _QUICK_QUARTERS)
+            in_a_run = _goes_one_way(keys[max(0, index - 2) : index + 2])
+            move = Move(_from(origin, keys[index - 1]), grip.keys, joined, since < _QUICK_QUARTERS, in_a_run)
         steps.append(Step(notes, held, grip, move))
         _let_others_run()
     return steps
+
+
+def _goes_one_way(grips: Sequence[Sequence[Key]]) -> bool:
+    steps = [after[0].place - before[0].place for before, after in pairwise(grips)]
+    return len(steps) > 2 and (min(steps) > 0 or max(steps) < 0)
 
 
 def _homes(grips: Sequence[Sequence[Key]]) -> dict[int, float]:

@@ -100,9 +100,11 @@ def test_piano_bars_are_described_with_all_that_is_printed(library, tmp_path):
     teacher = Caller(library, read_song(file), "piano")
     assert teacher.call("DescribeBars", begin=1, end=2).split("thumb. ")[1] == (
         "Key signature: 1 flat. "
-        "Bar 1: right hand 1) beat 1 A4 for 1 finger 3 staccato, 2) beat 2 Bb4 for 7 tied into the next bar; "
+        "Bar 1: right hand 1) beat 1 A4 for 1 finger 3 staccato, "
+        "2) beat 2 Bb4 for 7 tied into the next bar finger (4); "
         "left hand rests. Marked: p at beat 1. "
-        "Bar 2: right hand Bb4 tied over for 4; left hand 1) beat 1 F3 for 4."
+        "Bar 2: right hand Bb4 tied over for 4; left hand 1) beat 1 F3 for 4 finger (1). "
+        "A finger in brackets is Fipple's suggestion."
     )
     assert "The dynamic so far is p." in teacher.call("DescribeBars", begin=2, end=2)
     teacher.call("WriteExercise", title="Fingers", abc="!1!C4 !1!!3![CE]4|")
@@ -218,7 +220,7 @@ def test_a_slur_that_the_teacher_wrote_is_described(library, instrument):
     teacher.call("SetInstrument", instrument=instrument)
     teacher.call("WriteExercise", title="Smooth", abc="L:1/4\nG (A B) G|")
     told = teacher.call("DescribeBars", begin=1, end=1)
-    assert told.count("slurred") == 1 and "1 slurred" in told.partition("A4")[2].partition(",")[0]
+    assert told.count("slurred") == 1 and told.partition("A4")[2].partition(",")[0].endswith(" slurred")
 
 
 @pytest.mark.parametrize(

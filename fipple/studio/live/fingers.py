@@ -11,7 +11,7 @@ from songs.score import Score
 
 
 def fingers_of(song: Score) -> str:
-    """As JSON: each note's place in quarter notes, its pitch, its finger, and whether that is a suggestion."""
+    """As JSON: each note's place in quarter notes, its pitch, its finger, and whether that is suggested."""
     rows = [[place.quarters, place.pitch, *finger] for place, finger in fingers_for(song).items()]
     return json.dumps({"type": "fingers", "fingers": rows})
 

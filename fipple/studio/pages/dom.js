@@ -80,7 +80,7 @@ export const prose = (name, value) => h("textarea", { name, value, rows: 2, maxl
 export const select = (name, choices, value, attributes = {}) =>
   h("select", { name, value, ...attributes }, Object.entries(choices).map(([key, label]) => h("option", { value: key }, label)));
 export const barChoice = (name, { whole: [first, last], labels }, value, attributes = {}) =>
-  labels.length ? select(name, Object.fromEntries(labels.map((label, index) => [first + index, label])), value, attributes) : number(name, value, first, last, attributes);
+  labels.length ? select(name, Object.fromEntries(labels.map((label, index) => [first + index, label])), value, { class: "bar", ...attributes }) : number(name, value, first, last, attributes);
 
 /** `submit` gets the values by name, and then only those that the user changed. What it throws is shown in the form, and what was typed stays. */
 export function form(label, submit, ...content) {

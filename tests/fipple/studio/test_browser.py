@@ -268,3 +268,28 @@ def test_chord_names_are_accompanied_in_the_style_that_is_chosen(browser, studio
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
         expect(page.get_by_role("button", name="Listen")).to_be_visible()
         assert sum(note[1] < 72 for note in told(page, "notes")[-1]["notes"]) == 11
+
+
+def test_bars_are_chosen_by_their_printed_numbers_and_fingers_are_shown(browser, studio, enrol):
+    parent = enrol(adult=True)
+    child = enrol(parent)
+    child.post(
+        "/songs?name=a.abc", content=b"X:1\nT:Twice\nL:1/4\nK:C\n|:!2!CDEF|GFED:|C4|\n"
+    ).raise_for_status()
+    with new_page(browser, MIDI) as page:
+        sign_in(page, studio, parent.name)
+        page.goto(f"{studio.url}/#/person?id={child.id}")
+        page.get_by_label("Song").select_option("Twice")
+        page.locator("select[name=first_bar]").select_option("2, second time")
+        page.locator("select[name=last_bar]").select_option(label="3")
+        press(page, "Assign")
+        expect(page.get_by_text("Bars 2–3, second time")).to_be_visible()
+    with new_page(browser, MIDI) as page:
+        sign_in(page, studio, child.name)
+        open_practice(page, studio, "song=Twice&instrument=piano")
+        page.locator("select[name=first]").select_option("2, second time")
+        expect(page).to_have_url(re.compile("first=4&last=5"))
+        page.get_by_text("Part of a bar").click()
+        press(page, "Show the first note")
+        expect(page.locator(".piano .fingers .suggested")).to_have_text("(5)")
+        page.screenshot(path="/tmp/bars-pp/w.png")

@@ -46,7 +46,7 @@ export class Guide {
   show(step, again = false) {
     if (step === this.#step && !again) return;
     const fingers = (step?.pitches ?? []).map((pitch) => this.#fingers.get(`${step.quarters} ${pitch}`)).filter((finger) => this.#keys.has(finger?.pitch));
-    const fingering = fingers.length > 0 && `${fingers.length > 1 ? "Fingers" : "Finger"} ${fingers.map(fingerText).join(" ")}${fingers.some(({ suggested }) => suggested) ? ", suggested where in brackets" : ""}`;
+    const fingering = fingers.length > 0 && `${fingers.every(({ suggested }) => suggested) ? "Suggested finger" : "Finger"}${fingers.length > 1 ? "s" : ""} ${fingers.map(fingerText).join(" ")}`;
     fill(this.#numbers, fingers.map((finger) => this.#number(finger)));
     this.#step = step;
     fill(this.#name, step?.letters.join(" "));
