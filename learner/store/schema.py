@@ -49,6 +49,7 @@ takes = Table(
     Index("takes_by_workshop", "learner_id", "workshop"),
 )
 """`number` counts a learner's takes as they are stored; those of Fipple 0.1 have 0, and go by their times.
+`coverage` also has the `bar_names` of a song whose page does not count its bars as they are played.
 The review is last, as SQLite reads through it to reach any column that follows."""
 
 skills = Table(

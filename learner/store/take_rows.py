@@ -68,8 +68,10 @@ def next_number(connection: Connection, learner_id: str) -> int:
 def brief_of(row: Any) -> Brief:
     given = {name: row[name] for name in _IN_BRIEF}
     given |= {name: tuple(row[name]) for name in ("faulty_bars", "remarks")}
-    given["coverage"] = Coverage.from_json(row["coverage"])
-    return Brief(**given, bar_names=BarNames.from_json(row["coverage"].get("bar_names")))
+    coverage = dict(row["coverage"])
+    given["bar_names"] = BarNames.from_json(coverage.pop("bar_names", None))
+    given["coverage"] = Coverage.from_json(coverage)
+    return Brief(**given)
 
 
 def briefs(
