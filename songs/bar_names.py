@@ -79,6 +79,10 @@ class BarNames:
     def number(self, bar: int) -> str:
         return self._bars[bar].number if bar in self._bars else str(bar)
 
+    def last_number(self, last_bar: int) -> int:
+        """The highest on the page, of a song that is played up to that bar."""
+        return int(list(self._places)[-1].rstrip(ascii_lowercase)) if self.differ else last_bar
+
     def time(self, bar: int) -> int:
         return (self._bars[bar].time or 1) if bar in self._bars else 1
 

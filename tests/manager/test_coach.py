@@ -151,3 +151,38 @@ def test_it_hears_which_instrument_the_learner_has(library, words, instrument, a
         heard.instrument or "flute",
         bool(heard.acoustic) or is_always_acoustic(heard.instrument or "flute"),
     ) == (instrument, acoustic)
+
+
+REPEATED = "|: C4 | D4 | E4 |1 F4 :|2 G4 || A4 | B4 | c4 |]"
+
+
+@pytest.mark.parametrize(
+    ("words", "bars"),
+    [
+        ("bar 2", (2, 2)),
+        ("bar 2 second time", (6, 6)),
+        ("let's do bar two, the second time through", (6, 6)),
+        ("bar 1 2nd time", (5, 5)),
+        ("bars 2 to 3 on the repeat", (6, 7)),
+        ("the second time through bars 1 to 3", (5, 7)),
+        ("bars 6 to 7", (9, 10)),
+        ("bars 3 to 6", (7, 9)),
+        ("bar 3, first time, to bar 2, second time", (3, 6)),
+        ("bars 1-5 with repeats", (1, 8)),
+        ("from bar 6 to the end", (9, 11)),
+        ("from bar 2, second time", (6, 11)),
+        ("the first four bars", (1, 4)),
+        ("the last two bars", (10, 11)),
+    ],
+)
+def test_bars_are_understood_by_their_printed_numbers(library, words, bars):
+    heard = understand(words, library, state_of(tune(REPEATED)))
+    assert (heard.bars, heard.has_value) == (bars, True)
+
+
+def test_the_coach_speaks_of_printed_bars_and_calls_for_counted_ones(library):
+    room = Room(library, song="au clair de la lune")
+    assert "We will take bar 2, second time." in room.say("bar 2, second time")
+    assert room.state.segment == Segment(6, 6)
+    assert "There is no bar 6. Choose within bars 1-4." in room.say("bar 6")
+    assert room.state.segment == Segment(6, 6)

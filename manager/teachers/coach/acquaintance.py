@@ -154,20 +154,19 @@ class Acquaintance:
         first = next(
             review for song, review in takes if song == title and (as_hard(last, review) or review is last)
         )
-        count = len(last.written_notes)
+        count, bars = len(last.written_notes), last.bar_names.span(last.segment, goes_on=True)
         if last.notes_right > first.notes_right:
             turn.say(
-                f"Today {last.segment} of {title} went from {first.notes_right} to {last.notes_right} of "
+                f"Today {bars} of {title} went from {first.notes_right} to {last.notes_right} of "
                 f"{count} notes right."
             )
         else:
-            turn.say(
-                f"Today you played {last.segment} of {title} with {last.notes_right} of {count} notes right."
-            )
+            turn.say(f"Today you played {bars} of {title} with {last.notes_right} of {count} notes right.")
         if last.mistakes:
-            homework = f"Practise {feedback.weakest_bars(last)} of {title} slowly, a few minutes each day."
+            weakest = last.bar_names.span(feedback.weakest_bars(last), goes_on=True)
+            homework = f"Practise {weakest} of {title} slowly, a few minutes each day."
         else:
-            homework = f"Play {last.segment} of {title} once each day, so that it stays with you."
+            homework = f"Play {bars} of {title} once each day, so that it stays with you."
         turn.call(Remember(about="assigned", text=homework[:400]))
         turn.say(homework)
 

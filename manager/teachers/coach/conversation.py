@@ -17,6 +17,7 @@ from manager.teachers.coach.thread import OPPOSITE, Thread
 from manager.teachers.coach.turn import Turn
 from music_machine.state import MachineState, label_of
 from songs.library import Library
+from songs.score import Segment
 
 _GUESSES = {
     "slower": "go slower",
@@ -106,6 +107,10 @@ class Conversation:
         """Returns the wishes that it acted on."""
         heard = self._in_context(self.acquaintance.as_an_answer(heard), turn.state)
         wishes = [wish for wish in heard.wishes if wish not in _COURTESIES]
+        if heard.no_such_bars and heard.kind in ("request", "question") and "stop" not in wishes:
+            turn.say(heard.no_such_bars)
+            turn.question = "Which bars do you mean?"
+            return ["set_bars"]
         if heard.exercise or heard.has_value or (heard.kind == "request" and wishes):
             if not (may_object and self._objections.raise_any(turn, heard)):
                 self._carry_out(turn, heard, wishes)
@@ -235,8 +240,7 @@ class Conversation:
         if guess.title:
             return f"play {guess.title}"
         if guess.bars:
-            first, last = guess.bars
-            return f"take bar {first}" if first == last else f"take bars {first} to {last}"
+            return f"take {turn.state.song.bar_names.span(Segment(*guess.bars))}"
         if guess.tempo_multiplier:
             return f"go at {guess.tempo_multiplier:.0%} of the written speed"
         if guess.instrument:

@@ -9,7 +9,7 @@ from music_machine.commands import PointAt
 from music_machine.judging.review import Review
 from music_machine.state import MachineState
 from songs.pitch import pitch_name, spelled
-from songs.score import Note
+from songs.score import Note, Score
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven")
 _DOTTED_QUARTERS = (0.375, 0.75, 1.5, 3, 6)
@@ -31,6 +31,10 @@ def explain(turn: Turn, topic: str, review: Review | None) -> None:
 
 def name_of(note: Note, state: MachineState) -> str:
     return pitch_name(note.pitch, state.song.fifths_for(note)).rstrip("-0123456789")
+
+
+def bars_on_the_page(song: Score) -> int:
+    return song.bar_names.last_number(song.whole.last_bar)
 
 
 def point_at(turn: Turn, note: Note) -> int:
@@ -61,7 +65,7 @@ def _facts(state: MachineState) -> dict[str, object]:
         "title": song.title,
         "meter": bar.meter,
         "beats": bar.meter.bar_quarters // bar.meter.beat_quarters,
-        "bars": song.whole.last_bar,
+        "bars": bars_on_the_page(song),
         "bpm": round(state.beats_per_minute),
         "first_note": name_of(notes[0], state),
         "lowest": name_of(min(notes, key=lambda note: note.pitch), state),
@@ -79,16 +83,22 @@ def _point(turn: Turn, target: str, review: Review | None) -> None:
     elif kind == "bar":
         turn.do(PointAt(bar=turn.state.segment.first_bar))
         beats = _facts(turn.state)["beats"]
-        turn.say(f"I have lit bar {turn.state.segment.first_bar}. A bar of this song has {beats} beats.")
+        turn.say(
+            f"I have lit {turn.named(turn.state.segment.first_bar)}. A bar of this song has {beats} beats."
+        )
     elif kind == "mistake" and review and review.mistakes and review.mistakes[0].bar in song.whole:
         turn.do(PointAt(bar=review.mistakes[0].bar))
-        turn.say(f"Look at bar {review.mistakes[0].bar} for the first slip of your take.")
+        turn.say(
+            f"Look at {turn.named(review.mistakes[0].bar, goes_on=True)} for the first slip of your take."
+        )
     elif kind == "rest":
         if before := next((a for a, b in pairwise(song.notes) if a.end_quarters < b.start_quarters), None):
             turn.do(PointAt(bar=(bar := song.bar_at(before.end_quarters).number)))
-            turn.say(f"There is one in bar {bar}.")
+            turn.say(f"There is one in {turn.named(bar)}.")
     elif kind == "note" and (note := _example(which, turn.state)):
-        turn.say(f"Look at the {name_of(note, turn.state)} that I have lit in bar {point_at(turn, note)}.")
+        turn.say(
+            f"Look at the {name_of(note, turn.state)} that I have lit in {turn.named(point_at(turn, note))}."
+        )
 
 
 def _example(which: str, state: MachineState) -> Note | None:

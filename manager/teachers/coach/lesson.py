@@ -204,12 +204,12 @@ class Lesson:
             self.ask(turn, "Shall I play it as you did, and then as it is written?", remedies.play_their_take)
         elif secure and state.trim != WHOLE_BARS:
             self.offer_take(
-                turn, f"Shall we take all of {state.segment}?", partial(self.drill, bars=state.segment)
+                turn, f"Shall we take all of {state.where}?", partial(self.drill, bars=state.segment)
             )
         elif secure and state.song.exercise_by and not remedy and state.segment == state.song.whole:
             self.ask(turn, "Shall we put that back into the song?", self.return_to_song)
         elif secure and not review.coverage.includes(review.segment, state.hands):
-            turn.say(f"Some of it was left out, so let us have all of {review.segment}.")
+            turn.say(f"Some of it was left out, so let us have all of {review.where}.")
             self.ask_ready(turn)
         elif secure:
             self._setbacks = 0
@@ -221,7 +221,9 @@ class Lesson:
     def _advance(self, turn: Turn) -> None:
         state, passage = turn.state, self.passage or turn.state.segment
         if len(state.segment) < len(passage):
-            self.offer_take(turn, f"Shall we put it back into {passage}?", partial(self.drill, bars=passage))
+            self.offer_take(
+                turn, f"Shall we put it back into {turn.named(passage)}?", partial(self.drill, bars=passage)
+            )
         elif (
             state.tempo_multiplier < round(full := turn.limits.tempo_for(1), 3)
             and state.haptics.timing == "fixed"
@@ -233,7 +235,7 @@ class Lesson:
         elif state.hands != "both":
             self.offer_take(turn, "Shall we put the hands together?", partial(levers.set_hands, hands="both"))
         elif levers.passage_from(state.song, passage.last_bar + 1):
-            turn.say(f"You can play {passage} with no help at all.")
+            turn.say(f"You can play {turn.named(passage, goes_on=True)} with no help at all.")
             self.ask(turn, "Shall we go on to the next bars?", self.move_on)
         elif passage != state.song.whole:
             self.offer_take(turn, "Shall we join it all up?", self._take_whole_song)
@@ -263,7 +265,9 @@ class Lesson:
             turn.say("Let us make it easier.", "I will make it a little easier.")
             self.make_easier(turn)
         elif len(turn.state.segment) > len(weakest):
-            self.offer_take(turn, f"Shall we work on just {weakest}?", partial(self.drill, bars=weakest))
+            self.offer_take(
+                turn, f"Shall we work on just {turn.named(weakest)}?", partial(self.drill, bars=weakest)
+            )
             return
         elif not (review.timed and levers.slow_down(turn)):
             levers.raise_help(turn)

@@ -121,7 +121,7 @@ def select(turn: Turn, begin: int, end: int) -> bool:
     done = turn.do(SelectSegment(begin=begin, end=end))
     if done:
         whole = turn.state.segment == turn.state.song.whole
-        turn.say("We will take the whole song." if whole else f"We will take {turn.state.segment}.")
+        turn.say("We will take the whole song." if whole else f"We will take {turn.state.where}.")
     return done
 
 

@@ -103,7 +103,11 @@ class CoachMemory:
             case "drill" if self.known and self.known.drill and not self._lesson.last_review:
                 self._offer(turn, self.known.drill)
             case "drill":
-                self._lesson.ask(turn, f"Let us make {turn.state.segment} secure. Ready?", self._lesson.start)
+                self._lesson.ask(
+                    turn,
+                    f"Let us make {turn.named(turn.state.segment, goes_on=True)} secure. Ready?",
+                    self._lesson.start,
+                )
             case "ladder":
                 self._climb(turn, exercise.arguments)
             case "newcomer":
@@ -224,7 +228,7 @@ class CoachMemory:
 
     def _offer(self, turn: Turn, drill: Drill) -> None:
         where = f" on the {label_of(drill.instrument)}" if drill.instrument != turn.state.instrument else ""
-        turn.say(f"I suggest {drill.bars} of {drill.song}{where}, as {drill.reason}.")
+        turn.say(f"I suggest {drill.where} of {drill.song}{where}, as {drill.reason}.")
         self._lesson.ask(turn, "Shall we?", partial(self._drill, drill=drill))
 
     def _drill(self, turn: Turn, drill: Drill) -> None:

@@ -24,7 +24,11 @@ class Objections:
         turn.say(f"{reason} Ask me again if you still want it.")
         if review.mistakes:
             bars = feedback.weakest_bars(review)
-            lesson.offer_take(turn, f"Shall we get {bars} right first?", partial(lesson.drill, bars=bars))
+            lesson.offer_take(
+                turn,
+                f"Shall we get {turn.named(bars, goes_on=True)} right first?",
+                partial(lesson.drill, bars=bars),
+            )
         else:
             lesson.offer_take(turn, "Shall we try it with less help instead?", levers.lower_help)
         return True

@@ -57,7 +57,7 @@ class Questions:
             case "where_breathe":
                 self._tell_breaths(turn)
             case "what_song":
-                turn.say(f"This is {state.song.title}. It has {state.song.whole.last_bar} bars.")
+                turn.say(f"This is {state.song.title}. It has {knowledge.bars_on_the_page(state.song)} bars.")
             case "what_settings":
                 self._tell_settings(turn)
             case "should_change":
@@ -106,9 +106,9 @@ class Questions:
         notes = song.notes_in(bars)
         onsets = sorted({note.start_quarters for note in notes})
         if not notes:
-            turn.say(f"No note begins in {bars}.")
+            turn.say(f"No note begins in {turn.named(bars)}.")
         elif place and place > len(onsets):
-            turn.say(f"There are only {len(onsets)} notes in {bars}.")
+            turn.say(f"There are only {len(onsets)} notes in {turn.named(bars)}.")
             return []
         elif place:
             return [note for note in notes if note.start_quarters == onsets[place - 1 if place > 0 else -1]]
@@ -120,13 +120,14 @@ class Questions:
         names = " ".join(knowledge.name_of(note, turn.state) for note in notes[:_MOST_NOTES_NAMED])
         bars = self._bars_meant(turn, heard)
         if place_in_bar(heard.text):
-            turn.say(f"It is {names}, which I have lit in bar {knowledge.point_at(turn, notes[0])}.")
+            turn.say(f"It is {names}, which I have lit in {turn.named(knowledge.point_at(turn, notes[0]))}.")
         elif bars:
             turn.do(PointAt(bar=bars.first_bar))
             turn.pitch = notes[0].pitch
             if only_show:
-                turn.say(f"I have lit bar {bars.first_bar}.")
-            turn.say(f"The {'first ' if notes[_MOST_NOTES_NAMED:] else ''}notes of {bars} are {names}.")
+                turn.say(f"I have lit {turn.named(bars.first_bar)}.")
+            which = "first notes" if notes[_MOST_NOTES_NAMED:] else "notes"
+            turn.say(f"The {which} of {turn.named(bars, goes_on=True)} are {names}.")
 
     def _tell_length(self, turn: Turn, heard: Understanding) -> None:
         notes = self._notes_meant(turn, heard)
@@ -134,9 +135,9 @@ class Questions:
         named = [note for note in notes if pitch and (note.pitch - pitch) % 12 == 0]
         if note := max(named or notes, key=lambda each: each.length_quarters, default=None):
             beats = note.length_quarters / turn.state.song.bar_at(note.start_quarters).meter.beat_quarters
-            bar = knowledge.point_at(turn, note)
+            bar = turn.named(knowledge.point_at(turn, note), goes_on=True)
             name = knowledge.name_of(note, turn.state)
-            turn.say(f"The {name} that I have lit in bar {bar} lasts {_in_beats(beats)}. Count it aloud.")
+            turn.say(f"The {name} that I have lit in {bar} lasts {_in_beats(beats)}. Count it aloud.")
 
     def _tell_breaths(self, turn: Turn) -> None:
         song, notes = turn.state.song, turn.state.song.notes_in(turn.state.segment)
@@ -195,12 +196,19 @@ class Questions:
             return
         asked_about = Segment(*sorted(heard.bars)) if heard.bars else review.segment
         slips = [each for each in review.mistakes if each.bar in asked_about]
+        where = turn.named(asked_about, goes_on=True)
+        if heard.bars and not slips:
+            # The same bars of the page may have gone wrong another time through.
+            names = review.bar_names
+            on_the_page = {names.number(bar.number) for bar in turn.state.song.bars_in(asked_about)}
+            slips = [each for each in review.mistakes if names.number(each.bar) in on_the_page]
+            where = f"{names.several(each.bar for each in slips)},"
         if heard.bars and slips:
-            turn.say(f"In {asked_about} I heard: {'; '.join(map(phrase_for, slips[:_MOST_SLIPS_NAMED]))}.")
+            turn.say(f"In {where} I heard: {'; '.join(map(phrase_for, slips[:_MOST_SLIPS_NAMED]))}.")
         elif heard.bars and any(note.bar in asked_about for note in review.written_notes):
-            turn.say(f"I heard nothing wrong in {asked_about}.")
+            turn.say(f"I heard nothing wrong in {turn.named(asked_about)}.")
         elif heard.bars:
-            turn.say(f"Your last take was of {review.segment}, without {asked_about}.")
+            turn.say(f"Your last take was of {review.where}, without {turn.named(asked_about)}.")
         if not (heard.bars and slips):
             turn.say(feedback.comment_on(review, turn))
         if "tim" in heard.text and review.notes_timed and review.mistakes:

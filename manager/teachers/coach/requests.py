@@ -118,7 +118,7 @@ class Requests:
             case "keep_time":
                 self._adjust_stage(turn, "metronome_on", heard)
             case "smaller" if not levers.shorten(turn):
-                turn.say(f"We are already down to {state.segment}.")
+                turn.say(f"We are already down to {state.where}.")
             case "whole_song":
                 levers.select(turn, state.song.whole.first_bar, -1)
                 lesson.choose_passage(state.song.whole)

@@ -13,7 +13,7 @@ from music_machine.machine import Machine
 from music_machine.state import KEYBOARDS, MachineState, Partner, arranged_for
 from songs.errors import BadInput
 from songs.library import Library
-from songs.score import Score
+from songs.score import Score, Segment
 
 
 class Turn:
@@ -51,6 +51,11 @@ class Turn:
     @property
     def changes_something(self) -> bool:
         return any(not isinstance(change, PointAt | Remember) for change in self._changes)
+
+    def named(self, bars: Segment | int, goes_on: bool = False) -> str:
+        """Bars of the song on the stand, as the learner's page numbers them."""
+        names = self.state.song.bar_names
+        return names.bar(bars, goes_on) if isinstance(bars, int) else names.span(bars, goes_on)
 
     def say(self, *wordings: str) -> None:
         if not {*wordings} & {*self._sentences}:

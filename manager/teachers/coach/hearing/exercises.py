@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from manager.teachers.coach.hearing.bars import WHICH_TIME
+
 OF_THE_MEMORY = {
     "make_plan": "plan",
     "change_exercise": "finger_change",
@@ -72,7 +74,9 @@ def ladder_in(text: str) -> tuple[Exercise, str]:
     arguments: dict[str, Any] = (
         {"resume": True} if re.search(r"resume|continue|carry on|back to", text) else {}
     )
-    bars = re.search(r"(?:from )?(?:bars?|measures?) ?\d+(?: ?(?:-|–|to|through|and) ?(?:bar )?\d+)?", text)
+    bars = re.search(
+        rf"(?:from )?(?:bars?|measures?) ?\d+(?: ?(?:-|–|to|through|and) ?(?:bar )?\d+)?{WHICH_TIME}", text
+    )
     text = text.replace(bars[0], " ") if bars else text
     for names, pattern in (
         (

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from manager.language.heads import heads
 from manager.language.reading import read, topic_of
 from manager.teachers.coach.hearing import exercises, values
+from manager.teachers.coach.hearing.bars import bars_called
 from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count
 from manager.teachers.coach.hearing.exercises import Exercise
 from manager.teachers.coach.hearing.spelling import respelled
@@ -14,6 +15,7 @@ from manager.teachers.coach.hearing.values import Mention
 from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO
 from music_machine.judging.passage import Hands
 from music_machine.state import Instrument, MachineState, Partner
+from songs.errors import BadInput
 from songs.library import Library
 
 _LONGEST_LINE = 400
@@ -75,6 +77,8 @@ class Understanding:
     """The intent that they do not want."""
     title: str | None = None
     bars: tuple[int, int] | None = None
+    no_such_bars: str = ""
+    """Why the bars that were named cannot be found."""
     tempo_multiplier: float | None = None
     tempo_is_a_guess: bool = False
     """Its number had no unit."""
@@ -195,7 +199,9 @@ def _take_values(found: Understanding, mentions: list[Mention], state: MachineSt
     whole = state.song.whole
     for mention in mentions:
         name, value = mention.name, mention.value
-        if name == "bars" and mention.excepted and (value[0] <= 1) != (value[1] >= whole.last_bar):
+        if isinstance(value, BadInput):
+            found.no_such_bars = str(value)
+        elif name == "bars" and mention.excepted and (value[0] <= 1) != (value[1] >= whole.last_bar):
             found.bars = (value[1] + 1, whole.last_bar) if value[0] <= 1 else (whole.first_bar, value[0] - 1)
         elif name == "bars" and mention.excepted:
             found.wishes[:] = ["bars_with_a_gap"]
@@ -300,10 +306,10 @@ def _likeliest_question(clause: Clause) -> str | None:
 def _likeliest(clause: Clause, heard: Understanding, state: MachineState) -> Understanding | None:
     if number := re.fullmatch(r"\W*(\d{1,3})\W*", heard.text):
         amount = int(number[1])
-        is_a_bar = amount in state.song.whole
-        return (
-            Understanding(bars=(amount, amount)) if is_a_bar else Understanding(tempo_multiplier=amount / 100)
-        )
+        bars = bars_called(state, amount, amount)
+        if isinstance(bars, BadInput) or bars[0] not in state.song.whole:
+            return Understanding(tempo_multiplier=amount / 100)
+        return Understanding(bars=bars)
     if clause.chance < _WORTH_ASKING or clause.reading.kind not in ("request", "correction"):
         return None
     guess = Understanding([clause.intent], words=heard.words, text=heard.text)

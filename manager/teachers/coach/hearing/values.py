@@ -1,10 +1,11 @@
 """Finds the bars, tempos, modes, notes and other values that a line names, and which it rules out."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from manager.teachers.coach.hearing.bars import ORDINAL, Reader, bar_readers, number_of
 from manager.teachers.coach.hearing.instrument_names import (
     ACOUSTIC,
     DIGITAL,
@@ -17,12 +18,6 @@ from music_machine.state import KEYBOARDS, MachineState
 from songs.pitch import SEMITONES_OF_LETTER
 
 HIDDEN = "§"
-BARS_IN_A_LINE = 4
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_ORDINAL = rf"({'|'.join(ORDINALS)}|\d{{1,4}}(?=st|nd|rd|th))(?:st|nd|rd|th)?"
-_BAR = r"(?:bars?|measures?)"
-_TO = r"(?:-|–|—|\.\.|to|through(?: to)?|thru|until|till|up to|and|&)"
-_COUNT = r"(\d{1,5})(?![\d%]|\.\d| ?(?:bpm|beats|minutes?|mins?|years?|times|x\b))"
 _AMOUNT = r"(\d{1,4}(?:\.\d+)?)"
 _RULES_OUT = re.compile(
     r"\b(?:not|never(?: \w+)?(?: to \w+)?|without|no more|(?:have|got) no|(?:haven'?t|not) got"
@@ -31,8 +26,6 @@ _RULES_OUT = re.compile(
     r"|(?:all|everything|anything|any|whole)(?: \w+){0,3} but(?: not)?|leave out|miss out|skip|minus))"
     r" (?:(?:the|a|an|in|on|at|use|do|play|with|my) )*$"
 )
-
-Reader = tuple[str, Callable[[re.Match[str]], Any]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +43,7 @@ def mentions_in(text: str, titles: Sequence[str], state: MachineState) -> tuple[
     found, unread = [], iter(titles)
     for name, readers in (
         ("title", [(STAND_IN, lambda _: next(unread, None))]),
-        ("bars", _bars(state)),
+        ("bars", bar_readers(state)),
         ("tempo_multiplier", _tempos(state)),
         ("mode", _modes(state)),
         ("partner", _PARTNERS),
@@ -73,67 +66,6 @@ def tempo_in(text: str, state: MachineState) -> float | None:
     """As a share of the written tempo."""
     matches = ((re.search(rf"\b{pattern}", text), read) for pattern, read in _tempos(state))
     return next((round(read(match), 3) for match, read in matches if match), None)
-
-
-def _number(ordinal: str) -> int:
-    return int(ordinal) if ordinal.isdigit() else ORDINALS.index(ordinal) + 1
-
-
-def _bars(state: MachineState) -> Iterator[Reader]:
-    first, last = state.song.whole.first_bar, state.song.whole.last_bar
-    lines = -(-last // BARS_IN_A_LINE)
-
-    def opening(count: int) -> tuple[int, int]:
-        return first, min(last, count)
-
-    def closing(count: int) -> tuple[int, int]:
-        return max(first, last - count + 1), last
-
-    def line(number: int) -> tuple[int, int]:
-        begin = BARS_IN_A_LINE * (number - 1) + 1
-        return begin, max(begin, min(last, begin + BARS_IN_A_LINE - 1))
-
-    for index, section in enumerate(state.song.sections, 1):
-        name = f"(?:part|section) {index}" + "".join(f"|{word} part" for word in ORDINALS[index - 1 : index])
-        yield rf"(?:the )?(?:{name})\b", _always((section.first_bar, section.last_bar))
-    yield from (
-        (rf"{_BAR} {_COUNT}(?:, ?\d+)+,?(?: and)? ?{_COUNT}", lambda m: (int(m[1]), int(m[2]))),
-        (rf"(?:from )?{_BAR} ?{_COUNT} ?{_TO} ?(?:{_BAR} )?{_COUNT}", lambda m: (int(m[1]), int(m[2]))),
-        (
-            rf"(?:from )?{_BAR} {_COUNT} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?(?=$"
-            r"|[,.!?]))",
-            lambda m: (int(m[1]), last),
-        ),
-        (rf"(?:from|(?:start|begin)(?:ning|ing)? (?:at|on|in)) {_BAR} {_COUNT}", lambda m: (int(m[1]), last)),
-        (
-            rf"(?:extend(?: \w+)? to|up to|as far as|until|stop at|end at) {_BAR} {_COUNT}",
-            lambda m: (min(state.segment.first_bar, int(m[1])), int(m[1])),
-        ),
-        (rf"(?:the )?(?:first|opening) {_COUNT}(?: {_BAR}|(?=$|[,.!?]))", lambda m: opening(int(m[1]))),
-        (rf"(?:the )?(?:last|final|closing) {_COUNT}(?: {_BAR}|(?=$|[,.!?]))", lambda m: closing(int(m[1]))),
-        (rf"(?:the )?first couple of {_BAR}", lambda _: opening(2)),
-        (rf"(?:the )?last couple of {_BAR}", lambda _: closing(2)),
-        (rf"(?:the )?(?:last|final) {_BAR}", lambda _: closing(1)),
-        (r"(?:the )?(?:last|final|bottom) line", lambda _: line(lines)),
-        (r"(?:the )?top line", lambda _: line(1)),
-        (rf"(?:the )?{_ORDINAL} line|line (\d)\b", lambda m: line(_number(m[1] or m[2]))),
-        (r"(?:the )?first half", lambda _: opening(max(1, last // 2))),
-        (r"(?:the )?(?:second|last) half", lambda _: (last // 2 + 1, last)),
-        (
-            rf"(?:the )?{_ORDINAL} (?:and|to) (?:the )?{_ORDINAL} {_BAR}",
-            lambda m: (*map(_number, m.groups()),),
-        ),
-        (rf"(?:the )?{_ORDINAL} {_BAR}", lambda m: (_number(m[1]),) * 2),
-        (
-            rf"{_BAR} {_COUNT} {_COUNT}",
-            lambda m: (int(m[1]), int(m[2])) if int(m[2]) == int(m[1]) + 1 else None,
-        ),
-        (rf"{_BAR} ?(?:number )?{_COUNT}", lambda m: (int(m[1]),) * 2),
-        (
-            rf"(?:from )?(?<![\d.]){_COUNT} ?(?:-|to|through) ?{_COUNT}",
-            lambda m: (int(m[1]), int(m[2])) if int(m[1]) <= last else None,
-        ),
-    )
 
 
 def _always(value: object) -> Callable[[re.Match[str]], object]:
@@ -214,8 +146,8 @@ def place_in_bar(text: str) -> int | None:
     """Which note of a bar is meant. The last is -1."""
     if re.search(r"\b(?:last|final) note", text):
         return -1
-    found = re.search(rf"\b{_ORDINAL} note|\bnote (\d\d?)\b", text)
-    return _number(found[1] or found[2]) if found else None
+    found = re.search(rf"\b{ORDINAL} note|\bnote (\d\d?)\b", text)
+    return number_of(found[1] or found[2]) if found else None
 
 
 def dictated_in(words: str) -> str:

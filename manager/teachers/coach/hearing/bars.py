@@ -1,0 +1,141 @@
+"""The ways in which a learner names bars, which are by their printed numbers."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from music_machine.state import MachineState
+from songs.bar_names import LAST_TIME, TIMES, Printed
+from songs.errors import BadInput
+
+BARS_IN_A_LINE = 4
+ORDINAL = rf"({'|'.join(TIMES)}|\d{{1,4}}(?=st|nd|rd|th))(?:st|nd|rd|th)?"
+_BAR = r"(?:bars?|measures?)"
+_TO = r"(?:-|–|—|\.\.|to|through(?: to)?|thru|until|till|up to|and|&)"
+_COUNT = r"(\d{1,5})(?![\d%]|\.\d|(?:st|nd|rd|th)\b| ?(?:bpm|beats|minutes?|mins?|years?|times|x\b))"
+_ROUND = r"(?: (?:through|a?round)(?! (?:to )?(?:bar|measure|\d)))"
+_WHICH_TIME = (
+    rf"(?:the )?(?:(?:{'|'.join(TIMES)}|\d(?:st|nd|rd|th)) (?:time|pass)\b{_ROUND}?|last time{_ROUND})"
+    r"|the repeat\b"
+)
+_WITH_REPEATS = r"(?:with|including) (?:the |its |their )?repeats?\b|both times"
+WHICH_TIME = rf"(?:,? ?\(?(?:(?:on|in|of) )?(?:{_WHICH_TIME}|{_WITH_REPEATS})\)?)?"
+"""It may follow a bar's number."""
+
+Reader = tuple[str, Callable[[re.Match[str]], Any]]
+Bars = tuple[int, int] | BadInput
+"""The first and the last as they are played, or why the page has none such."""
+
+
+def number_of(ordinal: str) -> int:
+    return int(ordinal) if ordinal.isdigit() else TIMES.index(ordinal) + 1
+
+
+def bars_called(state: MachineState, first: int | str, last: int | str, words: str = "") -> Bars:
+    """`words` may say which time through is meant."""
+    times = [_time_in(found) for found in re.findall(_WHICH_TIME, words)] or [None]
+    find = partial(
+        state.song.bar_names.find, near=state.segment, repeats=bool(re.search(_WITH_REPEATS, words))
+    )
+    if re.search(_WITH_REPEATS, words):
+        times = [None]
+    # A time that is named once is that of both ends if it can be.
+    with suppress(BadInput):
+        return find(Printed(str(first), times[0]), Printed(str(last), times[-1]))
+    with suppress(BadInput):
+        return find(Printed(str(first)), Printed(str(last), times[-1]))
+    try:
+        return find(Printed(str(first), times[0]), Printed(str(last)))
+    except BadInput as problem:
+        return problem
+
+
+def _time_in(words: str) -> int:
+    if found := re.search(ORDINAL, words):
+        return max(1, number_of(found[1]))
+    return LAST_TIME if "last" in words else 2
+
+
+def bar_readers(state: MachineState) -> Iterator[Reader]:
+    song, names = state.song, state.song.bar_names
+    for index, section in enumerate(song.sections, 1):
+        name = f"(?:part|section) {index}" + "".join(f"|{word} part" for word in TIMES[index - 1 : index])
+        yield rf"(?:the )?(?:{name})\b", partial(_just, (section.first_bar, section.last_bar))
+    before = rf"(?:(?:(?:on|in) )?(?:{_WHICH_TIME}),? (?:(?:of|through|at|in) )?)?"
+    for pattern, read in _readers(state):
+        yield (f"{before}(?:{pattern}){WHICH_TIME}" if names.differ else pattern), read
+
+
+def _just(bars: Bars, _: re.Match[str]) -> Bars:
+    return bars
+
+
+def _readers(state: MachineState) -> list[Reader]:
+    names, first, last = state.song.bar_names, state.song.whole.first_bar, state.song.whole.last_bar
+    last_printed = names.last_number(last)
+    time = f"(?:{WHICH_TIME},?)" if names.differ else ""
+
+    def called(match: re.Match[str], begin: int | str, end: int | str | None = None) -> Bars:
+        return bars_called(state, begin, begin if end is None else end, match[0])
+
+    def both(match: re.Match[str]) -> Bars:
+        return called(match, int(match[1]), int(match[2]))
+
+    def onwards(match: re.Match[str]) -> Bars:
+        bars = called(match, int(match[1]))
+        return bars if isinstance(bars, BadInput) else (bars[0], last)
+
+    def up_to(match: re.Match[str]) -> Bars:
+        bars = called(match, int(match[1]))
+        return bars if isinstance(bars, BadInput) else (min(state.segment.first_bar, bars[1]), bars[1])
+
+    def opening(match: re.Match[str], count: int) -> Bars:
+        return (
+            called(match, names.number(first), min(last_printed, count))
+            if count < last_printed
+            else (first, last)
+        )
+
+    def closing(count: int) -> Bars:
+        return max(first, last - count + 1), last
+
+    def line(match: re.Match[str], number: int) -> Bars:
+        begin = BARS_IN_A_LINE * (number - 1) + 1
+        return called(match, begin, max(begin, min(last_printed, begin + BARS_IN_A_LINE - 1)))
+
+    lettered: list[Reader] = [(rf"{_BAR} (\d{{1,5}}[a-e])\b", lambda m: called(m, m[1]))]
+    return [
+        (rf"{_BAR} {_COUNT}(?:, ?\d+)+,?(?: and)? ?{_COUNT}", both),
+        (rf"(?:from )?{_BAR} ?{_COUNT}{time} ?{_TO} ?(?:{_BAR} )?{_COUNT}", both),
+        (
+            rf"(?:from )?{_BAR} {_COUNT}{time} (?:{_TO} (?:the )?(?:end|last(?: {_BAR})?)|on(?:wards?)?(?=$"
+            r"|[,.!?]))",
+            onwards,
+        ),
+        (rf"(?:from|(?:start|begin)(?:ning|ing)? (?:at|on|in)) {_BAR} {_COUNT}", onwards),
+        (rf"(?:extend(?: \w+)? to|up to|as far as|until|stop at|end at) {_BAR} {_COUNT}", up_to),
+        (rf"(?:the )?(?:first|opening) {_COUNT}(?: {_BAR}|(?=$|[,.!?]))", lambda m: opening(m, int(m[1]))),
+        (rf"(?:the )?(?:last|final|closing) {_COUNT}(?: {_BAR}|(?=$|[,.!?]))", lambda m: closing(int(m[1]))),
+        (rf"(?:the )?first couple of {_BAR}", lambda m: opening(m, 2)),
+        (rf"(?:the )?last couple of {_BAR}", lambda _: closing(2)),
+        (rf"(?:the )?(?:last|final) {_BAR}", lambda _: closing(1)),
+        (r"(?:the )?(?:last|final|bottom) line", lambda m: line(m, -(-last_printed // BARS_IN_A_LINE))),
+        (r"(?:the )?top line", lambda m: line(m, 1)),
+        (rf"(?:the )?{ORDINAL} line|line (\d)\b", lambda m: line(m, number_of(m[1] or m[2]))),
+        (r"(?:the )?first half", lambda _: (first, max(1, last // 2))),
+        (r"(?:the )?(?:second|last) half", lambda _: (last // 2 + 1, last)),
+        (
+            rf"(?:the )?{ORDINAL} (?:and|to) (?:the )?{ORDINAL} {_BAR}",
+            lambda m: called(m, number_of(m[1]), number_of(m[2])),
+        ),
+        (rf"(?:the )?{ORDINAL} {_BAR}", lambda m: called(m, number_of(m[1]))),
+        (rf"{_BAR} {_COUNT} {_COUNT}", lambda m: both(m) if int(m[2]) == int(m[1]) + 1 else None),
+        *(lettered if names.differ else []),
+        (rf"{_BAR} ?(?:number )?{_COUNT}", lambda m: called(m, int(m[1]))),
+        (
+            rf"(?:from )?(?<![\d.]){_COUNT} ?(?:-|to|through) ?{_COUNT}",
+            lambda m: both(m) if int(m[1]) <= last_printed else None,
+        ),
+    ]
