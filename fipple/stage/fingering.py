@@ -2,25 +2,37 @@
 
 import threading
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from songs.fingering.hints import hints_for
 from songs.fingering.suggesting import Finger, Place, fingers_for
 from songs.score import Score
+
+
+class Fingered(NamedTuple):
+    song: Score | None
+    fingers: Mapping[Place, Finger]
+    hints: Mapping[tuple[float, int], str]
+    """For the page, by their place in quarter notes and their hand."""
+
+
+_NOT_READY = Fingered(None, {}, {})
 
 
 class Fingering:
     def __init__(self) -> None:
         self._wanted: Score | None = None
-        self._known: tuple[Score | None, Mapping[Place, Finger]] = None, {}
+        self._known = _NOT_READY
 
-    def of(self, song: Score) -> Mapping[Place, Finger]:
-        """Empty until they are ready."""
+    def of(self, song: Score) -> Fingered:
+        """Empty until it is ready."""
         if song is not self._wanted:
             self._wanted = song
             threading.Thread(target=self._work_out, args=(song,), daemon=True, name="fingering").start()
-        known_for, fingers = self._known
-        return fingers if known_for is song else {}
+        return known if (known := self._known).song is song else _NOT_READY
 
     def _work_out(self, song: Score) -> None:
-        fingers = fingers_for(song)
+        hints = {(hint.quarters, hint.hand): hint.label for hint in hints_for(song)}
+        fingered = Fingered(song, fingers_for(song), hints)
         if song is self._wanted:
-            self._known = song, fingers
+            self._known = fingered

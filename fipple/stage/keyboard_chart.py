@@ -21,7 +21,7 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
     chord = performance.chord_shown(now_s)
     hand_of = {note.pitch: note.hand for note in chord}
     fifths = {note.pitch: note.fifths for note in chord}
-    known = performance.fingering.of(state.song)
+    known = performance.fingering.of(state.song).fingers
     places = (Place(note.quarters, note.hand, note.pitch) for note in chord)
     fingers = {place.pitch: known[place] for place in places if place in known}
     for hand, label, x, anchor in (

@@ -1,12 +1,13 @@
 """One line of music on the stage, with its bar numbers, letter names, veils, played notes and marks."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pygame import Color, FRect, Surface
 
 from fipple import marks
 from fipple.stage import theme
-from fipple.stage.painter import Painter
+from fipple.stage.painter import Painter, Point
 from fipple.stage.performance import Performance
 from fipple.stage.pointer import draw_frame
 from music_machine.display.lines import LETTER_HEIGHT, Line, Span
@@ -19,6 +20,7 @@ from songs.score import WHOLE_BARS
 _LONGEST_TRACE_QUARTERS = 12
 _HALF_A_NOTE_SPACES = 1.5
 _HALF_A_MARK_SPACES = 1.1
+_HALF_A_DIGIT_SPACES = 0.3
 _GAP_SPACES = 0.5
 
 
@@ -73,12 +75,15 @@ class Row:
             painter.picture(picture, (self.left, self.y(0)))
             if look.names_letters(bool(state.wind)):
                 self._draw_letters(painter, look, _has_keys(state))
+        marked = self._marks(spans, performance)
+        if picture and not (state.score_hidden or state.wind or look.colours == "black"):
+            self._draw_fingers(painter, performance.fingering.of(state.song).hints, marked)
         for span in line.spans:
             if span.label:
                 place = self.x(span.left + 0.2), self.y(line.top_staff - 1.1)
                 painter.text(span.label, place, max(10, 1.1 * self.space), theme.FAINT_INK)
         self._draw_veils(painter, performance)
-        self._draw_marks(painter, spans, performance)
+        self._draw_marks(painter, marked)
         pointed = performance.pointed
         for span in line.spans:
             if span.bar == pointed.bar and (pointed.quarters is None or span.holds(pointed.quarters)):
@@ -156,10 +161,29 @@ class Row:
                 painter.box(band, colour.lerp(theme.PAPER, 0.72), radius=5)
                 painter.box(band, colour.lerp(theme.PAPER, 0.15), radius=5, outline=1.5)
 
-    def _draw_marks(self, painter: Painter, spans: list[Span], performance: Performance) -> None:
-        size = 1.9 * self.space
+    def _draw_fingers(
+        self, painter: Painter, hints: Mapping[tuple[float, int], str], marked: Iterable[Point]
+    ) -> None:
+        """Suggestions stand where the marks will, and give way to them."""
+        taken = {(round(x, 1), y) for x, y in marked}
+        for hand in (0, 1):
+            y, free_from = self.line.mark_y(hand), 0.0
+            for span, *_ in self.line.printed_bars:
+                for quarters, x in zip(span.quarters[:-1], span.xs, strict=False):
+                    label = hints.get((quarters, hand))
+                    if label and x - (half := _HALF_A_DIGIT_SPACES * len(label)) >= free_from:
+                        free_from = x + half
+                        if (round(x, 1), y) not in taken:
+                            place = self.x(x), self.y(y)
+                            painter.text(label, place, max(11, 1.4 * self.space), theme.LEARNER, "center")
+
+    def _marks(self, spans: list[Span], performance: Performance) -> Mapping[Point, Sequence[str]]:
         found = ((span, performance.findings_between(span.quarters[0], span.quarters[-1])) for span in spans)
-        for (x, y), kinds in marks.kinds_on_line(self.line, found).items():
+        return marks.kinds_on_line(self.line, found)
+
+    def _draw_marks(self, painter: Painter, marked: Mapping[Point, Sequence[str]]) -> None:
+        size = 1.9 * self.space
+        for (x, y), kinds in marked.items():
             if not kinds:
                 painter.icon(marks.RIGHT, (self.x(x), self.y(y)), 0.8 * size)
             for index, kind in enumerate(kinds):

@@ -70,7 +70,7 @@ def _fingers_for(score: Score, _printed: tuple[int | None, ...]) -> Mapping[Plac
 
 def steps_of(score: Score, hand: int) -> list[Step]:
     gripped = list(_grips(score, hand))
-    keys = [tuple(_key(note.pitch, hand) for note in notes) for notes, _ in gripped]
+    keys = [tuple(key_of(note.pitch, hand) for note in notes) for notes, _ in gripped]
     homes = _homes(keys)
     steps: list[Step] = []
     for index, (notes, held) in enumerate(gripped):
@@ -130,7 +130,10 @@ def _grips(score: Score, hand: int) -> Iterator[tuple[tuple[Note, ...], tuple[No
         struck = sorted(by_pitch.values(), key=lambda note: side * note.pitch)[-5:]
         held = [n for n in down if n.end_quarters > struck[0].start_quarters and n.pitch not in by_pitch]
         down = sorted([*struck, *held], key=lambda note: side * note.pitch)
-        if len(down) > 5 or _key(down[-1].pitch, hand).place - _key(down[0].pitch, hand).place > _WIDEST_GRIP:
+        if (
+            len(down) > 5
+            or key_of(down[-1].pitch, hand).place - key_of(down[0].pitch, hand).place > _WIDEST_GRIP
+        ):
             down, held = struck, []
         yield tuple(down), tuple(held)
         _let_others_run()
@@ -197,7 +200,7 @@ def _weighed(efforts: Mapping[str, float]) -> float:
     return sum(WEIGHTS[name] * amount for name, amount in efforts.items())
 
 
-def _key(pitch: int, hand: int) -> Key:
+def key_of(pitch: int, hand: int) -> Key:
     place = 7 * (pitch // 12) + _PLACES[pitch % 12]
     return Key(place if hand == RIGHT else -place, place != int(place))
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from songs.fingering.hints import hints_for
 from songs.fingering.suggesting import fingers_for, place_of
 from songs.hands import LEFT, for_piano
 from tests.support.takes import tune
@@ -41,6 +42,16 @@ def test_printed_fingers_are_kept_and_the_rest_follow_from_them():
     score = in_hand("!3!CDED|")
     assert fingered(score) == "3454"
     assert [fingers_for(score)[place_of(note)].label for note in score.notes] == ["3", "(4)", "(5)", "(4)"]
+
+
+def test_the_page_gets_a_finger_only_where_the_hand_moves_and_none_is_printed():
+    scale = in_hand("CDEF|GABc|[CEG]4|[CEG]4|")
+    assert [(hint.quarters, hint.label) for hint in hints_for(scale)] == [
+        (0, "(1)"),
+        (3, "(1)"),
+        (8, "(1 3 5)"),
+    ]
+    assert hints_for(in_hand("!1!CDEF|GABc|")) == []
 
 
 def test_a_note_has_one_finger_however_often_it_is_played():

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from fipple.studio.outbox import Outbox
 from fipple.studio.workers import Worker
 from music_machine import events
+from songs.fingering.hints import hints_for
 from songs.fingering.suggesting import fingers_for
 from songs.score import Score
 
@@ -13,7 +14,7 @@ from songs.score import Score
 def fingers_of(song: Score) -> str:
     """As JSON: each note's place in quarter notes, its pitch, its finger, and whether that is suggested."""
     rows = [[place.quarters, place.pitch, *finger] for place, finger in fingers_for(song).items()]
-    return json.dumps({"type": "fingers", "fingers": rows})
+    return json.dumps({"type": "fingers", "fingers": rows, "hints": hints_for(song)})
 
 
 class BrowserFingers:
@@ -28,7 +29,7 @@ class BrowserFingers:
         self._song, job, self._job = event.state.song, self._job, None
         if job:
             job.cancel()
-            self._outbox.send("fingers", fingers=[])
+            self._outbox.send("fingers", fingers=[], hints=[])
         if event.state.instrument == "piano":
             self._job = self._worker.submit(fingers_of, self._song)
             self._job.add_done_callback(self._show)

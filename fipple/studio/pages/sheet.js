@@ -5,6 +5,7 @@ import { readLook, SCALES } from "./look.js";
 
 const MARK_ROOM = 2.4;
 const LETTER_HEIGHT = 1.45;
+const HALF_A_DIGIT = 0.3;
 const HALF_A_NOTE = 1.4;
 
 const holds = (span, quarters) => span.quarters[0] <= quarters + 1e-6 && quarters + 1e-6 < span.quarters.at(-1);
@@ -31,6 +32,7 @@ export class Sheet {
   #marks = new Map();
   #playhead = h("div.playhead");
   #shownRow;
+  #hints = [];
   #pointer;
   #trimmed = [];
   #final = false;
@@ -48,9 +50,28 @@ export class Sheet {
     this.#rows = data.lines.map((line) => this.#row(line, data.styles[colours], labels));
     this.#shownRow = null;
     fill(this.element, this.#rows.map((row) => row.element));
+    this.suggest(this.#hints);
     for (const mark of this.#marks.values()) this.#drawMark(mark);
     if (this.selection) this.select(...this.selection);
     this.point(this.pointed);
+  }
+
+  /** Suggested fingers stand where the marks will, and give way to them. */
+  suggest(hints) {
+    this.#hints = hints;
+    for (const row of this.#rows) {
+      const freeFrom = [0, 0];
+      for (const text of row.hints.values()) text.remove();
+      row.hints.clear();
+      for (const [quarters, hand, label] of hints.filter(([quarters]) => row.line.bars.some(([span]) => holds(span, quarters)))) {
+        const [x, half] = [row.x(quarters), HALF_A_DIGIT * label.length];
+        if (x - half < freeFrom[hand]) continue;
+        freeFrom[hand] = x + half;
+        const place = `${x.toFixed(2)} ${hand}`;
+        const text = h(`text.suggested.${row.marks.has(place) ? "marked" : ""}`, { x, y: row.line.mark_ys[hand] + 0.45 }, label);
+        row.hints.set(place, row.engraving.appendChild(text));
+      }
+    }
   }
 
   /** With a `span` in quarter notes, the rest of the first and the last bar is veiled too. */
@@ -115,6 +136,7 @@ export class Sheet {
     for (const mark of this.#marks.values()) mark.element?.remove();
     this.#marks.clear();
     for (const row of this.#rows) row.marks.clear();
+    for (const text of this.element.querySelectorAll(".marked")) text.classList.remove("marked");
     this.#final = false;
   }
 
@@ -155,6 +177,7 @@ export class Sheet {
     const place = `${x.toFixed(2)} ${mark.hand}`;
     const before = row.marks.get(place);
     before?.element.remove();
+    row.hints.get(place)?.classList.add("marked");
     const kinds = mark.kinds && [...new Set([...((this.#final && before?.kinds) || []), ...mark.kinds])].slice(0, 2);
     const staffTop = row.line.staves.at(mark.hand ? -1 : 0);
     const [near] = row.line.letters.filter(({ hand }) => hand === mark.hand).sort((one, other) => Math.abs(one.x - x) - Math.abs(other.x - x));
@@ -218,6 +241,6 @@ export class Sheet {
       const span = spans.find((each) => holds(each, quarters));
       return interpolate(span.quarters, span.xs, quarters);
     };
-    return { element: h("div.line", svg, overlay), overlay, line, spans, veils, top, bottom, x, marks: new Map() };
+    return { element: h("div.line", svg, overlay), overlay, line, spans, veils, top, bottom, x, marks: new Map(), hints: new Map(), engraving: svg.firstChild };
   }
 }

@@ -292,3 +292,5 @@ def test_bars_are_chosen_by_their_printed_numbers_and_fingers_are_shown(browser,
         page.get_by_text("Part of a bar").click()
         press(page, "Show the first note")
         expect(page.locator(".piano .fingers .suggested")).to_have_text("(5)")
+        open_practice(page, studio, "song=twinkle&instrument=piano")
+        expect(page.locator(".line .suggested").first).to_have_text("(1)")

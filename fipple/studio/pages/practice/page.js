@@ -204,7 +204,8 @@ class Practice {
     this.sheet.judged(mark);
   }
 
-  on_fingers({ fingers }) {
+  on_fingers({ fingers, hints }) {
+    this.sheet.suggest(hints);
     this.guide.finger(fingers);
   }
 

@@ -35,11 +35,11 @@ def number_of(ordinal: str) -> int:
 
 def bars_called(state: MachineState, first: int | str, last: int | str, words: str = "") -> Bars:
     """`words` may say which time through is meant."""
-    times = [_time_in(found) for found in re.findall(_WHICH_TIME, words)] or [None]
+    times: list[int | None] = [_time_in(found) for found in re.findall(_WHICH_TIME, words)]
     find = partial(
         state.song.bar_names.find, near=state.segment, repeats=bool(re.search(_WITH_REPEATS, words))
     )
-    if re.search(_WITH_REPEATS, words):
+    if not times or re.search(_WITH_REPEATS, words):
         times = [None]
     # A time that is named once is that of both ends if it can be.
     with suppress(BadInput):
