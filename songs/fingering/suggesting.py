@@ -16,7 +16,7 @@ _SHORTEST_STAY = 12
 _NEARBY, _AHEAD = 4, 3
 _JOINED_ACROSS_A_REST, _JOINED_AFTER_A_LONG_NOTE, _JOINED_WHEN_DETACHED = 0.3, 0.4, 0.6
 _SHORTEST_REST_QUARTERS, _QUICK_QUARTERS, _LONG_QUARTERS = 0.45, 0.5, 2.0
-_AGAINST_THE_PAGE, _LETTING_GO = 1000.0, 20.0
+_AGAINST_THE_PAGE, _LETTING_GO, _UNLIKE_BEFORE = 1000.0, 20.0, 2.0
 
 
 class Finger(NamedTuple):
@@ -59,13 +59,33 @@ def _fingers_for(score: Score, _printed: tuple[int | None, ...]) -> Mapping[Plac
     fingers = {}
     first_time: dict[tuple[object, ...], int] = {}
     for hand in (RIGHT, LEFT):
-        for note, finger in _easiest(steps_of(score, hand)):
+        steps = steps_of(score, hand)
+        found = list(_easiest(steps, {}))
+        if wanted := _as_the_first_time(found, score):
+            found = list(_easiest(steps, wanted))
+        for note, finger in found:
             # A note that is printed once has one finger, however often it is played.
             bar = score.bar_at(note.start_quarters)
             on_the_page = bar.printed or bar.start_quarters, note.start_quarters - bar.start_quarters
             finger = first_time.setdefault((*on_the_page, hand, note.pitch, note.marks), finger)
             fingers[place_of(note)] = Finger(finger, suggested=True)
     return fingers | {place_of(note): Finger(note.finger, False) for note in score.notes if note.finger}
+
+
+def _as_the_first_time(found: Sequence[tuple[Note, int]], score: Score) -> dict[Place, int]:
+    """For a bar that comes back after the same bar as before. One fingering is enough to learn."""
+    wanted: dict[Place, int] = {}
+    first_times: dict[object, list[tuple[Note, int]]] = {}
+    before: tuple[object, ...] = ()
+    for bar, together in groupby(found, lambda pair: score.bar_at(pair[0].start_quarters)):
+        its = list(together)
+        music = tuple((note.start_quarters - bar.start_quarters, note.pitch) for note, _ in its)
+        if (first := first_times.setdefault((before, music), its)) is not its:
+            for (note, _), (earlier, finger) in zip(its, first, strict=True):
+                wanted[place_of(note)] = wanted[place_of(earlier)] = finger
+        before = music
+        _let_others_run()
+    return wanted
 
 
 def steps_of(score: Score, hand: int) -> list[Step]:
@@ -139,12 +159,13 @@ def _grips(score: Score, hand: int) -> Iterator[tuple[tuple[Note, ...], tuple[No
         _let_others_run()
 
 
-def _easiest(steps: Sequence[Step]) -> Iterator[tuple[Note, int]]:
+def _easiest(steps: Sequence[Step], wanted: Mapping[Place, int]) -> Iterator[tuple[Note, int]]:
     """The Viterbi algorithm."""
     totals: list[float] = []
     came_from: list[list[int]] = []
     for index, step in enumerate(steps):
-        own = [a + b for a, b in zip(_grip_costs(step.grip), against_the_page(step), strict=True)]
+        parts = _grip_costs(step.grip), against_the_page(step), _unlike(step, wanted)
+        own = [sum(costs) for costs in zip(*parts, strict=True)]
         if step.move:
             moves = _move_costs(step.move, kept_down(steps[index - 1], step))
             ways = [[total + cost for total, cost in zip(totals, costs, strict=True)] for costs in moves]
@@ -165,6 +186,14 @@ def against_the_page(step: Step) -> list[float]:
     printed = [(index, note.finger) for index, note in enumerate(step.notes) if note.finger]
     return [
         _AGAINST_THE_PAGE * sum(way[index] != finger for index, finger in printed)
+        for way in ways_to_finger(len(step.notes))
+    ]
+
+
+def _unlike(step: Step, wanted: Mapping[Place, int]) -> list[float]:
+    fingers = [wanted.get(place_of(note)) for note in step.notes]
+    return [
+        _UNLIKE_BEFORE * sum(finger not in (None, its) for finger, its in zip(fingers, way, strict=True))
         for way in ways_to_finger(len(step.notes))
     ]
 

@@ -54,6 +54,11 @@ def test_the_page_gets_a_finger_only_where_the_hand_moves_and_none_is_printed():
     assert hints_for(in_hand("!1!CDEF|GABc|")) == []
 
 
+def test_a_phrase_that_comes_back_is_fingered_as_before(library):
+    fingers = fingered(for_piano(library.find("twinkle")))
+    assert fingers[:14] == fingers[-14:] == "11445544433221"
+
+
 def test_a_note_has_one_finger_however_often_it_is_played():
     fingers = fingered(in_hand("|: GFED :| CB,A,G, |"))
     assert fingers[:4] == fingers[4:8]
