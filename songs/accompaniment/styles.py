@@ -7,7 +7,7 @@ from typing import Literal
 
 from songs.accompaniment.stretches import Pulse, Stretch, stretches_of
 from songs.accompaniment.voicing import in_the_bass
-from songs.score import DRUMS, BandNote, Score, Segment, is_essential
+from songs.score import DRUMS, BandNote, Meter, Score, Segment, is_essential
 from songs.swing import EVEN
 
 Style = Literal["chords", "oompah", "arpeggio", "strum", "walking"]
@@ -17,7 +17,7 @@ _RIDE, _HI_HAT = 51, 44
 _STRONG, _MIDDLING, _WEAK = 64, 52, 45
 _QUICKEST_CHORDS_S, _QUICKEST_NOTES_S, _BETWEEN_STRINGS_S = 0.26, 0.2, 0.011
 _MOST_SHARE_IN_CHORDS = 0.12
-_SLOW_BEAT_S, _SLOW_DOTTED_BEAT_S, _CHORDS_A_BEAT_IN_A_HYMN = 0.66, 0.9, 0.55
+_SLOW_BEAT_S, _SLOW_LONG_BEAT_S, _CHORDS_A_BEAT_IN_A_HYMN = 0.66, 0.9, 0.55
 
 
 def wants_accompaniment(score: Score) -> bool:
@@ -39,9 +39,10 @@ def style_for(score: Score) -> Style:
         return "chords"
     quarter_s = 60 / score.tempo_at(0)
     if bar.meter.compound:
-        return "arpeggio" if beat * quarter_s > _SLOW_DOTTED_BEAT_S else "oompah"
+        return "arpeggio" if beat * quarter_s > _SLOW_LONG_BEAT_S else "oompah"
+    slow_s = _SLOW_LONG_BEAT_S if bar.meter == Meter(2, 4) else _SLOW_BEAT_S
     # A tune with no tempo may be a lament, which a march would mock.
-    return "arpeggio" if quarter_s > _SLOW_BEAT_S or score.tempo_marking is None else "oompah"
+    return "arpeggio" if quarter_s > slow_s or score.tempo_marking is None else "oompah"
 
 
 def accompaniment(score: Score, segment: Segment, style: Style) -> list[BandNote]:
