@@ -23,7 +23,7 @@ _WORDS_FOR_OCCASION = {
 }
 OCCASIONS = tuple(_WORDS_FOR_OCCASION)
 _NUMBERS = ("one", "two", "three", "four", "five")
-_WORDS_FOR_GRADES = {
+_WORDS_FOR_GRADES: dict[tuple[int, ...], str] = {
     **{(grade,): f"(?:grade|level) (?:{grade}|{name})" for grade, name in zip(GRADES, _NUMBERS, strict=True)},
     (1, 2): "easy|easiest|simple|beginners?",
     (4, 5): "hard|hardest|difficult|advanced",

@@ -72,6 +72,16 @@ def desktop(library, tmp_path, monkeypatch):
     return Desktop(library, tmp_path)
 
 
+def test_the_song_picker_filters_by_instrument_grade_and_occasion(desktop, library):
+    def shown():
+        return {target.name for target in desktop.stage.painter.targets} & {e.title for e in library.entries}
+
+    desktop.click("Songs", "Christmas", "Grade 1")
+    assert shown() == {"Jingle Bells (piano)"}
+    desktop.click("Grade 1", "Tunes")
+    assert "Silent Night" in shown() and shown().isdisjoint({"Silent Night (piano)", "Hot Cross Buns"})
+
+
 def test_every_setting_has_a_control(desktop):
     desktop.click(
         "Songs",
