@@ -1,10 +1,9 @@
 """A learner's goals: the text in their profile, and those that teachers have added to it."""
 
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import TYPE_CHECKING
-
-from rapidfuzz import fuzz, process, utils
 
 from learner.store.records import LONGEST_TEXT, Goal, checking
 from songs.errors import BadInput
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from learner.store.learner import Learner
 
 MOST_GOALS = 12
-_SAME_GOAL = 85
 
 
 def goals_in_words(learner: "Learner") -> str:
@@ -50,17 +48,27 @@ def add_goal(learner: "Learner", text: str, by: date | None, today: date) -> Non
 
 
 def drop_goal(learner: "Learner", text: str) -> str:
-    """Returns the goal that was meant."""
-    goals = {item.name: Goal(**item.body).text for item in learner.kept("goal")}
-    found = process.extractOne(
-        text, goals, scorer=fuzz.token_set_ratio, processor=utils.default_process, score_cutoff=_SAME_GOAL
-    )
-    if not found:
-        raise BadInput(
-            f"No goal that a teacher added is like that. They are: {'; '.join(goals.values()) or 'none'}."
-        )
-    learner.discard("goal", found[2])
-    return found[0]
+    """Returns the goal that was meant. Goals may differ by one word, so one that is merely alike is not it."""
+    goals = {item.name: Goal(**item.body) for item in learner.kept("goal")}
+    words = _words_of(text)
+    exact = [name for name, goal in goals.items() if text.strip() == goal.text]
+    same = [name for name, goal in goals.items() if words in map(_words_of, (goal.text, goal.in_words()))]
+    meant = exact or same or [name for name, goal in goals.items() if _is_short_for(words, goal)]
+    if len(meant) != 1:
+        choices = "; ".join(goal.text for goal in goals.values()) or "none"
+        raise BadInput(f"Give one goal that a teacher added, in its own words. They are: {choices}.")
+    learner.discard("goal", meant[0])
+    return goals[meant[0]].text
+
+
+def _words_of(text: str) -> list[str]:
+    return re.findall(r"[\w#♯♭]+", text.casefold())
+
+
+def _is_short_for(words: list[str], goal: Goal) -> bool:
+    """As "the wedding" is for "Play at the wedding". A goal's beginning, or half of two things, asks less."""
+    whole = _words_of(goal.text)
+    return bool(words) and whole[-len(words) :] == words and "and" not in whole[: -len(words)]
 
 
 def change_profile(learner: "Learner", changes: Mapping[str, object]) -> None:
