@@ -22,6 +22,8 @@ RUNS = [
     ["real_time"],
     ["real_time", "--voice", "--minutes", "2"],
     ["voice", *peer("--pipecat", options.pipecat)],
+    ["timbres"],
+    ["timbres.latency"],
     ["rooms"],
     ["gloves"],
     ["judging"],

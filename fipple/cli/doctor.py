@@ -15,6 +15,7 @@ from songs.errors import BadInput
 def run_doctor(ports: tuple[str, ...], as_json: bool) -> None:
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "sound": devices.check_sound,
+        "timbre": devices.check_timbre,
         "microphone": devices.check_microphone,
         "midi": devices.check_midi,
         "serial": partial(devices.check_serial, ports),

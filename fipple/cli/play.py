@@ -10,6 +10,7 @@ from fipple.cli.practice import music_choices
 from fipple.home.lesson_files import lesson_settings
 from fipple.home.songs import PartChoice, find_song, open_library
 from fipple.settings import outputs
+from fipple.settings.soundfont import read_soundfont
 from fipple.workshop.attendees import attendee_named
 from fipple.workshop.opening_state import PlayerSetup, opening_state
 from music_machine.performing.performance import Performance, reference_of
@@ -59,9 +60,11 @@ def play_song(
 def _play(performance: Performance, what: str) -> None:
     from music_machine.audio.clock import SampleClock
     from music_machine.audio.output import SoundOutput
+    from music_machine.audio.timbres.bank import bank_of
 
+    bank = bank_of(read_soundfont())
     try:
-        output = SoundOutput(clock := SampleClock(-time.perf_counter()))
+        output = SoundOutput(clock := SampleClock(-time.perf_counter()), bank=bank)
     except BadInput as problem:
         raise BadInput(f"{problem} Or write a file, with -o FILE.wav.") from problem
     with closing(output):
@@ -81,8 +84,9 @@ def _as_wav(performance: Performance, length_s: float) -> bytes:
     import soundfile
 
     from music_machine.audio.rendering import render_tones
+    from music_machine.audio.timbres.bank import bank_of
 
-    samples = render_tones(performance.tones(), _RATE)
+    samples = render_tones(performance.tones(), _RATE, bank_of(read_soundfont()))
     with_last_rests = np.pad(samples, (0, max(0, round(length_s * _RATE) - len(samples))))
     soundfile.write(sound := io.BytesIO(), with_last_rests, _RATE, format="WAV", subtype="PCM_16")
     return sound.getvalue()

@@ -10,6 +10,7 @@ from serial.tools import list_ports
 from fipple.doctor.finding import Finding
 from fipple.settings import environment
 from fipple.settings.rig import calibration_path
+from fipple.settings.soundfont import read_soundfont
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.devices import find_device
 from music_machine.audio.microphone import Microphone
@@ -41,6 +42,17 @@ def check_sound() -> Iterator[Finding]:
         "ok",
         f"{name} played a click, at {output.mixer.rate} Hz with {1000 * output.delay_s:.0f} ms of delay.",
     )
+
+
+def check_timbre() -> Iterator[Finding]:
+    if soundfont := read_soundfont():
+        yield Finding(
+            "ok", f"The instruments are those of {soundfont}, and Fipple's own for any that it lacks."
+        )
+    else:
+        yield Finding(
+            "ok", "The instruments are Fipple's own. FIPPLE_SOUNDFONT can name a SoundFont instead."
+        )
 
 
 def check_microphone() -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from fipple.stage.score_view import ScoreView
 from manager.journal_lines import Line, SpeechLine
 from manager.replay.reel import Reel
 from manager.replay.transport import Transport
+from music_machine.instruments.tones import timbre_of
 from music_machine.live.playback import Playback
 from music_machine.live.wire import StopGloves
 from songs.flute import FINGERS, Fingering
@@ -77,8 +78,8 @@ class ReplayScene(Scene):
         """Returns whether the replay has been moved."""
         transport = self.transport
         sounds = transport.playing and not self._drag
-        piano = self.performance.state.instrument == "piano"
-        wanted = (transport.from_s, transport.since_s, transport.speed, piano) if sounds else ()
+        timbre = timbre_of(self.performance.state.instrument)
+        wanted = (transport.from_s, transport.since_s, transport.speed, timbre) if sounds else ()
         if wanted == self._sounded:
             return False
         self._sounded = wanted
@@ -87,7 +88,7 @@ class ReplayScene(Scene):
         position_s = transport.position_s(now_s := self._machine.now_s())
         begins_s = max(now_s, transport.since_s)
         self._machine.send(
-            self._reel.playback(position_s, transport.speed, begins_s, with_gloves, piano)
+            self._reel.playback(position_s, transport.speed, begins_s, with_gloves, timbre)
             if sounds
             else Playback()
         )

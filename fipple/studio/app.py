@@ -16,12 +16,14 @@ from fipple import marks
 from fipple.studio import jobs
 from fipple.studio.guard import Guard
 from fipple.studio.live import socket
-from fipple.studio.routes import devices, learning, people, recordings, signing_in, songs
+from fipple.studio.routes import devices, learning, people, recordings, signing_in, songs, sounds
 from fipple.studio.services import Studio
 from fipple.studio.workers import end_workers
 from songs.errors import BadInput
 
-ROUTERS = [module.router for module in (signing_in, people, learning, songs, recordings, devices, socket)]
+ROUTERS = [
+    module.router for module in (signing_in, people, learning, songs, recordings, devices, sounds, socket)
+]
 _PAGES = Path(__file__).with_name("pages")
 _SESSIONS_CHECKED_EVERY_S = 3
 _VISITS_END_WITHIN_S = 10

@@ -7,12 +7,14 @@ from fipple.home.learners import open_school
 from fipple.home.songs import open_library
 from fipple.settings import environment
 from fipple.settings.model import read_server, token_budget
+from fipple.settings.soundfont import read_soundfont
 from fipple.settings.voice import read_voice_settings
 from fipple.studio.passwords import Guesses
 from fipple.studio.visit import Visit
 from fipple.studio.workers import Worker
 from learner.paths import lesson_called
 from learner.store.accounts import Accounts
+from music_machine.audio.timbres.bank import bank_of
 from songs.library import Library
 from songs.score import Score
 
@@ -26,6 +28,7 @@ class Studio:
         self.daily_tokens = environment.number("FIPPLE_DAILY_TOKENS", 500_000, 0, 1e12)
         self.library = open_library()
         self.voice = read_voice_settings("push", None, self.library)
+        self.sounds = bank_of(read_soundfont())
         self.accounts = Accounts(open_school())
         self.enrolling = threading.Lock()
         self.guesses = Guesses()

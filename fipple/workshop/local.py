@@ -17,6 +17,7 @@ from fipple.home.learners import tell_of_unsaved
 from fipple.settings import environment, outputs
 from fipple.settings.rig import Boards, read_rig_settings
 from fipple.settings.sound_delay import SoundDelays, read_delays
+from fipple.settings.soundfont import read_soundfont
 from fipple.settings.voice import read_robot_settings
 from fipple.workshop.host_changes import following_stored_comfort
 from fipple.workshop.printing import show_notices
@@ -249,6 +250,7 @@ def _start_machine(
             speech_output=environment.variable("FIPPLE_SPEECH_OUTPUT") if options.voice else "",
             robot=read_robot_settings(),
             rig=rig,
+            soundfont=read_soundfont(),
         )
     return LiveMachine(state, devices, environment.writable_home() / "machine.log")
 

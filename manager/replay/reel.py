@@ -24,6 +24,7 @@ from music_machine.audio.cueing import Cueing
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.tones import FLUTE, Timbre
 from music_machine.live.playback import Playback
 
 _SPOKEN_CHARACTERS_PER_S = 14.0
@@ -70,7 +71,7 @@ class Reel:
         return bisect_right(self.frames, position_s, key=attrgetter("at_s"))
 
     def playback(
-        self, position_s: float, speed: float, begins_s: float, with_gloves: bool, piano: bool = False
+        self, position_s: float, speed: float, begins_s: float, with_gloves: bool, timbre: Timbre = FLUTE
     ) -> Playback:
         """All that follows this position, on a machine's clock, on which the position is `begins_s`."""
 
@@ -93,7 +94,7 @@ class Reel:
                 for note in self._track.tones
                 if note.end_s > position_s
             ),
-            piano,
+            timbre,
         )
 
     def _add(self, line: Line, event: Event | None) -> None:

@@ -15,21 +15,23 @@ import numpy as np
 import soxr
 
 from music_machine.audio import voices
-from music_machine.audio.voices import FluteVoice, PianoVoice, Samples
+from music_machine.audio.sounding import PianoVoice, SoundingTone, WindVoice
+from music_machine.audio.timbres.bank import Bank, bank_of
+from music_machine.audio.voices import Samples
 from music_machine.instruments.messages import NoteOff, NoteOn, Pedal, Playing
-from music_machine.instruments.tones import FLUTE, RECORDER, Tone
-from music_machine.judging.passage import Click, Written
+from music_machine.instruments.tones import FLUTE, PIANO, Timbre, Tone
+from music_machine.judging.passage import Click
 from music_machine.state import CHANNELS, Channel, Level
 
 _FULL_GAIN: dict[Channel, float] = {"flute": 0.4, "reference": 0.35, "metronome": 0.45, "speech": 0.9}
+_KNEE = 0.6
 
 
 @dataclass(frozen=True)
 class _Sound:
     start: int
     length: int
-    samples: Callable[[int, int], Samples]
-    gain: float = 1.0
+    samples: Callable[[int, int], Samples | None]
 
 
 def _recorded(start: int, samples: Samples) -> _Sound:
@@ -41,31 +43,46 @@ class Stream(Protocol):
 
 
 class Mixer:
-    """Renders all that Fipple sounds, live and scheduled, as one stream of samples."""
+    """Renders all that Fipple sounds, live and scheduled, as one stream of samples.
 
-    def __init__(self, rate: int) -> None:
+    With `waits`, a block waits for the samples of its notes to be made. A sound device cannot afford that.
+    """
+
+    def __init__(self, rate: int, bank: Bank | None = None, waits: bool = True) -> None:
         self.rate = rate
         self.position = 0
         self.speech_in_last_block: Samples | None = None
-        self.piano_plays = False
         self.backing: Stream | None = None
         """It sounds on the reference's channel."""
-        self._flute, self._piano = FluteVoice(rate), PianoVoice(rate)
+        self._bank, self._waits = bank or bank_of(None), waits
+        self._timbre = FLUTE
+        self._wind, self._piano = (
+            WindVoice(self._bank, FLUTE, rate, waits),
+            PianoVoice(self._bank, rate, waits),
+        )
         self._changes: deque[Callable[[], None]] = deque()
         self._sounds: dict[Channel, deque[_Sound]] = {channel: deque() for channel in CHANNELS}
         self._gains = self._target_gains = _gains(dict.fromkeys(CHANNELS, Level()))
         self._fading: set[Channel] = set()
 
+    def choose_instrument(self, timbre: Timbre) -> None:
+        """For the notes that are given to `play`."""
+        self._timbre = timbre
+        if timbre != PIANO:
+            self._wind.timbre = timbre
+        if not self._waits:
+            self._bank.prepare(timbre)
+
     def play(self, playing: Playing | Pedal) -> None:
         if isinstance(playing, NoteOn):
-            voice = self._piano if self.piano_plays else self._flute
+            voice = self._piano if self._timbre == PIANO else self._wind
             self._changes.append(partial(voice.note_on, playing.pitch, playing.loudness))
         elif isinstance(playing, NoteOff):
-            self._changes += (partial(each.note_off, playing.pitch) for each in (self._flute, self._piano))
+            self._changes += (partial(each.note_off, playing.pitch) for each in (self._wind, self._piano))
         elif isinstance(playing, Pedal):
             self._changes.append(partial(self._piano.pedal, playing.down))
         else:
-            self._changes.append(partial(self._flute.blow, playing.level))
+            self._changes.append(partial(self._wind.blow, playing.level))
 
     def set_levels(self, levels: dict[Channel, Level]) -> None:
         self._target_gains = _gains(levels)
@@ -76,26 +93,9 @@ class Mixer:
         ]
         self._changes.append(partial(self._replace, "metronome", sounds))
 
-    def schedule_reference(self, origin_s: float, notes: Iterable[Written], rings_on: bool = False) -> None:
-        """With `rings_on`, notes that have begun are not cut off."""
-        sounds, tone = [], voices.piano_tone if self.piano_plays else voices.reference_tone
-        for note in notes:
-            start = self._sample(origin_s + note.onset_s)
-            length = max(2, self._sample(origin_s + note.end_s) - start)
-            samples: Callable[[int, int], Samples] = partial(tone, note.pitch, length, self.rate)
-            sounds.append(_Sound(start, length, samples, note.gain))
-        self._changes.append(partial(self._replace, "reference", sounds, rings_on))
-
-    def strike(self, at_s: float, pitch: int, length_s: float, loudness: float) -> None:
-        """Add a piano's note to the reference."""
-        length = max(2, self._sample(length_s))
-        samples = partial(voices.piano_tone, pitch, length, self.rate)
-        sound = _Sound(self._sample(at_s), length, samples, min(1.0, 1.5 * loudness))
-        self._changes.append(partial(self._insert, "reference", sound))
-
     def schedule_tones(self, origin_s: float, tones: Iterable[Tone], rings_on: bool = False) -> None:
         """Replace the reference's tones. With `rings_on`, those that have begun are not cut off."""
-        sounds = sorted((self._sound_of(origin_s, tone) for tone in tones), key=lambda sound: sound.start)
+        sounds = [self._sound_of(origin_s, tone) for tone in sorted(tones, key=lambda tone: tone.onset_s)]
         self._changes.append(partial(self._replace, "reference", sounds, rings_on))
 
     def add_tone(self, tone: Tone) -> None:
@@ -104,12 +104,6 @@ class Mixer:
 
     def has_more(self, channel: Channel) -> bool:
         return bool(self._sounds[channel])
-
-    def _sound_of(self, origin_s: float, tone: Tone) -> _Sound:
-        length = max(2, self._sample(tone.length_s))
-        voice = voices.reference_tone if tone.timbre in (FLUTE, RECORDER) else voices.piano_tone
-        samples = partial(voice, tone.pitch, length, self.rate)
-        return _Sound(self._sample(origin_s + tone.onset_s), length, samples, (tone.velocity / 100) ** 2)
 
     def probe(self, at_s: float, samples: Samples) -> None:
         """A sound to measure the room by, on the metronome's channel."""
@@ -136,7 +130,7 @@ class Mixer:
                 end = 0.0 if channel in self._fading else after[channel]
                 steady = end == before[channel]
                 block *= end if steady else np.linspace(before[channel], end, frames, dtype=np.float32)
-                mix += block
+                mix += _rounded_off(block) if channel in ("flute", "reference") else block
             if channel == "speech":
                 self.speech_in_last_block = block
         while self._fading:
@@ -145,8 +139,12 @@ class Mixer:
         self.position += frames
         return np.clip(mix, -1, 1, out=mix)
 
+    def _sound_of(self, origin_s: float, tone: Tone) -> _Sound:
+        sounding = SoundingTone(tone, self._bank, self.rate, self._waits)
+        return _Sound(self._sample(origin_s + tone.onset_s), sounding.length, sounding.samples)
+
     def _instrument(self, frames: int) -> Samples | None:
-        return _sum(self._flute.render(self.position, frames), self._piano.render(frames))
+        return _sum(self._wind.render(frames), self._piano.render(frames))
 
     def _insert(self, channel: Channel, sound: _Sound) -> None:
         """What was due a moment ago is played whole, a little late."""
@@ -189,9 +187,9 @@ class Mixer:
             if sound.start >= begin + frames:
                 break
             first, last = max(sound.start, begin), min(sound.start + sound.length, begin + frames)
-            if first < last:
-                samples = sound.samples(first - sound.start, last - sound.start)
-                block[first - begin : last - begin] += np.float32(sound.gain) * samples
+            samples = sound.samples(first - sound.start, last - sound.start) if first < last else None
+            if samples is not None:
+                block[first - begin : last - begin] += samples
         return block
 
 
@@ -199,8 +197,18 @@ def _sum(one: Samples | None, other: Samples | None) -> Samples | None:
     return one if other is None else other if one is None else one + other
 
 
-def _gains(levels: dict[Channel, Level]) -> dict[Channel, float]:
+def _rounded_off(block: Samples) -> Samples:
+    """The peaks of a very loud chord are bent, which is less harsh than cutting them off."""
+    over = np.abs(block) - _KNEE
+    if over.max() <= 0:
+        return block
+    return np.where(over > 0, np.sign(block) * (_KNEE + (1 - _KNEE) * np.tanh(over / (1 - _KNEE))), block)
+
+
+def gain_at(channel: Channel, level: Level) -> float:
     """Squared, because loudness is heard roughly so."""
-    return {
-        name: 0.0 if level.muted else _FULL_GAIN[name] * level.volume**2 for name, level in levels.items()
-    }
+    return 0.0 if level.muted else _FULL_GAIN[channel] * level.volume**2
+
+
+def _gains(levels: dict[Channel, Level]) -> dict[Channel, float]:
+    return {channel: gain_at(channel, level) for channel, level in levels.items()}

@@ -11,6 +11,7 @@ from music_machine.audio.clock import SampleClock
 from music_machine.audio.devices import close_stream, portaudio, ways_to_device
 from music_machine.audio.mixer import Mixer
 from music_machine.audio.signals import Block
+from music_machine.audio.timbres.bank import Bank
 from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 
@@ -22,14 +23,14 @@ _MOST_BLOCKS_KEPT = 200
 class SoundOutput:
     """An open output device, which plays a mixer and drives a clock."""
 
-    def __init__(self, clock: SampleClock, name: str = "") -> None:
+    def __init__(self, clock: SampleClock, name: str = "", bank: Bank | None = None) -> None:
         sounddevice = portaudio()
         self.clock = clock
         self._last_block_s: float | None = None
         self._played: deque[tuple[int, Samples, Samples | None]] = deque(maxlen=_MOST_BLOCKS_KEPT)
         for device in ways_to_device("output", name):
             with suppress(sounddevice.PortAudioError, ValueError):
-                self.mixer = Mixer(round(device["default_samplerate"]))
+                self.mixer = Mixer(round(device["default_samplerate"]), bank, waits=False)
                 self._stream = sounddevice.OutputStream(
                     device=device["index"],
                     samplerate=self.mixer.rate,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn
-from music_machine.instruments.tones import Tone
+from music_machine.instruments.tones import FLUTE, Timbre, Tone
 from music_machine.judging.passage import Click
 
 Moment = NoteOn | NoteOff | Guide
@@ -20,7 +20,7 @@ class Playback:
     moments: tuple[Moment, ...] = ()
     clicks: tuple[Click, ...] = ()
     reference: tuple[Tone, ...] = ()
-    piano: bool = False
+    timbre: Timbre = FLUTE
 
 
 class Player:

@@ -11,9 +11,11 @@ from music_machine.audio.cueing import Cueing
 from music_machine.audio.microphone import Microphone
 from music_machine.audio.output import SoundOutput
 from music_machine.audio.signals import Block, Captured, SoundDevices, Speak
+from music_machine.audio.timbres.bank import bank_of
 from music_machine.events import Event
 from music_machine.following.orchestra import Orchestra
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
+from music_machine.instruments.tones import timbre_of
 from music_machine.live.playback import Playback
 from music_machine.live.wire import Devices, SoundDevice, SoundHealth
 from music_machine.state import MachineState
@@ -43,6 +45,7 @@ class Sound:
         self._problems: set[str] = set()
         self._wanted: dict[SoundDevice, SoundOutput | Microphone | None] = {}
         self._health = SoundHealth()
+        self._bank = self._open(partial(bank_of, devices.soundfont))
         self._main = self._open_output(clock, "") if devices.sound else None
         self._cueing = Cueing(self._main.mixer) if self._main else None
         own = None
@@ -87,7 +90,6 @@ class Sound:
             self._prepare_for(event.state)
             for output in self._outputs:
                 output.mixer.set_levels(event.state.levels)
-                output.mixer.piano_plays = event.state.instrument == "piano"
         if not (self._main and self._cueing):
             return
         self._cueing.follow(event)
@@ -100,6 +102,8 @@ class Sound:
                 self._orchestra.steer(None)
 
     def _prepare_for(self, state: MachineState) -> None:
+        if self._main:
+            self._main.mixer.choose_instrument(timbre_of(state.instrument))
         if state.acoustic and state.activity == "idle" and not self._microphone:
             self._open_microphone(self._devices.instrument_microphone)
         if self._main and state.backing != (self._orchestra.path if self._orchestra else ""):
@@ -108,7 +112,7 @@ class Sound:
 
     def _open_output(self, clock: SampleClock, name: str) -> SoundOutput | None:
         outcome = "FIPPLE_SPEECH_OUTPUT is not used. " if name else ""
-        output = self._open(partial(SoundOutput, clock, name), outcome)
+        output = self._open(partial(SoundOutput, clock, name, self._bank), outcome)
         self._wanted[SoundDevice("output", name)] = output
         return output
 
@@ -120,7 +124,7 @@ class Sound:
 
     def play_back(self, playback: Playback) -> None:
         if self._main:
-            self._main.mixer.piano_plays = playback.piano
+            self._main.mixer.choose_instrument(playback.timbre)
             self._main.mixer.schedule_metronome(0.0, playback.clicks)
             self._main.mixer.schedule_tones(0.0, playback.reference)
 

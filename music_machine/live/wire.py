@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from music_machine.audio.signals import Captured, SoundDevices, Speak, SpeechScheduled, StopSpeaking
@@ -35,6 +36,7 @@ class Devices:
     speech_output: str = ""
     robot: RobotSettings | None = None
     rig: RigSettings = field(default_factory=RigSettings)
+    soundfont: Path | None = None
 
 
 @dataclass(frozen=True)

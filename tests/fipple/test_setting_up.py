@@ -163,6 +163,7 @@ def test_the_doctor_finds_what_works(jack, transcriber, tmp_path):
         found = findings(fipple("doctor", "--json", "--port", rig.path, OPENAI_BASE_URL=server.url))
         assert not rig.changes
     assert [found[part][0] for part in ("sound", "serial", "hearing", "teacher")] == ["ok"] * 4
+    assert found["timbre"][0] == "ok" and "Fipple's own" in found["timbre"][1]
     assert "fipple calibrate" in found["serial"][1] and "pure silence" in found["microphone"][1]
 
 
@@ -177,8 +178,10 @@ def test_the_doctor_gives_a_fix_for_what_does_not(tmp_path):
         OPENAI_BASE_URL=server.url,
         HF_HOME=str(tmp_path),
         HF_HUB_CACHE=str(tmp_path),
+        FIPPLE_SOUNDFONT=str(tmp_path),
     )
     found = findings(done)
+    assert found["timbre"][0] == "problem" and "FIPPLE_SOUNDFONT" in found["timbre"][1]
     assert done.returncode == 0 and not done.stderr
     assert found["teacher"][0] == found["serial"][0] == "problem" and "OPENAI_BASE_URL" in found["teacher"][1]
     assert found["hearing"][0] == "absent" and "Start a workshop" in found["hearing"][1]

@@ -4,6 +4,7 @@ import pytest
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.mixer import Mixer
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn
+from music_machine.instruments.tones import RECORDER, Tone
 from music_machine.judging.passage import Click
 from music_machine.state import CHANNELS, Level
 from tests.support.takes import state_of, tune
@@ -28,7 +29,7 @@ def sound_on(mixer, channel):
     if channel == "flute":
         mixer.play(NoteOn(0, 69))
     elif channel == "reference":
-        mixer.schedule_reference(0.1, state_of(tune("A4")).passage().notes)
+        mixer.schedule_tones(0.1, [Tone(0, 2, 69, 80, RECORDER)])
     elif channel == "metronome":
         mixer.schedule_metronome(0.1, [Click(0, 1)])
     else:
@@ -78,7 +79,7 @@ def test_the_flute_follows_the_breath_and_falls_silent():
     for playing in (Breath(0, 1.0), Breath(0, 0.25), NoteOff(0, 69)):
         mixer.play(playing)
         levels.append(loudness(render(mixer, 0.4)[-4000:]))
-    assert levels[1] == pytest.approx(levels[0] / 4, rel=0.2) and levels[1] > levels[2] == 0
+    assert 4 < levels[0] / levels[1] < 6 and levels[2] == 0
 
 
 def test_a_repeated_note_is_tongued():

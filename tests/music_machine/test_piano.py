@@ -7,6 +7,7 @@ from music_machine.audio.mixer import Mixer
 from music_machine.events import Judged, PlayheadMoved
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.messages import NoteOff, NoteOn, Pedal
+from music_machine.instruments.tones import PIANO
 from music_machine.link import VirtualMachine
 from music_machine.live.wire import Devices
 from music_machine.machine import Machine
@@ -97,13 +98,13 @@ def strength(sound, pitch):
 
 def test_a_chord_sounds_and_the_pedal_holds_it():
     mixer = Mixer(RATE)
-    mixer.piano_plays = True
+    mixer.choose_instrument(PIANO)
     for message in (NoteOn(0, 60), NoteOn(0, 64), Pedal(64, True), NoteOff(0, 60), NoteOff(0, 64)):
         mixer.play(message)
     sound = mixer.render(RATE // 2)
     assert min(strength(sound, 60), strength(sound, 64)) > 20 * strength(sound, 62)
     mixer.play(Pedal(64, False))
-    mixer.render(RATE // 10)
+    mixer.render(RATE)
     assert not mixer.render(256).any()
 
 

@@ -13,6 +13,7 @@ from manager.voice.from_file import listener_that_waits_for
 from manager.voice.hearing.turns import Situation, Turn
 from music_machine.audio.mixer import Mixer
 from music_machine.audio.signals import Block, Captured
+from music_machine.performing.performance import reference_of
 from tests.support.studio import RATE
 from tests.support.takes import state_of, tune
 
@@ -83,7 +84,7 @@ def wind_melody(notes, seconds):
 def metronome_and_reference(seconds):
     mixer, passage = Mixer(RATE), state_of(tune("C D E/F/ G|A2 G/E/ c|" * 95, tempo=100)).passage()
     mixer.schedule_metronome(0, passage.metronome())
-    mixer.schedule_reference(0, passage.notes)
+    mixer.schedule_tones(0, reference_of(passage, "flute").tones())
     return np.concatenate([mixer.render(RATE) for _ in range(int(seconds) + 1)])[: round(seconds * RATE)]
 
 

@@ -188,7 +188,6 @@ class HeardRoom:
     def __init__(self, state, acoustics, delay_s=0.0):
         self.machine, self.events, self.listener_s = Machine(state), [], 0.0
         self._listener, self._mixer = NoteListener(state.wind is None), Mixer(48_000)
-        self._mixer.piano_plays = state.wind is None
         self._cueing = Cueing(self._mixer)
         self._response, self._delay_s, self._now_s = acoustics.response(), delay_s, 0.0
         self._echo, self._rng = np.zeros(len(self._response) + 960), np.random.default_rng(0)

@@ -7,20 +7,32 @@ from collections.abc import Iterable
 from fipple.studio.outbox import Outbox
 from music_machine import events
 from music_machine.audio.cueing import Cueing
+from music_machine.audio.timbres.bank import held_s, range_of
 from music_machine.following import backing
 from music_machine.following.orchestra import Orchestra
-from music_machine.instruments.tones import Tone
-from music_machine.judging.passage import Click, Written
+from music_machine.instruments.messages import Sustain
+from music_machine.instruments.tones import Tone, timbre_of
+from music_machine.judging.passage import Click
 from music_machine.state import Channel
 from songs.errors import BadInput
 
 _AHEAD_S, _BLOCK = 0.12, 1024
-_LOUDNESS = 0.7
 
 
-def rows_of(tones: Iterable[Tone], origin_s: float = 0.0) -> list[list[float]]:
+def rows_of(tones: Iterable[Tone], origin_s: float = 0.0) -> list[list[float | None]]:
     """Tones as a page's `audio.note` and `playNotes` take them."""
-    return [[origin_s + tone.onset_s, tone.pitch, tone.length_s, tone.velocity / 127] for tone in tones]
+    return [
+        [
+            origin_s + t.onset_s,
+            t.pitch,
+            round(held_s(t), 4),
+            t.velocity,
+            t.timbre,
+            t.slurred,
+            t.final_velocity,
+        ]
+        for t in tones
+    ]
 
 
 class BrowserSound:
@@ -29,13 +41,19 @@ class BrowserSound:
     def __init__(self, outbox: Outbox) -> None:
         self._outbox = outbox
         self._cueing = Cueing(self)
-        self._backing = ""
+        self._backing = self._instrument = ""
         self._orchestra: Orchestra | None = None
         self._next_sample = 0
 
     def follow(self, event: events.Event) -> None:
         self._cueing.follow(event)
+        if isinstance(event, events.StateChanged) and event.state.instrument != self._instrument:
+            self._instrument = event.state.instrument
+            timbre = timbre_of(self._instrument)
+            self._outbox.send("instrument", timbre=timbre, pitches=range_of(timbre))
         match event:
+            case events.Fed(input=Sustain(down=down)) if self._instrument == "piano":
+                self._outbox.send("pedal", down=down)
             case events.StateChanged(state=state) if state.backing != self._backing:
                 self._backing, self._orchestra = state.backing, None
                 if state.backing:
@@ -56,15 +74,6 @@ class BrowserSound:
 
     def schedule_metronome(self, origin_s: float, clicks: Iterable[Click]) -> None:
         self._outbox.send("clicks", clicks=[[origin_s + click.at_s, click.beat] for click in clicks])
-
-    def schedule_reference(self, origin_s: float, notes: Iterable[Written], rings_on: bool = False) -> None:
-        timed = [
-            [origin_s + note.onset_s, note.pitch, note.length_s, _LOUDNESS * note.gain] for note in notes
-        ]
-        self._outbox.send("notes", notes=timed, replaces=True)
-
-    def strike(self, at_s: float, pitch: int, length_s: float, loudness: float) -> None:
-        self._outbox.send("notes", notes=[[at_s, pitch, length_s, min(1.0, 1.5 * loudness)]], replaces=False)
 
     def schedule_tones(self, origin_s: float, tones: Iterable[Tone], rings_on: bool = False) -> None:
         self._outbox.send("notes", notes=rows_of(tones, origin_s), replaces=True)

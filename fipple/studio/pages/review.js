@@ -21,7 +21,7 @@ export function reviewOf(review, sheet, tempo, drill) {
     sheet.flash(bar);
     const played = review.played.map(([at, pitch, its]) => [at, pitch, PLAYED_LENGTH_S, its]);
     const written = sheet.notes.map(([at, pitch, length, its]) => [at / tempo, pitch, length / tempo, its]);
-    playNotes((asPlayed ? played : written).filter((note) => note[3] === bar));
+    playNotes((asPlayed ? played : written).filter((note) => note[3] === bar).map((note) => note.slice(0, 3)));
   }
   const byBar = new Map();
   for (const mistake of review.silent ? [] : review.mistakes) byBar.set(mistake.bar, [...(byBar.get(mistake.bar) ?? []), mistake]);
@@ -48,7 +48,7 @@ export const drillTempo = (tempo) => Math.max(0.5, Math.round(100 * (Math.min(1,
 
 export async function take({ values: { id, learner = session.me.id } }) {
   const review = await api("GET", `/learners/${encodeURIComponent(learner)}/takes/${encodeURIComponent(id)}`);
-  const sheet = new Sheet((bar) => playNotes(sheet.notes.filter((note) => note[3] === bar)));
+  const sheet = new Sheet((bar) => playNotes(sheet.notes.filter((note) => note[3] === bar).map((note) => note.slice(0, 3))));
   const width = widthFor(document.getElementById("page").clientWidth - 60, review.instrument);
   sheet.finalMarks(review.marks);
   sheet.select(review.first_bar, review.last_bar, review.hands);

@@ -12,9 +12,11 @@ from fipple.home.recorded_takes import delete_recording
 from fipple.home.songs import library_of
 from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
+from fipple.studio.live.sound import rows_of
 from fipple.studio.routes.songs import Text
 from fipple.studio.services import song_called
 from fipple.studio.uploads import LARGEST_SOUND, uploaded
+from music_machine.instruments.tones import Tone, timbre_of
 from music_machine.whole_take.recording import read_recording
 from songs.notation.musicxml import tune_as_musicxml
 
@@ -44,9 +46,10 @@ def remove(name: Text, account: Visible, studio: Shared) -> None:
 
 
 @router.get("/notes")
-def notes(name: Text, account: Visible) -> list[list[float]]:
+def notes(name: Text, account: Visible) -> list[list[float | None]]:
     played = read_recording(recordings_of(account.name).path_of(name)).notes
-    return [[round(n.onset_s, 3), n.pitch, round(n.end_s - n.onset_s, 3)] for n in played]
+    timbre = timbre_of(account.instrument)
+    return rows_of(Tone(n.onset_s, n.end_s - n.onset_s, n.pitch, n.velocity, timbre) for n in played)
 
 
 @router.post("/review")

@@ -12,14 +12,16 @@ from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Whose
 from fipple.studio.bar_choices import bar_choices
 from fipple.studio.forms import Form
+from fipple.studio.live.sound import rows_of
 from fipple.studio.services import Studio, song_called
-from fipple.studio.sheet import notes_of, sheet_of
+from fipple.studio.sheet import sheet_of
 from fipple.studio.song_rights import SongRights
 from fipple.studio.uploads import LARGEST_SCORE, LARGEST_SOUND, uploaded
 from learner.store.accounts import Account
 from manager.functions.partners import backing_path
 from music_machine.display.engraving import stretch_around
-from music_machine.state import Instrument, arranged_for
+from music_machine.performing.performance import reference_of
+from music_machine.state import Instrument, MachineState, arranged_for
 from songs.finding import Wanted, matching, to_offer
 from songs.library import Entry, Library
 from songs.score import Score
@@ -54,9 +56,11 @@ def search(
 
 
 @router.get("/notes")
-def notes(title: Text, account: Whose, studio: Shared) -> list[list[float]]:
+def notes(title: Text, account: Whose, studio: Shared) -> list[list[float | None]]:
     song = arranged_for(account.instrument, song_called(title, library_of(account.name, studio.library)))
-    return notes_of(song, song.whole)
+    state = MachineState(song, song.whole, instrument=account.instrument)
+    passage = state.performed_passage()
+    return rows_of(reference_of(passage, state.instrument, state.band_in(passage, listening=True)).tones())
 
 
 @router.get("/bars")

@@ -34,6 +34,7 @@ def test_every_route_and_socket_as_nobody_and_as_somebody_else(studio, enrol):
     with ann.practising():
         before = ann.get(f"/learners/{ann.id}/progress").json()
     values = {"learner": ann.id, "take": before["takes"][0]["id"], "assignment": uuid.uuid4().hex}
+    values |= {"timbre": 0, "pitch": 60}
     assert len(ROUTES) > 35
     for method, path in ROUTES:
         address = path.format(**values)

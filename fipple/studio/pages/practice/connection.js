@@ -94,6 +94,10 @@ export class Connection {
         if (message.replaces) audio.dropWaiting("reference");
         for (const [at, ...note] of message.notes) audio.note(this.epoch + at, ...note);
         return;
+      case "instrument":
+        return audio.choose(message.timbre, message.pitches);
+      case "pedal":
+        return audio.pedal(message.down);
       case "silence":
         return audio.silence(message.channel);
       case "ready":

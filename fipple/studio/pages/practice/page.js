@@ -123,7 +123,6 @@ class Practice {
     const before = this.state;
     this.state = state;
     if (before?.song !== state.song || before.instrument !== state.instrument) this.#newSong(before);
-    audio.piano = state.instrument === "piano";
     audio.setLevels(state.levels);
     this.connection.streaming = state.partner === "orchestra" && state.activity === "practice";
     this.sheet.select(...state.bars, state.hands, state.span.map((edge, end) => (state.trim[end] ? edge : null)));

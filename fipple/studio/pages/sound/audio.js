@@ -1,12 +1,13 @@
 // The browser's audio clock, and sounds placed on it.
 
+import { Keys, Note, PIANO, prepare, roundedOff, sampleOf } from "./sampler.js";
+
 const HORIZON_S = 1.5;
 const STALL_S = 0.1;
-const TONES = { piano: [0, 1, 0.55, 0.3, 0.2, 0.1, 0.05], flute: [0, 1, 0.25, 0.08, 0.04] };
 const CHANNELS = ["flute", "reference", "metronome", "speech", "room"];
 
 class Audio {
-  piano = true;
+  timbre = PIANO;
   held = false;
   count = 0;
   #counting;
@@ -15,8 +16,8 @@ class Audio {
   #buses = {};
   #levels = {};
   #queue = [];
-  #waves = {};
-  #held = new Map();
+  #keys = new Keys();
+  #instruments;
 
   get context() {
     if (!this.#context) {
@@ -24,7 +25,7 @@ class Audio {
       this.master = new GainNode(context);
       this.master.connect(context.destination);
       this.speechLevel = new AnalyserNode(context, { fftSize: 512 });
-      for (const [name, imag] of Object.entries(TONES)) this.#waves[name] = new PeriodicWave(context, { imag });
+      this.#instruments = roundedOff(this.master);
       setInterval(() => this.#pump(), 100);
     }
     return this.#context;
@@ -98,8 +99,15 @@ class Audio {
     });
   }
 
-  note(at, pitch, length, loudness = 0.7) {
-    this.#later("reference", at, () => this.#tone("reference", pitch, loudness, at, length));
+  choose(timbre, pitches) {
+    this.timbre = timbre;
+    this.#keys.liftAll();
+    prepare(timbre, pitches);
+  }
+
+  note(at, pitch, length, velocity = 80, timbre = this.timbre, slurred = false, finalVelocity = null) {
+    sampleOf(timbre, pitch);
+    this.#later("reference", at, () => new Note(this.#bus("reference"), { pitch, velocity, timbre, slurred, finalVelocity }, at, length));
   }
 
   samples(channel, at, samples, rate) {
@@ -111,13 +119,15 @@ class Audio {
   }
 
   press(pitch, loudness) {
-    this.lift(pitch);
-    this.#held.set(pitch, this.#tone("flute", pitch, loudness, this.context.currentTime, 12));
+    this.#keys.press(this.#bus("flute"), { pitch, velocity: Math.round(127 * loudness), timbre: this.timbre });
   }
 
   lift(pitch) {
-    this.#held.get(pitch)?.setTargetAtTime(0, Math.max(this.context.currentTime, this.#held.get(pitch).fullAt), 0.03);
-    this.#held.delete(pitch);
+    this.#keys.lift(pitch);
+  }
+
+  pedal(down) {
+    this.#keys.pedal(down);
   }
 
   dropWaiting(channel) {
@@ -135,13 +145,14 @@ class Audio {
 
   silenceAll() {
     this.release();
+    this.#keys.liftAll();
     for (const channel of CHANNELS) this.silence(channel);
   }
 
   #bus(channel) {
     if (!this.#buses[channel]) {
       this.#buses[channel] = new GainNode(this.context, { gain: this.#levels[channel] ?? 0.8 });
-      this.#buses[channel].connect(this.master);
+      this.#buses[channel].connect(["flute", "reference"].includes(channel) ? this.#instruments : this.master);
       if (channel === "speech") this.#buses[channel].connect(this.speechLevel);
     }
     return this.#buses[channel];
@@ -166,17 +177,6 @@ class Audio {
     oscillator.start(from);
     oscillator.stop(until);
     return level.gain;
-  }
-
-  #tone(channel, pitch, loudness, due, length) {
-    const at = Math.max(due, this.context.currentTime);
-    const end = at + Math.max(0.04, length - 0.03);
-    const frequency = 440 * 2 ** ((pitch - 69) / 12);
-    const gain = this.#voice(channel, { periodicWave: this.#waves[this.piano ? "piano" : "flute"], frequency }, at, end + 0.2);
-    gain.fullAt = at + (this.piano ? 0.004 : 0.015);
-    gain.setValueAtTime(0, at).linearRampToValueAtTime(loudness * (this.piano ? 0.2 : 0.35), gain.fullAt);
-    if (this.piano) gain.setTargetAtTime(0, gain.fullAt, 1 / (0.8 + frequency / 500));
-    return gain.setTargetAtTime(0, end, 0.015);
   }
 }
 

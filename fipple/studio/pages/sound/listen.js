@@ -1,16 +1,20 @@
-import { session } from "../api.js";
 import { button, fill, icon } from "../dom.js";
 import { audio } from "./audio.js";
+import { sampleOf } from "./sampler.js";
 
 let stopShowing = () => {};
+let asked;
 
-/** Notes are [seconds, pitch, length]. Returns how long they take. */
-export function playNotes(notes) {
+/** Notes are the arguments of `audio.note`. Returns how long they take, or null if others have taken their place. */
+export async function playNotes(notes) {
   stopShowing();
   audio.silence("reference");
+  asked = notes;
   const first = notes.reduce((earliest, [at]) => Math.min(earliest, at), Infinity);
+  await Promise.all(notes.filter(([at]) => at < first + 3).map(([, pitch, , , timbre]) => sampleOf(timbre ?? audio.timbre, pitch)));
+  if (asked !== notes) return null;
   const start = audio.now() + 0.15 - first;
-  for (const [at, pitch, length] of notes) audio.note(start + at, pitch, length);
+  for (const [at, ...note] of notes) audio.note(start + at, ...note);
   return notes.reduce((latest, [at, , length]) => Math.max(latest, at + length - first), 0);
 }
 
@@ -27,8 +31,9 @@ export function listenButton(title, fetchNotes) {
     if (element.dataset.playing) return playNotes([]);
     const notes = await fetchNotes();
     if (!element.isConnected) return;
-    audio.piano = session.me.instrument === "piano";
-    const seconds = playNotes(notes);
+    const seconds = await playNotes(notes);
+    if (seconds === null) return;
+    if (!element.isConnected) return playNotes([]);
     show(true);
     stopShowing = () => show(false);
     timer = setTimeout(stopShowing, 1000 * seconds + 200);

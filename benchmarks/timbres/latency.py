@@ -1,0 +1,53 @@
+"""Note to sound at the piano with a twelve-note chord ringing, in the busy workshop.
+
+The chord is too soft for the recorder to take it for a note, and costs as much as a loud one.
+"""
+
+import argparse
+import time
+from functools import partial
+
+import numpy as np
+
+from benchmarks.busy_workshop import busy_studio, delays_ms, run_workshop, spread
+from benchmarks.real_time import SOUND_NOTES_PER_MINUTE, measure_bare_driver
+from fipple.workshop.local import Options
+from music_machine import commands
+from tests.support.probe import probe
+from tests.support.studio import BLOCK, RATE
+
+CHORD, PITCH = range(36, 60, 2), 84
+NOTES_A_CHORD, NOTE_EVERY_S = 10, 0.6713
+
+
+def drive(instrument, count, room):
+    assert room.machine.perform(commands.SetInstrument(instrument="piano")).ok
+    time.sleep(3)
+    instrument.listen()
+    sent_s = []
+    for _ in range(count // NOTES_A_CHORD):
+        for pitch in CHORD:
+            instrument.send([0x90, pitch, 2])
+        time.sleep(NOTE_EVERY_S)
+        sent_s += instrument.play([PITCH] * NOTES_A_CHORD, 0.05, NOTE_EVERY_S)
+        for pitch in CHORD:
+            instrument.send([0x80, pitch, 0])
+    return delays_ms(np.array(sent_s), [at_s for _, at_s in instrument.heard()])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--notes", type=int, default=200)
+    count = parser.parse_args().notes
+    with busy_studio(aloud=False), probe() as instrument:
+        instrument.plug_in()
+        bare_ms = measure_bare_driver(instrument, count / SOUND_NOTES_PER_MINUTE)[0]
+        ours_ms = run_workshop(Options(), False, partial(drive, instrument, count))
+    print(f"Note to sound, bare driver, ms: {spread(bare_ms)}")
+    print(f"Note to sound, Fipple with a chord ringing, ms: {spread(ours_ms)}")
+    beyond = (np.percentile(ours_ms, (50, 99)) - np.percentile(bare_ms, (50, 99))) * RATE / BLOCK / 1000
+    print(f"  beyond the bare driver: median {beyond[0]:.2f} blocks, p99 {beyond[1]:.2f}")
+
+
+if __name__ == "__main__":
+    main()
