@@ -37,6 +37,7 @@ RUNS = [
     ["reviewing", *peer("--parangonar", options.peers)],
     ["reference"],
     ["listening", *peer("--peers", options.peers)],
+    ["written_down"],
     ["following", *peer("--peers", options.peers)],
     ["memory"],
     ["exporting"],

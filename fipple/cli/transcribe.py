@@ -5,10 +5,12 @@ from pathlib import Path
 
 from fipple import terminal
 from fipple.export import midi
+from fipple.export.transcription import keynote_of, transcription_as_midi
 from fipple.settings import outputs
 from music_machine.listening.easy import easy_version
 from music_machine.listening.exact import transcribe_exactly
 from music_machine.listening.transcription import transcribe
+from music_machine.listening.written_down import WrittenDown, written_down
 from songs.errors import BadInput
 from songs.files import naming
 from songs.notation.musicxml import tune_as_musicxml
@@ -37,12 +39,9 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
             written[score_path] = tune_as_musicxml(tune)
         count, what = len(tune.notes), f" in {tune.bars[0].meter}, {tune.whole}"
     else:
-        program = midi.PIANO_PROGRAM if piano else midi.FLUTE_PROGRAM
-        written, count, what = (
-            {output: midi.recording_as_midi(recording, program)},
-            len(recording.notes),
-            "",
-        )
+        page = written_down(recording.notes, piano)
+        written = {output: transcription_as_midi(recording, page, piano)}
+        count, what = len(recording.notes), _heading_of(page) if page else ""
     for path, data in written.items():
         write_output(path, [data], terminal.remark)
     if not count:
@@ -52,3 +51,8 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
         print(json.dumps(result, ensure_ascii=False))
     else:
         terminal.say(f"Wrote {count} notes{what} to {' and '.join(map(str, written))}.", aside=aside)
+
+
+def _heading_of(page: WrittenDown) -> str:
+    key = f"{keynote_of(page)} {'minor' if page.minor else 'major'}"
+    return f" in {key} and {page.score.bars[0].meter}, at {page.score.tempo_at(0):g} quarter notes a minute,"

@@ -9,13 +9,13 @@ from music_machine.judging.passage import Passage
 from music_machine.performing.performance import Performance
 from music_machine.whole_take.recording import Recording, Struck
 from music_machine.whole_take.stored_hearing import hearing_chunk
+from songs.formats.midi_written import TICKS_IN_A_QUARTER
 from songs.score import DRUMS, Meter, Score
 
 if TYPE_CHECKING:
     import pretty_midi
 
 PIANO_PROGRAM, FLUTE_PROGRAM = 0, 73
-_TICKS_PER_QUARTER = 960
 _SUSTAIN = 64
 _LONGEST_QUARTER_US = 2**24 - 1
 _COMMON_TIME = Meter(4, 4)
@@ -56,9 +56,9 @@ def _as_midi(tracks: Sequence[tuple[Recording, int]], quarters_per_minute: float
 
     # It cuts the tempo down to whole microseconds, which would turn 499,999.999 into 499,999.
     quarter_us = min(round(60e6 / quarters_per_minute), _LONGEST_QUARTER_US) + 0.001
-    midi = pretty_midi.PrettyMIDI(resolution=_TICKS_PER_QUARTER, initial_tempo=60e6 / quarter_us)
+    midi = pretty_midi.PrettyMIDI(resolution=TICKS_IN_A_QUARTER, initial_tempo=60e6 / quarter_us)
     midi.time_signature_changes.append(pretty_midi.TimeSignature(meter.count, meter.unit, 0))
-    tick_s = quarter_us / 1e6 / _TICKS_PER_QUARTER
+    tick_s = quarter_us / 1e6 / TICKS_IN_A_QUARTER
     midi.instruments += [_track(recording, program, tick_s) for recording, program in tracks]
     midi.write(file := io.BytesIO())
     return file.getvalue()

@@ -101,9 +101,10 @@ def keep_backing(file: Path, account: Account, song: Score) -> None:
 
 def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str, Any]:
     """With a song, it is also reviewed."""
-    from fipple.export.midi import FLUTE_PROGRAM, PIANO_PROGRAM, recording_as_midi
+    from fipple.export.transcription import transcription_as_midi
     from music_machine.listening.sound_file import is_sound, read_sound
     from music_machine.listening.transcription import transcribe
+    from music_machine.listening.written_down import written_down
     from music_machine.whole_take.recording import read_recording
     from songs.files import naming
 
@@ -118,9 +119,11 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
         recording = transcribe(file, piano) if sound else read_recording(file)
         if not recording.notes:
             raise BadInput("No notes were heard in it. Check the recording, and your instrument.")
-        midi = recording_as_midi(recording, PIANO_PROGRAM if piano else FLUTE_PROGRAM)
+        midi = (
+            transcription_as_midi(recording, written_down(recording.notes, piano), piano) if sound else None
+        )
         with saving_for(learner):
-            kept = recordings_of(account.name).keep(file, midi if sound else None)
+            kept = recordings_of(account.name).keep(file, midi)
     return {"name": kept.stem, "warnings": recording.warnings}
 
 

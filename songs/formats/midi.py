@@ -12,6 +12,7 @@ from songs.file_titles import is_a_title, names_of, title_from
 from songs.formats.grid import Grid
 from songs.formats.midi_band import Channels, band_of
 from songs.formats.midi_file import MidiFile, read_midi_file
+from songs.formats.midi_written import as_it_was_written
 from songs.score import (
     FASTEST_QUARTERS_PER_MINUTE,
     SLOWEST_QUARTERS_PER_MINUTE,
@@ -63,7 +64,7 @@ def read_midi(path: Path) -> Score:
     pianos = piano_parts(score)
     is_a_band = midi.has_drums or len(pianos) < len(parts) or len({part.program for part in parts}) > 1
     pedalling = {change for part in pianos for change in channels.pedalling(midi.tracks[part].channel)}
-    return replace(
+    score = replace(
         score,
         band=score.band if is_a_band else (),
         directions=tuple(
@@ -74,6 +75,7 @@ def read_midi(path: Path) -> Score:
         keys=tuple(Key(_exact(start), fifths) for start, fifths in sorted(midi.keys.items())),
         tempo_marking="" if midi.seconds_per_quarter else None,
     )
+    return as_it_was_written(score, midi)
 
 
 def _playable(quarters_per_minute: float) -> float:
