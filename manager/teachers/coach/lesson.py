@@ -11,6 +11,7 @@ from music_machine.commands import HideScore, InterruptSession, ModifyTempo, Pla
 from music_machine.judging.review import Review
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
+from songs.finding import to_offer
 from songs.library import Entry, Library
 from songs.score import WHOLE_BARS, Segment
 
@@ -118,9 +119,11 @@ class Lesson:
             levers.select(turn, first.first_bar, first.last_bar)
         self.demonstrate(turn)
 
-    def suggest_song(self, turn: Turn, entries: list[Entry]) -> None:
+    def suggest_song(self, turn: Turn, entries: list[Entry], of_a_kind: bool = False) -> None:
         first, *others = [entry.title for entry in entries[:4]]
-        if others:
+        if others and of_a_kind:
+            turn.say(f"I have {len(entries)} of those, among them {'; '.join(others)}.")
+        elif others:
             turn.say(f"I have {len(self._library.entries)} songs, among them {'; '.join(others)}.")
         self.ask(turn, f"Shall we try {first}, or will you name one?", partial(self._learn, first))
 
@@ -128,10 +131,14 @@ class Lesson:
         title = next((entry.title for entry in self._library.search(title)), title)
         self.ask(turn, f"Shall we work on {title}?", partial(self._learn, title))
 
+    def songs_for(self, turn: Turn) -> list[Entry]:
+        return to_offer([e for e in self._library.entries if not e.is_exercise], turn.state.instrument)
+
     def songs_after(self, turn: Turn) -> list[Entry]:
-        entries = [entry for entry in self._library.entries if not entry.is_exercise]
+        entries = self.songs_for(turn)
         here = next((n for n, entry in enumerate(entries) if entry.title == turn.state.song.title), -1)
-        return entries[here + 1 :] + entries[: max(here, 0)]
+        following = entries[here + 1 :] + entries[: max(here, 0)]
+        return to_offer(following, turn.state.instrument)
 
     def move_on(self, turn: Turn) -> None:
         following = levers.passage_from(turn.state.song, (self.passage or turn.state.segment).last_bar + 1)

@@ -175,7 +175,7 @@ class CoachMemory:
                 )
             else:
                 turn.say("And so is the whole path, so you are ready for songs.")
-                self._lesson.suggest_song(turn, self._library.entries)
+                self._lesson.suggest_song(turn, self._lesson.songs_for(turn))
         elif lesson:
             self._lesson.ask(
                 turn, "Shall we try that lesson again?", partial(self._teach, number=lesson.number)

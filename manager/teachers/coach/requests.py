@@ -13,6 +13,7 @@ from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, SetVoiceSpeed, SetVolume, ToggleVisual
 from music_machine.state import CHANNELS, label_of
 from songs.errors import BadInput
+from songs.finding import Wanted, to_offer
 from songs.hands import for_piano
 from songs.library import Library
 from songs.score import Segment
@@ -128,6 +129,8 @@ class Requests:
                 self._go_back(turn)
             case "weak_bars":
                 self._drill(turn)
+            case "other_song" if heard.wanted:
+                self._suggest_a_kind(turn, heard.wanted)
             case "other_song" | "unknown_song" | "easy_song" | "hard_song":
                 self._suggest(turn, wish)
             case "previous_song" if title := self._thread.song_before(state.song.title):
@@ -243,9 +246,22 @@ class Requests:
             else:
                 turn.say("You can add your own with the command: fipple songs import.")
         elif wish == "easy_song":
-            entries = sorted(self._library.entries, key=lambda entry: entry.grade)
+            entries = sorted(self._lesson.songs_for(turn), key=lambda entry: entry.grade)
         elif wish == "hard_song":
             title = turn.state.song.title
             grade = next((entry.grade for entry in self._library.entries if entry.title == title), 0)
             entries = [entry for entry in entries if entry.grade > grade] or entries
         self._lesson.suggest_song(turn, entries)
+
+    def _suggest_a_kind(self, turn: Turn, wanted: Wanted) -> None:
+        library = self._library.entries
+        if entries := wanted.among(
+            library if wanted.instrument else to_offer(library, turn.state.instrument)
+        ):
+            if wanted.instrument == "piano" and not turn.at_piano:
+                turn.say("To play one with both hands, ask me to switch to the piano.")
+            others = [entry for entry in entries if entry.title != turn.state.song.title]
+            self._lesson.suggest_song(turn, others or entries, of_a_kind=True)
+        else:
+            turn.say("I have nothing of just that kind.")
+            self._lesson.suggest_song(turn, self._lesson.songs_after(turn))

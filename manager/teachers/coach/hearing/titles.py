@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from manager.language.wordings import everyday_words
 from manager.teachers.coach.hearing.spelling import in_digits
+from songs.finding import Wanted, wanted_in
 from songs.keys_and_numbers import KEY_OR_NUMBER
 from songs.library import Entry, Library
 from songs.titles import plain
@@ -20,6 +21,41 @@ _SONG_REQUEST = re.compile(
 )
 _ASKS_FOR_A_SONG = re.compile(r"learn|teach|load|song")
 _COURTESIES = re.compile(r"\b(?:please|pls|plz|now|instead|for me|today|next|again)\b")
+_MUSIC = re.compile(r"\b(?:songs?|tunes?|pieces?|carols?|lullabies|music|something|anything)\b")
+_ASKING = {
+    *(
+        "i",
+        "id",
+        "me",
+        "we",
+        "you",
+        "us",
+        "let",
+        "lets",
+        "can",
+        "could",
+        "would",
+        "do",
+        "please",
+        "now",
+        "to",
+    ),
+    *(
+        "play",
+        "teach",
+        "learn",
+        "try",
+        "want",
+        "like",
+        "give",
+        "find",
+        "show",
+        "list",
+        "suggest",
+        "recommend",
+    ),
+    *("what", "which", "how", "about", "have", "got", "know", "are", "there", "another", "other", "nice"),
+}
 _SAME_WORD = 80
 _SHORTEST_TELLING_WORD = 3
 
@@ -48,7 +84,7 @@ def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
         request = _SONG_REQUEST.match(clause[0])
         query = _COURTESIES.sub("", clause[0][request.end() if request else 0 :]).strip()
         title = re.sub(r" (?:part|section) \d+$", "", query)
-        if "\0" not in clause[0] and query in clause[0] and _unusual_words(title) and library.search(title):
+        if "\0" not in clause[0] and query in clause[0] and _names_a_song(title, library):
             start = clause.start() + clause[0].rindex(query)
             text = mark(start, start + len(query), query)
     for match in re.finditer(rf"{STAND_IN}(?:\W+{STAND_IN})?", text):
@@ -66,6 +102,25 @@ def described(text: str, entries: Sequence[Entry]) -> tuple[str, bool] | None:
     most = max(shared.values(), default=0)
     best = [title for title, count in shared.items() if count == most]
     return (best[0], most == len(words)) if most and len(best) == 1 else None
+
+
+def kind_asked_for(text: str) -> Wanted | None:
+    """For a line that does nothing but ask for songs of a grade, an instrument or an occasion."""
+    wanted, others = wanted_in(text)
+    is_particular = wanted.occasion or wanted.instrument or len(wanted.grades) == 1
+    return wanted if is_particular and _MUSIC.search(text) and _ASKING.issuperset(others) else None
+
+
+def _names_a_song(words: str, library: Library) -> bool:
+    """Among many titles, one is often near a misspelt everyday word, as "fellow" is near "ello"."""
+    unusual = _unusual_words(words)
+    if not (unusual and (found := library.search(words))):
+        return False
+    return any(
+        word in found[0].words.split()
+        or not process.extractOne(word, everyday_words(), scorer=fuzz.ratio, score_cutoff=_SAME_WORD)
+        for word in unusual
+    )
 
 
 def _title_with_key_or_number(text: str, library: Library) -> str | None:

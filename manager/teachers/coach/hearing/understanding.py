@@ -10,12 +10,13 @@ from manager.teachers.coach.hearing.bars import bars_called
 from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count
 from manager.teachers.coach.hearing.exercises import Exercise
 from manager.teachers.coach.hearing.spelling import respelled
-from manager.teachers.coach.hearing.titles import described, with_stand_ins
+from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
 from manager.teachers.coach.hearing.values import Mention
 from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO
 from music_machine.judging.passage import Hands
 from music_machine.state import Instrument, MachineState, Partner
 from songs.errors import BadInput
+from songs.finding import Wanted
 from songs.library import Library
 
 _LONGEST_LINE = 400
@@ -76,6 +77,8 @@ class Understanding:
     denied: str | None = None
     """The intent that they do not want."""
     title: str | None = None
+    wanted: Wanted | None = None
+    """The kind of song, where they named none."""
     bars: tuple[int, int] | None = None
     no_such_bars: str = ""
     """Why the bars that were named cannot be found."""
@@ -108,6 +111,8 @@ def understand(
         )
     text, titles = with_stand_ins(words.casefold(), library)
     text = respelled(text)
+    if not titles and (wanted := kind_asked_for(text)):
+        return Understanding(["other_song"], words=words, text=text, wanted=wanted)
     found = Understanding(words=words, text=text, exercise=exercises.own_routine_in(text, routines))
     mentions, hidden = values.mentions_in(text, titles, state)
     if found.exercise:
