@@ -12,6 +12,15 @@ def book(tmp_path):
     return tmp_path / "book.abc"
 
 
+def test_songs_are_listed_by_grade_instrument_and_occasion():
+    filters = ("--instrument", "piano", "--occasion", "Christmas", "--grade", "1", "--grade", "3")
+    songs = fipple_json("songs", "list", *filters)["songs"]
+    assert [(song["title"], song["grade"]) for song in songs] == [
+        ("Jingle Bells (piano)", 1),
+        ("Greensleeves (piano)", 3),
+    ]
+
+
 def test_show(book):
     shown = fipple_json("songs", "show", book, "--tune", 7)
     assert [(n["pitch"], n["start"], n["length"], n["bar"]) for n in shown["notes"]][:4] == [

@@ -30,6 +30,15 @@ MARKED = """<score-partwise><part-list><score-part id="P"><part-name>Piano</part
 </measure></part></score-partwise>"""
 
 
+def test_finding_songs_suits_the_instrument_unless_another_is_named(library):
+    teacher = Caller(library)
+    carols = teacher.call("FindSongs", query="christmas")
+    assert '"Silent Night"' in carols and "(piano)" not in carols
+    assert "Piano grade 1:" in teacher.call("FindSongs", query="an easy piano piece")
+    assert "Arabesque" in teacher.call("FindSongs", query="burgmuller")
+    assert "Grade 5:" in teacher.call("FindSongs")
+
+
 def test_a_take_is_shown_note_by_note_with_what_a_finger_change_passed_through(library):
     teacher = Caller(library, plays="fumbled; short in bar 2")
     assert "Nothing has been played" in teacher.call("InspectTake", refused=True)
