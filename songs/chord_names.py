@@ -29,7 +29,7 @@ _NAME = re.compile(r"([A-G])(##?|bb?|)(.*?)(?:/([A-Ga-g])(##?|bb?|[+-]|))?")
 _QUALITY = re.compile(
     r"(?:(?P<minor>min|mi|m(?!a(?!dd))|-)|(?P<diminished>dim|o(?!mit)|d(?!o))|(?P<half_diminished>ø)"
     r"|(?P<augmented>aug|\+|a(?!dd|lt)))?"
-    r"(?P<major>(?i:major|maj|ma)|M|dom)?(?P<top>6/?9|13|11|[245679])?"
+    r"(?P<major>(?i:major|maj|ma)|M|dom)?(?P<top>69|13|11|[245679])?"
 )
 _CHANGE = re.compile(r"(sus|add|no|omit|maj|M|)([#b+-]?)(13|11|[2-79])|sus|aug|alt|\+")
 _SEMITONES_OF_DEGREE = {1: 0, 2: 2, 3: 4, 4: 5, 5: 7, 6: 9, 7: 10, 9: 14, 11: 17, 13: 21}
@@ -73,7 +73,8 @@ def transposed(chord: ChordName, semitones: int, fifths: int = 0) -> ChordName:
         steps += 12
     while spelling_of(*root) + steps > _SHARPEST_ROOT:
         steps -= 12
-    text = _note_name(spelling_of(*root) + steps) + suffix
+    # Without brackets, the flat of a flat ninth could be taken for the new root's.
+    text = _note_name(spelling_of(*root) + steps) + (f"({suffix})" if suffix[:1] in ("b", "#") else suffix)
     if bass:
         text += "/" + _note_name(spelling_of(*bass) + steps)
     return replace(
@@ -92,7 +93,7 @@ def one_at_each_place(chords: list[ChordName]) -> tuple[ChordName, ...]:
 
 def intervals_of(suffix: str) -> tuple[int, ...]:
     """Semitones above the root, for what follows it in a name. Empty if that is no kind of chord."""
-    suffix = re.sub(r"[(),]", "", suffix).replace("minor", "m")
+    suffix = re.sub(r"[(),/]", "", suffix).replace("minor", "m")
     quality = _QUALITY.match(suffix)
     assert quality is not None, "every part of it is optional"
     degrees = _degrees_of(quality)
@@ -115,7 +116,7 @@ def _degrees_of(quality: re.Match[str]) -> dict[int, int]:
         degrees[5] = 8
     top = quality["top"] or ("7" if quality["half_diminished"] or quality["major"] == "dom" else "")
     added = {"2": (2,), "4": (4,), "6": (6,), "69": (6, 9), "7": (7,), "9": (7, 9), "11": (7, 9, 11)}
-    for degree in (added | {"13": (7, 9, 13)}).get(top.replace("/", ""), ()):
+    for degree in (added | {"13": (7, 9, 13)}).get(top, ()):
         degrees[degree] = _SEMITONES_OF_DEGREE[degree]
     if top == "4" or quality[0] == "5":
         del degrees[3]

@@ -47,7 +47,7 @@ def harmony(root, kind, rest=""):
             "(D7)": "D F# A C",
         }.items(),
         *{"C6/9": "C E G A D", "C7(b9)": "C E G Bb C#", "Cm(maj7)": "C Eb G B", "G(Em)": "G B D"}.items(),
-        *{"C7#5": "C E G# Bb", "Cmadd9": "C Eb G D", "N.C.": ""}.items(),
+        *{"C7#5": "C E G# Bb", "Cmadd9": "C Eb G D", "D7/b9": "D F# A C Eb", "N.C.": ""}.items(),
     ],
 )
 def test_a_name_gives_its_notes_from_the_root_up(name, notes):
@@ -72,6 +72,7 @@ def test_a_slash_gives_the_bass(name):
         ("Bb7", 2, -1, "C7"),
         ("F", 5, 0, "Bb"),
         ("Em", 2, 0, "F#m"),
+        ("C#b9", -2, 0, "B(b9)"),
         ("N.C.", 3, 0, "N.C."),
     ],
 )
