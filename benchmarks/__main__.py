@@ -33,6 +33,7 @@ RUNS = [
     ["tokens"],
     ["replay"],
     ["importing"],
+    ["page"],
     ["fingering"],
     ["reviewing", *peer("--parangonar", options.peers)],
     ["reference"],

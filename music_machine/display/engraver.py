@@ -4,6 +4,7 @@ Neither lets another Python thread run meanwhile, and an odd file can crash Vero
 """
 
 import atexit
+import gc
 import os
 import subprocess
 import threading
@@ -60,6 +61,8 @@ class Engraver:
 
 def _serve() -> None:
     sender, jobs = join_parent()
+    # A job builds large trees, and looking through them for garbage took a fifth of its time.
+    gc.disable()
     for message in jobs:
         assert isinstance(message, tuple)
         job, arguments = message
@@ -67,6 +70,7 @@ def _serve() -> None:
             sender.send(("", job(*arguments)))
         except Exception as error:
             sender.send((repr(error), None))
+        gc.collect(0)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ _PAGE_UNITS_PER_SPACE = 18
 _SVG_UNITS_PER_SPACE = 180
 _HALF_A_HEAD = 0.62
 _LEFT_MARGIN = 1.5
-_WIDER_FOR_ANOTHER_STAFF = 0.3
+_WIDER_WITH_OTHER_STAVES = 1.25
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _OPTIONS = {
@@ -52,7 +52,8 @@ _OPTIONS = {
 def typeset(page: Page, score: Score, width_spaces: float) -> list[Line]:
     """Other players' staves make the lines longer, so that they are drawn smaller and still fit."""
     toolkit = _toolkit()
-    width_spaces *= 1 + _WIDER_FOR_ANOTHER_STAFF * page.other_staves
+    if page.has_other_staves:
+        width_spaces *= _WIDER_WITH_OTHER_STAVES
     toolkit.setOptions({**_OPTIONS, "pageWidth": round(width_spaces * _PAGE_UNITS_PER_SPACE)})
     names = list(page.measures)
     if page.is_part_of_text:

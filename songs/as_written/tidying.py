@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement
 
-from songs.as_written.measures import Written, measure_id
+from songs.as_written.measures import Written, measure_id, staves_of
 from songs.pitch import alterations_in_key
 
+_SMALL_PERCENT = "70"
 ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 
 
@@ -41,6 +42,16 @@ def tidy(part: Element) -> None:
         for attributes in measure.iterfind("attributes"):
             for style in attributes.findall("measure-style[multiple-rest]"):
                 attributes.remove(style)
+
+
+def make_small(part: Element) -> None:
+    """As a choir's staves are in the pianist's copy."""
+    for attributes in part.findall("measure/attributes")[:1]:
+        for details in attributes.findall("staff-details"):
+            attributes.remove(details)
+        for staff in range(staves_of(part)):
+            details = SubElement(attributes, "staff-details", number=str(staff + 1))
+            SubElement(details, "staff-size").text = _SMALL_PERCENT
 
 
 def add_missing_accidentals(part: Element, notes: Sequence[Written]) -> None:

@@ -14,14 +14,14 @@ from songs.notation.page import Glyph, Measure, Page
 from songs.score import Note, Score, Segment, is_essential
 from songs.source import Source
 
-_MOST_STAVES_SHOWN = 4
+_MOST_STAVES_SHOWN, _MOST_STAVES_AT_FULL_SIZE = 6, 3
 
 Times = dict[int, list[tuple[Fraction, Fraction]]]
 """For each measure, where it starts and ends whenever it is played."""
 Strike = tuple[Fraction, int]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Part:
     element: Element
     staves: int
@@ -38,12 +38,14 @@ def page_as_written(score: Score, segment: Segment) -> Page | None:
     if not (own := _own_parts(score, parts)):
         return None
     # A pianist follows the singer, but a wind player needs the room.
-    has_room = score.parts[0].staves > 1 and sum(part.staves for part in parts) <= _MOST_STAVES_SHOWN
-    shown = parts if has_room else own
+    all_staves = sum(part.staves for part in parts)
+    shown = parts if score.parts[0].staves > 1 and all_staves <= _MOST_STAVES_SHOWN else own
     tidying.keep_parts(root, [part.element for part in shown])
     lacks_accidentals = score.source.format == "abc" or root.find(".//accidental") is None
     for part in shown:
         tidying.tidy(part.element)
+        if part not in own and all_staves > _MOST_STAVES_AT_FULL_SIZE:
+            tidying.make_small(part.element)
         if lacks_accidentals:
             tidying.add_missing_accidentals(part.element, part.written)
 
@@ -54,13 +56,13 @@ def page_as_written(score: Score, segment: Segment) -> Page | None:
     indices = range(count) if _has_all(score, segment) else range(min(times), max(times) + 1)
     measures = {index: Measure(times.get(index, [])) for index in indices}
     _add_glyphs(measures, shown, own, score.notes_in(segment))
-    staves = [any(part is each for each in own) for part in shown for _ in range(part.staves)]
+    staves = [part in own for part in shown for _ in range(part.staves)]
     played = [index for index, is_own in enumerate(staves) if is_own]
     return Page(
         tostring(root, "unicode"),
         {measure_id(index): measure for index, measure in measures.items()},
         tuple(sorted({played[0], played[-1]})),
-        other_staves=len(staves) - len(played),
+        has_other_staves=len(staves) > len(played),
         is_part_of_text=len(measures) < count,
     )
 
@@ -149,12 +151,12 @@ def _repeat_signs(part: Element) -> Iterator[int]:
 def _add_glyphs(
     measures: dict[int, Measure], shown: list[_Part], own: list[_Part], notes: list[Note]
 ) -> None:
-    first_hands = {id(part): hand for hand, part in enumerate(own)}
+    first_hands = {part: hand for hand, part in enumerate(own)}
     glyphs: dict[str, Glyph] = {}
     for part in shown:
         for each in part.written:
             if each.measure in measures:
-                hand = min(1, first_hands[id(part)] + each.staff) if id(part) in first_hands else None
+                hand = min(1, first_hands[part] + each.staff) if part in own else None
                 glyph = Glyph(each.offset_quarters, each.pitch, each.spelling, hand, not each.is_grace)
                 glyphs[each.id] = measures[each.measure].glyphs[each.id] = glyph
     for note in notes:

@@ -40,7 +40,7 @@ class Page:
     """Those to engrave, in order, by their ids in the text."""
     staves: tuple[int, ...]
     """The learner's one staff, or the right hand's and the left's, counted from 0 at the top."""
-    other_staves: int = 0
+    has_other_staves: bool = False
     is_part_of_text: bool = False
 
 

@@ -1,12 +1,13 @@
 """Cuts a melody into the note values that a musician would write: tied at bar lines, grouped by beat."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
-from songs.score import Bar, Note
+from songs.score import Bar, Meter, Note
 
 _PLAIN = [Fraction(4, 2**halvings) for halvings in range(8)]
 _VALUES = sorted([*_PLAIN, *(value * 3 / 2 for value in _PLAIN[:6])], reverse=True)
@@ -57,39 +58,38 @@ def symbols_of(line: Sequence[Note], bar: Bar) -> list[Symbol]:
         }
         for left, right in pairwise(sorted({start, end, *walls})):
             triplet = left // cell if left // cell in triplets else None
-            for place, value in _values(left, right, bar, triplet is not None, note is None):
+            for place, value in _values(left, right, bar.meter, triplet is not None, note is None):
                 continues = note is not None and (place > start or note.start_quarters < bar.start_quarters)
                 symbols.append(Symbol(note, origin + place, value, triplet, continues))
     return symbols
 
 
+@lru_cache(maxsize=1024)
 def _values(
-    start: Fraction, end: Fraction, bar: Bar, triplet: bool, rest: bool
-) -> Iterator[tuple[Fraction, Fraction]]:
+    start: Fraction, end: Fraction, meter: Meter, triplet: bool, rest: bool
+) -> tuple[tuple[Fraction, Fraction], ...]:
+    values = []
     scale = Fraction(2, 3) if triplet else Fraction(1)
     while start < end:
         fitting = [value for value in _VALUES if value * scale <= end - start]
         if not fitting:
-            return
-        value = next((v for v in fitting if triplet or _shows_the_beat(start, v, bar, rest)), fitting[-1])
-        yield start, value
+            break
+        value = next((v for v in fitting if triplet or _shows_the_beat(start, v, meter, rest)), fitting[-1])
+        values.append((start, value))
         start += value * scale
+    return tuple(values)
 
 
-def _shows_the_beat(start: Fraction, value: Fraction, bar: Bar, rest: bool) -> bool:
-    beat = bar.meter.beat_quarters
+def _shows_the_beat(start: Fraction, value: Fraction, meter: Meter, rest: bool) -> bool:
+    beat = meter.beat_quarters
     into_beat = start % beat
     if into_beat + value <= beat:
         return True
     if into_beat == 0:
         whole_beats = value % beat == 0 and not (rest and start % value)
-        return whole_beats or (not rest and not bar.meter.compound and value == beat * 3 / 2)
+        return whole_beats or (not rest and not meter.compound and value == beat * 3 / 2)
     # The usual syncopations, while they stay within a pair of beats.
     within_pair = start % (2 * beat) + value <= 2 * beat
     return (
-        not rest
-        and not bar.meter.compound
-        and into_beat == beat / 2
-        and within_pair
-        and value % (beat / 2) == 0
+        not rest and not meter.compound and into_beat == beat / 2 and within_pair and value % (beat / 2) == 0
     )
