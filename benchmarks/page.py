@@ -147,7 +147,7 @@ def side_by_side(folder):
     for path in real_scores():
         song, sheet, top = for_piano(read_song(path)), pygame.Surface((2000, 800)), 40
         sheet.fill("white")
-        page = verovios_own(path)[0]
+        page = verovios_own(path)[0].replace("Times, serif", "Times, Nimbus Roman, DejaVu Serif")
         sheet.blit(pygame.image.load(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=page, width=1000)))))
         for line in engrave(song, song.whole, 108)[:5]:
             picture = pygame.image.load(io.BytesIO(png_of(line, 980 / line.width, "black")))

@@ -11,6 +11,7 @@ from songs.chord_names import transposed
 from songs.melody import tune_in, with_only
 from songs.pitch import pitch_name
 from songs.score import Note, Part, Score
+from songs.spelling import spelled_out
 from songs.winds import SIX_HOLE_FLUTE, Wind
 
 # A note bent to its neighbour hurts a tune more than one moved by an octave.
@@ -92,7 +93,7 @@ def arrange_for_flute(score: Score, wind: Wind = SIX_HOLE_FLUTE) -> Arrangement:
         chords=chords,
         band=band_around(score, tune, semitones),
     )
-    return Arrangement(arranged, semitones, tuple(changes), len(score.notes) - len(notes))
+    return Arrangement(spelled_out(arranged), semitones, tuple(changes), len(score.notes) - len(notes))
 
 
 def grade(arranged: Score) -> int:

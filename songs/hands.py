@@ -9,6 +9,7 @@ from statistics import fmean
 from songs.band import band_without, hand_named_by, piano_parts
 from songs.errors import BadInput
 from songs.score import Key, Note, Part, Score
+from songs.spelling import spelled_out
 
 RIGHT, LEFT = 0, 1
 _MIDDLE = 60
@@ -73,7 +74,7 @@ def _with_hands(score: Score, hands: list[int]) -> Score:
         for note, hand in zip(score.notes, hands, strict=True)
     )
     keys = score.keys or (Key(Fraction(0), score.likely_fifths),)
-    return replace(score, parts=(Part("Piano", 2),), notes=tuple(notes), keys=keys)
+    return spelled_out(replace(score, parts=(Part("Piano", 2),), notes=tuple(notes), keys=keys))
 
 
 def _fits_one_hand(notes: list[Note]) -> bool:

@@ -18,6 +18,7 @@ from songs.melody import melody_of
 from songs.outputs import write_output
 from songs.pitch import pitch_name
 from songs.score import Note, Score
+from songs.spelling import spelled_out
 from songs.winds import WINDS
 
 
@@ -65,7 +66,7 @@ def show_song(
     if svg:
         outputs.check_file(svg, song)
         outputs.takes_standard_output(svg, as_json)
-    score = find_song(song, open_library(), choice)
+    score = spelled_out(find_song(song, open_library(), choice))
     arrangement = arrange_for_flute(score, WINDS[instrument]) if instrument in WINDS else None
     score = arrangement.score if arrangement else melody_of(score) if melody else score
     if svg:

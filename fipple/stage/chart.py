@@ -1,14 +1,14 @@
 """The fingering chart: the flute with the holes to cover, and above it the gloves and their pushes."""
 
-from pygame import Color, FRect
+from pygame import FRect
 
 from fipple.stage import theme
+from fipple.stage.note_disc import draw_note_disc
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
-from music_machine.display.look import colour_of
 from music_machine.instruments.keyboard_flute import HOLE_KEYS, number_key_for
 from songs.flute import FINGERS, Fingering, fingering_of, needs_hard_breath
-from songs.pitch import class_name, pitch_name
+from songs.pitch import pitch_name
 
 _HOLE_SPACING = 54
 _HAND_GAP = 30
@@ -35,7 +35,8 @@ class Chart:
             held = fingering_of(sounding) or held
         first_x = area.centerx + 76 - 2.5 * _HOLE_SPACING - _HAND_GAP / 2
         xs = [first_x + finger * _HOLE_SPACING + (_HAND_GAP if finger > 2 else 0) for finger in FINGERS]
-        _draw_note(painter, area, pitch)
+        draw_note_disc(painter, (area.left + 66, area.centery), performance, now_s)
+        _draw_how_to_play(painter, area, pitch)
         _draw_flute(painter, xs, area.top + 112, pitch, held)
         self._draw_gloves(painter, xs, area.top + 10, performance)
         x = area.right - 72
@@ -68,10 +69,8 @@ class Chart:
             painter.text(label, palm.center, 13, theme.TEXT, "center")
 
 
-def _draw_note(painter: Painter, area: FRect, pitch: int | None) -> None:
+def _draw_how_to_play(painter: Painter, area: FRect, pitch: int | None) -> None:
     centre = (area.left + 66, area.centery)
-    painter.disc(centre, 44, theme.RAISED if pitch is None else Color(colour_of(pitch)))
-    painter.text("?" if pitch is None else class_name(pitch), centre, 44, theme.TEXT, "center", bold=True)
     if pitch is not None:
         x = centre[0] + 60
         painter.text("Hold key", (x, centre[1] - 34), 14, theme.QUIET)

@@ -134,6 +134,9 @@ class ScoreView:
         self._first_line = min(max(self._first_line, 0), first_that_shows(len(extents) - 1))
         sheet.want(first := int(self._first_line))
         goal = tops[first] + (self._first_line - first) * (tops[first + 1] - tops[first])
+        if (tall := sheet.lines[first]).top_staff != tall.staff_top:
+            # If not all of it fits, the other players' staves go out of view first.
+            goal += min(max(0.0, tops[first + 1] - tops[first] - room), tall.staff_top - tall.top_staff)
         gap = 0 if self._scroll_spaces is None else goal - self._scroll_spaces
         glides = 0.05 < abs(gap) < _FARTHEST_GLIDE_SPACES
         scroll = self._scroll_spaces = goal - gap * (1 - _SCROLL_PER_FRAME) if glides else goal

@@ -1,14 +1,14 @@
 """The fingering chart of an instrument that the microphone hears."""
 
-from pygame import Color, FRect
+from pygame import FRect
 
 from fipple.stage import theme
 from fipple.stage.meter import draw_level, draw_tuner
+from fipple.stage.note_disc import draw_note_disc
 from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
-from music_machine.display.look import colour_of
 from music_machine.listening.meter import MeterReading
-from songs.pitch import class_name, pitch_name
+from songs.pitch import pitch_name
 from songs.winds import Wind
 
 _HOLE_SPACING, _HAND_GAP, _HOLE = 46, 22, 15
@@ -25,8 +25,7 @@ def draw_wind(
     painter.box(area, theme.PANEL, radius=14)
     pitch = performance.pitch_shown(now_s)
     centre = (area.left + 66, area.centery + 8)
-    painter.disc(centre, 44, theme.RAISED if pitch is None else Color(colour_of(pitch)))
-    painter.text("?" if pitch is None else class_name(pitch), centre, 40, theme.TEXT, "center", bold=True)
+    draw_note_disc(painter, centre, performance, now_s)
     middle = FRect(area.left + 130, area.top, area.width - 130 - 230, area.height)
     breath = "" if pitch is None else ": firm breath" if pitch >= wind.upper_register else ": gentle breath"
     painter.text(

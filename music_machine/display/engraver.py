@@ -61,7 +61,7 @@ class Engraver:
 
 def _serve() -> None:
     sender, jobs = join_parent()
-    # A job builds large trees, and looking through them for garbage took a fifth of its time.
+    # A job builds large trees, which the collector would walk again and again.
     gc.disable()
     for message in jobs:
         assert isinstance(message, tuple)
@@ -70,7 +70,7 @@ def _serve() -> None:
             sender.send(("", job(*arguments)))
         except Exception as error:
             sender.send((repr(error), None))
-        gc.collect(0)
+        gc.collect()
 
 
 if __name__ == "__main__":

@@ -30,6 +30,8 @@ class Span:
     xs: tuple[float, ...]
     label: str = ""
     """The number to print over it, which only one span of a printed bar has."""
+    label_x: float = 0.0
+    """Where that begins. It straddles the bar line, clear of the first note's fingering."""
 
     def holds(self, quarters: float) -> bool:
         return self.quarters[0] <= quarters + _HAIR < self.quarters[-1]

@@ -8,7 +8,11 @@ _ATTRIBUTES = re.compile(
     r"class|transform|d|points|[cdr]?[xy]|width|height|text-anchor|font-(?:size|style|weight)"
     r"|stroke-(?:width|line\w+|dasharray|opacity)|fill-opacity|visibility"
 )
-_FONTS = "'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', 'DejaVu Serif', 'Noto Serif', serif"
+# resvg draws no words unless one of these is installed under just that name.
+_FONTS = (
+    "'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', FreeSerif, 'Noto Serif', 'DejaVu Serif', "
+    "'DejaVu Sans', 'Noto Sans', serif"
+)
 _STYLE = (
     ".music path,.music polygon,.music polyline,.music rect,.music ellipse{stroke:currentColor}"
     ".music .ending,.music .fing,.music .reh,.music .tempo{font-weight:bold}"
@@ -34,6 +38,8 @@ _IN_WORDS = {
     **dict.fromkeys((0xE550, 0xE551, 0xE552), "‿"),
     **{0xE045: "D.S.", 0xE046: "D.C.", 0xE047: "𝄋", 0xE048: "𝄌", 0xE566: "tr", 0xE650: "Ped."},
 }
+_SIGNS = frozenset("♭♮♯♩♪𝄋𝄌")
+_FONTS_WITH_SIGNS = f"'DejaVu Sans', 'Segoe UI Symbol', 'Apple Symbols', 'Noto Music', {_FONTS}"
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 
 
@@ -71,3 +77,5 @@ def _copy(source: Element, target: Element, keeps_ids: bool) -> None:
         if tag == "tspan" and child.get("font-family") == "Leipzig" and (size := copy.get("font-size")):
             # The music font's signs are small for their size.
             copy.set("font-size", f"{float(size.removesuffix('px')) * 0.6:.0f}px")
+        if copy.text and not _SIGNS.isdisjoint(copy.text):
+            copy.set("font-family", _FONTS_WITH_SIGNS)

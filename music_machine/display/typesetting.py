@@ -21,6 +21,7 @@ from songs.score import Score
 _PAGE_UNITS_PER_SPACE = 18
 _SVG_UNITS_PER_SPACE = 180
 _HALF_A_HEAD = 0.62
+_HALF_A_DIGIT = 0.35
 _LEFT_MARGIN = 1.5
 _WIDER_WITH_OTHER_STAVES = 1.25
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
@@ -172,7 +173,9 @@ def _joined(spans: list[Span], score: Score) -> tuple[Span, ...]:
         if begins_bar and span.left not in numbered and names.number(span.bar) != "0":
             # Where a repeat is written out, the time through is said as it changes.
             changed, time = names.time(span.bar) != time, names.time(span.bar)
-            span = replace(span, label=names.label(span.bar) if changed else names.number(span.bar))
+            number = names.number(span.bar)
+            label = names.label(span.bar) if changed else number
+            span = replace(span, label=label, label_x=span.left - _HALF_A_DIGIT * len(number))
         numbered.add(span.left)
         spans[index] = span
     return tuple(spans)

@@ -10,12 +10,13 @@ from songs.score import Score
 NUMBER_COLOUR = "#5d6476"
 WIDTH_SPACES = {1: 84, 2: 104}
 _GAP = 3.0
+_FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 
 
 def labelled(line: Line, look: Look, letter_names: bool) -> tuple[str, float]:
     """The line in staff spaces, and how far down it reaches."""
     numbers = "".join(
-        f'<text x="{span.left + 0.2:.2f}" y="{line.top_staff - 0.7:.2f}">{escape(span.label)}</text>'
+        f'<text x="{span.label_x:.2f}" y="{line.top_staff - 0.7:.2f}">{escape(span.label)}</text>'
         for span in line.spans
         if span.label
     )
@@ -26,7 +27,7 @@ def labelled(line: Line, look: Look, letter_names: bool) -> tuple[str, float]:
         for head, y in letters
     )
     svg = (
-        f'{line.placed(look.colours)}<g font-family="sans-serif" font-size="1.2">'
+        f'{line.placed(look.colours)}<g font-family="{_FONTS}" font-size="1.2">'
         f'<g fill="{NUMBER_COLOUR}">{numbers}</g><g font-weight="bold" text-anchor="middle">{names}</g></g>'
     )
     return svg, max([line.height, *(y + LETTER_HEIGHT / 2 for _, y in letters)])
@@ -45,6 +46,6 @@ def whole_score_svg(score: Score, look: Look, letter_names: bool) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{10 * width:.0f}" height="{10 * top:.0f}" '
         f'viewBox="0 0 {width:.2f} {top:.2f}"><title>{title}</title>'
         f'<rect width="{width:.2f}" height="{top:.2f}" fill="white"/>'
-        f'<text x="{width / 2:.2f}" y="{1.8 * _GAP}" font-family="sans-serif" font-size="2.6" '
+        f'<text x="{width / 2:.2f}" y="{1.8 * _GAP}" font-family="{_FONTS}" font-size="2.6" '
         f'text-anchor="middle">{title}</text>\n{"".join(rows)}</svg>\n'
     )

@@ -57,7 +57,7 @@ def _write_part(part: Element, lines: list[Line], length: int) -> None:
                     add(add(measure, "backup"), "duration", back)
                 back = _write_layer(measure, events, staff, voice, layer, is_first_bar=index == 0)
                 if layer == 0:
-                    add_directions(measure, bar.closing, staff)
+                    add_directions(measure, bar.closing, staff, ends_bar=True)
         if present:
             _close_bar(measure, present[0][2], endings.get(index))
 
@@ -99,7 +99,7 @@ def _open_bar(measure: Element, bar: Bar) -> None:
             add(line, "bar-style", "heavy-light")
             add(line, "repeat", direction="forward")
         if bar.ending:
-            add(line, "ending", f"{bar.ending}.", number=bar.ending, type="start")
+            add(line, "ending", number=bar.ending, type="start")
 
 
 def _close_bar(measure: Element, bar: Bar, ending: tuple[str, str] | None) -> None:

@@ -81,10 +81,12 @@ def add_signatures(attributes: Element, fields: dict[str, str]) -> None:
         add(time, "beat-type", meter.unit)
 
 
-def add_directions(measure: Element, remarks: Remarks, staff: int) -> None:
+def add_directions(measure: Element, remarks: Remarks, staff: int, ends_bar: bool = False) -> None:
     def direction(place: str, path: str, text: object = None, /, **attributes: str) -> Element:
         element = add(measure, "direction", placement=place)
         sign = add(element, f"direction-type/{path}", text, **attributes)
+        if ends_bar and path == "words":
+            sign.set("halign", "right")
         add(element, "staff", staff)
         return sign
 
@@ -107,7 +109,9 @@ def add_directions(measure: Element, remarks: Remarks, staff: int) -> None:
         text = abc_fields.read_words(words.lstrip("^_<>@"))
         if read_chord_name(words):
             harmony = add(measure, "harmony")
-            add(harmony, "function", with_signs(text))
+            # Printed just as it is written, and not as Verovio would name that chord.
+            add(harmony, "root/root-step", "C", text=with_signs(text))
+            add(harmony, "kind", "major", text="")
             add(harmony, "staff", staff)
         elif text and words[1:] not in _LINES:
             direction("below" if words.startswith("_") else "above", "words", text)

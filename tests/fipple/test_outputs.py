@@ -25,6 +25,7 @@ on_unix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes
 # What comes before the output's name, that name, and the files that are written.
 COMMANDS = {
     "export": (["learners", "export", "Ann", "-o"], "ann.json", ["ann.json"]),
+    "score": (["songs", "show", "tune.abc", "--svg"], "tune.svg", ["tune.svg"]),
     "review": (["review", "tune.abc", "take.mid", "--html"], "page.html", ["page.html"]),
     "transcribe": (
         ["transcribe", "tone.wav", "--instrument", "flute", "--easy", "-o"],

@@ -6,64 +6,20 @@ import pytest
 
 from fipple import marks
 from fipple.stage import theme
-from fipple.stage.display import open_display
-from fipple.stage.lesson_scene import LessonScene
 from fipple.stage.painter import Painter
-from fipple.stage.scene import Backstage
 from manager.functions.calls import LoadSong
-from manager.journal.writing import Journal
 from manager.journal_lines import HeardLine
-from manager.workshop.attendee import Attendee
-from manager.workshop.inbox import Inbox
-from manager.workshop.workshop import Workshop
 from music_machine.commands import AdjustComfort, OpenSong, PointAt
 from music_machine.display.engraving import engrave
 from music_machine.display.look import colour_of
 from music_machine.haptics.gloves import Guide
-from music_machine.link import VirtualMachine
 from music_machine.live.wire import ResumeGloves
 from music_machine.rig.state import RigState
 from songs.score import Segment
 from tests.support.command import FIPPLE, read_journal, replays_exactly
+from tests.support.desktop import Desktop
 from tests.support.studio import running, virtual_screen, wait_for
-from tests.support.takes import Blown, messages_of, state_of, tune
-
-
-class Desktop:
-    """The stage on SDL's dummy display, worked by mouse events."""
-
-    def __init__(self, library, tmp_path):
-        open_display()
-        pygame.display.set_mode((1280, 800))
-        self.machine = VirtualMachine(state_of(library.find("hot cross")), messages_of([Blown(62, 0, 0.7)]))
-        self.sent = []
-        self.machine.send, self.machine.rig, self.machine.holes = self.sent.append, RigState(), ()
-        self.workshop = Workshop(
-            self.machine, Inbox(Journal(tmp_path / "j"), self.machine.now_s), library, Attendee("Ann")
-        )
-        self.stage = LessonScene(Backstage(self.machine, self.workshop, library, "Ann", None))
-        self.stage.draw()
-
-    def area(self, name):
-        return next(target.area for target in self.stage.painter.targets if target.name == name)
-
-    def drag(self, start, end):
-        for kind, place in (
-            (pygame.MOUSEBUTTONDOWN, start),
-            (pygame.MOUSEMOTION, end),
-            (pygame.MOUSEBUTTONUP, end),
-        ):
-            self.stage.handle(pygame.Event(kind, pos=place, button=pygame.BUTTON_LEFT))
-        self.workshop.settle()
-        self.stage.draw()
-
-    def click(self, *names):
-        for name in names:
-            self.drag(self.area(name).center, self.area(name).center)
-
-    def pixels_of(self, colour):
-        score = self.stage.painter.surface.subsurface(self.area("score"))
-        return pygame.mask.from_threshold(score, colour, (4, 4, 4, 255)).count()
+from tests.support.takes import tune
 
 
 @pytest.fixture

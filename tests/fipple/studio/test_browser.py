@@ -294,3 +294,27 @@ def test_bars_are_chosen_by_their_printed_numbers_and_fingers_are_shown(browser,
         expect(page.locator(".piano .fingers .suggested")).to_have_text("(5)")
         open_practice(page, studio, "song=twinkle&instrument=piano")
         expect(page.locator(".line .suggested").first).to_have_text("(1)")
+
+
+def test_a_repeat_is_marked_once_and_the_look_is_remembered(browser, studio, enrol):
+    ann = enrol(instrument="piano")
+    ann.post("/songs?name=a.abc", content=b"X:1\nT:Again\nL:1/4\nK:C\n|:(C D) E F:|G4|]\n").raise_for_status()
+    with new_page(browser, MIDI, plays=True, stampsWhenDue=True) as page:
+        sign_in(page, studio, ann.name)
+        open_practice(page, studio, "song=Again&tempo=2")
+        expect(page.locator(".veil")).to_have_count(2)
+        press(page, "Play")
+        expect(page.locator(".review h2")).to_be_visible()
+        expect(page.locator(".verdict")).to_have_count(5)
+        picture = page.locator(".engraving image").first
+        expect(picture).to_have_attribute("href", re.compile(r"\.letter-C.*slur"))
+        width = picture.get_attribute("width")
+        page.get_by_label("Note colours").select_option("black")
+        page.get_by_label("Score size").select_option("largest")
+        page.get_by_label("Letter names").check()
+        expect(picture).not_to_have_attribute("width", width)
+        page.goto(studio.url)
+        open_practice(page, studio, "song=Again")
+        expect(page.locator(".letter")).to_have_text(["C", "D", "E", "F", "G"])
+        expect(page.get_by_label("Score size")).to_have_value("largest")
+        expect(picture).not_to_have_attribute("href", re.compile(r"\.letter-C"))
