@@ -299,12 +299,15 @@ def test_bars_are_chosen_by_their_printed_numbers_and_fingers_are_shown(browser,
 def test_a_repeat_is_marked_once_and_the_look_is_remembered(browser, studio, enrol):
     ann = enrol(instrument="piano")
     ann.post("/songs?name=a.abc", content=b"X:1\nT:Again\nL:1/4\nK:C\n|:(C D) E F:|G4|]\n").raise_for_status()
-    with new_page(browser, MIDI, plays=True, stampsWhenDue=True) as page:
+    with new_page(browser, {"inputs": {"piano": "keys"}, "delays": {"keys": 0}}) as page:
         sign_in(page, studio, ann.name)
-        open_practice(page, studio, "song=Again&tempo=2")
+        open_practice(page, studio, "song=Again&mode=free_adaptive")
         expect(page.locator(".veil")).to_have_count(2)
         press(page, "Play")
-        expect(page.locator(".review h2")).to_be_visible()
+        expect(page.locator(".next")).to_contain_text("Key A is middle C")
+        for key in "asdfasdfg":
+            page.keyboard.press(key, delay=200)
+        expect(page.locator(".review h2")).to_have_text("Every note right!")
         expect(page.locator(".verdict")).to_have_count(5)
         picture = page.locator(".engraving image").first
         expect(picture).to_have_attribute("href", re.compile(r"\.letter-C.*slur"))
