@@ -142,3 +142,11 @@ def test_our_own_clicks_backing_and_voice_are_never_graded(recordings, instrumen
     review = room.practise(np.zeros(8 * RATE, np.float32), listening.speech(recordings)[-6 * RATE :])
     assert review.written_notes
     assert review.silent
+
+
+@pytest.mark.parametrize(("instrument", "style"), [("piano", "arpeggio"), ("alto_recorder", "strum")])
+def test_our_own_accompaniment_is_never_graded(instrument, style):
+    state = seated(instrument, tune('!ff!"F"F A c A|"C"G c e c|', tempo=100), accompaniment=style)
+    assert len(state.band_in(state.passage())) > 7
+    review = HeardRoom(state, Acoustics(gain=1.5, delay_s=0.08)).practise(np.zeros(5 * RATE, np.float32))
+    assert review.silent
