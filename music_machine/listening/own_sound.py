@@ -16,6 +16,8 @@ _KEPT = RATE
 _LONGEST_ECHO = round(0.45 * RATE)
 _LONGEST_LOOK, _SHORTEST_LOOK = round(0.1 * RATE), round(0.025 * RATE)
 _REMNANT_OF_HEARD, _REMNANT_OF_PLAYED, _DOUBTFUL_SHARE = 0.1, 0.03, 0.5
+_DISTORTION = 5e-4
+"""Of the whole echo's power. A loudspeaker makes pitches as faint as this, which it was never given."""
 _DOUBTED = 0.45
 _COUPLING_FOLLOWS = 0.005
 _HEARD, _LEFT, _PLAYED = range(3)
@@ -62,6 +64,8 @@ class OwnSound:
         heard, left = strength(_HEARD, start), strength(_LEFT, start)
         played = max(strength(_PLAYED, first) for first in range(start, start - _LONGEST_ECHO, -length // 2))
         echo = played * self._echo_power / (self._played_power + 1e-12)
-        if left < max(_REMNANT_OF_HEARD * heard, _REMNANT_OF_PLAYED * echo):
+        subtracted = np.subtract(*self._history[[_HEARD, _LEFT], start : start + length])
+        whole_echo = power(subtracted) * length**2 / 8  # The strength of one partial with all its power.
+        if left < max(_REMNANT_OF_HEARD * heard, _REMNANT_OF_PLAYED * echo, _DISTORTION * whole_echo):
             return None
         return replace(note, chance=min(note.chance, _DOUBTED)) if left < _DOUBTFUL_SHARE * echo else note

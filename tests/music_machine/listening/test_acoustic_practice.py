@@ -144,9 +144,11 @@ def test_our_own_clicks_backing_and_voice_are_never_graded(recordings, instrumen
     assert review.silent
 
 
-@pytest.mark.parametrize(("instrument", "style"), [("piano", "arpeggio"), ("alto_recorder", "strum")])
+@pytest.mark.parametrize(("instrument", "style"), [("piano", "arpeggio"), ("recorder", "walking")])
 def test_our_own_accompaniment_is_never_graded(instrument, style):
-    state = seated(instrument, tune('!ff!"F"F A c A|"C"G c e c|', tempo=100), accompaniment=style)
+    state = seated(
+        instrument, tune('!ff!"F"F A c A|"C"G c e c|"Bb"F B d B|"F"F4|', tempo=110), accompaniment=style
+    )
     assert len(state.band_in(state.passage())) > 7
-    review = HeardRoom(state, Acoustics(gain=1.5, delay_s=0.08)).practise(np.zeros(5 * RATE, np.float32))
+    review = HeardRoom(state, Acoustics(gain=1.5, delay_s=0.08)).practise(np.zeros(7 * RATE, np.float32))
     assert review.silent
