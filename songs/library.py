@@ -1,9 +1,8 @@
 """The built-in tunes, the imported songs and one learner's own songs, found by title."""
 
-import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -11,21 +10,18 @@ from pathlib import Path
 
 from songs import stored
 from songs.built_in import built_in_entries
-from songs.entry import EXACT_MATCH, Entry, entry_of, families_for
+from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
-from songs.files import make_folder
 from songs.reimport import completed, differs, namesakes, same_music, with_pace_of
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
+from songs.song_folder import Version, delete, entry_in, locked, path_in, version_of
 from songs.titles import GOOD_MATCH, likeness
 
 __all__ = ["Entry", "Library", "sections_of"]
 
 _SECTION_SUFFIX = re.compile(r"(.+?)[\s,(]+(?:part|section)\s*(\d{1,4})\)?\s*", re.IGNORECASE)
 _CLEAR_LEAD = 1.0
-_PATIENCE_S = 60
 _MOST_TITLES = 20
-_Version = tuple[Path, int, int]
-"""A file, with its inode and the time at which it was written."""
 
 
 class Library:
@@ -35,7 +31,7 @@ class Library:
     def __init__(self, folder: Path | None, own_folder: Path | None = None) -> None:
         self.folder = folder
         self.own_folder = own_folder
-        self._stored: dict[_Version, Entry | BadInput] = {}
+        self._stored: dict[Version, Entry | BadInput] = {}
         self._borrowed: dict[str, Entry] = {}
 
     @property
@@ -131,12 +127,12 @@ class Library:
         """A section of an own song is too."""
         section = _SECTION_SUFFIX.fullmatch(title)
         titles = (title, section[1]) if section else (title,)
-        return any(_path_in(self.own_folder, each).exists() for each in titles) if self.own_folder else False
+        return any(path_in(self.own_folder, each).exists() for each in titles) if self.own_folder else False
 
     def path_of(self, title: str) -> Path:
         """The file of a stored song, by its exact title."""
         for folder in filter(None, (self.own_folder, self.folder)):
-            if (path := _path_in(folder, title)).exists():
+            if (path := path_in(folder, title)).exists():
                 return path
         raise BadInput(f"No stored song is called {title!r}. Check the title.")
 
@@ -153,7 +149,7 @@ class Library:
         return shared
 
     def remove_own(self, title: str) -> None:
-        _delete(self._own_path(title))
+        delete(self._own_path(title))
 
     def check_changeable(self, entry: Entry) -> None:
         if entry.built_in:
@@ -174,7 +170,7 @@ class Library:
                 song, path.parent, entry.added_by, (*entry.former_titles, entry.title)[-_MOST_TITLES:]
             )
             if title != entry.title:
-                _delete(path)
+                delete(path)
         return song
 
     def put_in_place_of(self, entry: Entry, score: Score) -> None:
@@ -184,7 +180,7 @@ class Library:
 
     def remove(self, entry: Entry) -> None:
         with self._changing(entry) as path:
-            _delete(path)
+            delete(path)
 
     def borrow(self, score: Score) -> Score:
         """Make a song findable for this run without storing it. It wins over a song of the same title."""
@@ -192,21 +188,21 @@ class Library:
         return score
 
     def _own_path(self, title: str) -> Path:
-        if self.own_folder and (path := _path_in(self.own_folder, title)).exists():
+        if self.own_folder and (path := path_in(self.own_folder, title)).exists():
             return path
         raise BadInput(f"None of your own songs is called {title!r}. Check the title.")
 
     @contextmanager
     def _changing(self, entry: Entry) -> Iterator[Path]:
         self.check_changeable(entry)
-        with _locked(self.path_of(entry.title).parent):
+        with locked(self.path_of(entry.title).parent):
             # Another program may have renamed or removed it meanwhile.
             yield self.path_of(entry.title)
 
     def _store(
         self, score: Score, folder: Path, added_by: str = "", former_titles: tuple[str, ...] = ()
     ) -> None:
-        entry, path = entry_of(score, built_in=False), _path_in(folder, score.title)
+        entry, path = entry_of(score, built_in=False), path_in(folder, score.title)
         stored.write_song(path, replace(score, identity=score.piece), entry.grade, added_by, former_titles)
         entry = replace(
             entry,
@@ -215,14 +211,14 @@ class Library:
             added_by=added_by,
             former_titles=former_titles,
         )
-        self._stored = self._stored | {_version_of(path): entry}
+        self._stored = self._stored | {version_of(path): entry}
 
     def _scan(self) -> list[Entry | BadInput]:
         """Only files that have changed since the last scan are read."""
         self._stored = found = {
-            version: self._stored.get(version) or _open(version[0], own=folder == self.own_folder)
+            version: self._stored.get(version) or entry_in(version[0], own=folder == self.own_folder)
             for folder in filter(None, (self.folder, self.own_folder))
-            for version in map(_version_of, folder.glob("*.json"))
+            for version in map(version_of, folder.glob("*.json"))
         }
         return list(found.values())
 
@@ -233,10 +229,10 @@ class Library:
             return titled
         if not folder:
             return self.borrow(titled) if own else titled
-        with _locked(folder):
+        with locked(folder):
             # Another program may have taken the title meanwhile.
             titled, is_new = self._distinguished(score, own, with_its_tempo)
-            before = self._stored.get(_version_of(_path_in(folder, titled.title)))
+            before = self._stored.get(version_of(path_in(folder, titled.title)))
             if is_new and isinstance(before, Entry):
                 self._store(titled, folder, before.added_by, before.former_titles)
             elif is_new:
@@ -259,23 +255,6 @@ class Library:
         return replace(score, title=next(title for title in titles if title.casefold() not in taken)), True
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Against every other thread and process."""
-    from filelock import FileLock
-
-    with ExitStack() as holding:
-        try:
-            make_folder(folder)
-            holding.enter_context(FileLock(folder / ".lock", timeout=_PATIENCE_S, mode=0o600))
-        except OSError as error:
-            raise BadInput(
-                f"Cannot save in {folder} ({error.strerror or 'it is in use'}). "
-                "Free some space, or set FIPPLE_HOME."
-            ) from error
-        yield
-
-
 def _quoted(entries: list[Entry]) -> str:
     return " or ".join(repr(entry.title) for entry in entries)
 
@@ -289,52 +268,3 @@ def _section_of(score: Score, number: int) -> Score:
     if not 1 <= number <= len(sections):
         raise BadInput(f"{score.title!r} has no part {number}. Choose a part from 1 to {len(sections)}.")
     return score.excerpt(sections[number - 1], f"{score.title} (part {number})")
-
-
-def _path_in(folder: Path, title: str) -> Path:
-    return folder / f"{hashlib.sha256(title.encode()).hexdigest()[:16]}.json"
-
-
-def _version_of(path: Path) -> _Version:
-    try:
-        status = path.stat()
-    except OSError:
-        return path, 0, 0
-    return path, status.st_ino, status.st_mtime_ns
-
-
-def _delete(path: Path) -> None:
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput(f"Cannot delete {path} ({error.strerror}). Remove it by hand.") from error
-
-
-def _open(path: Path, own: bool) -> Entry | BadInput:
-    try:
-        return replace(_stored_entry(path), own=own)
-    except BadInput as problem:
-        return problem
-
-
-def _stored_entry(path: Path) -> Entry:
-    document = stored.read_document(path)
-    try:
-        score = document["score"]
-        return Entry(
-            str(score["title"]),
-            tuple(map(str, score["other_titles"])),
-            str(score["credit"]),
-            int(document["grade"]),
-            int(score["bars"][-1]["number"]),
-            len(score["sections"]),
-            False,
-            partial(stored.read_song, path),
-            identity=str(score.get("identity", "")),
-            is_exercise=bool(score.get("exercise_by")),
-            added_by=str(document.get("added_by", "")),
-            former_titles=tuple(map(str, document.get("former_titles", ()))),
-            written_for=families_for([int(part["staves"]) for part in score["parts"]]),
-        )
-    except (LookupError, TypeError, ValueError) as error:
-        raise stored.damaged(path) from error
