@@ -13,6 +13,8 @@ from songs.score import WHOLE_BARS, Segment
 
 _MOST_LADDER_TAKES, _FAILS_BEFORE_A_STEP_DOWN = 20, 2
 _FAILS_BEFORE_HANDING_BACK = 2
+_CLEARLY_FAILED = 0.5
+"""A take of less accuracy fails even where its step has no pass mark."""
 _ROUNDING = 1e-9
 
 
@@ -27,7 +29,7 @@ class Move:
 class Finish:
     text: str
     passed: bool
-    """The last step, or the ladder's goal."""
+    """The last step with a pass mark, with no failed take after it, or the ladder's goal."""
 
 
 class Leader(Protocol):
@@ -65,31 +67,45 @@ class RoutineLeader:
         self._index = -1
         self._tries: dict[int, int] = {}
         self._unmet = self._fails_running = 0
+        self._passed = False
         self._fails: Counter[int] = Counter()
 
     def next(self, review: Review | None) -> Move | Finish:
         step, verdict = self._steps[self._index % len(self._steps)], ""
-        onward, passed = self._index + 1, True
-        if review and step.until is not None:
+        onward, number = self._index + 1, self._index % len(self._steps) + 1
+        if review:
             tries = self._tries[self._index] = self._tries.get(self._index, 0) + 1
-            share = measures.share_of(step.measure, review, self._state) * share_with_every_hand(review)
-            verdict = f"{share:.0%}{measures.NAMES[step.measure]}, with {step.until:.0%} needed. "
-            passed, number = share + _ROUNDING >= step.until, self._index % len(self._steps) + 1
+            passed, verdict = self._judge(step, review)
+            self._passed = passed and (self._passed or step.until is not None)
             if self._is_stuck(passed):
                 where = f"step {number} of {len(self._steps)}, in {self._selection}"
                 return Finish(f"{verdict}Two takes have not passed, so it has stopped at {where}.", False)
-            if not passed and tries < step.tries:
+            if not passed and step.until is not None and tries < step.tries:
                 onward = self._index - (number - (step.back_to or number))
             elif not passed:
                 self._unmet += 1
         if onward == len(self._plan):
-            outcome = "Some of it needs more work." if self._unmet else "Every step was passed."
-            return Finish(f"{verdict}That is the end. {outcome}", passed)
+            return Finish(f"{verdict}That is the end.{self._outcome()}", self._passed)
         self._index, step, changes = onward, self._steps[onward % len(self._steps)], self._plan[onward]
         doing = f"{'Listen to' if step.action == 'listen' else 'Play'} {self._selection}"
         if changes["score_hidden"] and step.action == "play":
             doing += " from memory"
         return Move(step.action, changes, f"{verdict}{doing}.")
+
+    def _judge(self, step: Step, review: Review) -> tuple[bool, str]:
+        if step.until is None:
+            return review.accuracy * share_with_every_hand(review) >= _CLEARLY_FAILED, ""
+        share = measures.share_of(step.measure, review, self._state) * share_with_every_hand(review)
+        verdict = f"{share:.0%}{measures.NAMES[step.measure]}, with {step.until:.0%} needed. "
+        return share + _ROUNDING >= step.until, verdict
+
+    def _outcome(self) -> str:
+        tested = [step.until is not None for step in self._steps if step.action == "play"]
+        if self._unmet:
+            return " Some of it needs more work."
+        if not any(tested):
+            return ""
+        return " Every step was passed." if all(tested) else " Every step with a pass mark was passed."
 
     @property
     def _selection(self) -> str:
