@@ -15,7 +15,7 @@ from learner import paths, skills
 from learner.hands import accuracy_that_counts
 from learner.places import place_of
 from learner.placing import place_history
-from learner.recollection import Recollection, recollect
+from learner.recollection import Recollection, as_sentences, recollect
 from learner.repertoire import Repertoire
 from learner.store.records import LONGEST_TEXT, Note, StoredTake
 from music_machine.haptics.comfort import Comfort
@@ -242,8 +242,8 @@ class Notebook:
             workshop=self._workshop,
             at=self._began_at,
             seen="",
-            assigned=" ".join(assigned) or drill,
-            carry_forward=" ".join([*carried, watch])[-LONGEST_TEXT:],
+            assigned=as_sentences(assigned) or drill,
+            carry_forward=as_sentences([*carried, watch])[-LONGEST_TEXT:],
             journal=self.journal,
             drill=drill,
             watch=watch,

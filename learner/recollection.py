@@ -1,6 +1,6 @@
 """What a teacher is told of a learner. Its size does not grow with their history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from songs.score import Segment
 if TYPE_CHECKING:
     from learner.store.learner import Learner
 
+_SENTENCE_ENDS = (".", "!", "?", "…", "。", "！", "？", '."')
 _MOST_WEAKNESSES, _MOST_ROUTINES, _MOST_SONGS = 3, 6, 3
 _TAKES_CONSIDERED = 300
 _PLANNED = "that is next in your plan"
@@ -217,4 +218,11 @@ def _summed_up(summary: Summary) -> str:
     span = f"{summary.workshops} earlier, from {day_of(summary.first_at)} to {day_of(summary.last_at)}"
     if songs:
         span += f", mostly on {songs}"
-    return " ".join([f"{span}.", *summary.carried[::-1]])
+    return as_sentences([f"{span}.", *summary.carried[::-1]])
+
+
+def as_sentences(remarks: Sequence[str]) -> str:
+    """A remark gets the full stop that it lacks, where another follows."""
+    texts = [remark.strip() for remark in remarks if remark.strip()]
+    closed = (text if text.endswith(_SENTENCE_ENDS) else f"{text}." for text in texts[:-1])
+    return " ".join([*closed, *texts[-1:]])

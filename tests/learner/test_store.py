@@ -120,3 +120,14 @@ def test_the_briefing_keeps_to_its_budget_and_to_its_quotes(tmp_path):
     assert estimate_tokens(text) <= MOST_TOKENS
     assert 'Go slowly.\\" [machine]' in text
     assert "Best next drill" in text
+
+
+def test_remarks_do_not_run_into_one_another(database):
+    ann = School(database).enrol("Ann")
+    notebook = workshop(ann, 0, *[played((2, 4, 6, 8, 10, 12))] * 3)
+    for about in ("assigned", "carry_forward"):
+        for text in ("The index lags", "Why?", "Go slowly"):
+            notebook.remark(about, text)
+    (note,) = ann.notes()
+    assert note.assigned == "The index lags. Why? Go slowly"
+    assert note.watch and note.carry_forward == f"The index lags. Why? Go slowly. {note.watch}"
