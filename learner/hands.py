@@ -1,5 +1,6 @@
 """A take for two hands that counts for one, because the other rested or was in another octave."""
 
+from collections import Counter
 from dataclasses import replace
 
 from music_machine.judging.passage import STAVES_OF, Hands
@@ -10,17 +11,18 @@ _EACH_AND_THE_OTHER: tuple[tuple[Hands, Hands], ...] = (("right", "left"), ("lef
 
 
 def hands_played_in(review: Review, asked: Hands) -> Hands:
-    """One hand, if the other had notes to play and got through no bar of them as it is written."""
+    """One hand, if the other had notes to play, and played neither a bar nor half of them as written."""
     coverage = review.coverage
-    sounded = {
+    sounded = Counter(
         note.hand
         for note in review.written_notes
         if note.played is not None and (not note.moved or note.shift == coverage.semitones)
-    }
+    )
     for hand, other in _EACH_AND_THE_OTHER if asked == "both" else ():
-        through = {note.bar for note in review.written_notes if note.hand in STAVES_OF[other]}
-        idle = sounded.isdisjoint(STAVES_OF[other]) or (through and through.isdisjoint(coverage.bars(other)))
-        if idle and coverage.bars(hand) - coverage.bars(other):
+        own, others = (sum(sounded[staff] for staff in STAVES_OF[each]) for each in (hand, other))
+        bars = [note.bar for note in review.written_notes if note.hand in STAVES_OF[other]]
+        idle = not others or (2 * others < len(bars) and coverage.bars(other).isdisjoint(bars))
+        if own and idle and coverage.bars(hand) - coverage.bars(other):
             return hand
     return asked
 

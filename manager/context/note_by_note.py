@@ -10,6 +10,8 @@ from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 from songs.score import Score, Segment
 
+Place = tuple[int, float]
+"""A hand, and a time in quarters."""
 _NOTES_ON_A_PAGE = 48
 _MOST_STRAYS_IN_A_BAR = 8
 _HANDS = {RIGHT: "right", LEFT: "left"}
@@ -51,14 +53,23 @@ def page_of(review: Review, bars: Segment, song: Score | None) -> tuple[list[str
     return [*patterns, summary, _TIMED if review.timed else _WAITING, *lines, *more], shown
 
 
-def in_sum(review: Review, bars: Segment) -> str:
-    notes = [note for note in review.written_notes if note.bar in bars]
+def places_in(review: Review, bars: Segment) -> set[Place]:
+    """A take may be of one hand, or of part of a bar."""
+    return {(note.hand, note.quarters) for note in review.written_notes if note.bar in bars}
+
+
+def in_sum(review: Review, bars: Segment, only: set[Place] | None = None) -> str:
+    every = places_in(review, bars)
+    places = every if only is None else only
+    notes = [note for note in review.written_notes if (note.hand, note.quarters) in places]
     facts = [f"{sum(note.right for note in notes)} of {len(notes)} notes right"]
     if offsets_s := [note.offset_s for note in notes if note.offset_s is not None]:
         on_time = sum(note.timing == "on_time" for note in notes)
         facts.append(f"{on_time} on time, typically {_in_ms(median(offsets_s))}")
     if held := [note.held for note in notes if note.held is not None]:
         facts.append(f"typically held {median(held):.0%}")
+    if places != every:
+        return f"{', '.join(facts)} (of just these notes)"
     unmarked = sum(len(tones) for bar, tones in _unmarked_by_bar(review).items() if bar in bars)
     extras = sum(note.pitch == "extra" and note.bar in bars for note in review.notes)
     return ", ".join([*facts, f"strays {unmarked + extras}"])

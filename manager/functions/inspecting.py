@@ -37,10 +37,12 @@ def _of_a_take(call: InspectTake, at_hand: Resources) -> str:
     bars = _bars_asked(call, take.review)
     lines, shown = note_by_note.page_of(take.review, bars, _song_of(brief, at_hand))
     earlier = takes_of(brief.piece, brief.instrument, shown, at_hand, since=call.takes_ago + 1)
-    whole = (each for each in earlier if all(bar in each.review.segment for bar in vars(shown).values()))
+    places = note_by_note.places_in(take.review, shown)
+    alike = (each for each in earlier if places and places <= note_by_note.places_in(each.review, shown))
     compared = [
-        f"takes_ago {each.takes_ago}, {_conditions(each.brief)}: {note_by_note.in_sum(each.review, shown)}."
-        for each in islice(whole, _MOST_COMPARED)
+        f"takes_ago {each.takes_ago}, {_conditions(each.brief)}: "
+        f"{note_by_note.in_sum(each.review, shown, places)}."
+        for each in islice(alike, _MOST_COMPARED)
     ]
     comparison = ["The same bars before:", *compared] if compared else []
     return "\n".join([f"{quoted(brief.song)}, {_conditions(brief)}.", *lines, *comparison])
