@@ -48,7 +48,7 @@ def add_goal(learner: "Learner", text: str, by: date | None, today: date) -> Non
 
 
 def drop_goal(learner: "Learner", text: str) -> str:
-    """Returns the goal that was meant. Goals may differ by one word, so one that is merely alike is not it."""
+    """Returns the goal that was meant. Two may differ by one word, so being alike is not enough."""
     goals = {item.name: Goal(**item.body) for item in learner.kept("goal")}
     words = _words_of(text)
     exact = [name for name, goal in goals.items() if text.strip() == goal.text]

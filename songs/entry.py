@@ -52,13 +52,20 @@ class Entry:
     def piece(self) -> str:
         return self.identity or self.load().piece
 
+    def is_a_song_named(self, words: str) -> bool:
+        """In full or in part."""
+        titles = (f" {plain(title)} " for title in (self.title, *self.other_titles))
+        return not self.is_exercise and any(f" {plain(words)} " in title for title in titles)
+
     def likeness(self, query: str) -> float:
         best = max([likeness(query, self.title), *(likeness(query, name) - 2 for name in self.other_titles)])
         if self.built_in and self.is_for_piano and _ROUGH_MATCH < best < EXACT_MATCH - 2:
             # A few words of a title find the tune itself, or an import, before our piano setting of it.
             return _ROUGH_MATCH + (best - _ROUGH_MATCH) / 4
-        # An exercise is often named after its song, which a rough title must go on finding.
-        return min(best, GOOD_MATCH) if self.is_exercise and best < EXACT_MATCH else best
+        if self.is_exercise and query != self.title:
+            # It is often named after its song, which a rough title must go on finding.
+            return min(best, GOOD_MATCH if best < EXACT_MATCH else _ROUGH_MATCH - 1)
+        return best
 
 
 def entry_of(score: Score, built_in: bool) -> Entry:

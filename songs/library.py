@@ -251,6 +251,9 @@ class Library:
                 paced = with_pace_of(score, completed(held, score) if changeable else held)
                 return paced, changeable and (with_its_tempo or same_pace) and differs(paced, held)
         taken = {entry.title.casefold() for entry in entries}
+        if score.exercise_by and any(each.is_a_song_named(score.title) for each in entries):
+            # Those words must go on finding the song.
+            taken.add(score.title.casefold())
         titles = chain([score.title], (f"{score.title} ({number})" for number in count(2)))
         return replace(score, title=next(title for title in titles if title.casefold() not in taken)), True
 

@@ -14,7 +14,7 @@ from music_machine.instruments.take import Take
 from music_machine.state import Instrument, MachineState, arranged_for
 from songs.errors import BadInput
 from songs.library import Library
-from songs.score import Score
+from songs.score import WHOLE_BARS, Score
 
 Player = Callable[[MachineState], Take]
 """Stands in for the learner: it gives a take for each session."""
@@ -44,7 +44,9 @@ class Resources:
         return outcome
 
     def mark_the_way_back(self, before: MachineState) -> None:
-        """An exercise that is taken up again from its song leads back to where they have got to."""
+        """An exercise that is taken up again from its song leads back to any bars that were chosen there."""
+        if before.segment == before.song.whole and before.trim == WHOLE_BARS:
+            return
         song = self.state.song
         way_back = places.way_back_from(song.piece, self.notebook.learner) if song.exercise_by else None
         if way_back and way_back.piece == before.song.piece:

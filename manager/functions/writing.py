@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from learner import paths, places
+from manager.context.counting import counting_in_words
 from manager.context.tokens import quoted
 from manager.functions import calls
 from manager.functions.bars import notes_in_brief
@@ -102,6 +103,7 @@ def _put_on_the_stand(exercise: Score, at_hand: Resources, is_song: bool = False
         f"still at tempo {state.tempo_multiplier:.0%} ({state.beats_per_minute:.0f} beats a minute): "
         f"{notes_in_brief(state.song)}.",
         *hands_put_back(before, state),
+        *counting_in_words(kept.bar_names),
     ]
     if kept.piece != before.song.piece and kept.exercise_by:
         place = places.keep_way_back(kept.title, kept.piece, is_song, before, notebook.learner)

@@ -84,7 +84,9 @@ def rhythm(song: Score, bars: Segment, notes: Sequence[Note], pitch: int | None,
     )
     title = f"Rhythm on {pitch_name(pitch, setting.fifths)}, {song.bar_names.span(bars)}"
     excerpt = song.excerpt(bars, title)
-    return signed(replace(excerpt, notes=tapped, directions=(), chords=(), band=(), other_titles=()), "rules")
+    counted_afresh = tuple(replace(bar, printed="") for bar in excerpt.bars)
+    bare = replace(excerpt, directions=(), chords=(), band=(), other_titles=(), source=None)
+    return signed(replace(bare, notes=tapped, bars=counted_afresh), "rules")
 
 
 def in_common_time(title: str, pitches: Sequence[int], lengths: Sequence[int], setting: Setting) -> Score:

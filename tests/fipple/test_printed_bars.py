@@ -68,3 +68,11 @@ def test_a_lesson_keeps_the_numbers_of_its_page(song, tmp_path):
             bar.printed for bar in plan.score.bars_in(lesson.bars)
         ]
     assert plan.heading(plan.lessons[-1]) == "The whole piece, bars 1-8 with repeats"
+
+
+def test_a_take_keeps_its_printed_bars_through_an_export(song, take, tmp_path):
+    fipple("practice", song, "--take", take, "--headless", "--instrument", "piano", "--learner", "Ann")
+    assert fipple("learners", "export", "Ann", "-o", tmp_path / "ann.json").returncode == 0
+    assert fipple("learners", "import", tmp_path / "ann.json", "--name", "Anna").returncode == 0
+    for name in ("Ann", "Anna"):
+        assert "Air, bars 1-8 with repeats, rated" in fipple("learners", "show", name).stdout

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from manager.journal_lines import CallLine
@@ -262,3 +264,82 @@ def test_a_scripts_slips_add_up(library, plays, kinds):
     teacher = Caller(library, TWO_HANDS, "piano", plays)
     teacher.call("StartSession")
     assert {pattern.kind for pattern in teacher.of(PracticeEnded)[0].review.patterns} == kinds
+
+
+def test_a_routine_with_no_pass_mark_hands_back_too_and_claims_no_pass(library):
+    teacher = Caller(library, plays="lost")
+    teacher.call("SelectSegment", begin=1, end=2)
+    teacher.call("StartRoutine", name="loop")
+    assert len(teacher.of(PracticeEnded)) == 2 and "has stopped" in teacher.of(RoutineEnded)[0].text
+    plain, marked = {"action": "play"}, {"action": "play", "until": 0.9}
+    for plays, steps, outcome, passed in (
+        ("lost", [plain], " Some of it needs more work.", False),
+        ("wrong in bar 1", [plain] * 3, "", False),
+        ("clean", [marked, plain], " Every step with a pass mark was passed.", True),
+        ("clean", [marked, {"action": "listen"}], " Every step was passed.", True),
+    ):
+        teacher.plays = plays
+        teacher.call("DefineRoutine", name="own", steps=steps)
+        teacher.call("StartRoutine", name="own")
+        ended = teacher.of(RoutineEnded)[-1]
+        assert (ended.text, ended.passed) == (f"That is the end.{outcome}", passed)
+
+
+def test_an_exercise_taken_up_from_the_whole_song_leads_back_to_the_bars_that_it_was_made_for(library):
+    teacher = Caller(library, TWO_HANDS, "piano")
+    teacher.call("SelectSegment", begin=3, end=4)
+    teacher.call("SelectHands", hands="left")
+    teacher.call("ModifyTempo", tempo_multiplier=0.7)
+    teacher.call("WriteExercise", title="Fifths", abc="C,4 G,4|")
+    teacher.call("LoadSong", song_title=TWO_HANDS.title)
+    teacher.call("ModifyTempo", tempo_multiplier=1)
+    teacher.call("LoadSong", song_title="fifths")
+    assert teacher.call("ReturnToSong").endswith("bars 3-4, left hand, at tempo 70%.")
+
+
+@pytest.mark.parametrize("title", ["Twinkle", "Twinkle, Twinkle, Little Star"])
+def test_an_exercise_hides_no_song(library, title):
+    teacher = Caller(library)
+    for _ in range(2):
+        teacher.call("WriteExercise", title=title, abc="G8|A8|")
+        assert teacher.state.song.title == f"{title} (2)"
+    for words in (title, title.lower(), "twinkle twinkle little star"):
+        teacher.call("LoadSong", song_title=words)
+        assert teacher.state.song.title == TWINKLE
+    teacher.call("LoadSong", song_title=f"{title} (2)".lower())
+    assert teacher.state.song.exercise_by
+
+
+def test_an_exercise_does_not_hide_a_song_that_came_after_it(library):
+    teacher = Caller(library)
+    teacher.call("WriteExercise", title="Quay", abc="G8|A8|")
+    library.borrow(replace(tune("CDEF|"), title="Down at the Quay"))
+    assert [library.find(words).title for words in ("quay", "Quay")] == ["Down at the Quay", "Quay"]
+
+
+def test_part_of_a_bar_is_compared_with_the_same_notes_alone(library):
+    teacher = Caller(library)
+    teacher.call("StartSession", begin=1, end=2)
+    teacher.call("SelectSegment", begin=1, end=2, first_note=4, last_note=1)
+    teacher.call("StartSession")
+    now, before = teacher.call("InspectTake").split("The same bars before:\n")
+    assert "2 of 2 notes right" in now and "2 of 2 notes right" in before
+    teacher.call("StartSession", begin=1, end=2)
+    _, before = teacher.call("InspectTake").split("The same bars before:\n")
+    assert [line.split(",")[0] for line in before.splitlines()] == ["takes_ago 2"]
+
+
+@pytest.mark.parametrize(("bar", "last_note"), [(1, 2), (2, 1), (2, 2)])
+def test_part_of_a_bar_over_a_long_note_is_not_the_left_hands_take(library, bar, last_note):
+    teacher = Caller(library, tune("V:R\nc d e f|g e c d|\nV:L\nC,4-|C,4|"), "piano")
+    teacher.call("SelectSegment", begin=bar, end=bar, first_note=1, last_note=last_note)
+    teacher.call("StartSession")
+    assert teacher.call("InspectTake").splitlines()[0].endswith("tempo 100%.")
+
+
+def test_a_rhythm_exercise_counts_its_own_bars(library):
+    teacher = Caller(library)
+    teacher.call("SelectSegment", begin=5, end=6)
+    assert '", bars 1-2 in 4/4' in teacher.call("MakeExercise", kind="rhythm")
+    assert teacher.call("PointAt", bar=1).startswith("Bar 1 ")
+    assert not teacher.state.song.bar_names.differ
