@@ -82,9 +82,10 @@ def keep_voice_busy(room, instrument):
     )
 
 
-def run_workshop(options, with_voice, drive, each_frame=lambda room: None):
+def run_workshop(options, with_voice, drive, each_frame=lambda room: None, instrument="flute"):
     """The stage has the main thread, and `drive` runs beside it."""
     state, library = state_of(tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)), open_library()
+    state = replace(state, instrument=instrument)
     teacher = choose_teacher(server_for("gpt"), ann := actor_named("Ann"), library)
     teacher.warm_up()
     read("hello")

@@ -12,17 +12,18 @@ import numpy as np
 from benchmarks.busy_workshop import busy_studio, delays_ms, run_workshop, spread
 from benchmarks.real_time import SOUND_NOTES_PER_MINUTE, measure_bare_driver
 from fipple.workshop.local import Options
-from music_machine import commands
 from tests.support.probe import probe
-from tests.support.studio import BLOCK, RATE
+from tests.support.studio import BLOCK, RATE, sound_ports, wait_for
 
 CHORD, PITCH = range(36, 60, 2), 84
 NOTES_A_CHORD, NOTE_EVERY_S = 10, 0.6713
 
 
-def drive(instrument, count, room):
-    assert room.machine.perform(commands.SetInstrument(instrument="piano")).ok
-    time.sleep(3)
+def drive(instrument, count, _room):
+    wait_for(lambda: any(port.endswith(":out_0") for port in sound_ports()))
+    instrument.listen()
+    # Fipple finds the instrument, and makes the piano's notes, in its first seconds.
+    wait_for(lambda: instrument.play([PITCH] * 3, 0.05, NOTE_EVERY_S) and len(instrument.heard()) > 5)
     instrument.listen()
     sent_s = []
     for _ in range(count // NOTES_A_CHORD):
@@ -38,11 +39,13 @@ def drive(instrument, count, room):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, default=200)
-    count = parser.parse_args().notes
-    with busy_studio(aloud=False), probe() as instrument:
+    parser.add_argument("--priority", action="store_true", help="run JACK with real-time priority")
+    options = parser.parse_args()
+    count = options.notes
+    with busy_studio(aloud=False, priority=options.priority), probe() as instrument:
         instrument.plug_in()
+        ours_ms = run_workshop(Options(), False, partial(drive, instrument, count), instrument="piano")
         bare_ms = measure_bare_driver(instrument, count / SOUND_NOTES_PER_MINUTE)[0]
-        ours_ms = run_workshop(Options(), False, partial(drive, instrument, count))
     print(f"Note to sound, bare driver, ms: {spread(bare_ms)}")
     print(f"Note to sound, Fipple with a chord ringing, ms: {spread(ours_ms)}")
     beyond = (np.percentile(ours_ms, (50, 99)) - np.percentile(bare_ms, (50, 99))) * RATE / BLOCK / 1000
