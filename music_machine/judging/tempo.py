@@ -5,10 +5,10 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from music_machine.judging.habits import evened, lag_of_the_left_s, onset_of
+from music_machine.judging.habits import evened, onset_of
+from music_machine.judging.hand_lag import lags_in
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Verdict
-from songs.hands import LEFT
 
 _SHORTEST_STEP_S, _LONGEST_STEP_S = 0.9, 8.0
 _STEADY_WITHIN = 0.2
@@ -27,8 +27,8 @@ def steps_in(verdicts: Iterable[Verdict], passage: Passage) -> list[Step]:
     """In the order in which they were played. None spans a jump back."""
     bars = {onset_of(each, passage): each.bar for each in verdicts if each.fits and each.onset_s is not None}
     off_the_beat = {*evened([*bars])}
-    if lag_of_the_left_s(bars):
-        off_the_beat.update(onset for onset in bars if onset.hand == LEFT)
+    for lag in lags_in(bars):
+        off_the_beat.update(onset for onset in bars if lag.covers(onset.hand, onset.written_s))
     onsets = sorted((at.heard_s, at.written_s, bar) for at, bar in bars.items() if at not in off_the_beat)
     marks = onsets[:1]
     for onset in onsets:

@@ -10,13 +10,13 @@ from statistics import median
 import numpy as np
 
 from music_machine.judging.align_chords import Sought, pair_up
+from music_machine.judging.hand_lag import Lag, late_by_s
 from music_machine.judging.passage import STAVES_OF, Passage, Written
 from music_machine.whole_take.chords import Chords
 from music_machine.whole_take.hands import Alone, StruckAt, hands_alone, octave_shifts
 from music_machine.whole_take.hands_and_key import best_reading
 from music_machine.whole_take.recording import Struck
 from music_machine.whole_take.viterbi import JUMP_COST, Step, find_path
-from songs.hands import LEFT
 
 _FEWEST_CHORDS_IN_A_STRETCH = 2
 _FEWEST_CHORDS_IN_A_DETOUR = 10
@@ -40,11 +40,11 @@ class Stretch:
     heard_s: list[float]
     """When the chords at `written_s` were played."""
     alone: list[Alone]
-    lag_s: float = 0.0
-    """By how much the left hand was behind those times throughout."""
+    lags: Sequence[Lag] = ()
+    """Where a hand was far from those times."""
 
     def lag_of(self, note: Written) -> float:
-        return self.lag_s if note.hand == LEFT else 0.0
+        return late_by_s(self.lags, note.hand, note.onset_s)
 
     def when(self, written_s: float | Sequence[float]) -> np.ndarray:
         """Beyond its ends, the tempo is taken to hold."""

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from music_machine.judging.habits import Onset, lag_of_the_left_s, play_at_once
+from music_machine.judging.habits import Onset
+from music_machine.judging.hand_lag import Lag, lags_in, late_by_s, play_at_once
 from music_machine.judging.passage import Passage, Written
 from music_machine.whole_take.alignment import Alignment, Stretch, pair_notes
 from music_machine.whole_take.hands import Alone
@@ -114,19 +115,27 @@ def _longest_in_common(written: list[int], struck: list[int]) -> list[tuple[int,
 
 
 def _one_behind(onsets: list[Onset], passage: Passage, played: Sequence[Struck]) -> list[Stretch]:
-    if abs(lag_s := lag_of_the_left_s(onsets)) < _SHORTEST_LAG_S:
+    lags = lags_in(onsets)
+    if not any(abs(lag.late_s) >= _SHORTEST_LAG_S for lag in lags):
         return []
-    right_s = {onset.written_s: onset.heard_s for onset in onsets if onset.hand == RIGHT}
-    gaps_s = [o.heard_s - right_s[o.written_s] for o in onsets if o.hand == LEFT and o.written_s in right_s]
-    if sum(abs(gap_s / lag_s - 1) < _STEADY_WITHIN for gap_s in gaps_s) < _MOST_OF_THEM * len(gaps_s):
+    if not all(_is_steady(lag, onsets) for lag in lags):
         return []
-    beat = [(onset.written_s, onset.heard_s - lag_s * (onset.hand == LEFT)) for onset in onsets]
+    beat = [(o.written_s, o.heard_s - late_by_s(lags, o.hand, o.written_s)) for o in onsets]
     first, last = passage.bar_at(min(beat)[0]), passage.bar_at(max(beat)[0])
     notes = [note for note in _every_note(passage) if first <= note.bar <= last]
     stretch = _stretch(range(len(played)), notes, beat, [])
-    stretch.lag_s = lag_s
+    stretch.lags = lags
     pair_notes(stretch, played)
     return [stretch]
+
+
+def _is_steady(lag: Lag, onsets: list[Onset]) -> bool:
+    other_s = {onset.written_s: onset.heard_s for onset in onsets if onset.hand != lag.hand}
+    its = (onset for onset in onsets if lag.covers(onset.hand, onset.written_s))
+    gaps_s = [onset.heard_s - other_s[onset.written_s] for onset in its if onset.written_s in other_s]
+    return sum(abs(gap_s / lag.late_s - 1) < _STEADY_WITHIN for gap_s in gaps_s) >= _MOST_OF_THEM * len(
+        gaps_s
+    )
 
 
 def _in_turns(matches: list[_Match], passage: Passage, played: Sequence[Struck]) -> list[Stretch]:

@@ -245,3 +245,33 @@ def test_a_left_hand_of_few_notes_that_is_a_bar_behind_played_no_wrong_ones(judg
     ]
     review = judged(song, "piano", judge, notes)
     assert (review.notes_right, [each.kind for each in review.patterns]) == (31, ["hand_lag"])
+
+
+@pytest.mark.parametrize(
+    ("hand", "late_s", "bars", "words"),
+    [
+        (LEFT, 0.2, (4, 5, 6), "in bars 4-6: the left came about 200 ms after the right"),
+        (LEFT, 0.6, (3, 4, 5, 6), "in bars 3-6: the left came about 600 ms after the right"),
+        (LEFT, 0.3, (2, 3, 4, 5, 6), "in bars 2-6: the left came about 300 ms after the right"),
+        (LEFT, 0.3, (1, 2, 3), "in bars 1-3: the left came about 300 ms after the right"),
+        (LEFT, -0.25, (3, 4, 5), "in bars 3-5: the left came about 250 ms before the right"),
+        (0, 0.25, (4, 5, 6), "in bars 4-6: the right came about 250 ms after the left"),
+        (LEFT, BAR_S, (4, 5, 6), "in bars 4-6: the left came about a bar after the right"),
+    ],
+)
+def test_a_hand_that_is_out_for_some_bars_is_named_with_them(hand, late_s, bars, words):
+    notes = played(later_s=lambda n: late_s * (n.hand == hand and n.bar in bars))
+    live, recorded = (judged(DUET, "piano", judge, notes) for judge in ("timed", "recorded"))
+    assert record_of(live) == record_of(recorded)
+    for review in (live, recorded):
+        (pattern,) = review.patterns
+        assert (pattern.kind, pattern.bars, unexplained(review)) == ("hand_lag", bars, [])
+        assert words in pattern.text and review.notes_right == 33
+        assert {(note.hand, note.bar) for note in review.mistakes} == {(hand, bar) for bar in bars}
+        assert review.coverage.bars("right") == EVERY_BAR
+
+
+@pytest.mark.parametrize("judge", ["timed", "recorded"])
+def test_a_hand_that_is_late_in_one_bar_has_no_habit(judge):
+    review = judged(DUET, "piano", judge, played(later_s=lambda n: 0.3 * (n.hand == LEFT and n.bar == 4)))
+    assert "hand_lag" not in [pattern.kind for pattern in review.patterns]
