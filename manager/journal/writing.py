@@ -19,7 +19,7 @@ from songs.files import flush_to_disk
 from songs.outputs import Tell, open_output
 
 FORMAT_VERSION = 1
-JUDGING_RULES = 3
+JUDGING_RULES = 4
 """It goes up whenever the same playing would get other verdicts, or another report."""
 _SYNC_EVERY_S = 0.5
 

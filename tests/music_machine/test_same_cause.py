@@ -122,7 +122,7 @@ def test_the_studio_marks_and_drills_only_what_the_tempo_does_not_explain():
         judged(DUET, "piano", "timed", played(lambda n: n.quarters == 6 and not n.hand, pace=0.86))
     )
     assert [mark["kinds"] for mark in slipped["marks"] if mark["kinds"]] == [["unrelated"]]
-    assert slipped["drill"] == {"first_bar": 2, "last_bar": 3}
+    assert slipped["drill"] == {"first_bar": 2, "last_bar": 3, "where": "bars 2-3"}
 
 
 @pytest.mark.parametrize("pace", [1.1, 1.2, 1.22, 1.25, 1.3, 1.6])
