@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from music_machine.display.engraver import Engraver, EngravingFailed
 from songs.fingering.hints import hints_for
 from songs.fingering.suggesting import Finger, Place, fingers_for
 from songs.score import Score
@@ -17,6 +18,8 @@ class Fingered(NamedTuple):
 
 
 _NOT_READY = Fingered(None, {}, {})
+# A busy thread would slow the frames, and the score's own engraver would keep its pictures waiting.
+_elsewhere = Engraver()
 
 
 class Fingering:
@@ -32,7 +35,10 @@ class Fingering:
         return known if (known := self._known).song is song else _NOT_READY
 
     def _work_out(self, song: Score) -> None:
-        hints = {(hint.quarters, hint.hand): hint.label for hint in hints_for(song)}
-        fingered = Fingered(song, fingers_for(song), hints)
+        try:
+            hints, fingers = (_elsewhere.run(hints_for, song), _elsewhere.run(fingers_for, song))
+        except (EngravingFailed, OSError):
+            hints, fingers = hints_for(song), fingers_for(song)
+        fingered = Fingered(song, fingers, {(hint.quarters, hint.hand): hint.label for hint in hints})
         if song is self._wanted:
             self._known = fingered
