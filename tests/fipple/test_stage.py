@@ -218,17 +218,17 @@ def test_what_the_teacher_points_at_is_lit_until_the_learner_speaks(desktop):
 
 
 def test_exercises_demonstrations_and_parts_of_bars_by_hand(desktop, monkeypatch):
-    score, state = desktop.area("score"), lambda: desktop.machine.state
+    def state():
+        return desktop.machine.state
+
     desktop.stage.handle(
-        pygame.Event(
-            pygame.MOUSEBUTTONDOWN, pos=(score.right - 60, score.top + 100), button=pygame.BUTTON_RIGHT
-        )
+        pygame.Event(pygame.MOUSEBUTTONDOWN, pos=desktop.note_at(6), button=pygame.BUTTON_RIGHT)
     )
     desktop.click("chart")
     assert (desktop.stage.performance.pointed.bar, desktop.stage.performance.pointed.quarters) == (2, 6)
     with monkeypatch.context() as held:
         held.setattr(pygame.key, "get_mods", lambda: pygame.KMOD_LSHIFT)
-        desktop.drag((score.centerx - 60, score.top + 100), (score.centerx + 70, score.top + 100))
+        desktop.drag(desktop.note_at(2), desktop.note_at(4))
     assert state().selection == "bars 1-2 from note 3 of bar 1 to note 1 of bar 2"
     desktop.click("Exercises", "Long notes")
     assert state().song.title == "Long notes, G4 B4"

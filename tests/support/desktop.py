@@ -33,6 +33,12 @@ class Desktop:
     def area(self, name):
         return next(target.area for target in self.stage.painter.targets if target.name == name)
 
+    def note_at(self, quarters):
+        rows = self.stage._score._rows.values()
+        return next(
+            row.area_of(span, quarters).center for row in rows if (span := row.line.span_at(quarters))
+        )
+
     def drag(self, start, end):
         for kind, place in (
             (pygame.MOUSEBUTTONDOWN, start),
