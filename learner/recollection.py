@@ -70,6 +70,10 @@ class Recollection:
     """It is never sent to a model."""
     minutes: int | None = None
     """That a lesson usually has."""
+    has_played: bool | None = None
+    wants_gloves: bool | None = None
+    pieces_under_way: tuple[str, ...] = ()
+    """The latest in which they have mastered a bar."""
     goal: tuple[str, date | None] | None = None
     """The one with the nearest date still to come, or else the newest."""
 
@@ -108,6 +112,7 @@ def recollect(
     last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]
     planned = next_in_plan(learner, instrument, repertoire)
     set_by_adults = (item.body for item in kept if item.kind == "assignment")
+    with_mastery = {key.piece for key, skill in bars if skill.mastered}
     today = date.fromtimestamp(now)
     drill = next_drill(at_hand, now) or planned
     return Recollection(
@@ -141,6 +146,7 @@ def recollect(
         last_remarks=takes[0].remarks if takes else (),
         exercises=tuple(past_exercises(kept, takes, repertoire)[:_MOST_SONGS]),
         today=day_of(now),
+        pieces_under_way=tuple(dict.fromkeys(take.piece for take in takes if take.piece in with_mastery)),
     )
 
 

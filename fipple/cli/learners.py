@@ -78,6 +78,7 @@ def show(name: str, as_json: bool) -> None:
     for label, text in (
         ("The gloves leave alone", fingers_in_words(comfort.spared)),
         ("Glove strength", f"{comfort.strength:.0%}" if comfort.strength < 1 else ""),
+        ("Gloves", "not wanted" if known.wants_gloves is False else ""),
         ("Age", str(known.age or "")),
         ("Minutes for a lesson", str(known.minutes or "")),
         ("Goals", known.goals),

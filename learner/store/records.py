@@ -63,6 +63,9 @@ class Profile(_Record):
     """The day on which they were that old."""
     minutes: int | None = Field(default=None, ge=FEWEST_MINUTES, le=MOST_MINUTES)
     """That a lesson usually has."""
+    has_played: bool | None = None
+    """Any instrument, before they came to Fipple."""
+    wants_gloves: bool | None = None
 
     @property
     def may_use_a_model(self) -> bool:

@@ -28,6 +28,8 @@ learners = Table(
     Column("age", Integer),
     Column("age_since", Date),
     Column("minutes", Integer),
+    Column("has_played", Boolean),
+    Column("wants_gloves", Boolean),
 )
 
 takes = Table(

@@ -129,7 +129,11 @@ class ComfortRule:
         unclear = not meaning.harmless or (one_hand_is_well and not about_a_spared_part)
         if asked and asked.is_first and state.paused and unclear:
             self._asked = replace(asked, is_first=False)
-            return Ruling([], "I need a plain yes or no about the gloves.", _COMFORTABLE)
+            return Ruling(
+                [],
+                "I need a plain yes or no about the gloves. If anything hurts or feels numb, say no, and rest.",
+                _COMFORTABLE,
+            )
         return self._after_reassurance(meaning, state, asked)
 
     def _in_doubt(self, meaning: Meaning) -> Ruling:

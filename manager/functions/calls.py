@@ -59,7 +59,16 @@ class Recall(Command):
 
 class Remember(Command):
     about: Literal[
-        "level", "goals", "goal_reached", "preferences", "assigned", "carry_forward", "age", "minutes"
+        "level",
+        "goals",
+        "goal_reached",
+        "preferences",
+        "assigned",
+        "carry_forward",
+        "age",
+        "minutes",
+        "has_played",
+        "wants_gloves",
     ]
     text: str = Field(min_length=1, max_length=400)
     by: date | None = None

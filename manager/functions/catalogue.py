@@ -118,7 +118,7 @@ _ROWS: tuple[Function[Any], ...] = (
         memory.remember,
         uses_memory=True,
         only_with="memory",
-        seldom_choices=("age", "minutes"),
+        seldom_choices=("age", "minutes", "has_played", "wants_gloves"),
     ),
     Function(
         calls.DefineRoutine,

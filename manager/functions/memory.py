@@ -32,6 +32,10 @@ def remember(call: Remember, at_hand: Resources) -> Outcome:
     elif call.about == "minutes":
         minutes = _whole_number(call.text, "A lesson's length in minutes", FEWEST_MINUTES, MOST_MINUTES)
         notebook.learner.change_profile(minutes=minutes)
+    elif call.about in ("has_played", "wants_gloves"):
+        if (answer := call.text.strip().casefold()) not in ("yes", "no"):
+            raise BadInput(f"{call.about} is yes or no. Give one of them.")
+        notebook.learner.change_profile(**{call.about: answer == "yes"})
     else:
         text = call.text.strip().casefold() if call.about == "level" else call.text
         if call.about == "level" and text not in get_args(Level):

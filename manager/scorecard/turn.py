@@ -64,7 +64,8 @@ class Turn:
 
 
 def _actions_in(lines: list[Line]) -> list[str]:
-    calls = (line for line in lines if isinstance(line, CallLine) and line.ok)
+    """Pointing is a way of speaking."""
+    calls = (line for line in lines if isinstance(line, CallLine) and line.ok and line.name != "PointAt")
     return [
         call.name for call in calls if not (call.name in FUNCTIONS and FUNCTIONS[call.name].changes_nothing)
     ]

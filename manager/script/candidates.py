@@ -89,7 +89,7 @@ def _of_the_coach(
         )
     seen: list[set[str]] = []
     for nudge in ("", *_NUDGES):
-        candidate = attempt(". ".join(filter(None, (hint, nudge))))
+        candidate = attempt("\n".join(filter(None, (hint, nudge))))
         if isinstance(candidate, TeacherFailed):
             continue
         deeds = {entry.text for entry in candidate if entry.keyword == "call" and entry.text != "Wait()"}
@@ -115,7 +115,7 @@ class _Advised(TeacherWrapper):
     def reply(self, request: Request) -> Iterator[Piece]:
         if self._advice:
             # A teacher made of rules reads the news alone, and takes the advice as the learner's wish.
-            wish = [AuthorHint(self._advice)] if self._place is None else []
+            wish = [*map(AuthorHint, self._advice.splitlines())] if self._place is None else []
             news = (*(item for item in request.news if not isinstance(item, Heard)), *wish)
             self._place = self._place or len(request.messages)
             messages = request.messages.copy()

@@ -72,7 +72,9 @@ def holds_all_of(old, new):
     """What version 2 adds is taken away again. The one note was Fipple's own, and is worded anew."""
     [take], [note], piece = new["takes"], new["notes"], "title:Hot Cross Buns"
     assert (new["version"], take.pop("piece"), take.pop("recording")) == (2, piece, "")
-    assert [new["profile"].pop(name) for name in ("age", "age_since", "minutes")] == [None] * 3
+    assert [
+        new["profile"].pop(name) for name in ("age", "age_since", "minutes", "has_played", "wants_gloves")
+    ] == [None] * 5
     assert new.pop("songs") == []
     assert take["review"].pop("coverage")["right"] == [1, 3, 4]
     assert note["seen"] == "Hot Cross Buns, bars 1 and 3-4: one take, rated 3 of 5, with no help."

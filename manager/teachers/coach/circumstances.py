@@ -12,6 +12,8 @@ class Circumstances:
     surroundings: Surroundings = field(default_factory=Surroundings)
     sensor_flute: bool = False
     child: bool = False
+    declined_gloves: bool = False
+    """Then the coach uses them only when it is asked to."""
     instructions: str = ""
     """A human teacher's."""
     times_said: Counter[str] = field(default_factory=Counter)

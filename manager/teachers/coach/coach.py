@@ -1,9 +1,11 @@
 """The coach as a teacher: it reads the news, and answers in speech and calls like any other."""
 
 import math
+import re
 import threading
 from collections.abc import Iterator
 
+from learner.skills import SIGHT_READING
 from manager.comfort.meaning import meaning_of
 from manager.context.news import (
     Arrived,
@@ -19,6 +21,7 @@ from manager.context.news import (
 from manager.functions.calls import LoadSong
 from manager.functions.recordings import Recordings
 from manager.language.reading import read
+from manager.teachers.coach import knowledge, levers
 from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.conversation import Conversation
 from manager.teachers.coach.hearing.understanding import Understanding, understand
@@ -32,10 +35,13 @@ from music_machine.haptics.comfort import fingers_in_words
 from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
+_WENT_WELL = 0.8
+_FEAR = re.compile(r"(?<!not )\b(?:scared|afraid|frightened)\b")
 _ABOUT_THE_HANDS = (
     "set_hands",
     "more_help",
     "less_help",
+    "no_help",
     "stop",
     "break",
     "hold_on",
@@ -111,7 +117,7 @@ class Coach:
                 wishes += self._conversation.answer(
                     turn, understood, self._open_question, may_object=not is_hint
                 )
-        self._conversation.thread.note(turn, request.state, wishes)
+        self._conversation.thread.follow(turn, request.state, wishes)
         self._open_question = turn.question or self._open_question
         self._song_title = turn.state.song.title
         return turn.pieces()
@@ -123,6 +129,11 @@ class Coach:
     def _follow_the_manager(self, turn: Turn, news: GlovesChanged) -> None:
         """It has answered for the gloves, so the coach adds only what else was clearly asked for."""
         self._lesson.offer = None
+        whole = self._understand(turn, news.words)
+        if whole.topic == "gloves_medical":
+            knowledge.explain(turn, whole.topic, None)
+        if whole.topic == "gloves_medical" or "no_help" in whole.wishes or _FEAR.search(whole.text):
+            levers.put_gloves_away(turn)
         understood = self._understand(turn, news.rest)
         understood.wishes = [wish for wish in understood.wishes if wish not in _ABOUT_THE_HANDS]
         understood.hands = None
@@ -157,6 +168,10 @@ class Coach:
         if isinstance(news, PracticeEnded) and not news.review.silent:
             self._lesson.pieces_played.add(turn.state.song.piece)
             pupil.takes.append((turn.state.song.title, news.review))
+            if not (turn.state.song.exercise_by or turn.state.song.piece == SIGHT_READING):
+                pupil.takes_of_songs.append(pupil.takes[-1])
+        if isinstance(news, PracticeStarted | PracticeEnded | ReferenceEnded):
+            pupil.now_s = news.at_s
         if isinstance(news, PracticeStarted | ReferenceEnded) and pupil.began_s is None:
             pupil.began_s = news.at_s
         match news:
@@ -226,7 +241,11 @@ class Coach:
             acquaintance.close(turn)
             pupil.began_s = math.inf
             self._lesson.ask(turn, "Shall we end with one more play-through?", self._lesson.start)
-        elif self._lesson.offer == self._lesson.start and len(pupil.takes) % 2:
+        elif (
+            self._lesson.offer == self._lesson.start
+            and len(pupil.takes) % 2
+            and pupil.takes[-1][1].accuracy >= _WENT_WELL
+        ):
             acquaintance.ask_next(turn)
 
     def _greet(self, turn: Turn, arrived: Arrived) -> None:
@@ -239,7 +258,10 @@ class Coach:
                 turn.say("Tell me about yourself whenever you like, and ask me anything about the music.")
         if turn.state.spared and turn.state.can_wear_gloves:
             turn.say(f"The {turn.guides} will leave your {fingers_in_words(turn.state.spared)} alone.")
+        if turn.here.declined_gloves and turn.state.can_wear_gloves:
+            turn.say(f"The {turn.guides} stay off until you ask for them.")
         if arrived.known:
+            self._conversation.acquaintance.count_down(turn)
             self._conversation.memory.welcome(turn, arrived.known, arrived.song_chosen)
         if turn.question:
             return

@@ -1,11 +1,12 @@
 """One turn of talk: what kind of line it was decides who answers it, and what is asked next."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 from manager.functions.recordings import Recordings
-from manager.teachers.coach import knowledge
+from manager.teachers.coach import knowledge, levers
 from manager.teachers.coach.acquaintance import TOLD, Acquaintance
 from manager.teachers.coach.hearing.understanding import Understanding
 from manager.teachers.coach.lesson import Lesson
@@ -82,6 +83,8 @@ _PAUSES = {
     "hold_on": ("Of course. I will wait until you say start.", "No hurry. Say start when you are ready."),
     "unsure": ("Take your time.", "There is no hurry."),
 }
+_MOST_REPEATS = 2
+_OF_THE_MUSIC = {"speak_slower": "slower", "speak_faster": "faster"}
 _MUSIC = ("listen", "start", "again")
 _COURTESIES = ("yes", "no", "greeting", "thanks", "sorry", "pleased", "chat", "dont")
 _NOT_UNDERSTOOD = (
@@ -97,6 +100,7 @@ class Conversation:
         self.acquaintance = Acquaintance(lesson)
         self.thread = Thread(library)
         self._lesson = lesson
+        self._times_left_open: Counter[str] = Counter()
         self._objections = Objections(lesson)
         self._questions = Questions(lesson, library, self.thread)
         self._requests = Requests(lesson, library, self.thread, recordings)
@@ -134,6 +138,10 @@ class Conversation:
     def _in_context(self, heard: Understanding, state: MachineState) -> Understanding:
         """The last change says what "the other way" and "more" are, and what "don't" takes back."""
         way, change = self.thread.direction(), self.thread.last_change
+        if self.thread.just_changed and way and (other := _other_speed(way, heard.text)):
+            return Understanding(["undo", other])
+        if self.thread.just_pointed and (follow_up := _about_that_note(heard)):
+            return Understanding([follow_up], "question", heard.words, heard.text)
         meant = {"other_way": OPPOSITE[way] if way else "undo", "more_so": way or "again", "undo": "undo"}
         if self.thread.just_changed and change and heard.denied in change.wishes:
             meant["dont"] = "undo"
@@ -201,12 +209,22 @@ class Conversation:
             return
         if heard.topic:
             knowledge.explain(turn, heard.topic, lesson.last_review)
+            if heard.topic == "gloves_medical":
+                levers.put_gloves_away(turn)
         elif not [wish for wish in wishes if self._respond(turn, wish, heard)]:
             turn.say(*_NOT_UNDERSTOOD)
             return
         if turn.question or {*wishes} & {"bye", *_PAUSES}:
             return
-        if not lesson.offer:
+        self._times_left_open[open_question] += 1
+        if self._times_left_open[open_question] > _MOST_REPEATS:
+            # They have moved on from that offer.
+            self._times_left_open.clear()
+            goes_on = lesson.start if lesson.pupil.takes else lesson.introduce
+            lesson.ask(
+                turn, turn.one_of("Shall we play?", "Ready for some music?", "Shall we go on?"), goes_on
+            )
+        elif not lesson.offer:
             lesson.ask(turn, turn.one_of("Shall we go on?", "Shall we play?"), lesson.start)
         if not ({*wishes} & {"greeting", *TOLD} and self.acquaintance.ask_next(turn)):
             asks_of_them = open_question.endswith("Or say yes to go on.")
@@ -218,8 +236,9 @@ class Conversation:
             turn.say(*(_REMARKS | _PAUSES)[wish])
         elif wish in TOLD:
             self.acquaintance.hear(turn, wish, heard)
-        elif wish == "ready_in_time":
-            self.acquaintance.tell_prospects(turn)
+        elif wish == "bored":
+            turn.say("Then let us have something new.")
+            self._lesson.suggest_song(turn, self._lesson.songs_after(turn))
         elif wish == "bye":
             self.acquaintance.close(turn)
             turn.say("Thank you for playing. Goodbye!")
@@ -229,7 +248,7 @@ class Conversation:
             turn.say("Everybody feels so at times, and it passes.", "It is hard at first for everybody.")
             self._lesson.ask(turn, "Shall we make it easier for a while?", self._ease)
         else:
-            return self._questions.answer(turn, wish, heard)
+            return self.acquaintance.answer(turn, wish) or self._questions.answer(turn, wish, heard)
         return True
 
     def _ease(self, turn: Turn) -> None:
@@ -248,3 +267,26 @@ class Conversation:
         if guess.mode:
             return f"use {guess.mode.replace('_', ' ')} mode"
         return _GUESSES.get(guess.wishes[0] if guess.wishes else "", "").format(guides=turn.guides)
+
+
+def _other_speed(way: str, text: str) -> str | None:
+    """Where the speed of the voice was taken for that of the music, or the other way round."""
+    meant = re.search(
+        r"\b(?:meant?|no)\W+(?:the |your )?(?:(music|song|tune|tempo)|you\b|voice|talking|speaking)", text
+    )
+    if not meant:
+        return None
+    return (
+        _OF_THE_MUSIC.get(way)
+        if meant[1]
+        else {music: voice for voice, music in _OF_THE_MUSIC.items()}.get(way)
+    )
+
+
+def _about_that_note(heard: Understanding) -> str | None:
+    if re.search(
+        r"\b(?:the )?(?:next (?:one|note)|(?:one|note) after(?: it| that)?|after that)\W*$", heard.text
+    ):
+        return "following_note"
+    asks_how = "help" in heard.wishes or (heard.kind == "question" and heard.text.startswith("how do"))
+    return "fingering" if asks_how and re.search(r"\bplay (?:it|that)\b", heard.text) else None

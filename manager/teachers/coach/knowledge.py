@@ -17,6 +17,8 @@ _DOTTED_QUARTERS = (0.375, 0.75, 1.5, 3, 6)
 
 def explain(turn: Turn, topic: str, review: Review | None) -> None:
     sections, state = prompts.sections("knowledge"), turn.state
+    if topic == "thumb_under" and not turn.at_piano:
+        topic = "thumb_hole"
     fitting = {
         "child": turn.here.child,
         "studio": turn.here.in_a_browser,
@@ -47,7 +49,7 @@ def point_at(turn: Turn, note: Note) -> int:
             bar=bar, note=onsets.index(note.start_quarters) + 1 if note.start_quarters in onsets else None
         )
     )
-    turn.pitch = note.pitch
+    turn.pitch, turn.note = note.pitch, note
     return bar
 
 
@@ -95,6 +97,8 @@ def _point(turn: Turn, target: str, review: Review | None) -> None:
         if before := next((a for a, b in pairwise(song.notes) if a.end_quarters < b.start_quarters), None):
             turn.do(PointAt(bar=(bar := song.bar_at(before.end_quarters).number)))
             turn.say(f"There is one in {turn.named(bar)}.")
+        else:
+            turn.say("This song has none between its notes.")
     elif kind == "note" and (note := _example(which, turn.state)):
         turn.say(
             f"Look at the {name_of(note, turn.state)} that I have lit in {turn.named(point_at(turn, note))}."

@@ -1,10 +1,11 @@
 """How the coach leads: what comes next, given how the last take went."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
 from manager.context.take_report import counts_in_words
-from manager.teachers.coach import feedback, levers, remedies
+from manager.teachers.coach import feedback, knowledge, levers, remedies
 from manager.teachers.coach.pupil import Pupil
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, InterruptSession, ModifyTempo, PlayReference, StartSession
@@ -13,12 +14,14 @@ from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.finding import to_offer
 from songs.library import Entry, Library
+from songs.pitch import pitch_name
 from songs.score import WHOLE_BARS, Segment
 
 _HOPELESS = 0.3
 _STRUGGLING = 0.6
 _SECURE = 0.95
 _ONE_SLIP_IS_FINE_ABOVE = 0.85
+_TRIES_BEFORE_A_CHANGE = 3
 
 Move = Callable[[Turn], object]
 
@@ -40,11 +43,15 @@ class Lesson:
         self.offer_prepares_take = False
         self.last_review: Review | None = None
         self.mode_chosen = False
+        self.mode_asked_for = False
+        """By the learner, who is then asked before it is changed."""
         self.pupil = Pupil()
         self.passage: Segment | None = None
         """The bars being learned, of which the selection may be a drill."""
         self._under_way = False
         self._setbacks = 0
+        self._failures: Counter[Segment] = Counter()
+        self._silent_takes = 0
         self._knows_keys = False
         self.pieces_played: set[str] = set()
         self.remedies_offered: set[tuple[str, str]] = set()
@@ -104,6 +111,7 @@ class Lesson:
 
     def forget_song(self) -> None:
         self.passage, self.last_review, self._setbacks, self._under_way = None, None, 0, False
+        self._failures.clear()
 
     def change_instrument(self) -> None:
         self.forget_song()
@@ -146,10 +154,13 @@ class Lesson:
             turn.say("That was the end of this song.")
             self.suggest_song(turn, self.songs_after(turn))
             return
-        levers.select(turn, following.first_bar, following.last_bar)
+        if not levers.select(turn, following.first_bar, following.last_bar):
+            self.ask_ready(turn)
+            return
         self.choose_passage(following)
-        if turn.state.mode == "off" and self._under_way and not self.mode_chosen:
-            levers.set_mode(turn, "free_adaptive" if turn.at_piano else "hint")
+        may_help = not self.mode_chosen and (turn.at_piano or turn.may_choose_gloves)
+        if turn.state.mode == "off" and self._under_way and may_help:
+            levers.set_mode(turn, turn.limits.mode_for("free_adaptive" if turn.at_piano else "hint"))
         self.demonstrate(turn)
 
     def drill(self, turn: Turn, bars: Segment) -> bool:
@@ -166,8 +177,8 @@ class Lesson:
                 levers.slow_down(turn),
                 levers.shorten(turn),
             ]
-        ):
-            levers.set_mode(turn, "free_adaptive")
+        ) and levers.may_wait(turn):
+            levers.wait_for_them(turn)
 
     def make_harder(self, turn: Turn) -> None:
         self._set_up(turn, quietly=True)
@@ -183,14 +194,9 @@ class Lesson:
         self._set_up(turn, quietly=True)
         before, self.last_review = self.last_review, review
         turn.reason = f"Your last take had {counts_in_words(review)}."
+        self._silent_takes = self._silent_takes + 1 if review.silent else 0
         if review.silent:
-            turn.say("I did not hear any notes.")
-            turn.say(how_to_play(turn))
-            self._knows_keys = True
-            if review.timed:
-                self.offer_take(turn, "Shall I make the music wait for you?", self._wait_for_learner)
-            else:
-                self.ask_ready(turn)
+            self._respond_to_silence(turn, review)
             return
         self._knows_keys, self.mode_chosen = True, False
         self.comment_on(turn, review)
@@ -225,6 +231,20 @@ class Lesson:
             self._setbacks += 1
             self._support(turn, review)
 
+    def _respond_to_silence(self, turn: Turn, review: Review) -> None:
+        turn.say("I did not hear any notes.", "I still hear nothing.")
+        self._knows_keys = True
+        if self._silent_takes % 2:
+            turn.say(how_to_play(turn))
+        elif turn.state.acoustic:
+            knowledge.explain(turn, "microphone", None)
+        else:
+            knowledge.explain(turn, "computer_keys" if turn.here.on_computer_keys else "midi_keyboard", None)
+        if review.timed and levers.may_wait(turn):
+            self.offer_take(turn, "Shall I make the music wait for you?", levers.wait_for_them)
+        else:
+            self.ask_ready(turn)
+
     def _advance(self, turn: Turn) -> None:
         state, passage = turn.state, self.passage or turn.state.segment
         if len(state.segment) < len(passage):
@@ -237,10 +257,15 @@ class Lesson:
         ):
             faster = min(full, state.tempo_multiplier + levers.TEMPO_STEP)
             self.offer_take(turn, "Shall we go a little faster?", partial(levers.set_tempo, wanted=faster))
+        elif self.mode_asked_for and (state.guides or state.haptics.timing == "free"):
+            self.offer_take(turn, "Shall we try it with less help?", self._fade_help)
         elif levers.lower_help(turn):
             self.ask_ready(turn)
         elif state.hands != "both":
             self.offer_take(turn, "Shall we put the hands together?", partial(levers.set_hands, hands="both"))
+        elif turn.limits.bars:
+            turn.say("You can play all that your teacher has set.")
+            self.ask(turn, "Shall we play it once more?", self.start)
         elif levers.passage_from(state.song, passage.last_bar + 1):
             turn.say(f"You can play {turn.named(passage, goes_on=True)} with no help at all.")
             self.ask(turn, "Shall we go on to the next bars?", self.move_on)
@@ -255,6 +280,8 @@ class Lesson:
 
     def _support(self, turn: Turn, review: Review) -> None:
         weakest = feedback.weakest_bars(review) if review.mistakes else turn.state.segment
+        self._failures[review.segment] += 1
+        failures = self._failures[review.segment]
         if self._setbacks % 4 == 0:
             turn.say("This is hard work, so take a break whenever you like.")
         if review.accuracy < _STRUGGLING and turn.state.score_hidden:
@@ -265,13 +292,17 @@ class Lesson:
             and review.timed
             and review.mistakes
             and feedback.trouble_is_finding_notes(review)
+            and levers.may_wait(turn)
         ):
             turn.say("Let us try another way.")
-            levers.set_mode(turn, "free_adaptive")
+            levers.wait_for_them(turn)
+        elif failures % _TRIES_BEFORE_A_CHANGE == 0:
+            self._try_something_else(turn, review, failures // _TRIES_BEFORE_A_CHANGE)
+            return
         elif review.accuracy < _STRUGGLING or not review.completed:
             turn.say("Let us make it easier.", "I will make it a little easier.")
             self.make_easier(turn)
-        elif len(turn.state.segment) > len(weakest):
+        elif len(turn.state.segment) > len(weakest) and failures == 1:
             self.offer_take(
                 turn, f"Shall we work on just {turn.named(weakest)}?", partial(self.drill, bars=weakest)
             )
@@ -279,6 +310,28 @@ class Lesson:
         elif not (review.timed and levers.slow_down(turn)):
             levers.raise_help(turn)
         self.ask_ready(turn)
+
+    def _try_something_else(self, turn: Turn, review: Review, round_number: int) -> None:
+        turn.say("More of the same will not mend this.", "Let us come at it from another side.")
+        wrong = next((note for note in review.written_notes if note.pitch == "unrelated"), None)
+        if round_number == 1 and wrong and wrong.played and wrong.written and not turn.state.song.exercise_by:
+            notes = f"{pitch_name(wrong.played)} {pitch_name(wrong.written)}"
+            self.ask(
+                turn,
+                remedies.OFFERS["finger_change"],
+                partial(self.set_exercise, kind="finger_change", notes=notes),
+            )
+        elif round_number % 2:
+            self.ask(turn, "Shall I play it as you did, and then as it is written?", remedies.play_their_take)
+        else:
+            turn.say("Hard places often come by themselves after a night's sleep.")
+            self.ask(turn, "Shall we leave these bars for today, and go on?", self._leave_for_today)
+
+    def _leave_for_today(self, turn: Turn) -> None:
+        if turn.state.song.exercise_by:
+            self.return_to_song(turn)
+        else:
+            self.move_on(turn)
 
     def hide_score(self, turn: Turn) -> None:
         turn.do(HideScore(state=True))
@@ -291,8 +344,9 @@ class Lesson:
 
         self.ask(turn, question, prepare_and_start, prepares_take=True)
 
-    def _wait_for_learner(self, turn: Turn) -> None:
-        levers.set_mode(turn, "free_adaptive")
+    def _fade_help(self, turn: Turn) -> None:
+        self.mode_asked_for = False
+        levers.lower_help(turn)
 
     def _take_whole_song(self, turn: Turn) -> None:
         self.passage = turn.state.song.whole
@@ -305,7 +359,8 @@ class Lesson:
     def _set_up(self, turn: Turn, quietly: bool = False) -> None:
         """A new song begins with full guidance, unless somebody has chosen otherwise or has played before."""
         pupil, state = self.pupil, turn.state
-        if not (self._under_way or quietly):
+        is_new = state.song.piece not in pupil.pieces_under_way
+        if is_new and not (self._under_way or quietly):
             untouched = (
                 self.passage is None and state.segment == state.song.whole and not state.song.exercise_by
             )
@@ -315,14 +370,26 @@ class Lesson:
                 levers.slow_down(turn)
         self.passage = self.passage or turn.state.segment
         if not (self._under_way or self.mode_chosen or quietly):
-            mode = "fixed_adaptive" if pupil.has_played else "free_adaptive" if turn.at_piano else "force"
+            self._choose_first_mode(turn, is_new)
+        if not quietly:
+            levers.keep_to_the_limits(turn)
+        self._under_way = True
+
+    def _choose_first_mode(self, turn: Turn, is_new: bool) -> None:
+        if turn.state.can_wear_gloves and not turn.may_choose_gloves:
+            levers.set_mode(turn, "off")
+        elif not is_new:
+            turn.say("You know some of this already.")
+            levers.set_mode(turn, "off")
+            turn.reason = "You have played bars of this song with no help before."
+        else:
+            mode = (
+                "fixed_adaptive" if self.pupil.has_played else "free_adaptive" if turn.at_piano else "force"
+            )
             levers.set_mode(turn, turn.limits.mode_for(mode))
             turn.reason = (
                 turn.reason or "A new song is easier with help at first, which I take away as you learn it."
             )
-        if not quietly:
-            levers.keep_to_the_limits(turn)
-        self._under_way = True
 
 
 def as_hard(review: Review, before: Review) -> bool:

@@ -1,5 +1,6 @@
 """The things that the coach can change to make a task easier or harder. Each says what it did."""
 
+from manager.functions.calls import Remember
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import (
     FASTEST_TEMPO,
@@ -32,6 +33,8 @@ _EXPLANATIONS = {
 def set_mode(turn: Turn, wanted: str) -> None:
     if (mode := turn.limits.mode_for(wanted)) != wanted:
         turn.say(f"Your teacher has ruled out {wanted.replace('_', ' ')} mode.")
+        if turn.state.mode not in turn.limits.forbidden_modes:
+            return
     if mode != turn.state.mode and not turn.do(SetHapticMode(mode=mode)):
         return
     if turn.at_piano:
@@ -42,6 +45,31 @@ def set_mode(turn: Turn, wanted: str) -> None:
     else:
         explanation = _EXPLANATIONS.get(mode, "").format(guides=turn.guides)
         turn.say(explanation or f"We are using {mode}: {turn.state.haptics.describe()}.")
+
+
+def may_wait(turn: Turn) -> bool:
+    return turn.limits.no_gloves or "free_adaptive" not in turn.limits.forbidden_modes
+
+
+def wait_for_them(turn: Turn) -> None:
+    if turn.may_choose_gloves or not (turn.state.can_wear_gloves and may_wait(turn)):
+        set_mode(turn, "free_adaptive")
+    elif turn.do(DefineHapticPreset(name="waiting", timing="free")) and turn.do(
+        SetHapticMode(mode="waiting")
+    ):
+        turn.say(f"The music will now wait for each note, and the {turn.guides} stay off.")
+
+
+def note_wish_for_gloves(turn: Turn, wanted: bool) -> None:
+    if turn.state.can_wear_gloves and turn.here.declined_gloves == wanted:
+        turn.here.declined_gloves = not wanted
+        turn.call(Remember(about="wants_gloves", text="yes" if wanted else "no"))
+
+
+def put_gloves_away(turn: Turn) -> None:
+    if turn.state.can_wear_gloves and turn.do(SetHapticMode(mode="off")):
+        note_wish_for_gloves(turn, False)
+        turn.say(f"I will leave the {turn.guides} off until you ask for them.")
 
 
 def _limits(turn: Turn) -> str:
@@ -65,6 +93,9 @@ def hands_apart(turn: Turn) -> bool:
 
 
 def guide_one_hand(turn: Turn, hand: str) -> None:
+    if turn.limits.no_gloves:
+        turn.say(f"Your teacher has ruled out the {turn.guides}.")
+        return
     now = turn.state.presets[turn.state.mode]
     now = now if now.guide else PRESETS[turn.limits.mode_for("hint")]
     fingers = (0, 1, 2) if hand == "left_hand" else (3, 4, 5)
@@ -85,6 +116,8 @@ def lower_help(turn: Turn) -> bool:
 
 def raise_help(turn: Turn) -> bool:
     waits = turn.state.haptics.timing == "free"
+    if turn.state.can_wear_gloves and not turn.may_choose_gloves:
+        return False
     mode = (None if waits else "free_adaptive") if turn.at_piano else _MORE_HELP.get(turn.state.mode, "force")
     while mode in turn.limits.forbidden_modes:
         mode = _MORE_HELP.get(mode)
@@ -115,9 +148,16 @@ def keep_to_the_limits(turn: Turn) -> None:
         set_tempo(turn, state.tempo_multiplier)
     if state.mode in limits.forbidden_modes:
         set_mode(turn, state.mode)
+    if (bars := limits.bars) and not (state.segment.first_bar in bars and state.segment.last_bar in bars):
+        select(turn, bars.first_bar, bars.last_bar)
 
 
 def select(turn: Turn, begin: int, end: int) -> bool:
+    if (bars := turn.limits.bars) and not (
+        begin in bars and (turn.state.song.whole.last_bar if end == -1 else end) in bars
+    ):
+        turn.say(f"Your teacher has set {turn.named(bars)} for now.")
+        return False
     done = turn.do(SelectSegment(begin=begin, end=end))
     if done:
         whole = turn.state.segment == turn.state.song.whole

@@ -1,12 +1,16 @@
-"""The limits on tempo and mode that a human teacher's instructions set."""
+"""The limits on tempo, mode and bars that a human teacher's instructions set."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from manager.teachers.coach.hearing.spelling import respelled
 from manager.teachers.coach.hearing.values import mentions_in, tempo_in
 from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO
 from music_machine.state import MachineState
+from songs.errors import BadInput
+from songs.score import Segment
+from songs.titles import GOOD_MATCH, likeness
 
 _SLOW = 0.85
 _LEAST_HELP_LAST = ("force", "hint", "free_adaptive", "fixed_adaptive", "off")
@@ -20,6 +24,8 @@ class Limits:
     fastest: float = FASTEST_TEMPO
     forbidden_modes: set[str] = field(default_factory=set)
     """Never `off`, as anybody may have the gloves stop."""
+    no_gloves: bool = False
+    bars: Segment | None = None
 
     def tempo_for(self, wanted: float) -> float:
         return min(max(wanted, self.slowest), self.fastest)
@@ -42,6 +48,7 @@ def limits_in(instructions: str, state: MachineState) -> Limits:
     limits = Limits()
     for clause in re.split(r"[;!\n]|[.,](?!\d)|\bbut\b|\band\b(?! \d)", respelled(instructions.casefold())):
         _read_tempo(clause, state, limits)
+        _read_bars(clause, state, limits)
         if state.can_wear_gloves:
             _read_modes(clause, state, limits)
     limits.forbidden_modes.discard("off")
@@ -69,6 +76,19 @@ def _read_tempo(clause: str, state: MachineState, limits: Limits) -> None:
         limits.fastest = min(limits.fastest, tempo)
 
 
+def _read_bars(clause: str, state: MachineState, limits: Limits) -> None:
+    song = state.song
+    of_a_song = re.search(r"\d (?:of|in|from) (.+?)(?: only| this week| today| for now|$)", clause)
+    if song.exercise_by or not re.search(r"\b(?:only|just)\b", clause) or re.search(_DENIES, clause):
+        return
+    if of_a_song and likeness(of_a_song[1], song.title) < GOOD_MATCH:
+        return
+    named = mentions_in(clause, (), state)[0]
+    if [each.name for each in named] == ["bars"]:
+        with suppress(BadInput, TypeError):
+            limits.bars = song.segment(*named[0].value)
+
+
 def _read_modes(clause: str, state: MachineState, limits: Limits) -> None:
     named = [each for each in mentions_in(clause, (), state)[0] if each.name == "mode"]
     modes = {each.value for each in named}
@@ -78,6 +98,7 @@ def _read_modes(clause: str, state: MachineState, limits: Limits) -> None:
         r"|gloves off",
         clause,
     ):
+        limits.no_gloves = True
         limits.forbidden_modes |= {name for name, preset in state.presets.items() if preset.guide}
     elif denial:
         limits.forbidden_modes |= {each.value for each in named if each.start > denial.start()}

@@ -206,6 +206,9 @@ class CoachMemory:
     def _recall(self, turn: Turn, briefly: bool) -> None:
         known = self.known
         assert known
+        if turn.here.child:
+            self._recall_for_a_child(turn, known)
+            return
         if known.last_played:
             turn.say(f"Last time you played {known.last_played}")
             for remark in known.last_remarks[:1]:
@@ -226,6 +229,16 @@ class CoachMemory:
         if known.takes and not briefly:
             turn.say(f"Takes so far: {known.takes}. Bars mastered with no help: {known.bars_mastered}.")
 
+    def _recall_for_a_child(self, turn: Turn, known: Recollection) -> None:
+        turn.say(
+            f"Last time you played {known.latest[0]}."
+            if known.latest and known.takes
+            else "This is our first day."
+        )
+        if known.bars_mastered:
+            bars = "a bar" if known.bars_mastered == 1 else f"{known.bars_mastered} bars"
+            turn.say(f"You can play {bars} all by yourself!")
+
     def _offer(self, turn: Turn, drill: Drill) -> None:
         where = f" on the {label_of(drill.instrument)}" if drill.instrument != turn.state.instrument else ""
         turn.say(f"I suggest {drill.where} of {drill.song}{where}, as {drill.reason}.")
@@ -244,7 +257,9 @@ class CoachMemory:
         )
         if drill.hands != turn.state.hands:
             levers.set_hands(turn, drill.hands)
-        levers.set_mode(turn, drill.mode)
+        levers.set_mode(
+            turn, turn.limits.mode_for(drill.mode) if turn.may_choose_gloves or turn.at_piano else "off"
+        )
         if drill.tempo != turn.state.tempo_multiplier:
             levers.set_tempo(turn, drill.tempo)
         if drill.routine:
@@ -307,6 +322,9 @@ class CoachMemory:
 def _is_within_limits(turn: Turn, modes: set[str], tempo: float | None = None) -> bool:
     """A routine sets its own modes and tempo as it goes."""
     limits = turn.limits
+    if modes and turn.here.declined_gloves and turn.state.can_wear_gloves and not limits.no_gloves:
+        turn.say(f"That uses the {turn.guides}, which you did not want. Say gloves on first, if you now do.")
+        return False
     if modes & limits.forbidden_modes or (tempo and limits.tempo_for(tempo) != tempo):
         turn.say("That would go beyond the tempo or the help that your teacher has set, so I will leave it.")
         return False

@@ -35,9 +35,10 @@ class Objections:
 
     def _reason_against(self, turn: Turn, heard: Understanding) -> str:
         review, state = self._lesson.last_review, turn.state
-        if review is None or review.silent or heard.title or review.segment != state.segment:
+        if review is None or review.silent or heard.title or state.segment.first_bar not in review.segment:
             return ""
         wants_force = heard.mode == "force" or "full_guidance" in heard.wishes
+        wants_force &= review.segment == state.segment and "force" not in turn.limits.forbidden_modes
         if review.accuracy < _INSECURE_BELOW:
             if "faster" in heard.wishes or (heard.tempo_multiplier or 0) > state.tempo_multiplier:
                 return (

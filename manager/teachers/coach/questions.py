@@ -52,6 +52,8 @@ class Questions:
                 self._tell_fingering(turn, heard)
             case "what_notes" | "show_note":
                 self._tell_notes(turn, heard, only_show=wish == "show_note")
+            case "following_note":
+                self._tell_following_note(turn)
             case "note_length":
                 self._tell_length(turn, heard)
             case "where_breathe":
@@ -128,6 +130,19 @@ class Questions:
                 turn.say(f"I have lit {turn.named(bars.first_bar)}.")
             which = "first notes" if notes[_MOST_NOTES_NAMED:] else "notes"
             turn.say(f"The {which} of {turn.named(bars, goes_on=True)} are {names}.")
+
+    def _tell_following_note(self, turn: Turn) -> None:
+        last = self._thread.note
+        later = (
+            n
+            for n in turn.state.song.notes
+            if last and n.staff == last.staff and n.start_quarters > last.start_quarters
+        )
+        if note := next(later, None):
+            bar = turn.named(knowledge.point_at(turn, note))
+            turn.say(f"Next is {knowledge.name_of(note, turn.state)}, which I have lit in {bar}.")
+        else:
+            turn.say("That was the last note.")
 
     def _tell_length(self, turn: Turn, heard: Understanding) -> None:
         notes = self._notes_meant(turn, heard)

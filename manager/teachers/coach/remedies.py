@@ -17,6 +17,8 @@ _FOR_PATTERN: dict[str, Kind] = {
     "finger_change": "finger_change",
     "cut_short": "long_notes",
     "lost_beat": "rhythm",
+    "late_alike": "rhythm",
+    "early_alike": "rhythm",
     "dotted_rhythm": "rhythm",
 }
 _BETTER_HEARD_THAN_TOLD = ("other_key", "rests", "hand_lag", "balance")
@@ -59,11 +61,13 @@ def let_them_feel(turn: Turn) -> None:
     state = turn.state
     if not state.can_wear_gloves:
         turn.say("The gloves do not fit this instrument, so listen instead.")
+    elif turn.limits.no_gloves:
+        turn.say(f"Your teacher has ruled out the {turn.guides}, so listen instead.")
     elif state.paused:
         turn.say("The gloves stay still until you tell me that all is well with them, so listen instead.")
     else:
         turn.say(f"Do not play. Just let the {turn.guides} show you.")
-    turn.music = Demonstrate(gloves=state.can_wear_gloves and not state.paused)
+    turn.music = Demonstrate(gloves=state.can_wear_gloves and not (state.paused or turn.limits.no_gloves))
 
 
 def play_their_take(turn: Turn) -> None:

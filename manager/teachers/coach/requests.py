@@ -32,6 +32,7 @@ _MODES = {
     "full_guidance": "force",
     "help_on_slips": "fixed_adaptive",
 }
+_WANT_GLOVES = ("tap_only", "full_guidance", "help_on_slips")
 _NEEDS_MORE = {
     "set_bars": "Which bars would you like? Say, for example, bars 3 to 6.",
     "bars_with_a_gap": "I can take only bars that follow on from each other. Which shall it be?",
@@ -67,10 +68,13 @@ class Requests:
         if heard.hands and turn.at_piano and not levers.set_hands(turn, heard.hands):
             return False
         if heard.hands in ("left", "right") and not turn.at_piano:
-            lesson.mode_chosen = True
+            lesson.mode_chosen = lesson.mode_asked_for = True
+            levers.note_wish_for_gloves(turn, True)
             levers.guide_one_hand(turn, f"{heard.hands}_hand")
         if heard.mode:
-            lesson.mode_chosen = True
+            lesson.mode_chosen = lesson.mode_asked_for = True
+            if heard.mode != "off":
+                levers.note_wish_for_gloves(turn, True)
             levers.set_mode(turn, heard.mode)
         if heard.partner:
             if not turn.seat(heard.partner, self._library):
@@ -95,7 +99,16 @@ class Requests:
     def grant(self, turn: Turn, wish: str, heard: Understanding) -> None:
         lesson, state = self._lesson, turn.state
         lesson.mode_chosen |= wish in ("more_help", "less_help", "keep_time", *_MODES)
+        lesson.mode_asked_for |= wish in _MODES
+        if wish in _WANT_GLOVES or (wish in ("no_help", "more_help") and "glove" in heard.text):
+            levers.note_wish_for_gloves(turn, wish != "no_help")
         match wish:
+            case "wait_for_me":
+                levers.wait_for_them(turn)
+            case "more_help" if state.mode == "force" and state.can_wear_gloves:
+                turn.say(f"The {turn.guides} are guiding every note already.")
+                if "glove" not in heard.text:
+                    levers.slow_down(turn)
             case "slower" | "faster":
                 step = levers.TEMPO_STEP if wish == "faster" else -levers.TEMPO_STEP
                 levers.set_tempo(turn, state.tempo_multiplier + step)

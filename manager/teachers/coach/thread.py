@@ -10,6 +10,7 @@ from music_machine.commands import SetVoiceSpeed, SetVolume
 from music_machine.state import CHANNELS, MachineState
 from songs.errors import BadInput
 from songs.library import Library
+from songs.score import Note
 
 _PAIRS = (
     ("slower", "faster"),
@@ -38,7 +39,9 @@ class Thread:
     def __init__(self, library: Library) -> None:
         self.last_speech = ""
         self.pitch: int | None = None
-        self.just_changed = False
+        self.note: Note | None = None
+        self.just_changed = self.just_pointed = False
+        self._reason_for_the_offer = ""
         self._library = library
         self._changes: list[Change] = []
         self._titles: list[str] = []
@@ -50,11 +53,14 @@ class Thread:
     def note_song(self, title: str) -> None:
         self._titles = [*(each for each in self._titles[-_MOST_CHANGES:] if each != title), title]
 
-    def note(self, turn: Turn, before: MachineState, wishes: list[str]) -> None:
+    def follow(self, turn: Turn, before: MachineState, wishes: list[str]) -> None:
         self.last_speech = (
             " ".join(filter(None, (turn.statement, "" if turn.music else turn.question))) or self.last_speech
         )
-        self.pitch = turn.pitch or self.pitch
+        self.pitch, self.note = turn.pitch or self.pitch, turn.note or self.note
+        self.just_pointed = bool(turn.note or (self.just_pointed and turn.pitch))
+        if turn.reason or turn.changes_something:
+            self._reason_for_the_offer = "" if turn.changes_something else turn.reason
         self.just_changed = turn.changes_something and "undo" not in wishes
         if self.just_changed:
             now, then = turn.state.tempo_multiplier, before.tempo_multiplier
@@ -73,7 +79,9 @@ class Thread:
         )
 
     def explain(self, turn: Turn) -> None:
-        if change := self.last_change:
+        if self._reason_for_the_offer:
+            turn.say(f"{self._reason_for_the_offer} So I think that it is the best next step.")
+        elif change := self.last_change:
             turn.say(f"{change.reason} I said: {change.statement}")
         else:
             turn.say("I have not changed anything so far.")

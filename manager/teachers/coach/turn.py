@@ -13,7 +13,7 @@ from music_machine.machine import Machine
 from music_machine.state import KEYBOARDS, MachineState, Partner, arranged_for
 from songs.errors import BadInput
 from songs.library import Library
-from songs.score import Score, Segment
+from songs.score import Note, Score, Segment
 
 
 class Turn:
@@ -32,6 +32,8 @@ class Turn:
         """Why the coach changed something, where the learner had not asked for it."""
         self.pitch: int | None = None
         """The note that it spoke of."""
+        self.note: Note | None = None
+        """The one on the page that it lit."""
         self._rehearsal = Machine(state)
         self._changes: list[Command] = []
         self._sentences: list[str] = []
@@ -43,6 +45,10 @@ class Turn:
     @property
     def limits(self) -> Limits:
         return limits_in(self.here.instructions, self.state)
+
+    @property
+    def may_choose_gloves(self) -> bool:
+        return not (self.here.declined_gloves or self.limits.no_gloves)
 
     @property
     def statement(self) -> str:

@@ -1,4 +1,4 @@
-"""Pieces get an identity, takes their coverage, and profiles an age and minutes.
+"""Pieces get an identity, takes their coverage, and profiles what the coach asks.
 Skills are worked out again from the takes."""
 
 from typing import Any
@@ -27,6 +27,8 @@ def upgrade() -> None:
     op.add_column("learners", sa.Column("age", sa.Integer))
     op.add_column("learners", sa.Column("age_since", sa.Date))
     op.add_column("learners", sa.Column("minutes", sa.Integer))
+    op.add_column("learners", sa.Column("has_played", sa.Boolean))
+    op.add_column("learners", sa.Column("wants_gloves", sa.Boolean))
     # A new table, since the review must stay last: SQLite reads through it to reach what follows.
     new = op.create_table(
         "takes_2",

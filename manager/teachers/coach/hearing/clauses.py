@@ -9,7 +9,7 @@ from manager.teachers.coach.hearing.values import HIDDEN, Mention
 
 _BREAK = re.compile(
     r"[,;!?，。！？]|[.:](?!\d)| - |\b(?:and then|and|then|but|because|so(?= (?:just|can|could"
-    r"|let|please)))\b"
+    rf"|let|please)))\b|(?<={HIDDEN}) (?=with no |without )"
 )
 _GOES_WITH_A_VALUE = re.compile(
     r"a|actually|again|all|and|at|bad|bars?|but|can|change|could|do|for|go|i|ill|in|instead|is|it|just|lets?|make"
