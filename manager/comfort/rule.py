@@ -131,7 +131,8 @@ class ComfortRule:
             self._asked = replace(asked, is_first=False)
             return Ruling(
                 [],
-                "I need a plain yes or no about the gloves. If anything hurts or feels numb, say no, and rest.",
+                "I need a plain yes or no about the gloves. If anything hurts or feels numb, say no, "
+                "and rest.",
                 _COMFORTABLE,
             )
         return self._after_reassurance(meaning, state, asked)

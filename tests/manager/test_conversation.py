@@ -308,3 +308,32 @@ def test_undoing_names_what_came_back(library):
     room = Room(library)
     room.say("hint mode", "force mode")
     assert "It is back as it was: hint mode." in room.say("undo that")
+
+
+@pytest.mark.parametrize(
+    ("words", "faster"),
+    [("make it slow", False), ("too slow", True), ("make it fast", True), ("too fast", False)],
+)
+def test_without_the_encoder_a_wish_and_a_complaint_go_opposite_ways(library, no_encoder, words, faster):
+    room = Room(library)
+    room.say(words)
+    assert room.state.tempo_multiplier == (1.15 if faster else 0.85)
+
+
+def test_the_voice_and_the_music_can_be_mistaken_for_each_other(library):
+    room = Room(library)
+    room.say("talk slower", "no I meant the music")
+    assert (room.state.voice_speed, room.state.tempo_multiplier) == (1, 0.85)
+
+
+def test_questions_follow_on_from_the_note_that_was_lit(library):
+    room = Room(library)
+    assert "It is F" in room.say("what's the second note in bar 3?")
+    assert "For F" in room.say("how do I play it?")
+    assert "Next is E" in room.say("and the next one?")
+
+
+def test_an_offer_that_is_passed_over_lapses(library):
+    room = Room(library)
+    room.say("another song", "what's a bar?", "what's a rest?")
+    assert "Shall we try" not in room.say("what is a tie?")

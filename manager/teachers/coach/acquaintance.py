@@ -172,7 +172,8 @@ class Acquaintance:
                 turn.say(pupil.homework or "I have given you nothing to practise yet.")
             case "teacher_said" if turn.here.instructions:
                 turn.say(
-                    f"Your teacher asks: {turn.here.instructions[:_LONGEST_GOAL].rstrip('.')}. I keep to that."
+                    f"Your teacher asks: {turn.here.instructions[:_LONGEST_GOAL].rstrip('.')}. I keep "
+                    "to that."
                 )
             case "teacher_said":
                 turn.say("No teacher has left me any instructions for you.")
