@@ -202,6 +202,9 @@ class MachineState:
         if self.partner == "orchestra" or (self.accompaniment == "off" and not is_the_partner):
             return []
         unasked = self.accompaniment == "auto" and not is_the_partner
+        # Through a microphone, a band can be taken for the player or drown them.
+        if unasked and self.acoustic and not listening:
+            return []
         if self.song.band:
             return band_of(passage)
         if (style := self.style) is None or (unasked and listening):

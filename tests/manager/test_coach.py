@@ -83,7 +83,7 @@ def test_it_names_the_weak_bars_and_drills_them(library):
 def test_a_hopeless_take_is_stopped_and_made_easier(library):
     take = [replace(b, pitch=71) for b in clean(state_of(library.find("twinkle")).passage())]
     room = Room(library, take=take)
-    room.say("gloves off", "start")
+    room.say("off mode", "start")
     assert ("InterruptSession", True) in room.calls
     assert (room.state.mode, room.state.tempo_multiplier, room.state.segment) == (
         "fixed_adaptive",

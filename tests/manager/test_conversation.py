@@ -178,6 +178,7 @@ def test_it_gets_to_know_the_learner_and_shapes_the_lesson(library):
     assert [(each["about"], each["text"]) for each in kept] == [
         ("minutes", "10"),
         ("level", "beginner"),
+        ("has_played", "no"),
         ("age", "6"),
     ]
     assert changes(room) == []

@@ -1,16 +1,15 @@
-"""How the coach gets to know the learner, shapes the lesson to them, and closes it."""
+"""How the coach gets to know the learner, and answers what they ask about themselves."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from datetime import date
 
 from learner.recollection import Recollection
 from manager.functions.calls import Remember
-from manager.teachers.coach import feedback
+from manager.teachers.coach.goal import Goal
 from manager.teachers.coach.hearing import facts
 from manager.teachers.coach.hearing.understanding import Understanding
-from manager.teachers.coach.lesson import Lesson, as_hard
+from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.turn import Turn
 
 TOLD = ("age", "beginner", "experienced", "minutes", "goal", "goal_dropped", "daily_practice")
@@ -21,28 +20,21 @@ _QUESTIONS = {
     "goal": "What would you like to be able to play, and by when?",
 }
 _OLDEST_CHILD = 11
-_DAYS_TO_POLISH = 3
-_BARS_A_DAY = 4
-_LONGEST_GOAL = 200
-_WORTH_COUNTING = 0.6
-_CORRECTS = re.compile(
-    r"\b(?:actually|moved|postponed|brought forward|put back|changed|instead|i meant?|now)\b"
-)
+_LONGEST_QUOTE = 200
 
 
 class Acquaintance:
     """Asks each question once, at a pause, and never in a way that holds the lesson up."""
 
     def __init__(self, lesson: Lesson) -> None:
-        self.today = date.today()
-        self._lesson = lesson
+        self.goal = Goal(lesson)
         self._pupil = lesson.pupil
         self._asked: set[str] = set()
         self._open = ""
 
     def know(self, known: Recollection, turn: Turn) -> None:
         pupil = self._pupil
-        self.today = date.fromisoformat(known.today) if known.today else self.today
+        self.goal.today = date.fromisoformat(known.today) if known.today else self.goal.today
         pupil.age, pupil.minutes = known.age, known.minutes
         pupil.goal, pupil.goal_by = known.goal or (known.goals, None)
         pupil.has_played = True if known.level != "beginner" else known.has_played
@@ -79,6 +71,11 @@ class Acquaintance:
         asked, self._open, text = self._open, "", heard.text
         if asked in ("age", "minutes") and re.fullmatch(r"(?:about |maybe )?\d+\W*", text):
             return Understanding([asked], "answer", heard.words, text)
+        is_a_remark = (
+            heard.kind != "request" and {*heard.wishes} <= {"chat", "no", "sorry"} and not heard.topic
+        )
+        if is_a_remark and self.goal.is_moved_by(text):
+            return Understanding(["goal"], "correction", heard.words, text)
         if (
             not asked
             or heard.kind == "question"
@@ -97,7 +94,7 @@ class Acquaintance:
             is_vague or (heard.instrument and not re.search("use|switch|want", text))
         ):
             wish = "beginner" if re.search(r"\b(?:no|none|nothing|never|not|nope)\b", text) else "experienced"
-        elif asked == "goal" and facts.date_in(text, self.today):
+        elif asked == "goal" and facts.date_in(text, self.goal.today):
             wish = "goal"
         return replace(Understanding([wish], "answer"), words=heard.words, text=text) if wish else heard
 
@@ -137,13 +134,11 @@ class Acquaintance:
                 turn.call(Remember(about="has_played", text="yes"))
                 turn.say("That will help you. I will give you less help at first.")
             case "goal":
-                self._hear_goal(turn, heard)
+                self.goal.hear(turn, heard)
             case "goal_dropped" if pupil.goal:
-                self._lesson.ask(
-                    turn, f"Shall I forget this goal: {pupil.goal.rstrip('.')}?", self._drop_goal
-                )
+                self.goal.offer_to_drop(turn)
             case "daily_practice":
-                turn.call(Remember(about="assigned", text=f"Their own plan: {heard.words[:_LONGEST_GOAL]}"))
+                turn.call(Remember(about="assigned", text=f"Their own plan: {heard.words[:_LONGEST_QUOTE]}"))
                 turn.say(
                     "I have noted that plan. Give each day a warm-up, then the hard bars slowly, and "
                     "then one "
@@ -157,11 +152,11 @@ class Acquaintance:
         pupil = self._pupil
         match wish:
             case "ready_in_time":
-                self.tell_prospects(turn)
+                self.goal.tell_prospects(turn)
             case "time_left" if pupil.minutes_left is not None:
                 turn.say(f"We have about {pupil.minutes_left} of our {pupil.minutes} minutes left.")
             case "time_left" if pupil.goal_by:
-                self.tell_prospects(turn)
+                self.goal.tell_prospects(turn)
             case "time_left":
                 turn.say(
                     "As long as you like. Tell me how many minutes you have, and I will watch the clock."
@@ -172,7 +167,7 @@ class Acquaintance:
                 turn.say(pupil.homework or "I have given you nothing to practise yet.")
             case "teacher_said" if turn.here.instructions:
                 turn.say(
-                    f"Your teacher asks: {turn.here.instructions[:_LONGEST_GOAL].rstrip('.')}. I keep "
+                    f"Your teacher asks: {turn.here.instructions[:_LONGEST_QUOTE].rstrip('.')}. I keep "
                     "to that."
                 )
             case "teacher_said":
@@ -180,82 +175,3 @@ class Acquaintance:
             case _:
                 return False
         return True
-
-    def count_down(self, turn: Turn) -> None:
-        if (by := self._pupil.goal_by) and (days := (by - self.today).days) >= 0:
-            when = {0: "is today", 1: "is tomorrow"}.get(days, f"is {days} days away")
-            turn.say(f"The day that you are aiming for {when}.")
-
-    def tell_prospects(self, turn: Turn) -> None:
-        """Planned backwards from the date."""
-        song, by = turn.state.song, self._pupil.goal_by
-        if by is None:
-            turn.say(
-                "Tell me the date and the tune, and I will work it out. A short tune takes a week or two."
-            )
-            return
-        days = max(0, (by - self.today).days)
-        learning_days = max(1, days - _DAYS_TO_POLISH)
-        bars_a_day = -(-len(song.whole) // learning_days)
-        verdict = "That is enough time" if bars_a_day <= _BARS_A_DAY else "That is tight"
-        turn.say(f"You have {days} {'day' if days == 1 else 'days'}. {verdict} for {song.title}:")
-        pace = "a bar" if bars_a_day == 1 else f"{bars_a_day} bars"
-        turn.say(f"learn {pace} a day, and keep the last days for playing it through.")
-
-    def close(self, turn: Turn) -> None:
-        """What was gained, and what to practise."""
-        if not (takes := self._pupil.takes_of_songs):
-            return
-        title = Counter(song for song, _ in reversed(takes)).most_common(1)[0][0]
-        last = next(review for song, review in reversed(takes) if song == title)
-        first = next(
-            review for song, review in takes if song == title and (as_hard(last, review) or review is last)
-        )
-        count, bars = len(last.written_notes), last.bar_names.span(last.segment, goes_on=True)
-        if last.notes_right > first.notes_right:
-            turn.say(
-                f"Today {bars} of {title} went from {first.notes_right} to {last.notes_right} of "
-                f"{count} notes right."
-            )
-        elif last.accuracy < _WORTH_COUNTING:
-            turn.say(f"Today you made a start on {bars} of {title}, and found out where it is hard.")
-        else:
-            turn.say(f"Today you played {bars} of {title} with {last.notes_right} of {count} notes right.")
-        if last.mistakes:
-            weakest = last.bar_names.span(feedback.weakest_bars(last), goes_on=True)
-            homework = f"Practise {weakest} of {title} slowly, a few minutes each day."
-        else:
-            homework = f"Play {bars} of {title} once each day, so that it stays with you."
-        turn.call(Remember(about="assigned", text=homework[:400]))
-        turn.say(homework)
-        self._pupil.homework = homework
-
-    def _drop_goal(self, turn: Turn) -> None:
-        turn.call(Remember(about="goal_reached", text=self._pupil.goal[:_LONGEST_GOAL]))
-        self._pupil.goal, self._pupil.goal_by = "", None
-        turn.say("It is forgotten.")
-        self._lesson.ask_ready(turn)
-
-    def _hear_goal(self, turn: Turn, heard: Understanding) -> None:
-        pupil = self._pupil
-        by = facts.date_in(heard.text, self.today)
-        only_the_date = bool(by and pupil.goal_by and _CORRECTS.search(heard.text))
-        if not only_the_date:
-            lead = re.match(
-                r"(?i).*?\bmy (?:goal|aim|dream) is (?:to )?|.*\bminutes\b.*?\b(?:and|but) ", heard.words
-            )
-            pupil.goal = heard.words[lead.end() if lead else 0 :][:_LONGEST_GOAL] or heard.words
-        pupil.goal_by = by
-        turn.call(Remember(about="goals", text=pupil.goal, by=pupil.goal_by))
-        turn.say(
-            f"I have noted that goal, for {pupil.goal_by.day} {pupil.goal_by:%B}."
-            if pupil.goal_by
-            else "I have noted that goal."
-        )
-        if pupil.goal_by and not heard.title:
-            self.tell_prospects(turn)
-        if heard.title:
-            self._lesson.offer_song(turn, heard.title)
-        elif not (only_the_date or re.search(r"\bplay (?:this|it)\b", heard.text)):
-            question = f"Which tune will you play? Name one, or say yes for {turn.state.song.title}."
-            self._lesson.ask(turn, question, self._lesson.introduce)

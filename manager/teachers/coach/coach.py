@@ -21,7 +21,7 @@ from manager.context.news import (
 from manager.functions.calls import LoadSong
 from manager.functions.recordings import Recordings
 from manager.language.reading import read
-from manager.teachers.coach import knowledge, levers
+from manager.teachers.coach import closing, knowledge, levers
 from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.conversation import Conversation
 from manager.teachers.coach.hearing.understanding import Understanding, understand
@@ -35,7 +35,7 @@ from music_machine.haptics.comfort import fingers_in_words
 from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
-_WENT_WELL = 0.8
+_WENT_WELL = 0.9
 _FEAR = re.compile(r"(?<!not )\b(?:scared|afraid|frightened)\b")
 _ABOUT_THE_HANDS = (
     "set_hands",
@@ -238,7 +238,7 @@ class Coach:
         pupil, acquaintance = self._lesson.pupil, self._conversation.acquaintance
         if pupil.has_run_out_of_time(now_s):
             turn.say(f"Our {pupil.minutes} minutes are up.")
-            acquaintance.close(turn)
+            closing.sum_up(turn, pupil)
             pupil.began_s = math.inf
             self._lesson.ask(turn, "Shall we end with one more play-through?", self._lesson.start)
         elif (
@@ -261,7 +261,7 @@ class Coach:
         if turn.here.declined_gloves and turn.state.can_wear_gloves:
             turn.say(f"The {turn.guides} stay off until you ask for them.")
         if arrived.known:
-            self._conversation.acquaintance.count_down(turn)
+            self._conversation.acquaintance.goal.count_down(turn)
             self._conversation.memory.welcome(turn, arrived.known, arrived.song_chosen)
         if turn.question:
             return

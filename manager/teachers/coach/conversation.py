@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from manager.functions.recordings import Recordings
-from manager.teachers.coach import knowledge, levers
+from manager.teachers.coach import closing, knowledge, levers
 from manager.teachers.coach.acquaintance import TOLD, Acquaintance
 from manager.teachers.coach.hearing.understanding import Understanding
 from manager.teachers.coach.lesson import Lesson
@@ -240,7 +240,7 @@ class Conversation:
             turn.say("Then let us have something new.")
             self._lesson.suggest_song(turn, self._lesson.songs_after(turn))
         elif wish == "bye":
-            self.acquaintance.close(turn)
+            closing.sum_up(turn, self._lesson.pupil)
             turn.say("Thank you for playing. Goodbye!")
         elif wish == "dont":
             turn.say("All right, I will leave it as it is.", "Understood. Nothing changes.")

@@ -51,6 +51,7 @@ class Lesson:
         self._under_way = False
         self._setbacks = 0
         self._failures: Counter[Segment] = Counter()
+        self._other_ways: Counter[Segment] = Counter()
         self._silent_takes = 0
         self._knows_keys = False
         self.pieces_played: set[str] = set()
@@ -111,7 +112,7 @@ class Lesson:
 
     def forget_song(self) -> None:
         self.passage, self.last_review, self._setbacks, self._under_way = None, None, 0, False
-        self._failures.clear()
+        self._failures, self._other_ways = Counter(), Counter()
 
     def change_instrument(self) -> None:
         self.forget_song()
@@ -296,8 +297,9 @@ class Lesson:
         ):
             turn.say("Let us try another way.")
             levers.wait_for_them(turn)
-        elif failures % _TRIES_BEFORE_A_CHANGE == 0:
-            self._try_something_else(turn, review, failures // _TRIES_BEFORE_A_CHANGE)
+        elif failures >= _TRIES_BEFORE_A_CHANGE * (self._other_ways[review.segment] + 1):
+            self._other_ways[review.segment] += 1
+            self._try_something_else(turn, review, self._other_ways[review.segment])
             return
         elif review.accuracy < _STRUGGLING or not review.completed:
             turn.say("Let us make it easier.", "I will make it a little easier.")

@@ -144,6 +144,11 @@ def test_our_own_clicks_backing_and_voice_are_never_graded(recordings, instrumen
     assert review.silent
 
 
+def test_a_take_by_microphone_has_no_accompaniment_until_one_is_chosen():
+    state = seated("recorder", tune('"F"F A c A|"C"G c e c|'))
+    assert state.has_band and not state.band_in(state.passage())
+
+
 @pytest.mark.parametrize(("instrument", "style"), [("piano", "arpeggio"), ("recorder", "walking")])
 def test_our_own_accompaniment_is_never_graded(instrument, style):
     state = seated(

@@ -119,6 +119,9 @@ def understand(
         _take_values(found, mentions, state)
         return found
     clauses = clauses_that_count(text, hidden, mentions) if re.search(r"\w", text) else []
+    if clauses and re.fullmatch(r"\W*\d{1,3}\W*", text) and not mentions:
+        found.kind, found.guess = "answer", _likeliest(clauses[0], found, state)
+        return found
     asking = [clause for clause in clauses if clause.asks_for_something]
     for clause in clauses:
         _take_intent(found, clause)
