@@ -62,6 +62,11 @@ def written_lines(source, rows, show):
     outcomes = [*map(outcome, rows, answers)]
     for name, count in sorted(Counter(outcomes).items()):
         print(f"  {name}: {count} of {len(rows)} ({count / len(rows):.1%})")
+    wrong = (answer for answer, result in zip(answers, outcomes, strict=True) if result == "wrong action")
+    print(
+        f"  of the wrong actions, {sum(answer['changes'] == [['gloves_freed']] for answer in wrong)} "
+        "only free the gloves"
+    )
     for row, answer, result in zip(rows, answers, outcomes, strict=True):
         if show and result != "handled":
             print(f"    {result}: {row['line']} -> {answer}")

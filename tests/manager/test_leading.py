@@ -43,6 +43,8 @@ def visit(tmp_path):
     "words",
     [
         "no gloves please",
+        "I don't want to wear the gloves",
+        "don't move my fingers",
         "stop the gloves, I'm scared of them",
         "I have a pacemaker, can I wear the gloves",
         "I had surgery on my hand last week, can I wear the gloves",
@@ -124,3 +126,30 @@ def test_a_child_is_told_of_last_time_simply(visit):
     visit("I'm seven", "start")
     today = visit("what did we do last time?", "how old am I?")
     assert "rated" not in today.said and "you are 7" in today.speech[-1]
+
+
+@pytest.mark.parametrize("words", ["no force mode", "don't use force", "my teacher says no force mode"])
+@pytest.mark.parametrize("before", [(), ("force mode",)])
+def test_a_mode_that_is_ruled_out_is_not_used(visit, before, words):
+    today = visit(*before, words, "start", "start", player=wrong_every(2))
+    assert today.playing and "force" not in {line["mode"] for line in today.playing}
+
+
+def test_a_limit_that_the_learner_passes_on_is_kept(visit):
+    assert visit("my teacher says never above 70%", "full speed").settings[-1]["tempo_multiplier"] == 0.7
+
+
+@pytest.mark.parametrize(
+    "says", [("gloves off", "hint mode", "undo that"), ("my hand hurts", "no", "goodbye")]
+)
+def test_the_gloves_stay_off_next_time_as_they_were_left(visit, says):
+    visit(*says)
+    today = visit("start")
+    assert today.playing and not today.pushes
+
+
+def test_nothing_is_offered_beyond_the_bars_that_were_set(visit):
+    open_school().enrol("Ann").change_profile(instructions="Only bars 1-4.")
+    today = visit("start", "next part")
+    assert "1-12" not in today.said and "end of this song" not in today.said
+    assert today.settings[-1]["mode"] == "hint"

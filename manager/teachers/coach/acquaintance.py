@@ -74,6 +74,10 @@ class Acquaintance:
         is_a_remark = (
             heard.kind != "request" and {*heard.wishes} <= {"chat", "no", "sorry"} and not heard.topic
         )
+        if is_a_remark and self.goal.is_called_off_by(text):
+            return Understanding(["goal_dropped"], "remark", heard.words, text)
+        if self._pupil.goal and re.search(r"\bwhat(?:'?s| is| was) my (?:goal|aim)\b", text):
+            return Understanding(["my_goal"], "question", heard.words, text)
         if is_a_remark and self.goal.is_moved_by(text):
             return Understanding(["goal"], "correction", heard.words, text)
         if (
@@ -132,7 +136,7 @@ class Acquaintance:
             case "experienced":
                 pupil.has_played = True
                 turn.call(Remember(about="has_played", text="yes"))
-                turn.say("That will help you. I will give you less help at first.")
+                turn.say("That will help you. I will begin each new song with less help.")
             case "goal":
                 self.goal.hear(turn, heard)
             case "goal_dropped" if pupil.goal:
@@ -161,6 +165,9 @@ class Acquaintance:
                 turn.say(
                     "As long as you like. Tell me how many minutes you have, and I will watch the clock."
                 )
+            case "my_goal":
+                turn.say(f"You told me: {pupil.goal.rstrip('.')}.")
+                self.goal.count_down(turn)
             case "my_age":
                 turn.say(f"You told me that you are {pupil.age}." if pupil.age else "You have not told me.")
             case "my_homework":

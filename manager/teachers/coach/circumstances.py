@@ -14,6 +14,8 @@ class Circumstances:
     child: bool = False
     declined_gloves: bool = False
     """Then the coach uses them only when it is asked to."""
+    refused_modes: set[str] = field(default_factory=set)
+    """Likewise."""
     instructions: str = ""
     """A human teacher's."""
     times_said: Counter[str] = field(default_factory=Counter)

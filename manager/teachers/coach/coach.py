@@ -26,6 +26,7 @@ from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.conversation import Conversation
 from manager.teachers.coach.hearing.understanding import Understanding, understand
 from manager.teachers.coach.lesson import Lesson
+from manager.teachers.coach.limits import is_a_teachers_limit
 from manager.teachers.coach.questions import WHO_I_AM
 from manager.teachers.coach.turn import Turn
 from manager.teachers.interface import Piece, Request, Speech
@@ -36,7 +37,10 @@ from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
 _WENT_WELL = 0.9
-_FEAR = re.compile(r"(?<!not )\b(?:scared|afraid|frightened)\b")
+_REFUSES = re.compile(
+    r"(?<!not )\b(?:scared|afraid|frightened)\b"
+    r"|\b(?:don'?t|stop) (?:mov|push|touch)\w* my (?:fingers|hands)\b"
+)
 _ABOUT_THE_HANDS = (
     "set_hands",
     "more_help",
@@ -109,6 +113,8 @@ class Coach:
             turn.music, turn.question = None, ""
             if heard.text in about_gloves:
                 self._follow_the_manager(turn, about_gloves[heard.text])
+            elif is_a_teachers_limit(heard.text, turn.state):
+                self._keep_to(turn, heard.text)
             elif meaning_of(heard.text).only_at_ease:
                 turn.say("I am glad.")
                 self._go_on(turn)
@@ -132,7 +138,7 @@ class Coach:
         whole = self._understand(turn, news.words)
         if whole.topic == "gloves_medical":
             knowledge.explain(turn, whole.topic, None)
-        if whole.topic == "gloves_medical" or "no_help" in whole.wishes or _FEAR.search(whole.text):
+        if whole.topic == "gloves_medical" or "no_help" in whole.wishes or _REFUSES.search(whole.text):
             levers.put_gloves_away(turn)
         understood = self._understand(turn, news.rest)
         understood.wishes = [wish for wish in understood.wishes if wish not in _ABOUT_THE_HANDS]
@@ -147,6 +153,12 @@ class Coach:
             turn.music, turn.question, self._lesson.offer = None, "", None
         elif not (turn.music or turn.question):
             self._go_on(turn)
+
+    def _keep_to(self, turn: Turn, words: str) -> None:
+        self._here.instructions = "\n".join(filter(None, (self._here.instructions, words)))
+        turn.say("I will keep to that today. For other days, an adult can add it to your instructions.")
+        levers.keep_to_the_limits(turn)
+        self._go_on(turn)
 
     def _go_on(self, turn: Turn) -> None:
         if self._lesson.offer and self._open_question:

@@ -241,6 +241,8 @@ class Conversation:
             self._lesson.suggest_song(turn, self._lesson.songs_after(turn))
         elif wish == "bye":
             closing.sum_up(turn, self._lesson.pupil)
+            if turn.state.paused:
+                levers.note_wish_for_gloves(turn, False)
             turn.say("Thank you for playing. Goodbye!")
         elif wish == "dont":
             turn.say("All right, I will leave it as it is.", "Understood. Nothing changes.")

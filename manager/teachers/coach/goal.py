@@ -12,6 +12,7 @@ from manager.teachers.coach.turn import Turn
 _DAYS_TO_POLISH = 3
 _BARS_A_DAY = 4
 _LONGEST_GOAL = 200
+_CALLS_OFF = re.compile(r"\b(?:cancell?ed|called off|is off|is over|(?:not|isn'?t) happening)\b")
 _CORRECTS = re.compile(
     r"\b(?:actually|moved|postponed|brought forward|put back|changed|instead|i meant?|now)\b"
 )
@@ -45,11 +46,15 @@ class Goal:
         turn.say(f"learn {pace} a day, and keep the last days for playing it through.")
 
     def is_moved_by(self, text: str) -> bool:
-        if not (self._pupil.goal_by and _CORRECTS.search(text)):
-            return False
+        corrects = self._pupil.goal_by and _CORRECTS.search(text)
+        return bool(corrects and self._is_named_in(text) and facts.date_in(text, self.today))
+
+    def is_called_off_by(self, text: str) -> bool:
+        return bool(_CALLS_OFF.search(text)) and self._is_named_in(text)
+
+    def _is_named_in(self, text: str) -> bool:
         of_the_goal = {*re.findall(r"\w{4,}", self._pupil.goal.casefold())}
-        names_it = not of_the_goal.isdisjoint(re.findall(r"\b(?:the|my) (\w+)", text))
-        return names_it and facts.date_in(text, self.today) is not None
+        return not of_the_goal.isdisjoint(re.findall(r"\b(?:the|my) (\w+)", text))
 
     def offer_to_drop(self, turn: Turn) -> None:
         self._lesson.ask(turn, f"Shall I forget this goal: {self._pupil.goal.rstrip('.')}?", self._drop)

@@ -150,6 +150,10 @@ class Lesson:
         return to_offer(following, turn.state.instrument)
 
     def move_on(self, turn: Turn) -> None:
+        if (bars := turn.limits.bars) and turn.state.segment.last_bar >= bars.last_bar:
+            turn.say(f"Your teacher has set {turn.named(bars)} for now.")
+            self.ask_ready(turn)
+            return
         following = levers.passage_from(turn.state.song, (self.passage or turn.state.segment).last_bar + 1)
         if following is None:
             turn.say("That was the end of this song.")
@@ -161,7 +165,7 @@ class Lesson:
         self.choose_passage(following)
         may_help = not self.mode_chosen and (turn.at_piano or turn.may_choose_gloves)
         if turn.state.mode == "off" and self._under_way and may_help:
-            levers.set_mode(turn, turn.limits.mode_for("free_adaptive" if turn.at_piano else "hint"))
+            levers.choose_mode(turn, "free_adaptive" if turn.at_piano else "hint")
         self.demonstrate(turn)
 
     def drill(self, turn: Turn, bars: Segment) -> bool:
@@ -176,10 +180,18 @@ class Lesson:
             [
                 levers.raise_help(turn) or levers.hands_apart(turn),
                 levers.slow_down(turn),
-                levers.shorten(turn),
+                self._narrow_down(turn),
             ]
         ) and levers.may_wait(turn):
             levers.wait_for_them(turn)
+
+    def _narrow_down(self, turn: Turn) -> bool:
+        """To the opening bars, unless those went well."""
+        review, bars = self.last_review, turn.state.segment
+        slips = review.mistakes if review and review.segment == bars and len(bars) > 2 else ()
+        if review and slips and slips[0].bar >= bars.first_bar + min(4, len(bars) // 2):
+            return self.drill(turn, feedback.weakest_bars(review))
+        return levers.shorten(turn)
 
     def make_harder(self, turn: Turn) -> None:
         self._set_up(turn, quietly=True)
@@ -375,6 +387,10 @@ class Lesson:
             self._choose_first_mode(turn, is_new)
         if not quietly:
             levers.keep_to_the_limits(turn)
+        if (bars := turn.limits.bars) and not (
+            self.passage.first_bar in bars and self.passage.last_bar in bars
+        ):
+            self.passage = bars
         self._under_way = True
 
     def _choose_first_mode(self, turn: Turn, is_new: bool) -> None:
@@ -388,7 +404,7 @@ class Lesson:
             mode = (
                 "fixed_adaptive" if self.pupil.has_played else "free_adaptive" if turn.at_piano else "force"
             )
-            levers.set_mode(turn, turn.limits.mode_for(mode))
+            levers.choose_mode(turn, mode)
             turn.reason = (
                 turn.reason or "A new song is easier with help at first, which I take away as you learn it."
             )

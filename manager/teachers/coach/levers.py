@@ -1,6 +1,7 @@
 """The things that the coach can change to make a task easier or harder. Each says what it did."""
 
 from manager.functions.calls import Remember
+from manager.teachers.coach.limits import Limits
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import (
     FASTEST_TEMPO,
@@ -47,8 +48,16 @@ def set_mode(turn: Turn, wanted: str) -> None:
         turn.say(explanation or f"We are using {mode}: {turn.state.haptics.describe()}.")
 
 
+def choose_mode(turn: Turn, wanted: str) -> None:
+    """For the coach's own choice, which passes over what the teacher or the learner has ruled out."""
+    ruled_out = turn.limits.forbidden_modes | turn.here.refused_modes
+    may_guide = turn.may_choose_gloves or not turn.state.can_wear_gloves
+    set_mode(turn, Limits(forbidden_modes=ruled_out).mode_for(wanted) if may_guide else "off")
+
+
 def may_wait(turn: Turn) -> bool:
-    return turn.limits.no_gloves or "free_adaptive" not in turn.limits.forbidden_modes
+    ruled_out = turn.limits.forbidden_modes | turn.here.refused_modes
+    return turn.limits.no_gloves or "free_adaptive" not in ruled_out
 
 
 def wait_for_them(turn: Turn) -> None:
@@ -110,7 +119,7 @@ def guide_one_hand(turn: Turn, hand: str) -> None:
 def lower_help(turn: Turn) -> bool:
     waits = turn.state.haptics.timing == "free"
     if mode := ("off" if waits else None) if turn.at_piano else _LESS_HELP.get(turn.state.mode, "off"):
-        set_mode(turn, turn.limits.mode_for(mode))
+        choose_mode(turn, mode)
     return mode is not None
 
 
@@ -119,7 +128,7 @@ def raise_help(turn: Turn) -> bool:
     if turn.state.can_wear_gloves and not turn.may_choose_gloves:
         return False
     mode = (None if waits else "free_adaptive") if turn.at_piano else _MORE_HELP.get(turn.state.mode, "force")
-    while mode in turn.limits.forbidden_modes:
+    while mode in {*turn.limits.forbidden_modes, *turn.here.refused_modes}:
         mode = _MORE_HELP.get(mode)
     if mode:
         set_mode(turn, mode)

@@ -55,6 +55,14 @@ def limits_in(instructions: str, state: MachineState) -> Limits:
     return limits
 
 
+def is_a_teachers_limit(words: str, state: MachineState) -> bool:
+    """As the learner passes it on."""
+    told = re.search(r"\bmy (?:\w+ )?(?:teacher|tutor) (?:says|said|told me)\b(.*)", words.casefold())
+    if not told or "?" in words or not re.search(rf"{_DENIES}|\bonly\b|at most|at least", told[1]):
+        return False
+    return limits_in(told[1], state) != Limits()
+
+
 def _read_tempo(clause: str, state: MachineState, limits: Limits) -> None:
     written_bpm = state.beats_per_minute / state.tempo_multiplier
     if re.search(r"right|correct|accura|pass|strength|volume", clause):

@@ -257,9 +257,7 @@ class CoachMemory:
         )
         if drill.hands != turn.state.hands:
             levers.set_hands(turn, drill.hands)
-        levers.set_mode(
-            turn, turn.limits.mode_for(drill.mode) if turn.may_choose_gloves or turn.at_piano else "off"
-        )
+        levers.choose_mode(turn, drill.mode)
         if drill.tempo != turn.state.tempo_multiplier:
             levers.set_tempo(turn, drill.tempo)
         if drill.routine:

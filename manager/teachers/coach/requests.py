@@ -75,6 +75,7 @@ class Requests:
             lesson.mode_chosen = lesson.mode_asked_for = True
             if heard.mode != "off":
                 levers.note_wish_for_gloves(turn, True)
+            turn.here.refused_modes.discard(heard.mode)
             levers.set_mode(turn, heard.mode)
         if heard.partner:
             if not turn.seat(heard.partner, self._library):
@@ -103,6 +104,13 @@ class Requests:
         if wish in _WANT_GLOVES or (wish in ("no_help", "more_help") and "glove" in heard.text):
             levers.note_wish_for_gloves(turn, wish != "no_help")
         match wish:
+            case "refuse_mode" if mode := heard.refused_mode:
+                turn.here.refused_modes.add(mode)
+                turn.say(f"I will not choose {mode.replace('_', ' ')} mode today.")
+                if state.mode == mode:
+                    levers.lower_help(turn)
+            case "more_help" if turn.limits.no_gloves and "glove" in heard.text:
+                turn.say(f"Your teacher has ruled out the {turn.guides}.")
             case "wait_for_me":
                 levers.wait_for_them(turn)
             case "more_help" if state.mode == "force" and state.can_wear_gloves:

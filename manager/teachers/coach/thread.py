@@ -33,6 +33,8 @@ class Change:
     wishes: tuple[str, ...]
     statement: str
     reason: str
+    declined_gloves: bool
+    """Before it."""
 
 
 class Thread:
@@ -66,7 +68,13 @@ class Thread:
             now, then = turn.state.tempo_multiplier, before.tempo_multiplier
             ways = [*wishes, *(["slower" if now < then else "faster"] if now != then else [])]
             reason = "Because you asked me to." if wishes != ["yes"] and wishes else turn.reason
-            change = Change(before, tuple(ways), turn.statement, reason or "It was the next step.")
+            change = Change(
+                before,
+                tuple(ways),
+                turn.statement,
+                reason or "It was the next step.",
+                turn.had_declined_gloves,
+            )
             self._changes = [*self._changes[-_MOST_CHANGES:], change]
 
     def song_before(self, title: str) -> str | None:
@@ -90,7 +98,9 @@ class Thread:
         if not self._changes:
             turn.say("I have not changed anything that I could put back.")
             return
-        before, wanted = turn.state, self._changes.pop().before
+        change = self._changes.pop()
+        before, wanted = turn.state, change.before
+        levers.note_wish_for_gloves(turn, not change.declined_gloves)
         every_volume = [SetVolume(channel=channel) for channel in CHANNELS]
         try:
             for command in [*commands_between(turn.state, wanted, every_volume)]:

@@ -24,6 +24,7 @@ class Turn:
 
     def __init__(self, state: MachineState, here: Circumstances) -> None:
         self.here = here
+        self.had_declined_gloves = here.declined_gloves
         self.guides = "gloves" if here.has_gloves else "arrows"
         """What shows the fingers. A browser has arrows on the holes."""
         self.music: Command | None = None

@@ -74,6 +74,7 @@ class Understanding:
     guess: "Understanding | None" = None
     """The likeliest reading, where none is sure."""
     topic: str | None = None
+    refused_mode: str | None = None
     denied: str | None = None
     """The intent that they do not want."""
     title: str | None = None
@@ -118,6 +119,13 @@ def understand(
     if found.exercise:
         _take_values(found, mentions, state)
         return found
+    if (
+        mentions
+        and all(each.name == "mode" and each.ruled_out and each.value != "off" for each in mentions)
+        and "?" not in text
+    ):
+        found.wishes, found.refused_mode = ["refuse_mode"], mentions[0].value
+        return found
     clauses = clauses_that_count(text, hidden, mentions) if re.search(r"\w", text) else []
     if clauses and re.fullmatch(r"\W*\d{1,3}\W*", text) and not mentions:
         found.kind, found.guess = "answer", _likeliest(clauses[0], found, state)
@@ -131,6 +139,9 @@ def understand(
         _take_other_line(found, clauses[-1] if clauses[0].text != text else clauses[0], mentions, state)
     if not (found.wishes or found.has_value or found.exercise or found.topic or found.guess) and clauses:
         found.guess = _likeliest(clauses[-1], found, state)
+    if found.guess and found.guess.wishes == ["no_help"] and "glove" in text:
+        # To ask first would leave them on if no answer came.
+        return found.guess
     return found
 
 
