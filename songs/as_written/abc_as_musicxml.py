@@ -40,7 +40,9 @@ def abc_as_musicxml(text: str) -> Element:
 
 
 def _write_part(part: Element, lines: list[Line], length: int) -> None:
-    endings = dict(_endings(lines[0][1]))
+    # Repeats may be typed in any one of the voices.
+    signed = max((bars for _, bars in lines if len(bars) == len(lines[0][1])), key=_count_of_repeat_signs)
+    endings = dict(_endings(signed))
     for index in range(length):
         measure = add(part, "measure")
         present = [
@@ -48,8 +50,9 @@ def _write_part(part: Element, lines: list[Line], length: int) -> None:
         ]
         if index == 0:
             _open_part(add(measure, "attributes"), lines)
-        if present:
-            _open_bar(measure, present[0][2])
+        leading = signed[index] if index < len(signed) else present[0][2] if present else None
+        if leading:
+            _open_bar(measure, leading)
         back = 0
         for voice, staff, bar in present:
             for layer, events in enumerate(bar.layers):
@@ -58,8 +61,12 @@ def _write_part(part: Element, lines: list[Line], length: int) -> None:
                 back = _write_layer(measure, events, staff, voice, layer, is_first_bar=index == 0)
                 if layer == 0:
                     add_directions(measure, bar.closing, staff, ends_bar=True)
-        if present:
-            _close_bar(measure, present[0][2], endings.get(index))
+        if leading:
+            _close_bar(measure, leading, endings.get(index))
+
+
+def _count_of_repeat_signs(bars: list[Bar]) -> int:
+    return sum(bar.opens_repeat + bool(bar.ending) + bar.line.startswith(":") for bar in bars)
 
 
 def _open_part(attributes: Element, lines: list[Line]) -> None:

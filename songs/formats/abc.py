@@ -11,7 +11,7 @@ from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
 from songs.files import as_text, naming, read_bytes
 from songs.formats import abc_fields
-from songs.formats.abc_voice import NOTE, Sound, Voice, WrittenBar
+from songs.formats.abc_voice import NOTE, Sound, Voice, WrittenBar, join_voices
 from songs.formats.words import swing_in
 from songs.score import (
     UNMARKED_QUARTERS_PER_MINUTE,
@@ -35,6 +35,7 @@ _CHARSET = re.compile(rb"(?:%%|I:)[ \t]*abc-charset[ \t]+([\w.-]{1,40})")
 FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 _DEFAULT = re.compile(r"[LM]:|U:\s*([~H-Wh-w])|I:\s*propagate-accidentals")
 _DIRECTIVE = re.compile(r"%%[ \t]*(?=(?:propagate-accidentals|score|staves)\b)")
+_OCTAVE_LINE = re.compile(r"(?:8v|15m)[ab][()]?")
 SYMBOLS = {
     **{"~": "roll", "H": "fermata", "L": "accent", "M": "lowermordent", "P": "uppermordent", "T": "trill"},
     **{"O": "coda", "S": "segno"},
@@ -145,6 +146,7 @@ def _read(tune: TuneText) -> "_Reader":
             reader.read_line(line)
     if not reader.voices:
         raise BadInput("It has no music after a K: line. An ABC tune needs X:, K: and then its notes.")
+    join_voices(reader.voices.values())
     return reader
 
 
@@ -341,6 +343,11 @@ class _Reader:
                 self._voice.add_chord(token["members"], token["chord_length"])
             case "old_chord":
                 self._voice.add_notes(text)
+            case "decoration" if _OCTAVE_LINE.fullmatch(text[1:-1]):
+                self._warnings.append(
+                    "An octave line such as !8va(! is not standard ABC, so its notes are played and shown as "
+                    "typed. Type them in the octave in which they should sound."
+                )
             case "decoration":
                 self._voice.decorate(text[1:-1] or text)
             case "symbol" if self._symbols.get(text):

@@ -1,6 +1,7 @@
 """One voice of an ABC tune: its written bars, and the order in which they are played."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
@@ -8,7 +9,7 @@ from itertools import pairwise
 from songs.chord_names import read_chord_name, transposed
 from songs.errors import BadInput
 from songs.formats.abc_fields import ALTERATIONS, read_length
-from songs.formats.repeats import Signs, played_order
+from songs.formats.repeats import Signs, played_order, share_signs
 from songs.formats.words import direction_in, read_jump, sort_out_codas
 from songs.pitch import SEMITONES_OF_LETTER, spelling_of
 from songs.score import LOUDNESS, SFORZANDOS, ChordName, DirectionKind, Mark, Meter, Sign, check_size
@@ -45,6 +46,8 @@ _HAIRPINS: dict[str, DirectionKind] = {
     **dict.fromkeys(("<)", ">)", "crescendo)", "diminuendo)"), "steady"),
 }
 _MEMBER = re.compile(rf'"([^"]*)"|!([^!]*)!|(\.)|{NOTE}-?')
+_NOT_NOTE_NAMES = re.compile(r"\(?[A-Za-z][A-Za-z.]")
+"""Tells "D.C." and "DC" from "D/C" and "D C"."""
 _FINGERS = ("1", "2", "3", "4", "5")
 _MOST_OVERLAYS, _DEEPEST_SLUR = 8, 8
 TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
@@ -122,6 +125,11 @@ class Voice:
         self._slur_starts: list[int] = []
         self._spellings: dict[int, int] = {}
         self._directions: list[tuple[DirectionKind, str]] = []
+        self._coming_words: list[str] = []
+
+    @property
+    def bars(self) -> list[WrittenBar]:
+        return [bar for bar in self._bars if bar.sounds]
 
     def set_meter(self, meter: Meter) -> None:
         self._meter = meter
@@ -170,6 +178,16 @@ class Voice:
             self.decorate(plain)
         elif kind := direction_in(plain):
             self._directions.append((kind, ""))
+        elif plain.casefold() in ("segno", "coda"):
+            self.decorate(plain.casefold())
+        elif _NOT_NOTE_NAMES.match(plain):
+            self._coming_words.append(plain)
+
+    def place_jumps(self) -> None:
+        """One in words belongs to the bar of the note after it, or else to the bar that it closes."""
+        bar = self._bars[-1 if self._bars[-1].sounds or len(self._bars) == 1 else -2]
+        while self._coming_words:
+            read_jump(self._coming_words.pop(), bar.signs)
 
     def add_graces(self, text: str) -> None:
         self._graces += [
@@ -244,6 +262,7 @@ class Voice:
                 raise BadInput(f"A bar has over {_MOST_OVERLAYS} overlays. Make some of them voices.")
 
     def bar_line(self, text: str) -> None:
+        self.place_jumps()
         if self._before_overlay:
             (self._last, self._pitch_of_spelling), self._before_overlay = self._before_overlay, None
         if self._bars[-1].sounds:
@@ -263,7 +282,7 @@ class Voice:
 
     def played_bars(self, order_of_parts: str) -> list[WrittenBar]:
         """Whatever comes before the first part is an introduction."""
-        bars = [bar for bar in self._bars if bar.sounds]
+        bars = self.bars
         for bar in bars[:1]:
             bar.number = int(bar.length_quarters >= bar.meter.bar_quarters)
         for bar, following in pairwise(bars):
@@ -319,6 +338,20 @@ class Voice:
         if not self._bars[-1].sounds:
             self._bars[-1].part, self._bars[-1].fifths = self.part, max(-7, min(7, sum(self.key.values())))
         (self._bars[-1].overlays or [self._bars[-1].sounds])[-1].append(self._last)
+        self.place_jumps()
+
+
+def join_voices(voices: Iterable[Voice]) -> None:
+    """A repeat or jump in one voice holds for all with as many bars. A longer one may have it written out."""
+    by_length: dict[int, list[list[WrittenBar]]] = {}
+    for voice in voices:
+        voice.place_jumps()
+        by_length.setdefault(len(voice.bars), []).append(voice.bars)
+    for alike in by_length.values():
+        for together in zip(*alike, strict=True):
+            share_signs([bar.signs for bar in together])
+            for bar in together:
+                bar.closes_section = any(each.closes_section for each in together)
 
 
 def _unfolded(bars: list[WrittenBar]) -> list[WrittenBar]:

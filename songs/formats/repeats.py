@@ -1,7 +1,7 @@
 """The order in which written bars are played, given their repeats, endings and jumps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from songs.score import check_size
 
@@ -21,6 +21,14 @@ class Signs:
     fine: bool = False
     da_capo: bool = False
     dal_segno: bool = False
+
+
+def share_signs(together: Sequence[Signs]) -> None:
+    """Gives each of the bars that sound together the signs of them all."""
+    for sign in fields(Signs):
+        if written := [value for bar in together if (value := getattr(bar, sign.name)) != sign.default]:
+            for bar in together:
+                setattr(bar, sign.name, written[0])
 
 
 def played_order(bars: Sequence[Signs]) -> list[int]:

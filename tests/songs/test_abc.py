@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from songs.as_written.tying import tree_of
 from songs.errors import BadInput
 from songs.formats.abc import read_tune, split_book
 from songs.formats.midi_file import read_midi_file
@@ -204,3 +205,36 @@ def test_the_file_header_sets_defaults_and_only_a_header_sets_the_unit():
 )
 def test_titles_with_escapes_and_continuations(written, title):
     assert read_tune(split_book(f"X:1\nT:{written}\nK:C\nC")[0]).title == title
+
+
+@pytest.mark.parametrize(
+    ("signed", "order"),
+    [
+        ("C4|D4!fine!||E4|F4!D.C.!|]", "CDEFCD"),
+        ('C4|D4"^Fine"||E4|"^D.C. al Fine"F4|]', "CDEFCD"),
+        ('C4|"^Fine"D4||E4|F4|]"^D.C."', "CDEFCD"),
+        ('C4|SD4"^To Coda"|"^D.S. al Coda"E4||"^Coda"F4|]', "CDEDF"),
+        ("C4|:D4|1E4:|2F4|]", "CDEDF"),
+        ('C4|D4|E4|"^D/C"F4|]', "CDEF"),
+    ],
+)
+@pytest.mark.parametrize("voices", ["V:1\n{}\nV:2\nC4|D4|E4|F4|]", "V:1\nC4|D4|E4|F4|]\nV:2\n{}"])
+def test_the_signs_of_one_voice_hold_for_all(voices, signed, order):
+    notes = tune(voices.format(signed)).notes
+    for part in (0, 1):
+        assert [note.pitch for note in notes if note.part == part] == pitches(order)
+
+
+def test_a_voice_may_have_its_repeat_written_out():
+    assert pitches("V:1\n|:C4|D4:|\nV:2\nE4|F4|G4|A4|]") == [60, 64, 62, 65, 60, 67, 62, 69]
+
+
+def test_a_repeat_that_only_the_left_hand_has_is_printed():
+    score = tune("V:R\nc4|d4|]\nV:L\n|:C,4|D,4:|")
+    assert tree_of(score.source).find(".//repeat[@direction='backward']") is not None
+
+
+def test_an_octave_line_is_played_as_typed_with_a_warning():
+    score = tune("!8va(!C D E !8va)!F|")
+    assert [note.pitch for note in score.notes] == [60, 62, 64, 65]
+    assert len(score.warnings) == 1 and "8va" in score.warnings[0]
