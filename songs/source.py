@@ -4,6 +4,7 @@ import zlib
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal
 
 Format = Literal["musicxml", "abc"]
@@ -33,6 +34,19 @@ class Source:
         if not inflater.eof:
             raise ValueError("the source is cut short, or too large")
         return text
+
+    @property
+    def returns(self) -> list[Fraction]:
+        """Where the playing goes back to an earlier bar."""
+        return [start for (bar, _), (following, start) in pairwise(self.played) if following <= bar]
+
+    @property
+    def section_ends(self) -> list[Fraction]:
+        """Where the playing meets a closing repeat sign, a jump back or a Fine, taken or not."""
+        steps = list(pairwise(self.played))
+        closing = {bar for (bar, _), (following, _) in steps if following <= bar}
+        closing |= {bar for bar, _ in self.played[-1:]}
+        return [start for (bar, _), (_, start) in steps if bar in closing]
 
     def begun_at(self, quarters: Fraction) -> "Source":
         return replace(self, played=tuple((bar, start - quarters) for bar, start in self.played))

@@ -50,7 +50,7 @@ def run_follow(
                 ]
         else:
             recording = as_written(
-                read_recording(take, wind is not None if instrument else None), score, wind
+                read_recording(take, wind is not None if instrument else None, score), score, wind
             )
             positions, warnings = [*trace_notes(passage, recording.notes)], [*recording.warnings]
     for warning in warnings:

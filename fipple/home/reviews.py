@@ -67,7 +67,9 @@ def review_file(
         score, recording, review = heard.score, heard.recording, heard.review()
     else:
         score, wind = arranged_for(instrument or "piano", written), WINDS.get(instrument or "")
-        recording = as_written(read_recording(take, wind is not None if instrument else None), score, wind)
+        recording = as_written(
+            read_recording(take, wind is not None if instrument else None, score), score, wind
+        )
         review = review_take(Passage(score, score.whole, 1.0), recording, wind)
     return Reviewed(
         take, score, instrument or ("piano" if score.parts[0].staves > 1 else "flute"), recording, review

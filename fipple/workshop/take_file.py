@@ -23,7 +23,7 @@ def with_take(state: MachineState, path: Path, delays: SoundDelays) -> tuple[Mac
 
         heard = take_in_sound(path, state.wind is None, warn)
         return replace(state, acoustic=True), without_delay(heard, delays.round_trip_s or 0.0)
-    recording = read_recording(path, wind=state.wind is not None)
+    recording = read_recording(path, wind=state.wind is not None, score=state.song)
     for warning in recording.warnings:
         warn(warning)
     if state.wind:

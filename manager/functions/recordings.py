@@ -73,7 +73,7 @@ class Recordings:
         self, name: str, song: Score, state: MachineState
     ) -> tuple[WholeReview, Score, tuple[str, ...]]:
         """With the version that it fits, and any warnings. A flute may play the song or its arrangement."""
-        recording, wind = self._read(name), state.wind
+        recording, wind = self._read(name, arranged_for(state.instrument, song)), state.wind
         reviews = [
             (review_take(Passage(each, each.whole, 1.0), as_written(recording, each, wind)), each)
             for each in dict.fromkeys((arranged_for(state.instrument, song), song))
@@ -108,10 +108,10 @@ class Recordings:
             raise BadInput("There is no recording of that name. List them, and choose one.")
         return path
 
-    def _read(self, name: str) -> Recording:
+    def _read(self, name: str, score: Score | None = None) -> Recording:
         path = self.path_of(name)
         try:
-            return read_recording(path)
+            return read_recording(path, score=score)
         except BadInput as problem:
             raise BadInput(str(problem).removeprefix(f"{path}: ")) from problem
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from music_machine.instruments.midi_take import Struck as Struck
 from music_machine.instruments.midi_take import pedal_spans, played_notes, warnings_of
+from music_machine.instruments.players_tracks import without_the_band
 from music_machine.judging.hearing import Hearing
 from music_machine.judging.lengths import sounds_until
 from music_machine.judging.review import Tone
@@ -14,6 +15,7 @@ from music_machine.whole_take.stored_hearing import hearing_in
 from songs.errors import BadInput
 from songs.files import naming
 from songs.formats.midi_file import read_midi_file
+from songs.score import Score
 
 LONGEST_TAKE_S = 4 * 3600
 _PIPE_PROGRAMS = range(72, 80)
@@ -44,13 +46,17 @@ class Recording:
         return down_s / (end_s - start_s) if end_s > start_s else 0.0
 
 
-def read_recording(path: Path, wind: bool | None = None) -> Recording:
-    """Say whether a wind instrument played, if that is known."""
+def read_recording(path: Path, wind: bool | None = None, score: Score | None = None) -> Recording:
+    """Say whether a wind instrument played, if that is known. With the player's score, a band is left out."""
     with naming(path):
-        midi = read_midi_file(path)
+        whole = read_midi_file(path)
+        midi = without_the_band(whole, score, wind) if score else whole
         notes = played_notes(midi, wind)
         if notes and notes[-1].onset_s > LONGEST_TAKE_S:
             raise BadInput(f"It is over the limit of {LONGEST_TAKE_S // 3600} hours. Split it up.")
     pedal, hearing = pedal_spans(midi, max((note.end_s for note in notes), default=0.0)), hearing_in(midi)
     of_a_pipe = not hearing.piano if hearing else bool(midi.programs) and midi.programs <= {*_PIPE_PROGRAMS}
-    return Recording(tuple(notes), tuple(pedal), warnings_of(midi), hearing, of_a_pipe)
+    warnings = warnings_of(midi)
+    if left_out := len(whole.tracks) - len(midi.tracks):
+        warnings += (f"{left_out} of its {len(whole.tracks)} tracks seemed to accompany, and went unjudged.",)
+    return Recording(tuple(notes), tuple(pedal), warnings, hearing, of_a_pipe)

@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pretty_midi
 import pytest
 
 from fipple.export.midi import performance_as_midi
@@ -11,6 +12,7 @@ from music_machine.audio.rendering import render_tones
 from music_machine.commands import PlayDemonstration, PlayReference, StartSession
 from music_machine.events import ReferenceEnded, ReferenceStarted
 from music_machine.performing.performance import reference_of
+from music_machine.performing.timing import with_rubato
 from songs.importing import read_song
 from tests.support.cued import Cued, seated
 from tests.support.takes import Blown, messages_of, tune
@@ -188,3 +190,40 @@ def test_a_journal_from_before_the_rubato_replays_in_strict_time():
     assert inputs.state_from_json(document).performed_passage().length_s == pytest.approx(3)
     del document["rubato"]
     assert inputs.state_from_json(document).performed_passage().length_s == 2
+
+
+@pytest.mark.parametrize(
+    ("music", "slow_bars"),
+    [
+        ('|: C D E F | "^rit." G F E D :|', [2, 4]),
+        ('|: C D E F | "^rit." G F E D :| C D E F | C D E F | C D E F |', [2, 4]),
+        ('C D E F | C D E F !fine!|| "^rit." G F E D !D.C.!|]', [3]),
+    ],
+)
+def test_a_ritardando_ends_at_a_repeat_sign_or_a_jump(music, slow_bars):
+    score = with_rubato(tune(music))
+    assert [bar.number for bar in score.bars if score.tempo_at(bar.start_quarters + 1) < 120] == slow_bars
+
+
+@pytest.mark.parametrize(
+    ("players", "left_out"),
+    [(["right", "left"], False), (["right", "left", "band"], True), (["band", "left", "right"], True)],
+)
+def test_a_midi_take_is_reviewed_without_its_band(tmp_path, players, left_out):
+    score = tune("V:R\ncdef|gfed|cege|dfdB|c4|\nV:L\nC,2G,2|B,,2G,2|C,2G,2|B,,2G,2|C,4|")
+    notes = {
+        "right": [note for note in score.notes if note.staff == 0],
+        "left": [note for note in score.notes if note.staff == 1],
+        "band": tune("C,,/[CEG]/G,,/[CEG]/" * 10).notes,
+    }
+    midi = pretty_midi.PrettyMIDI()
+    for player in players:
+        midi.instruments.append(track := pretty_midi.Instrument(0))
+        track.notes = [
+            pretty_midi.Note(70, n.pitch, n.start_quarters / 2.0, n.end_quarters / 2.0) for n in notes[player]
+        ]
+    midi.write(str(take := tmp_path / "take.mid"))
+    reviewed = review_file(score, take, "piano")
+    assert sorted(n.pitch for n in reviewed.recording.notes) == sorted(n.pitch for n in score.notes)
+    assert reviewed.review.evidence == "enough"
+    assert bool(reviewed.recording.warnings) == left_out
