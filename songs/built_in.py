@@ -17,7 +17,17 @@ from songs.score import Score
 FOLDER = Path(__file__).with_name("tunes")
 INDEX = FOLDER / "index.json"
 _GRADED_BOOK = re.compile(r"piano-(\d)\.abc")
-_INDEXED = ("title", "other_titles", "credit", "grade", "bars", "sections", "identity", "written_for")
+_INDEXED = (
+    "title",
+    "other_titles",
+    "credit",
+    "grade",
+    "bars",
+    "printed_bars",
+    "sections",
+    "identity",
+    "written_for",
+)
 
 
 @cache

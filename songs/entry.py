@@ -36,6 +36,8 @@ class Entry:
     """It is not found by these, but its file is known by them if that is imported again."""
     written_for: tuple[Family, ...] = ("wind",)
     occasions: tuple[str, ...] = ()
+    printed_bars: int = 0
+    """As the page counts them, where `bars` counts them as they are played."""
 
     @property
     def is_for_piano(self) -> bool:
@@ -81,6 +83,7 @@ def entry_of(score: Score, built_in: bool) -> Entry:
         identity=score.piece,
         is_exercise=bool(score.exercise_by),
         written_for=families_for([part.staves for part in score.parts]),
+        printed_bars=score.bar_names.last_number(score.whole.last_bar),
     )
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from songs import stored
+from songs.bar_names import BarNames
 from songs.entry import Entry, families_for
 from songs.errors import BadInput
 from songs.files import make_folder
@@ -64,12 +65,14 @@ def _stored_entry(path: Path) -> Entry:
     document = stored.read_document(path)
     try:
         score = document["score"]
+        bars, last_bar = score["bars"], int(score["bars"][-1]["number"])
+        names = BarNames.of(int(bars[0]["number"]), [str(bar.get("printed", "")) for bar in bars])
         return Entry(
             str(score["title"]),
             tuple(map(str, score["other_titles"])),
             str(score["credit"]),
             int(document["grade"]),
-            int(score["bars"][-1]["number"]),
+            last_bar,
             len(score["sections"]),
             False,
             partial(stored.read_song, path),
@@ -78,6 +81,7 @@ def _stored_entry(path: Path) -> Entry:
             added_by=str(document.get("added_by", "")),
             former_titles=tuple(map(str, document.get("former_titles", ()))),
             written_for=families_for([int(part["staves"]) for part in score["parts"]]),
+            printed_bars=names.last_number(last_bar),
         )
-    except (LookupError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise stored.damaged(path) from error

@@ -21,4 +21,4 @@ def list_songs(wanted: Wanted, search: str, as_json: bool) -> None:
         details = ", ".join(filter(None, (entry.credit, parts, *entry.occasions)))
         player = "any" if "wind" in entry.written_for else "piano"
         title = f"{entry.title}  ({details})" if details else entry.title
-        terminal.say(f"{entry.grade:>5}  {entry.bars:>4}  {player:<5}  {title}")
+        terminal.say(f"{entry.grade:>5}  {entry.printed_bars:>4}  {player:<5}  {title}")

@@ -38,14 +38,14 @@ export async function library() {
     await search();
   }
 
-  function row({ title, credit, grade, bars, built_in, written_for, own: mine }) {
+  function row({ title, credit, grade, printed_bars, built_in, written_for, own: mine }) {
     const working = h("div", { role: "status" });
     const changes = h("div.changes");
     const ontoggle = async ({ target }) => {
       if (target.open) fill(changes, changeButtons(await api("GET", `/songs/changes${query({ title })}`), working, changed));
     };
     return h("li",
-      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `${written_for.includes("piano") ? "Piano, grade" : "Grade"} ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(bars, "bar"), credit].filter(Boolean).join(" · ")), working),
+      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `${written_for.includes("piano") ? "Piano, grade" : "Grade"} ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(printed_bars, "bar"), credit].filter(Boolean).join(" · ")), working),
       h("div.row",
         listenButton(title, () => api("GET", `/songs/notes${query({ title })}`)),
         h("details.menu", { ontoggle }, h("summary.button", { "aria-label": `More for ${title}` }, "More"),

@@ -49,7 +49,10 @@ def search(
     if not query.strip() and account.instrument == "piano":
         entries = to_offer(entries, "piano")
     return [
-        {name: getattr(entry, name) for name in ("title", "credit", "grade", "bars", "built_in", "own")}
+        {
+            name: getattr(entry, name)
+            for name in ("title", "credit", "grade", "bars", "printed_bars", "built_in", "own")
+        }
         | {"written_for": entry.written_for, "occasions": entry.occasions}
         for entry in entries
     ]
