@@ -10,7 +10,7 @@ from songs.band import band_around
 from songs.chord_names import transposed
 from songs.melody import tune_in, with_only
 from songs.pitch import pitch_name
-from songs.score import Note, Part, Score
+from songs.score import Key, Note, Part, Score
 from songs.spelling import spelled_out
 from songs.winds import SIX_HOLE_FLUTE, Wind
 
@@ -89,10 +89,13 @@ def arrange_for_flute(score: Score, wind: Wind = SIX_HOLE_FLUTE) -> Arrangement:
         melody,
         parts=parts,
         notes=tuple(notes),
-        keys=(),
         chords=chords,
         band=band_around(score, tune, semitones),
     )
+    if score.keys and not changes and semitones % 12 == 0:
+        arranged = replace(arranged, keys=score.keys)
+    else:
+        arranged = replace(arranged, keys=_keys_for(arranged, score.keys, semitones))
     return Arrangement(spelled_out(arranged), semitones, tuple(changes), len(score.notes) - len(notes))
 
 
@@ -105,6 +108,21 @@ def grade(arranged: Score) -> int:
     quick = sum(later - earlier < 0.3 for earlier, later in pairwise(onsets_s)) > len(onsets_s) / 5
     overblown = any(map(flute.needs_hard_breath, pitches))
     return 2 + (overblown or len(pitches) > 6) + (len(pitches) > 7) + (quick or len(pitches) > 10)
+
+
+def _keys_for(arranged: Score, written: tuple[Key, ...], semitones: int) -> tuple[Key, ...]:
+    """The written keys, moved, unless they add accidentals. MIDI files often misstate them."""
+    moved = tuple(replace(key, fifths=(key.fifths + 7 * semitones + 5) % 12 - 5) for key in written)
+    if moved and _outside_the_key(replace(arranged, keys=moved)) <= _outside_the_key(
+        replace(arranged, keys=())
+    ):
+        return moved
+    return (Key(Fraction(0), arranged.likely_fifths),)
+
+
+def _outside_the_key(score: Score) -> int:
+    # On the line of fifths, a key has seven notes in a row, from the one before its tonic.
+    return sum((7 * note.pitch - score.fifths_at(note.start_quarters) + 1) % 12 > 6 for note in score.notes)
 
 
 def _graces_of(tune: list[Note], score: Score) -> list[list[int]]:

@@ -80,7 +80,7 @@ class Row:
             self._draw_fingers(painter, performance.fingering.of(state.song).hints, marked)
         for span in line.spans:
             if span.label:
-                place = self.x(span.label_x), self.y(line.top_staff - 1.1)
+                place = self.x(span.label_x), self.y(line.top_staff - 1.1 - span.label_rise)
                 painter.text(span.label, place, max(10, 1.1 * self.space), theme.FAINT_INK)
         self._draw_veils(painter, performance)
         self._draw_marks(painter, marked)

@@ -1,7 +1,5 @@
 """The functions that put an exercise on the stand, and that lead back to the song."""
 
-from contextlib import suppress
-
 from learner import paths, places
 from manager.context.counting import counting_in_words
 from manager.context.tokens import quoted
@@ -19,7 +17,6 @@ from music_machine.commands import (
     SelectSegment,
 )
 from music_machine.judging.passage import STAVES_OF
-from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
 from songs.exercises import generated
 from songs.exercises.dictated import dictated_tune
@@ -115,13 +112,6 @@ def _setting(at_hand: Resources) -> Setting:
     state = at_hand.state
     song, bar = state.song, state.song.bar(state.segment.first_bar)
     fifths = song.fifths_at(bar.start_quarters)
-    if state.wind:
-        # A pipe's arrangement has no key signature, and may have been moved.
-        with suppress(BadInput):
-            written = at_hand.library.find(song.title)
-            fifths = written.fifths_at(bar.start_quarters)
-            if semitones := arrange_for_flute(written, state.wind).semitones % 12:
-                fifths = (fifths + 7 * semitones + 5) % 12 - 5
     left_hand = all(note.hand == LEFT for note in state.passage().notes)
     return Setting(
         state.wind, state.keyboard, fifths, bar.meter, song.tempo_at(bar.start_quarters), left_hand

@@ -32,6 +32,8 @@ class Span:
     """The number to print over it, which only one span of a printed bar has."""
     label_x: float = 0.0
     """Where that begins. It straddles the bar line, clear of the first note's fingering."""
+    label_rise: float = 0.0
+    """How far above a plain number it stands. One with words reaches over the notes, and must clear them."""
 
     def holds(self, quarters: float) -> bool:
         return self.quarters[0] <= quarters + _HAIR < self.quarters[-1]

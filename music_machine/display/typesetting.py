@@ -22,6 +22,7 @@ _PAGE_UNITS_PER_SPACE = 18
 _SVG_UNITS_PER_SPACE = 180
 _HALF_A_HEAD = 0.62
 _HALF_A_DIGIT = 0.35
+_NUMBER_OVER_STAFF = 0.5
 _LEFT_MARGIN = 1.5
 _WIDER_WITH_OTHER_STAVES = 1.25
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
@@ -97,7 +98,8 @@ def _read_line(svg: str, page: Page, score: Score) -> Line | None:
     width, height = (float(side) / _SVG_UNITS_PER_SPACE for side in view_box.split()[2:])
     heads.sort(key=lambda head: (head.note.start_quarters, head.note.staff, head.note.pitch))
     staves = tuple(tops[staff] for staff in page.staves)
-    return Line(cleaned(root, view_box), width, height, tops[0], staves, _joined(spans, score), tuple(heads))
+    joined = _joined(spans, score, tops[0])
+    return Line(cleaned(root, view_box), width, height, tops[0], staves, joined, tuple(heads))
 
 
 def _places(group: Element, measure: Measure) -> Iterator[tuple[str, tuple[float, float]]]:
@@ -161,7 +163,7 @@ def _spans(
             )
 
 
-def _joined(spans: list[Span], score: Score) -> tuple[Span, ...]:
+def _joined(spans: list[Span], score: Score, top_staff: float) -> tuple[Span, ...]:
     """In the order of playing, with the playhead gliding over each bar line, and each bar's number once."""
     spans = sorted(spans, key=lambda span: span.quarters[0])
     names, numbered, time = score.bar_names, set[float](), 1
@@ -176,6 +178,8 @@ def _joined(spans: list[Span], score: Score) -> tuple[Span, ...]:
             number = names.number(span.bar)
             label = names.label(span.bar) if changed else number
             span = replace(span, label=label, label_x=span.left - _HALF_A_DIGIT * len(number))
+            if label != number:
+                span = replace(span, label_rise=max(0.0, top_staff - _NUMBER_OVER_STAFF))
         numbered.add(span.left)
         spans[index] = span
     return tuple(spans)

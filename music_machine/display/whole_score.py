@@ -16,7 +16,8 @@ _FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 def labelled(line: Line, look: Look, letter_names: bool) -> tuple[str, float]:
     """The line in staff spaces, and how far down it reaches."""
     numbers = "".join(
-        f'<text x="{span.label_x:.2f}" y="{line.top_staff - 0.7:.2f}">{escape(span.label)}</text>'
+        f'<text x="{span.label_x:.2f}" y="{line.top_staff - 0.7 - span.label_rise:.2f}">'
+        f"{escape(span.label)}</text>"
         for span in line.spans
         if span.label
     )

@@ -144,6 +144,8 @@ def _write_layer(
 
 def _in_note_values(event: Event) -> list[Event]:
     """ABC can give a note a length, such as five eighths, that takes several tied notes to print."""
+    if event.is_bar_of_rest:
+        return [event]
     values, left = [], event.value_quarters
     while left:
         values.append(
@@ -191,6 +193,8 @@ def _write_event(
     heads = sorted(event.heads, key=lambda head: head.pitch, reverse=staff > 1)
     notes = [add(measure, "note") for _ in range(len(heads) or 1)]
     kind, dots = _VALUES.get(event.value_quarters, ("16th", 0))
+    if event.is_bar_of_rest:
+        kind, dots = "whole", 0
     for index, note in enumerate(notes):
         if duration is None:
             add(note, "grace", slash="yes" if event.slashed else "no")
@@ -198,6 +202,8 @@ def _write_event(
             add(note, "chord")
         if heads:
             _write_head(note, heads[index], staff)
+        elif event.is_bar_of_rest:
+            add(note, "rest", measure="yes")
         else:
             add(note, "rest")
         if not event.visible:

@@ -49,6 +49,7 @@ class Event:
     value_quarters: Fraction
     remarks: Remarks = field(default_factory=Remarks)
     visible: bool = True
+    is_bar_of_rest: bool = False
     follows_a_space: bool = False
     tuplet: Fraction = Fraction(1)
     tuplet_number: int = 0
@@ -106,7 +107,8 @@ class Voice:
                 for index in range(int(text[1:] or 1)):
                     if index:
                         self._close_bar("|")
-                    self._add([], self.meter.bar_quarters / self.unit_quarters).visible = text[0] == "Z"
+                    rest = self._add([], self.meter.bar_quarters / self.unit_quarters)
+                    rest.visible = rest.is_bar_of_rest = text[0] == "Z"
             case "graces":
                 self._add_graces(text)
             case "decoration":

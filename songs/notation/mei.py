@@ -5,6 +5,7 @@ from html import escape
 from itertools import groupby
 from statistics import fmean
 
+from songs.notation import mei_signs
 from songs.notation.layers import Layer, layers_of
 from songs.notation.page import Glyph, Measure, Page, with_signs
 from songs.notation.rhythm import Symbol, symbols_of
@@ -14,7 +15,6 @@ from songs.spelling import spelled_out
 from songs.swing import STRAIGHT
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
-_ARTICULATIONS = {"staccato": "stacc", "accent": "acc"}
 _LOWEST_FOR_TREBLE = (52, 64)
 
 
@@ -29,6 +29,8 @@ class _Mei:
         self._last_heads: dict[tuple[int, int], tuple[str, int]] = {}
         self._signs: dict[int, list[str]] = {}
         self._accidentals: dict[Note, str] = {}
+        self._struck: dict[int, list[mei_signs.Struck]] = {}
+        self._pauses = {each.start_quarters for each in score.directions if each.kind == "pause"}
         bars = score.bars_in(segment)
         self.measures = {
             f"bar{bar.number}": Measure([(bar.start_quarters, bar.end_quarters)]) for bar in bars
@@ -39,7 +41,9 @@ class _Mei:
         self.clefs = [_clef_for(notes, staff) if staves[1:] else "G" for staff, notes in enumerate(staves)]
         layers = list(map(layers_of, staves))
         contents = ["".join(self._staff(n, its, bar) for n, its in enumerate(layers, 1)) for bar in bars]
-        self._add_dynamics(segment)
+        slurs = (slur for line in self._struck.values() for slur in mei_signs.slurs_over(line))
+        for number, sign in (*slurs, *mei_signs.dynamics_in(score, segment)):
+            self._signs.setdefault(number, []).append(sign)
         self._add_swing(segment)
         self._add_chord_names(segment)
         body = []
@@ -50,8 +54,10 @@ class _Mei:
                 body.append(f"<scoreDef {changes}/>")
             ending = ' right="end"' if bar.number == score.whole.last_bar else ""
             signs = "".join(self._signs.get(bar.number, ()))
+            # Verovio gives a bar of rest its least width only if it is said to fill its meter.
+            fills = "false" if self.measures[f"bar{bar.number}"].glyphs else "true"
             body.append(
-                f'<measure xml:id="bar{bar.number}" metcon="false"{ending}>{content}{signs}</measure>'
+                f'<measure xml:id="bar{bar.number}" metcon="{fills}"{ending}>{content}{signs}</measure>'
             )
         definitions = "".join(
             f'<staffDef n="{number}" lines="5" clef.shape="{clef}" clef.line="{2 if clef == "G" else 4}"/>'
@@ -82,25 +88,10 @@ class _Mei:
     def _add_chord_names(self, segment: Segment) -> None:
         for chord in self._score.chords_in(segment):
             bar = self._score.bar_at(chord.start_quarters)
-            place = f'staff="1" place="above" tstamp="{_beat_of(chord.start_quarters, bar)}"'
+            place = f'staff="1" place="above" tstamp="{mei_signs.beat_of(chord.start_quarters, bar)}"'
             self._signs.setdefault(bar.number, []).append(
                 f"<harm {place}>{escape(with_signs(chord.text))}</harm>"
             )
-
-    def _add_dynamics(self, segment: Segment) -> None:
-        for mark in self._score.directions if len(self.clefs) > 1 else ():
-            bar = self._score.bar_at(mark.start_quarters)
-            words = {
-                "dynamic": mark.text,
-                "crescendo": "cresc.",
-                "diminuendo": "dim.",
-                "ritardando": "rit.",
-            }.get(mark.kind)
-            if words and bar.number in segment and words.rstrip(".").isalpha():
-                beat = _beat_of(mark.start_quarters, bar)
-                tag = "dynam" if mark.kind == "dynamic" else "dir"
-                sign = f'<{tag} staff="1" place="below" tstamp="{beat}">{words}</{tag}>'
-                self._signs.setdefault(bar.number, []).append(sign)
 
     def _staff(self, number: int, layers: list[Layer], bar: Bar) -> str:
         laid = [(layer, symbols_of(layer.leads, bar)) for layer in layers]
@@ -161,15 +152,26 @@ class _Mei:
             return f"<space {common}/>"
         if symbol.note is None:
             glyphs[element_id] = Glyph(offset)
+            if symbol.end_quarters in self._pauses:
+                self._signs.setdefault(bar.number, []).append(mei_signs.sign_over("fermata", element_id))
             return f'<rest xml:id="{element_id}" {common}/>'
         members = layer.chords[symbol.note.start_quarters]
-        marks = " ".join(_ARTICULATIONS[mark] for mark in symbol.note.marks if mark in _ARTICULATIONS)
+        self._add_signs(members, f"{element_id}x0", symbol, bar, layer)
+        marks = mei_signs.articulations_of(symbol.note)
         if marks and not symbol.continues:
             common += f' artic="{marks}"'
         heads = [self._head(note, f"{element_id}x{n}", symbol, bar, layer) for n, note in enumerate(members)]
         if len(heads) == 1:
             return f"<note {common} {heads[0]}/>"
         return f"<chord {common}>" + "".join(f"<note {head}/>" for head in heads) + "</chord>"
+
+    def _add_signs(self, chord: list[Note], head_id: str, symbol: Symbol, bar: Bar, layer: Layer) -> None:
+        signs, top = self._signs.setdefault(bar.number, []), chord[0]
+        if not symbol.continues:
+            self._struck.setdefault(id(layer), []).append(mei_signs.Struck(top, head_id, bar.number))
+            signs += dict.fromkeys(sign for note in chord for sign in mei_signs.signs_over(note, head_id))
+        if "breath" in top.signs and symbol.end_quarters >= top.end_quarters:
+            signs.append(mei_signs.breath_after(symbol, bar, top.staff))
 
     def _head(self, note: Note, head_id: str, symbol: Symbol, bar: Bar, layer: Layer) -> str:
         fifths = self._score.fifths_for(note)
@@ -186,10 +188,6 @@ class _Mei:
         self._last_heads[id(layer), note.pitch] = (head_id, bar.number)
         accidental = "" if symbol.continues else self._accidentals.get(note, "")
         return f'xml:id="{head_id}" pname="{letter.lower()}" oct="{max(0, octave)}"{accidental}'
-
-
-def _beat_of(quarters: Fraction, bar: Bar) -> str:
-    return f"{1 + float((quarters - bar.start_quarters) * bar.meter.unit / 4):.3f}"
 
 
 def _clef_for(notes: list[Note], staff: int) -> str:

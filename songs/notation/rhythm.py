@@ -26,6 +26,10 @@ class Symbol:
     continues: bool
 
     @property
+    def end_quarters(self) -> Fraction:
+        return self.start_quarters + (self.value if self.triplet is None else self.value * 2 / 3)
+
+    @property
     def dotted(self) -> bool:
         return self.value.numerator % 3 == 0
 

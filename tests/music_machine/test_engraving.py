@@ -2,14 +2,19 @@ import io
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction as F
+from xml.etree.ElementTree import fromstring
 
 import pygame
 import pytest
 
-from music_machine.display.engraving import as_written, engrave, png_of
-from music_machine.display.look import COLOUR_OF_LETTER
+from music_machine.display.engraving import as_written, engrave, from_the_notes, png_of
+from music_machine.display.look import COLOUR_OF_LETTER, Look
+from music_machine.display.whole_score import labelled
+from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
 from songs.notation.rhythm import symbols_of
+from songs.winds import WINDS
+from tests.music_machine.test_as_written import signs
 from tests.support.takes import tune
 
 
@@ -58,3 +63,31 @@ def test_odd_rhythms_are_still_engraved(music):
     for song in (tune(music), replace(tune(music), source=None)):
         bars = [span.bar for line in engrave(song, song.whole, 60) for span in line.spans]
         assert [*dict.fromkeys(bars)] == [bar.number for bar in song.bars]
+
+
+def test_a_moved_arrangement_has_its_key_signature_and_its_marks():
+    song = tune(
+        "[K:Eb]!p!(EF)(GA)|!<(!.B !>!c !tenuto!B!<)!G|!f!(TF2 E)!breath!F|!sfz!PG !turn!A HG Hz|(E4-|E2 D2)|"
+    )
+    arranged = arrange_for_flute(replace(song, notes=song.notes[:-1]), WINDS["whistle"]).score
+    drawn = signs(from_the_notes(arranged, arranged.whole, 120))
+    wanted = {"keyAccid": 2, "accid": 0, "slur": 3, "dynam": 3, "hairpin": 1, "artic": 3, "fermata": 2}
+    wanted |= {"trill": 1, "mordent": 1, "turn": 1, "breath": 1}
+    assert {name: drawn[name] for name in wanted} == wanted
+
+
+def test_a_label_with_words_stands_above_all_of_the_music():
+    song = tune("|:c' b a g|c4:|")
+    (line,) = from_the_notes(song, song.whole, 80)
+    svg, _ = labelled(line, Look(), letter_names=False)
+    ys = {text.text: float(text.get("y")) for text in fromstring(f"<g>{svg}</g>").iterfind("g/g/text")}
+    assert ys["1, second time"] < min(head.y for head in line.heads) - 0.5 < ys["2"] < line.top_staff
+
+
+@pytest.mark.parametrize("draw", [as_written, from_the_notes])
+@pytest.mark.parametrize(("meter", "music"), [("2/4", "CD"), ("3/4", "CDE"), ("5/4", "CDEFG")])
+def test_a_bar_of_rest_has_a_whole_rest_and_room_for_it(draw, meter, music):
+    song = tune(f"{music}|Z2|{music}|", meter)
+    (line,) = draw(song, song.whole, 200)
+    assert (signs([line])["mRest"], signs([line])["rest"]) == (2, 0)
+    assert min(span.right - span.left for span in line.spans) > 5

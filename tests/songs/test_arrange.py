@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from songs import flute
 from songs.arrange import arrange_for_flute
+from songs.winds import WINDS
 from tests.support.takes import tune
 
 
@@ -49,3 +50,16 @@ def test_any_melody_becomes_playable_and_no_change_goes_untold(pitches):
 @pytest.mark.parametrize("pitch", list(filter(flute.playable, range(128))))
 def test_each_fingering_sounds_its_note(pitch):
     assert flute.sounding_pitch(flute.fingering_of(pitch), flute.needs_hard_breath(pitch)) == pitch
+
+
+@pytest.mark.parametrize(
+    ("music", "wind", "fifths"),
+    [
+        ("[K:Eb]EFGA|Bcde|", "whistle", [2]),
+        ("[K:F]FGAB|cdef|[K:G]GABc|defg|", "recorder", [-1, 1]),
+        ("[K:G]DEFG|ABcd|efga|", "flute", [-1]),
+        ("_E F G _A|_B c d _e|", "whistle", [2]),
+    ],
+)
+def test_an_arrangement_has_the_signature_of_the_key_that_it_is_played_in(music, wind, fifths):
+    assert [key.fifths for key in arrange_for_flute(tune(music), WINDS[wind]).score.keys] == fifths

@@ -234,7 +234,9 @@ export class Sheet {
       h("g.engraving",
         h("image", { href: `data:image/svg+xml,${encodeURIComponent(picture)}`, width: line.width, height: line.height }),
         labels.map(({ x, y, hand, text, isKey }) => h(`text.letter.${hand ? "left" : "right"}.${isKey ? "key" : ""}`, { x, y: y + 0.45 }, text))),
-      numbered.map(({ label, label_x }) => h("text.number", { x: label_x, y: line.top_staff - 0.7 }, label)),
+      numbered.map(({ label, label_x, label_rise }) =>
+        h("text.number", { x: label_x, y: line.top_staff - 0.7 - label_rise }, label),
+      ),
       grand && [h("rect.hand.right", { y: top, width: line.width, height: middle - top }), h("rect.hand.left", { y: middle, width: line.width, height: music - middle })],
       veils.map(([, veil]) => veil));
     const x = (quarters) => {
