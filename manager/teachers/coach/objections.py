@@ -38,7 +38,9 @@ class Objections:
         if review is None or review.silent or heard.title or state.segment.first_bar not in review.segment:
             return ""
         wants_force = heard.mode == "force" or "full_guidance" in heard.wishes
-        wants_force &= review.segment == state.segment and "force" not in turn.limits.forbidden_modes
+        wants_force &= (
+            review.timed and review.segment == state.segment and "force" not in turn.limits.forbidden_modes
+        )
         if review.accuracy < _INSECURE_BELOW:
             if "faster" in heard.wishes or (heard.tempo_multiplier or 0) > state.tempo_multiplier:
                 return (

@@ -156,7 +156,7 @@ def test_bad_input_gets_one_plain_line(studio, path, body, status, words):
 def test_a_model_needs_consent_for_a_child_and_has_a_daily_limit(tmp_path):
     with (
         ModelServer(lambda _: text("I am the model.") + call("Wait")) as server,
-        StudioProcess(tmp_path, OPENAI_BASE_URL=server.url, FIPPLE_DAILY_TOKENS="7000") as studio,
+        StudioProcess(tmp_path, OPENAI_BASE_URL=server.url, FIPPLE_DAILY_TOKENS="5000") as studio,
     ):
         parent = User(studio).enter("Parent", "/setup")
         tom = parent.add("Tom", child=True)
