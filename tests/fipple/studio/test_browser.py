@@ -132,8 +132,12 @@ def test_a_slip_is_listed_and_drilled_and_a_take_survives_trouble(browser, studi
         expect(page.locator(".line").first).to_be_visible()
         assert len(ann.get(f"/learners/{ann.id}/progress").json()["takes"]) == 2
         page.evaluate("player.socket.close()")
-        expect(page.locator(".trouble")).to_contain_text("connection was lost")
+        page.wait_for_function(
+            """() => document.querySelector(".trouble").textContent.includes("connection was lost")
+                && [...document.querySelectorAll("button:disabled")].some(b => b.textContent === "Echo")"""
+        )
         expect(page.locator(".trouble")).to_contain_text("Connected again")
+        expect(page.get_by_role("button", name="Echo")).to_be_enabled()
         page.evaluate("player.refuses = true")
         page.get_by_label("Input").select_option("microphone")
         press(page, "Not now")

@@ -13,7 +13,8 @@ const ROUTINES = { echo: "Echo", vanishing_score: "From memory" };
 
 export class Controls {
   #fixed = h("fieldset.stack");
-  #ladder = h("fieldset");
+  #ladder = h("fieldset", { disabled: true });
+  #connected = false;
   #tempoText = h("span");
   #parts = {};
 
@@ -105,7 +106,14 @@ export class Controls {
     parts.metronome.firstChild.checked = state.levels.metronome > 0;
     parts.handsField.hidden = state.instrument !== "piano";
     this.#showTempo(state.tempo);
-    this.#fixed.disabled = this.#ladder.disabled = state.activity === "practice" || Boolean(state.routine);
+    this.#fixed.disabled = state.activity === "practice" || Boolean(state.routine);
+    this.setConnected(this.#connected);
+  }
+
+  /** An exercise that was started with no connection would be lost. */
+  setConnected(connected) {
+    this.#connected = connected;
+    this.#ladder.disabled = !connected || this.#fixed.disabled;
   }
 
   #showTempo(tempo) {

@@ -352,6 +352,7 @@ class Practice {
   #showTransport() {
     const hears = this.options.input !== "microphone" || this.#microphoneReady;
     this.transport.show(this.state, this.connection.ready && hears);
+    this.controls.setConnected(this.connection.ready);
     if (!hears && !this.#tuning.textContent) fill(this.#tuning, audio.context.state === "running" ? "Starting…" : "Tap the page to start");
   }
 
