@@ -38,6 +38,12 @@ _NUDGES = (
         "only guide my left hand",
         "help",
         "I need a break",
+        "long notes",
+        "just the rhythm",
+        "let me feel it",
+        "echo",
+        "sight-reading",
+        "mute the metronome",
         "goodbye",
     ),
 )

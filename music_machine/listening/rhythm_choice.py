@@ -22,6 +22,7 @@ _WEIGHTS = {
     **{"length": 7.0, "depth": 1.2, "size": 1.1, "loudness": 0.8, "new_harmony": 2.5},
     **{"too_fast": 13.0, "too_slow": 24.0, "only_long_notes": 12.0},
     **{"unlike_bars": 8.0, "opening": 2.0, "weak_ending": 0.5, "triple": 2.8, "compound": 1.0},
+    "three_in_even_notes": 2.8,
 }
 
 
@@ -71,6 +72,8 @@ def faults_of(reading: Reading, chords: Sequence[Sequence[Struck]], accents: Acc
         "weak_ending": {BAR: 0, HALF_BAR: 0.5, BEAT: 1}.get(int(levels[-1]), 2),
         "triple": meter.count == 3,
         "compound": meter.compound,
+        # Notes of one length say nothing of the meter, and their small differences are mostly chance.
+        "three_in_even_notes": meter.count % 3 == 0 and len(set(np.diff(np.unique(reading.steps)))) == 1,
     }
 
 

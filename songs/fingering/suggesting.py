@@ -14,6 +14,8 @@ _PLACES = (0, 0.5, 1, 1.5, 2, 3, 3.5, 4, 4.5, 5, 5.5, 6)
 _WIDEST_GRIP = 8
 _SHORTEST_STAY = 12
 _NEARBY, _AHEAD = 4, 3
+_WIDEST_SPAN, _JOINED_IN_A_LEAP = 8, 0.1
+"""In white keys. Beyond that the hand has to jump."""
 _JOINED_ACROSS_A_REST, _JOINED_AFTER_A_LONG_NOTE, _JOINED_WHEN_DETACHED = 0.3, 0.4, 0.6
 _SHORTEST_REST_QUARTERS, _QUICK_QUARTERS, _LONG_QUARTERS = 0.45, 0.5, 2.0
 _AGAINST_THE_PAGE, _LETTING_GO, _UNLIKE_BEFORE = 1000.0, 20.0, 2.0
@@ -106,7 +108,10 @@ def steps_of(score: Score, hand: int) -> list[Step]:
             since = float(start - max(note.start_quarters for note in before))
             rest = float(start - max(note.end_quarters for note in before))
             joined = 1.0
-            if rest >= _SHORTEST_REST_QUARTERS:
+            places = [key.place for key in (*keys[index - 1], *keys[index])]
+            if max(places) - min(places) > _WIDEST_SPAN:
+                joined = _JOINED_IN_A_LEAP
+            elif rest >= _SHORTEST_REST_QUARTERS:
                 joined = _JOINED_ACROSS_A_REST
             elif since >= _LONG_QUARTERS:
                 joined = _JOINED_AFTER_A_LONG_NOTE

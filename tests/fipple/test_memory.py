@@ -207,8 +207,8 @@ def test_two_pieces_with_one_title_are_kept_apart_and_come_back(tmp_path):
     plan = fipple_json("plan", tmp_path / "second.abc", "--learner", "Ann")
     assert (plan["title"], plan["lessons"][0]["heading"]) == ("Waltz (2)", "A phrase, bars 1-2")
     assert "of Waltz (2), as that is next in your plan" in fipple("--headless", "--learner", "Ann").stdout
-    for words in ("what is my plan?", "next lessons"):
-        fipple("--headless", "--learner", "Ann", "--journal", tmp_path / "j", say=[words])
+    for words in (["what is my plan?", "yes"], ["next lessons"]):
+        fipple("--headless", "--learner", "Ann", "--journal", tmp_path / "j", say=words)
         settings = read_journal(tmp_path / "j", "settings")[-1]
         assert (settings["song"], settings["bars"]) == ("Waltz (2)", [1, 2])
 

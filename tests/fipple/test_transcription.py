@@ -116,3 +116,8 @@ def test_notes_that_were_edited_since_are_read_as_they_are(tmp_path):
     midi.save(path)
     path.write_bytes(path.read_bytes() + data[data.index(b"FPwr") :])
     assert values(read_song(path))[:2] == [(62, Fraction(0), 1), (64, 1, 1)]
+
+
+def test_even_notes_are_not_put_in_three_by_their_tune_alone(tmp_path):
+    song = tune(SCALE + "C E G c|c G E C|D F A F|E D C C|")
+    assert str(read_song(transcribed(played(song, 90), tmp_path, piano=True)).bars[0].meter) == "4/4"

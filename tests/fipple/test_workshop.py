@@ -37,11 +37,8 @@ def test_a_real_song_is_taught_from_greeting_to_feedback(pop909, tmp_path, teach
 
     def model(request):
         told = request["messages"][-1]["content"]
-        return (
-            script.pop(0)
-            if script
-            else text(told * told.startswith("[machine] Practice ended")) + call("Wait")
-        )
+        report = "".join(told.partition("[machine] Practice ended")[1:])
+        return script.pop(0) if script else text(report) + call("Wait")
 
     journal = tmp_path / "journal.jsonl"
     with ModelServer(model) as server:

@@ -30,6 +30,9 @@ class Blocked:
         assert self.released.wait(PATIENCE_S)
         return result
 
+    def listed(self, *_):
+        return [("Monday", "2026-01-05")]
+
     def checked(self, *_):
         return self("It was fine.")
 

@@ -126,21 +126,21 @@ def test_an_authors_words_stay_text_and_their_colours_are_dropped(xml):
 
 
 def test_the_source_is_stored_and_a_song_with_none_or_a_damaged_one_is_engraved_from_its_notes():
-    stored = score_to_json(tune("(C D) E F|"))
+    stored = score_to_json(tune('"^dolce"C D E F|'))
     swollen = b64encode(zlib.compress(b" " * 2**25)).decode()
     older = {name: value for name, value in stored.items() if name != "source"}
     damaged = [stored | {"source": stored["source"] | {"packed": packed}} for packed in ("?", swollen)]
     for each in (stored, older, *damaged):
         song = score_from_json(each)
         lines = engrave(song, song.whole, 60)
-        assert names(lines) == "C D E F" and signs(lines)["slur"] == (each is stored)
+        assert names(lines) == "C D E F" and any("dolce" in line.svg for line in lines) == (each is stored)
 
 
 def crash(*_):
     os._exit(1)
 
 
-def test_a_source_that_crashes_the_engraver_costs_only_its_slurs(monkeypatch):
+def test_a_source_that_crashes_the_engraver_is_engraved_from_its_notes(monkeypatch):
     monkeypatch.setattr(engraving, "as_written", crash)
     song = tune("(C D) E F|")
     assert names(engrave(song, song.whole, 60)) == "C D E F"

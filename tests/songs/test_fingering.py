@@ -31,6 +31,7 @@ def in_hand(music, hand=0):
         ("EEE2|EEE2|EGCD|E4|FFFF|FEEE|EDDE|D2G2|", 0, "3333333512344444333322325"),
         ("[C,E,G,]4|", LEFT, "531"),
         ("[Cc]4|", 0, "15"),
+        ("C,[CE][CE]z|", LEFT, "53131"),
     ],
 )
 def test_what_every_method_book_agrees_on(music, hand, fingers):

@@ -207,7 +207,9 @@ class Conversation:
         if "repeat" in wishes:
             turn.say(self.thread.last_speech or "I had not said anything yet.")
             return
-        if heard.topic:
+        if heard.topic == "plans" and "my plan" in heard.text:
+            self.memory.offer_plan(turn)
+        elif heard.topic:
             knowledge.explain(turn, heard.topic, lesson.last_review)
             if heard.topic == "gloves_medical":
                 levers.put_gloves_away(turn)

@@ -116,9 +116,7 @@ class CoachMemory:
             case "my_plan" if self._has_plan:
                 self._follow_plan(turn)
             case "my_plan":
-                turn.say("You have no plan under way.")
-                make = partial(self.answer, exercise=Exercise("plan"))
-                self._lesson.ask(turn, f"Shall I make one for {turn.state.song.title}?", make)
+                self.offer_plan(turn)
             case "next_lesson" if self._has_plan and not paths.lesson_called(turn.state.song.title):
                 self._follow_plan(turn)
             case "next_lesson" if drill := self._own_course(turn):
@@ -152,6 +150,15 @@ class CoachMemory:
                 turn.say("Play it once first, and I will play it back to you.")
             case routine:
                 self._run(turn, routine)
+
+    def offer_plan(self, turn: Turn) -> None:
+        if not self._has_plan:
+            turn.say("You have no plan under way.")
+            make = partial(self.answer, exercise=Exercise("plan"))
+            self._lesson.ask(turn, f"Shall I make one for {turn.state.song.title}?", make)
+            return
+        turn.say(f"You have a plan for {(self.known and self.known.plan) or turn.state.song.title}.")
+        self._lesson.ask(turn, "Shall we take its next lesson?", self._follow_plan)
 
     def respond(self, turn: Turn, ended: RoutineEnded) -> None:
         if not turn.here.child or ended.ladder:

@@ -311,7 +311,9 @@ def test_a_repeat_is_marked_once_and_the_look_is_remembered(browser, studio, enr
         expect(page.locator(".next")).to_contain_text("Key A is middle C")
         for key in "asdfasdfg":
             page.keyboard.press(key, delay=200)
-        expect(page.locator(".review h2")).to_have_text("Every note right!")
+        expect(page.locator(".review h2")).to_be_visible()
+        [review] = told(page, "review")
+        assert (review["right"], review["written"]) == (9, 9)
         expect(page.locator(".verdict")).to_have_count(5)
         picture = page.locator(".engraving image").first
         expect(picture).to_have_attribute("href", re.compile(r"\.letter-C.*slur"))

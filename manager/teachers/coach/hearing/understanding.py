@@ -58,6 +58,7 @@ _MANNERS = {
     "faster": re.compile(r"(?<!too )(?<!not )(?<!so )(?<!less )(?<!no )\b(?:faster|quicker)\b"),
 }
 _TAKE_A_MANNER = {"listen", "start", "again", "set_bars", "named_song", "whole_song", "set_hands", "loop"}
+_GIVES_A_NAME = re.compile(r"\b(?:(?i:i'?m|i am|it'?s|this is) [A-Z][a-z]+|(?i:my name is))\b")
 _ALONE = re.compile(r"\b(?:no|not|without|off|stop|don'?t|enough|alone|solo|myself|own)\b")
 
 
@@ -110,6 +111,9 @@ def understand(
         return (
             Understanding(title=words) if library.search(words) else Understanding(["stray_keys"], "remark")
         )
+    if _GIVES_A_NAME.search(words) and re.search(r"(?i)\bmy (?:turn|go)\b", words):
+        # By its meaning that is "start", which would put the take under the last learner's name.
+        return Understanding(exercise=Exercise("newcomer"))
     text, titles = with_stand_ins(words.casefold(), library)
     text = respelled(text)
     if not titles and (wanted := kind_asked_for(text)):

@@ -26,8 +26,8 @@ _RULES_OUT = re.compile(
     r"|(?:all|everything|anything|any|whole)(?: \w+){0,3} but(?: not)?|leave out|miss out|skip|minus))"
     r" (?:(?:the|a|an|in|on|at|use|do|play|with|my) )*$"
 )
-# "No bar 4" is a correction that lacks its comma, but the gloves must not come on by such a guess.
-_RULES_OUT_A_MODE = re.compile(rf"{_RULES_OUT.pattern}|\bno $")
+# "No bar 4" is a correction that lacks its comma, but "no force" and "no duet" are refusals.
+_RULES_OUT_OR_NO = re.compile(rf"{_RULES_OUT.pattern}|\bno $")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,9 @@ def mentions_in(text: str, titles: Sequence[str], state: MachineState) -> tuple[
                 if (value := read(match)) is None:
                     continue
                 start, end = match.span()
-                denial = (_RULES_OUT_A_MODE if name == "mode" else _RULES_OUT).search(text[:start])
+                denial = (_RULES_OUT_OR_NO if name in ("mode", "partner") else _RULES_OUT).search(
+                    text[:start]
+                )
                 found.append(Mention(name, value, start, bool(denial), bool(denial and denial["but"])))
                 text = text[:start] + HIDDEN * (end - start) + text[end:]
     return sorted(found, key=lambda mention: mention.start), text
