@@ -3,6 +3,7 @@
 With a folder as its argument, it also writes the first lines of both there, side by side.
 """
 
+import gc
 import io
 import os
 import sys
@@ -132,6 +133,7 @@ def speed():
     pygame.display.set_mode((1280, 800))
     Painter(pygame.display.get_surface(), (0, 0)).text("Fonts are found as the window opens.", (0, 0), 17)
     long = [song for path in real_scores() if len((song := for_piano(read_song(path))).bars) >= 200]
+    gc.freeze()  # As the command does once it has started.
     for index, song in enumerate(
         [*long, replace(long[-1].excerpt(Segment(1, 200), "From the notes"), source=None)]
     ):

@@ -101,5 +101,6 @@ def test_a_replay_sounds_and_moves_gloves_only_when_asked(keys, jack, compiler, 
         sound = room.sound()[room.heard()[4][0] - room.heard()[0][0] :]
         assert bool(read_lines(log)) == asked
         wait_for(lambda: not any({line["finger"]: line["pushing"] for line in read_lines(log)}.values()))
-    spectrum = np.abs(np.fft.rfft(sound))
-    assert np.argmax(spectrum) * RATE / len(sound) == pytest.approx(392, rel=0.025)
+    for from_s, to_s, hertz in ((0.2, 0.6, 494), (0.95, 1.35, 440), (1.8, 2.6, 392)):
+        note = sound[round(from_s * RATE) : round(to_s * RATE)]
+        assert np.argmax(np.abs(np.fft.rfft(note))) * RATE / len(note) == pytest.approx(hertz, rel=0.025)

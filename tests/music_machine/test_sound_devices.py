@@ -10,7 +10,9 @@ from music_machine.audio import devices
 from music_machine.audio.clock import SampleClock
 from music_machine.audio.output import SoundOutput
 from music_machine.audio.signals import Captured, SoundDevices, Speak
+from music_machine.audio.timbres.bank import bank_of
 from music_machine.instruments.messages import NoteOn
+from music_machine.instruments.tones import timbre_of
 from music_machine.live.sound import Sound
 from music_machine.live.wire import Devices
 from tests.support.takes import state_of, tune
@@ -60,6 +62,7 @@ def test_speech_has_its_own_output_and_both_outputs_go_with_the_microphone(strea
     )
     sound.speak(Speak(0, np.full(9000, 0.5, "f"), 22_050), lambda _: None)
     assert not streams["Speakers"]().any() and streams["Robot USB"]().all()
+    bank_of(None).sample(timbre_of(STATE.instrument), 69).result()
     sound.follow(NoteOn(0, 69))
     assert streams["Speakers"]().any()
     streams["Array"](0.25)
