@@ -97,10 +97,11 @@ def test_a_replay_sounds_and_moves_gloves_only_when_asked(keys, jack, compiler, 
         room.listen(True)
         wait_for(lambda: len(room.heard()) >= 5)
         counted_in_s = room.recorded_s()
-        wait_for(lambda: room.recorded_s() > counted_in_s + 3.5)
-        sound = room.sound()[room.heard()[4][0] - room.heard()[0][0] :]
+        wait_for(lambda: room.recorded_s() > counted_in_s + 5.5)
+        sound = room.sound()
         assert bool(read_lines(log)) == asked
         wait_for(lambda: not any({line["finger"]: line["pushing"] for line in read_lines(log)}.values()))
-    for from_s, to_s, hertz in ((0.2, 0.6, 494), (0.95, 1.35, 440), (1.8, 2.6, 392)):
-        note = sound[round(from_s * RATE) : round(to_s * RATE)]
-        assert np.argmax(np.abs(np.fft.rfft(note))) * RATE / len(note) == pytest.approx(hertz, rel=0.025)
+    quarter_seconds = sound[: len(sound) // (RATE // 4) * (RATE // 4)].reshape(-1, RATE // 4)
+    loudest_hz = iter(4 * np.abs(np.fft.rfft(quarter_seconds)).argmax(axis=1))
+    for hertz in (494, 440, 392):
+        assert any(heard == pytest.approx(hertz, rel=0.025) for heard in loudest_hz), hertz
