@@ -1,6 +1,7 @@
 """A learner's age, their minutes and their foremost goal."""
 
 import json
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -52,7 +53,8 @@ def test_a_noted_age_stays_out_of_a_models_history_and_recap(library):
     assert room.calls == [("Remember", True)]
     sent = [json.dumps(request["messages"]) for request in server.requests]
     assert "Remember" in sent[1] and "Noted." not in sent[-1]
-    assert not any("117" in each for each in sent)
+    # Not inside a call's id, which may have any digits.
+    assert not any(re.search(r"\b117\b", each) for each in sent)
 
 
 def test_the_age_grows(database):
