@@ -387,9 +387,7 @@ class Lesson:
             self._choose_first_mode(turn, is_new)
         if not quietly:
             levers.keep_to_the_limits(turn)
-        if (bars := turn.limits.bars) and not (
-            self.passage.first_bar in bars and self.passage.last_bar in bars
-        ):
+        if bars := turn.limits.bars_in_place_of(self.passage.first_bar, self.passage.last_bar):
             self.passage = bars
         self._under_way = True
 

@@ -50,14 +50,12 @@ def set_mode(turn: Turn, wanted: str) -> None:
 
 def choose_mode(turn: Turn, wanted: str) -> None:
     """For the coach's own choice, which passes over what the teacher or the learner has ruled out."""
-    ruled_out = turn.limits.forbidden_modes | turn.here.refused_modes
     may_guide = turn.may_choose_gloves or not turn.state.can_wear_gloves
-    set_mode(turn, Limits(forbidden_modes=ruled_out).mode_for(wanted) if may_guide else "off")
+    set_mode(turn, Limits(forbidden_modes=turn.modes_ruled_out).mode_for(wanted) if may_guide else "off")
 
 
 def may_wait(turn: Turn) -> bool:
-    ruled_out = turn.limits.forbidden_modes | turn.here.refused_modes
-    return turn.limits.no_gloves or "free_adaptive" not in ruled_out
+    return turn.limits.no_gloves or "free_adaptive" not in turn.modes_ruled_out
 
 
 def wait_for_them(turn: Turn) -> None:
@@ -128,7 +126,7 @@ def raise_help(turn: Turn) -> bool:
     if turn.state.can_wear_gloves and not turn.may_choose_gloves:
         return False
     mode = (None if waits else "free_adaptive") if turn.at_piano else _MORE_HELP.get(turn.state.mode, "force")
-    while mode in {*turn.limits.forbidden_modes, *turn.here.refused_modes}:
+    while mode in turn.modes_ruled_out:
         mode = _MORE_HELP.get(mode)
     if mode:
         set_mode(turn, mode)
@@ -157,14 +155,12 @@ def keep_to_the_limits(turn: Turn) -> None:
         set_tempo(turn, state.tempo_multiplier)
     if state.mode in limits.forbidden_modes:
         set_mode(turn, state.mode)
-    if (bars := limits.bars) and not (state.segment.first_bar in bars and state.segment.last_bar in bars):
+    if bars := limits.bars_in_place_of(state.segment.first_bar, state.segment.last_bar):
         select(turn, bars.first_bar, bars.last_bar)
 
 
 def select(turn: Turn, begin: int, end: int) -> bool:
-    if (bars := turn.limits.bars) and not (
-        begin in bars and (turn.state.song.whole.last_bar if end == -1 else end) in bars
-    ):
+    if bars := turn.limits.bars_in_place_of(begin, turn.state.song.whole.last_bar if end == -1 else end):
         turn.say(f"Your teacher has set {turn.named(bars)} for now.")
         return False
     done = turn.do(SelectSegment(begin=begin, end=end))

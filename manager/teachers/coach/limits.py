@@ -30,6 +30,10 @@ class Limits:
     def tempo_for(self, wanted: float) -> float:
         return min(max(wanted, self.slowest), self.fastest)
 
+    def bars_in_place_of(self, first: int, last: int) -> Segment | None:
+        """Those that are set, if these go beyond them."""
+        return self.bars if self.bars and not (first in self.bars and last in self.bars) else None
+
     def mode_for(self, wanted: str) -> str:
         """That one, or the next that moves the fingers less."""
         after = (

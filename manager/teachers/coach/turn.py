@@ -48,6 +48,11 @@ class Turn:
         return limits_in(self.here.instructions, self.state)
 
     @property
+    def modes_ruled_out(self) -> set[str]:
+        """By their teacher or by the learner."""
+        return self.limits.forbidden_modes | self.here.refused_modes
+
+    @property
     def may_choose_gloves(self) -> bool:
         return not (self.here.declined_gloves or self.limits.no_gloves)
 
