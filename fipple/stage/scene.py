@@ -14,6 +14,7 @@ from fipple.stage import display, theme
 from fipple.stage.chart import Chart
 from fipple.stage.conversation import Conversation
 from fipple.stage.keyboard_chart import draw_keyboard
+from fipple.stage.layout import draw_title, lay_out
 from fipple.stage.meter import draw_level
 from fipple.stage.painter import Painter, Point, Target
 from fipple.stage.performance import Performance
@@ -32,9 +33,6 @@ from songs.flute import Fingering
 from songs.library import Library
 
 FRAMES_PER_S = 60
-SIDE_WIDTH = 364
-_GAP = 12
-_TITLE_SIZES = (27, 22, 18)
 _RESUME_KEY = pygame.K_F2
 _LONGEST_FRAME_S = 1.0
 
@@ -94,13 +92,9 @@ class Scene(ABC):
         shown_s = self._catch_up()
         painter = self.painter = Painter(display.screen(), pygame.mouse.get_pos(), self._live)
         painter.surface.fill(theme.BACKDROP)
-        whole = painter.area.inflate(-2 * _GAP, -2 * _GAP)
-        side = FRect(whole.right - SIDE_WIDTH, whole.top, SIDE_WIDTH, whole.height)
-        main = FRect(whole.left, whole.top, side.left - _GAP - whole.left, whole.height)
-        controls = FRect(main.left, main.bottom - 104, main.width, 104)
-        chart = FRect(main.left, controls.top - 8 - 156, main.width, 156)
-        self._draw_header(FRect(main.left, main.top, main.width, 40))
-        self._draw_centre(FRect(main.left, main.top + 50, main.width, chart.top - 8 - main.top - 50), shown_s)
+        header, centre, chart, controls, side = lay_out(painter.area)
+        self._draw_header(header)
+        self._draw_centre(centre, shown_s)
         self._draw_instrument(chart, shown_s)
         painter.targets.append(Target("chart", chart))
         self._draw_controls(controls)
@@ -168,19 +162,7 @@ class Scene(ABC):
             self._robot.take_in(event)
 
     def _draw_header(self, area: FRect) -> None:
-        painter, state = self.painter, self.performance.state
-        for size in _TITLE_SIZES:
-            if (
-                title := painter.fitted(state.song.title, size, area.width - 600, bold=True)
-            ) == state.song.title:
-                break
-        end = painter.text(title, (area.left + 6, area.centery), size, bold=True).right
-        pace = f"{state.beats_per_minute:.0f} bpm" if state.haptics.timing == "fixed" else "your own pace"
-        pace = pace if state.partner == "off" else state.partner
-        details = painter.fitted(
-            "  ·  ".join(filter(None, (self._learner, pace))), 15, area.right - 424 - end
-        )
-        painter.text(details, (end + 16, area.centery + 3), 15, theme.QUIET)
+        draw_title(self.painter, area, self.performance.state, self._learner)
 
     def _draw_instrument(self, area: FRect, shown_s: float) -> None:
         painter, state, reading = (

@@ -4,8 +4,8 @@ import pygame
 from pygame import Color, FRect, Rect
 
 from fipple.stage import theme
+from fipple.stage.layout import SIDE_WIDTH
 from fipple.stage.painter import DESIGN_SIZE, Painter
-from fipple.stage.scene import SIDE_WIDTH
 from manager.script.prompt import Prompt
 
 _SIZE = (800, 500)
