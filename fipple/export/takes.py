@@ -52,7 +52,7 @@ def as_csv(takes: list[RecordedTake]) -> bytes:
                 state.tempo_multiplier,
                 *map(note.get, _NOTE_COLUMNS),
             )
-            writer.writerow(map(_inert, row))
+            writer.writerow(map(inert, row))
     # Without the mark, Excel would not read it as UTF-8.
     return text.getvalue().encode("utf-8-sig", "replace")
 
@@ -61,6 +61,6 @@ def _velocity(note: NoteOn) -> int:
     return max(1, round(127 * note.loudness))
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run such text as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

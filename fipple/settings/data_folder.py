@@ -13,7 +13,7 @@ DATABASE = "learners.sqlite"
 DATABASE_ENDINGS = ("", "-journal", "-wal", "-shm")
 STORES = (
     *(f"{DATABASE}{ending}" for ending in DATABASE_ENDINGS),
-    *("songs", "own-songs", "plans", "journals", "recordings", "models", "certificate", "voiced"),
+    *("songs", "own-songs", "plans", "journals", "recordings", "models", "certificate", "voiced", "studies"),
     *("calibration.json", "look.json", "sound-delay.json", "synthesis-times.json"),
     *("machine.log", "listening.log", "voice.log", "learners.lock"),
 )

@@ -1,5 +1,6 @@
 """Carries out a call, whoever made it, and says truly what came of it."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,9 @@ from music_machine.link import MachineLink
 from songs.errors import BadInput
 from songs.library import Library
 
+Lock = Callable[[Command, bool], None]
+"""Given a call and whether it is by hand, it raises `BadInput` to refuse. It is never asked about a stop."""
+
 
 class Dispatcher:
     """Hands each command to its handler, and returns the outcome.
@@ -35,7 +39,9 @@ class Dispatcher:
         player: Player | None = None,
         has_teacher: bool = False,
         own_functions: tuple[OwnFunction, ...] = (),
+        lock: Lock | None = None,
     ) -> None:
+        self._lock = lock
         notebook = notebook or Notebook(None, repertoire_in(library))
         self.take_recorder = TakeRecorder(notebook, machine)
         self._gate = StartGate(machine)
@@ -54,6 +60,8 @@ class Dispatcher:
         self._gate.begin_call(self.stops if stops is None else stops)
         function = function_of(call)
         try:
+            if self._lock and not isinstance(call, InterruptSession):
+                self._lock(call, by_hand)
             with self.take_recorder.caught_up() if function.uses_memory else nullcontext():
                 return function.handler(call, replace(self._resources, by_hand=by_hand))
         except BadInput as refusal:

@@ -17,7 +17,7 @@ from manager.dialogue import actions
 from manager.dialogue.actions import Action
 from manager.dialogue.dialogue import Dialogue, Input
 from manager.dialogue.speech_output import SpeechOutput, TextOnlySpeech
-from manager.functions.dispatch import Dispatcher
+from manager.functions.dispatch import Dispatcher, Lock
 from manager.functions.own import OwnFunction
 from manager.functions.resources import Player
 from manager.journal import inputs as recorded
@@ -62,6 +62,7 @@ class Teaching:
     surroundings: Surroundings = field(default_factory=Surroundings)
     """The workshop adds what it knows itself."""
     own_functions: tuple[OwnFunction, ...] = ()
+    lock: Lock | None = None
 
 
 class InputFilter(Protocol):
@@ -109,6 +110,7 @@ class Workshop:
             player,
             assisted or teaching is not None,
             teaching.own_functions if teaching else (),
+            teaching.lock if teaching else None,
         )
         if machine.real_time and teaching:
             encoder.shared.load_in_background()
@@ -153,6 +155,11 @@ class Workshop:
     @property
     def teacher_busy(self) -> bool:
         return self._dialogue is not None and not self._dialogue.waiting
+
+    @property
+    def asks_about_gloves(self) -> bool:
+        """The manager's own question about them is the last thing that the learner has heard."""
+        return self._dialogue is not None and self._dialogue.question_was_heard
 
     @property
     def listening(self) -> bool:
