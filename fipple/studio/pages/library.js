@@ -1,9 +1,11 @@
 import { api, link, own, query } from "./api.js";
 import { button, card, confirmed, count, fill, h, icon, select, toast, uploadButton } from "./dom.js";
+import { Pager } from "./pager.js";
 import { changeButtons } from "./song-changes.js";
 import { listenButton } from "./sound/listen.js";
 
-const MOST_SHOWN = 120;
+const SOURCES = { "": "From anywhere", built_in: "Built in", uploaded: "Uploaded", own: "Yours, not shared" };
+const sourceOf = (song) => (song.built_in ? "built_in" : song.own ? "own" : "uploaded");
 const FILTERS = {
   grade: ["Grade", { "": "Any grade", 1: "Grade 1", 2: "Grade 2", 3: "Grade 3", 4: "Grade 4", 5: "Grade 5" }],
   instrument: ["Instrument", { "": "Any instrument", flute: "Flute or recorder", piano: "Piano" }],
@@ -15,11 +17,13 @@ export async function songChoices(learner) {
 }
 
 export async function library() {
-  const list = h("ul.list");
+  const shelves = [new Pager("Best matches", 20, row), new Pager("Added here", 10, row), new Pager("Built in", 20, row)];
   const status = h("div", { role: "status" });
   const found = h("p.quiet", { role: "status" });
   const box = h("input.grow", { type: "search", placeholder: "Search by title or composer", "aria-label": "Search the library", maxlength: 200, oninput: search });
   const filters = Object.entries(FILTERS).map(([name, [label, choices]]) => select(name, choices, "", { "aria-label": label, onchange: search }));
+  const source = select("source", SOURCES, "", { "aria-label": "Source", onchange: search });
+  let shown;
   const wanted = () => query({ query: box.value, ...Object.fromEntries(filters.map(({ name, value }) => [name, value])) });
 
   async function makePlan(song) {
@@ -45,7 +49,7 @@ export async function library() {
       if (target.open) fill(changes, changeButtons(await api("GET", `/songs/changes${query({ title })}`), working, changed));
     };
     return h("li",
-      h("div.grow", h("h2", title), h("p.quiet", [built_in ? `${written_for.includes("piano") ? "Piano, grade" : "Grade"} ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(printed_bars, "bar"), credit].filter(Boolean).join(" · ")), working),
+      h("div.grow", h("h3", title), h("p.quiet", [built_in ? `${written_for.includes("piano") ? "Piano, grade" : "Grade"} ${grade}` : mine ? "Yours, not shared" : "Uploaded", count(printed_bars, "bar"), credit].filter(Boolean).join(" · ")), working),
       h("div.row",
         listenButton(title, () => api("GET", `/songs/notes${query({ title })}`)),
         h("details.menu", { ontoggle }, h("summary.button", { "aria-label": `More for ${title}` }, "More"),
@@ -55,18 +59,20 @@ export async function library() {
 
   async function search() {
     const asked = wanted();
-    const songs = await api("GET", `/songs${asked}`);
+    const answer = await api("GET", `/songs${asked}`);
     if (asked !== wanted()) return;
-    if (!box.value) songs.sort((a, b) => b.own - a.own || a.built_in - b.built_in);
-    fill(list, songs.slice(0, MOST_SHOWN).map(row));
-    fill(found, !songs.length ? "No song matches. Try fewer words, or upload it."
-      : songs.length > MOST_SHOWN ? `The first ${MOST_SHOWN} of ${songs.length} songs. Search to find the others.` : count(songs.length, "song"));
+    const songs = answer.filter((song) => ["", sourceOf(song)].includes(source.value));
+    const from = (name) => songs.filter((song) => sourceOf(song) === name);
+    const shelved = box.value.trim() ? [songs, [], []] : [[], [...from("own"), ...from("uploaded")], from("built_in")];
+    shelves.forEach((shelf, index) => shelf.show(shelved[index], shown === asked + source.value));
+    shown = asked + source.value;
+    fill(found, songs.length ? count(songs.length, "song") : "No song matches. Try fewer words, or upload it.");
   }
 
   async function upload(file) {
     const { titles, problems } = await api("POST", `/songs${query({ name: file.name })}`, file);
     box.value = titles.length === 1 ? titles[0] : "";
-    for (const filter of filters) filter.value = "";
+    for (const filter of [...filters, source]) filter.value = "";
     await search();
     return [h("p", `Added ${titles.length === 1 ? titles[0] : count(titles.length, "song")}.`), problems.map((text) => h("p.complaint", text))];
   }
@@ -74,8 +80,8 @@ export async function library() {
   await search();
   return [
     h("h1", "Library"),
-    card(null, h("div.row", box, uploadButton("Upload a score", status, upload)), h("div.row", filters), status,
+    card(null, h("div.row", box, uploadButton("Upload a score", status, upload)), h("div.row.filters", filters, source), found, status,
       h("p.quiet", "MusicXML, MIDI or ABC. Everybody in this studio can use the songs that you upload.")),
-    card(null, found, list),
+    shelves.map(({ element }) => element),
   ];
 }

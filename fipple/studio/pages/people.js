@@ -4,6 +4,7 @@ import { taskText } from "./home.js";
 import { songChoices } from "./library.js";
 import { progressOf } from "./progress.js";
 import { instruments, newPassword } from "./sign-in.js";
+import { songPicker } from "./song-picker.js";
 
 const HANDS = { both: "Both", right: "Right", left: "Left" };
 const USUAL_RULES = { pass_mark: 0.9, step_bpm: 5, timing_weight: 0.5, extra_weight: 0.5 };
@@ -86,7 +87,7 @@ export async function person({ values, again }) {
             h("li", h("div.grow", h("small.kind", set.done ? "Done" : "To do"), h("h3", set.song), h("p.quiet", `${taskText(set)}. ${set.remark}`)),
               button("Remove", () => change("DELETE", `/assignments/${set.id}`))))),
           form("Assign", (given) => change("POST", "/assignments", { ...given, first_bar: Number(given.first_bar), last_bar: Number(given.last_bar) }),
-            field("Song", select("song", songs, Object.keys(songs)[0], { onchange: ({ target }) => offerBars(target.value) })),
+            songPicker("Song", select("song", songs, Object.keys(songs)[0], { onchange: ({ target }) => offerBars(target.value) }), values.id),
             h("div.fields", from, to,
               account.instrument === "piano" && field("Hands", select("hands", HANDS, "both"))),
             h("div.fields", field("Ladder from", number("start_bpm", null, 20, 300), "Beats a minute; optional."), field("Ladder to", number("goal_bpm", null, 20, 300))),

@@ -1,6 +1,7 @@
 import { api, link, own, query, request, session } from "./api.js";
-import { button, card, confirmed, dayText, dialog, field, fill, form, h, select, toast, uploadButton } from "./dom.js";
+import { button, card, confirmed, dayText, dialog, fill, form, h, select, toast, uploadButton } from "./dom.js";
 import { songChoices } from "./library.js";
+import { songPicker } from "./song-picker.js";
 import { listenButton } from "./sound/listen.js";
 
 export async function recordings() {
@@ -22,7 +23,7 @@ export async function recordings() {
       if (!take) throw new Error(verdict);
       openReview(take);
     }
-    const box = dialog("Which song is it?", form("Review", submit, field("Song", select("song", songs, Object.keys(songs)[0]))), button("Cancel", () => box.close()));
+    const box = dialog("Which song is it?", form("Review", submit, songPicker("Song", select("song", songs, Object.keys(songs)[0]))), button("Cancel", () => box.close()));
   }
 
   async function remove(name) {
@@ -66,7 +67,7 @@ export async function recordings() {
     h("h1", "Recordings"),
     card("Add a recording",
       h("p.quiet", `A sound or MIDI file of the ${session.instruments[session.me.instrument]}, of up to 30 minutes. Only its notes are kept.`),
-      h("div.row.bottom", field("Review it against", against), uploadButton("Upload a recording", status, upload, "primary")), status),
+      h("div.row.bottom", songPicker("Review it against", against), uploadButton("Upload a recording", status, upload, "primary")), status),
     card("Yours", list),
   ];
 }

@@ -30,7 +30,8 @@ export function reviewOf(review, sheet, tempo, drill) {
       h("ul.grow.slips", mistakes.map(({ kind, label, text }) => h("li", markIcon(kind), h("span", kind === "unrelated" ? `${capital(label)}: ${text}` : capital(text))))),
       h("div.row",
         button([icon("listen"), "Written"], () => hear(bar, false), "", { "aria-label": `Hear ${mistakes[0].where} as written` }),
-        review.played.some((note) => note[2] === bar) && button([icon("listen"), "Yours"], () => hear(bar, true), "", { "aria-label": `Hear ${mistakes[0].where} as you played it` }))));
+        review.played.some((note) => note[2] === bar) && button([icon("listen"), "Yours"], () => hear(bar, true), "", { "aria-label": `Hear ${mistakes[0].where} as you played it` }),
+        drill && button("Drill", () => drill({ first_bar: bar, last_bar: bar, where: mistakes[0].where }), "", { "aria-label": `Drill only ${mistakes[0].where}` }))));
   const stars = Math.round(review.rating);
   return h("section.card.review",
     h("div.row",

@@ -71,6 +71,8 @@ def test_the_library_page_renames_replaces_and_deletes(browser, studio, enrol):
     with new_page(browser) as page:
         sign_in(page, studio, ann.name)
         press(page, "Library", "link")
+        page.get_by_label("Search the library").fill("Hornbeam")
+        expect(page.get_by_role("heading", name="Best matches")).to_be_visible()
         page.get_by_label("More for Hornbeam").click()
         expect(page.get_by_text("Add a backing")).to_be_visible()
         expect(page.get_by_role("button", name="Rename")).to_have_count(0)
