@@ -13,6 +13,7 @@ from music_machine.performing.performance import band_of, chords_of, partner_of
 from music_machine.performing.timing import with_rubato
 from songs.accompaniment.styles import Style, style_for, wants_accompaniment
 from songs.arrange import arrange_for_flute
+from songs.caching import Caching
 from songs.hands import for_piano
 from songs.score import WHOLE_BARS, Note, Score, Segment, Trim
 from songs.winds import SIX_HOLE_FLUTE, WINDS, Wind
@@ -60,7 +61,7 @@ class Level:
 
 
 @dataclass(frozen=True)
-class MachineState:
+class MachineState(Caching):
     """The machine's settings at one moment. A command makes a new one."""
 
     song: Score

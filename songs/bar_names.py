@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 from string import ascii_lowercase
 from typing import NamedTuple, Protocol
 
+from songs.caching import Caching
 from songs.errors import BadInput
 
 TIMES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
@@ -45,7 +46,7 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class BarNames:
+class BarNames(Caching):
     """Those of one song. With no runs, the page counts its bars as they are played."""
 
     first_bar: int = 1

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from songs.arrange import arrange_for_flute, grade
+from songs.caching import Caching
 from songs.score import Score
 from songs.titles import GOOD_MATCH, likeness, plain
 
@@ -15,7 +16,7 @@ Family = Literal["wind", "piano"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entry(Caching):
     """One song of the library."""
 
     title: str

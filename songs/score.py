@@ -14,6 +14,7 @@ from itertools import pairwise
 from typing import Literal, TypeVar
 
 from songs.bar_names import BarNames
+from songs.caching import Caching
 from songs.errors import BadInput
 from songs.pitch import fifths_spelling
 from songs.source import Source
@@ -222,7 +223,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Caching):
     """A song as it is played, with repeats unfolded. Display, playback and judging all read it."""
 
     title: str

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from songs import flute
+from songs.caching import Caching
 from songs.flute import Fingering
 
 _MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
@@ -18,7 +19,7 @@ _THUMB = {
 
 
 @dataclass(frozen=True, eq=False)
-class Wind:
+class Wind(Caching):
     """One wind instrument. winds.toml describes the fields that its entries give."""
 
     label: str

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from music_machine.display.look import Colours, style_sheet
+from songs.caching import Caching
 from songs.pitch import staff_step
 from songs.score import Note, is_essential
 
@@ -65,7 +66,7 @@ class Letter(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(Caching):
     svg: str
     """In plain black."""
     width: float

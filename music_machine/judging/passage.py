@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
+from songs.caching import Caching
 from songs.hands import LEFT, RIGHT
 from songs.score import WHOLE_BARS, Bar, Mark, Note, Score, Segment, Trim, is_essential, with_its_graces
 
@@ -52,7 +53,7 @@ class Click:
     beat: int
 
 
-class Passage:
+class Passage(Caching):
     """The bars being practised, as timed notes that judges, followers and guidance all read.
 
     `notes` are the learner's. What the other hand has, or the keyboard lacks, is `accompaniment`.

@@ -9,6 +9,7 @@ from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.rating import accuracy_of, points_off, rating_of
 from songs.bar_names import COUNTED, BarNames
+from songs.caching import Caching
 from songs.hands import LEFT, RIGHT
 from songs.pitch import pitch_name
 from songs.score import Segment
@@ -274,7 +275,7 @@ class BarTimes:
 
 
 @dataclass(frozen=True)
-class Review:
+class Review(Caching):
     """The result of a take: its verdicts, and the counts and the rating that follow from them."""
 
     segment: Segment

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from songs.caching import Caching
 from songs.encodings import encoding_of
 from songs.files import read_bytes
 from songs.formats.midi_bytes import META, MidiEvent, parse_midi
@@ -35,7 +36,7 @@ class MidiTrack:
 
 
 @dataclass
-class MidiFile:
+class MidiFile(Caching):
     """All places are in quarter notes."""
 
     title: str = ""
