@@ -1,6 +1,6 @@
 """Chooses what to practise next, and with how much help."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -125,10 +125,17 @@ def _drill(
 
 
 def is_done(task: Mapping[str, Any], instrument: Instrument | None, takes: Sequence[Brief]) -> bool:
+    return any(takes_that_do(task, instrument, takes))
+
+
+def takes_that_do(
+    task: Mapping[str, Any], instrument: Instrument | None, takes: Sequence[Brief]
+) -> Iterator[Brief]:
     """The takes are of its piece. What is set for the piano is not done by playing the tune on a pipe."""
     bars = Segment(task["first_bar"], task["last_bar"])
-    return any(
-        take.passes(bars, task["hands"], task.get("tempo", 0.0))
+    return (
+        take
         for take in takes
         if instrument != "piano" or take.instrument == "piano"
+        if take.passes(bars, task["hands"], task.get("tempo", 0.0))
     )

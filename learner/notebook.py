@@ -193,6 +193,8 @@ class Notebook:
         if take and take.piece == body["piece"] and (body["reached"] or at_bpm > was_bpm):
             rungs.append({"at": take.at, "to_bpm": at_bpm})
         self.learner.keep("ladder", name, body | {"rungs": rungs})
+        if body["reached"]:
+            self.learner.add_climb(body, take.at if take else self._clock())
 
     def _finish_lesson(self, identity: str, lesson: paths.PathLesson) -> None:
         if not (takes := self.learner.takes_ending_in(identity)):

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from learner.drills import is_done
+from learner.assignments import done_at
 from learner.progress import help_in_words, what_was_played
 from learner.recollection import as_titled_here, day_of, where_of
 from learner.repertoire import Repertoire
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from learner.store.learner import Learner
 
 _STUCK_AFTER_FAILS, _RECENT_DAYS, _MOST_SONGS = 3, 14, 12
+_LATEST_TAKES, _HARD_BELOW, _WELL_FROM = 5, 0.6, 0.8
 
 
 def by_day(takes: Sequence[Brief], now: float, days: int) -> list[dict[str, Any]]:
@@ -51,8 +52,13 @@ def at_a_glance(learner: "Learner", now: float, repertoire: Repertoire) -> dict[
     for key, skill in bars:
         if skill.failed_run >= _STUCK_AFTER_FAILS and now - skill.last_at < _RECENT_DAYS * DAY_S:
             stuck[key.piece].add(int(key.name))
+    takes = learner.takes_in_brief(now - 8 * DAY_S)
+    days = by_day(takes, now, 7)
+    done = [done_at(item, learner) is not None for item in learner.kept("assignment")]
     return {
-        "days": by_day(learner.takes_in_brief(now - 8 * DAY_S), now, 7),
+        "days": days,
+        "lately": _lately([take for take in takes if day_of(take.at) >= days[0]["day"]]),
+        "homework": {"set": len(done), "done": sum(done)},
         "stuck": [
             {
                 "song": titles[piece],
@@ -63,6 +69,18 @@ def at_a_glance(learner: "Learner", now: float, repertoire: Repertoire) -> dict[
         ],
         "mastered": bars_mastered(bars),
     }
+
+
+def _lately(takes: Sequence[Brief]) -> dict[str, Any] | None:
+    """The takes come the newest first. A few right notes and a stop show nothing either way."""
+    if not takes:
+        return None
+    telling = [take for take in takes if take.bars_played or take.accuracy < _HARD_BELOW][:_LATEST_TAKES]
+    if not telling:
+        return {"going": "begun", "accuracy": None}
+    accuracy = fmean(take.accuracy for take in telling)
+    going = "well" if accuracy >= _WELL_FROM else "hard" if accuracy < _HARD_BELOW else "fairly"
+    return {"going": going, "accuracy": round(accuracy, 2)}
 
 
 def bars_by_song(learner: "Learner", repertoire: Repertoire) -> list[dict[str, Any]]:
@@ -94,22 +112,14 @@ def _standing(skill: Skill) -> str:
 
 
 def assignments(learner: "Learner", repertoire: Repertoire) -> list[dict[str, Any]]:
-    """One with a goal tempo is done when its ladder has been climbed."""
-    climbed = [item.body for item in learner.kept("ladder") if item.body["reached"]]
-
-    def done(task: dict[str, Any], since: float) -> bool:
-        if not task["goal_bpm"]:
-            return is_done(task, task.get("instrument"), learner.good_takes(task["piece"], since))
-        alike = (
-            body
-            for body in climbed
-            if all(body[name] == task[name] for name in ("piece", "hands", "first_bar", "last_bar"))
-            and (task.get("instrument") != "piano" or body["instrument"] == "piano")
-        )
-        return any(body["ladder"]["goal_bpm"] >= task["goal_bpm"] for body in alike)
-
+    """The newest first."""
     return [
         (as_titled_here(item.body, repertoire) or item.body)
-        | {"id": item.name, "done": done(item.body, item.at), "where": where_of(item.body, repertoire)}
+        | {"id": item.name, "where": where_of(item.body, repertoire), "set_on": day_of(item.at)}
+        | _completion(done_at(item, learner))
         for item in learner.kept("assignment")
     ]
+
+
+def _completion(at: float | None) -> dict[str, Any]:
+    return {"done": at is not None, "done_on": None if at is None else day_of(at)}

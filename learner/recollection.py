@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
 from learner import paths, progress, skills
+from learner.assignments import done_at
 from learner.drills import Drill, is_done, next_drill
 from learner.exercises import PastExercise, past_exercises
 from learner.goals import foremost_goal, goals_in_words
@@ -43,6 +44,7 @@ class Recollection:
     instructions: str
     child: bool
     assignments: tuple[str, ...]
+    """Those that are still to do."""
     takes: int
     bars_mastered: int
     summary: str
@@ -111,7 +113,9 @@ def recollect(
     earlier = [take for take in takes if take.workshop != but_workshop]
     last_time = [take for take in reversed(earlier) if take.workshop == earlier[0].workshop]
     planned = next_in_plan(learner, instrument, repertoire)
-    set_by_adults = (item.body for item in kept if item.kind == "assignment")
+    set_by_adults = (
+        item.body for item in kept if item.kind == "assignment" and done_at(item, learner) is None
+    )
     with_mastery = {key.piece for key, skill in bars if skill.mastered}
     today = date.fromtimestamp(now)
     drill = next_drill(at_hand, now) or planned

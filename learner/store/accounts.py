@@ -6,8 +6,9 @@ import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
+from learner.store.database import insert_on
 from learner.store.learner import Learner
 from learner.store.schema import accounts, guardians, learners, sessions
 from learner.store.school import School, key_of
@@ -64,6 +65,12 @@ class Accounts:
             learners.c.id.in_(select(guardians.c.adult_id).where(guardians.c.learner_id == account.id))
         )
 
+    def first_adult_of(self, account: Account) -> Account | None:
+        """Who added them or, once that one has left, has looked after them for longest."""
+        query = select(guardians.c.adult_id).where(guardians.c.learner_id == account.id)
+        first = query.order_by(guardians.c.number, guardians.c.adult_id).limit(1).scalar_subquery()
+        return next(iter(self._where(learners.c.id == first)), None)
+
     def add(
         self,
         learner: Learner,
@@ -81,18 +88,20 @@ class Accounts:
         with self._database.writing() as connection:
             connection.execute(insert(accounts), row)
             if guardian:
-                connection.execute(insert(guardians), {"learner_id": learner.id, "adult_id": guardian.id})
+                connection.execute(
+                    insert(guardians), {"learner_id": learner.id, "adult_id": guardian.id, "number": 0}
+                )
         return Account(learner.id, learner.name, role, instrument)
 
     def set_guardian(self, account: Account, adult: Account, looks_after: bool) -> None:
+        theirs = guardians.c.learner_id == account.id
         with self._database.writing() as connection:
-            connection.execute(
-                delete(guardians).where(
-                    guardians.c.learner_id == account.id, guardians.c.adult_id == adult.id
-                )
-            )
             if looks_after:
-                connection.execute(insert(guardians), {"learner_id": account.id, "adult_id": adult.id})
+                last = connection.scalar(select(func.max(guardians.c.number)).where(theirs)) or 0
+                row = {"learner_id": account.id, "adult_id": adult.id, "number": last + 1}
+                connection.execute(insert_on(connection, guardians).on_conflict_do_nothing(), row)
+            else:
+                connection.execute(delete(guardians).where(theirs, guardians.c.adult_id == adult.id))
 
     def set_instrument(self, account: Account, instrument: Instrument) -> None:
         with self._database.writing() as connection:

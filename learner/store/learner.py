@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, s
 from learner.paths import PASS_MARK
 from learner.progress import seen_in
 from learner.skills import Key, Kind, Skill
-from learner.store import schema, take_rows, taking_back
+from learner.store import climbs, schema, take_rows, taking_back
 from learner.store.ageing import grown
 from learner.store.database import Database
 from learner.store.records import Kept, KeptKind, Note, Profile, StoredTake, Summary
@@ -27,6 +27,7 @@ NOTES_KEPT_WHOLE = 5
 MOST_OF_A_KIND = 200
 _ROWS_AT_ONCE = 100
 _SONGS_IN_SUMMARY, _REMARKS_IN_SUMMARY = 40, 3
+_WORKED_OUT_PARTS = {"assigned": "drill", "carry_forward": "watch"}
 
 
 class Learner:
@@ -135,17 +136,21 @@ class Learner:
         with self._database.reading() as connection:
             return [*take_rows.read_skills(connection, self.id, *wanted).items()]
 
-    def write_note(self, note: Note) -> None:
-        """A workshop has one note, which is written over as it goes on."""
-        with self._database.writing() as connection:
-            self._lock(connection)
-            self._write_note(connection, note)
-
     def note_workshop(self, note: Note) -> None:
-        """What was seen is filled in from the workshop's stored takes."""
+        """A workshop has one note, which is written over as it goes on. What was seen is filled in from the
+        workshop's stored takes."""
         with self._database.writing() as connection:
             self._lock(connection)
             self._write_note(connection, self._with_its_takes(connection, note))
+
+    def correct_note(self, workshop: str, changes: dict[str, str]) -> None:
+        """A workshop that is still open leaves these fields as they are."""
+        its = self._owns(schema.notes), schema.notes.c.workshop == workshop
+        with self._database.writing() as connection:
+            self._lock(connection)
+            earlier = connection.scalar(select(schema.notes.c.corrected).where(*its)) or []
+            corrected = sorted({*earlier, *changes})
+            connection.execute(update(schema.notes).where(*its).values(**changes, corrected=corrected))
 
     def notes(self, latest: int | None = None) -> list[Note]:
         return [*map(Note.model_validate, self._newest(schema.notes, latest))]
@@ -162,6 +167,11 @@ class Learner:
             ):
                 raise BadInput(f"There are {MOST_OF_A_KIND} routines already. Reuse a name.")
             connection.execute(insert(table), {**item.model_dump(), "learner_id": self.id})
+
+    def add_climb(self, ladder: dict[str, Any], at: float) -> None:
+        with self._database.writing() as connection:
+            self._lock(connection)
+            climbs.add_climb(connection, self.id, ladder, at)
 
     def comfort(self) -> Comfort:
         return next((Comfort.model_validate(item.body) for item in self.kept("gloves")), Comfort())
@@ -262,12 +272,13 @@ class Learner:
 
     def _write_note(self, connection: Connection, note: Note) -> None:
         table = schema.notes
-        row = note.model_dump(exclude={"merged"})
-        if connection.execute(
-            update(table).where(self._owns(table), table.c.workshop == note.workshop).values(row)
-        ).rowcount:
+        its = self._owns(table), table.c.workshop == note.workshop
+        if (corrected := connection.scalar(select(table.c.corrected).where(*its))) is not None:
+            spared = {"merged", "corrected", *corrected}
+            spared |= {part for whole, part in _WORKED_OUT_PARTS.items() if whole in corrected}
+            connection.execute(update(table).where(*its).values(note.model_dump(exclude=spared)))
             return
-        connection.execute(insert(table), {**row, "merged": False, "learner_id": self.id})
+        connection.execute(insert(table), {**note.model_dump(), "merged": False, "learner_id": self.id})
         whole = select(table).where(self._owns(table), ~table.c.merged).order_by(table.c.at.desc())
         if older := [
             Note.model_validate(dict(r))

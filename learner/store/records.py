@@ -115,6 +115,8 @@ class Note(_Record):
     drill: Words = ""
     watch: Words = ""
     """These two are what Fipple worked out from the takes, for `assigned` and the end of `carry_forward`."""
+    corrected: tuple[Literal["seen", "assigned", "carry_forward"], ...] = ()
+    """A person wrote these, so the workshop no longer does."""
 
 
 class _Rung(_Record):
@@ -154,6 +156,8 @@ class Assignment(_Record):
 class KeptAssignment(Assignment):
     piece: Words = ""
     instrument: Instrument | None = None
+    climbed_at: tuple[Moment, ...] = ()
+    """The times of the takes that reached its goal tempo."""
 
 
 class _PlannedLesson(_Record):

@@ -78,6 +78,7 @@ notes = Table(
     *(_needed(name, Text) for name in ("seen", "assigned", "carry_forward", "journal", "drill", "watch")),
     _needed("songs", JSON),
     _needed("merged", Boolean),
+    _needed("corrected", JSON),
 )
 
 kept = Table(
@@ -102,7 +103,9 @@ guardians = Table(
     metadata,
     _owner(primary_key=True),
     Column("adult_id", Text, ForeignKey("learners.id", ondelete="CASCADE"), primary_key=True),
+    _needed("number", Integer),
 )
+"""`number` orders a learner's adults as they joined."""
 
 sessions = Table(
     "sessions",

@@ -1,5 +1,5 @@
-"""Deletes a take, with what it earned: skills, a finished lesson, a rung of a ladder and its part in the
-notes. Plans and assignments store nothing of takes, and follow by themselves."""
+"""Deletes a take, with what it earned: skills, a finished lesson, a rung of a ladder, a climb that was
+assigned, and its part in the notes. Plans and other assignments follow by themselves."""
 
 from collections import Counter
 from contextlib import suppress
@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, select, update
 from learner import paths
 from learner.progress import seen_in
 from learner.store import schema
+from learner.store.climbs import take_back_climb
 from learner.store.records import Note, Summary
 from learner.store.take_rows import briefs, work_out_skills
 from learner.takes import Brief
@@ -23,6 +24,7 @@ def delete_take(connection: Connection, learner_id: str, take: Brief) -> None:
     work_out_skills(connection, learner_id, take.instrument)
     reopen_if_unearned(connection, learner_id, take.song)
     _step_down(connection, learner_id, take)
+    take_back_climb(connection, learner_id, take)
     _correct_notes(connection, learner_id, take, together)
     if recording:
         drop_note_if_empty(connection, learner_id, take.workshop)

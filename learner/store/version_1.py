@@ -14,6 +14,7 @@ from sqlalchemy import Connection, select, update
 from learner import skills
 from learner.progress import seen_in
 from learner.store import schema
+from learner.store.climbs import add_climb
 from learner.store.records import StoredTake, Summary
 from learner.store.take_rows import briefs
 from learner.store.taking_back import drop_note_if_empty, reopen_if_unearned
@@ -79,6 +80,7 @@ class Upgrade:
         table = schema.kept
         owned = table.c.learner_id == learner_id
         query = select(table).where(owned, table.c.kind.in_(("plan", "ladder", "assignment")))
+        climbs = []
         for item in connection.execute(query).all():
             if item.body.get("piece"):
                 continue
@@ -86,10 +88,15 @@ class Upgrade:
             body = item.body | {"piece": known_by_title(title)}
             if item.kind == "ladder":
                 body["rungs"] = _last_rung(body, [take for take in noted if take.at <= item.at])
+                if body["reached"]:
+                    climbs.append((body, next((rung["at"] for rung in body["rungs"]), item.at)))
             # The names of plans and ladders began with the title.
             name = item.name if item.kind == "assignment" else known_by_title(item.name)
             its = owned, table.c.kind == item.kind, table.c.name == item.name
             connection.execute(update(table).where(*its).values(name=name, body=body))
+        # A climb from before an assignment finished it too, and what was shown as done stays so.
+        for ladder, at in climbs:
+            add_climb(connection, learner_id, ladder, at)
 
     def _upgrade_notes(self, connection: Connection, learner_id: str) -> None:
         """A note that somebody has corrected stays as it is."""

@@ -78,7 +78,7 @@ def holds_all_of(old, new):
     assert new.pop("songs") == []
     assert take["review"].pop("coverage")["right"] == [1, 3, 4]
     assert note["seen"] == "Hot Cross Buns, bars 1 and 3-4: one take, rated 3 of 5, with no help."
-    assert (note.pop("drill"), note.pop("watch")) == (note["assigned"], "")
+    assert (note.pop("drill"), note.pop("watch"), note.pop("corrected")) == (note["assigned"], "", [])
     note["seen"] = old["notes"][0]["seen"]
     for item in new["kept"]:
         if item["kind"] in ("plan", "ladder"):

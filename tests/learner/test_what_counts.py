@@ -281,7 +281,7 @@ def test_deleting_a_recording_takes_back_its_lessons_unless_a_copy_stays(ann, du
 
 def test_a_deleted_recording_leaves_no_note_but_one_that_somebody_wrote_in(ann, duo):
     duo.record("monday")
-    ann.write_note(ann.notes()[0].model_copy(update={"carry_forward": "Likes this one."}))
+    ann.correct_note(ann.notes()[0].workshop, {"carry_forward": "Likes this one."})
     duo.record("tuesday", delay_s=1)
     for name in ("monday", "tuesday"):
         delete_recording(name, ann)

@@ -140,7 +140,9 @@ def correct_note(form: Correction, account: Visible, studio: Shared) -> None:
     learner = studio.accounts.learner(account)
     if not (note := next((note for note in learner.notes(10) if note.workshop == form.workshop), None)):
         raise HTTPException(404, "There is no such note. Reload the page.")
-    learner.write_note(note.model_copy(update=form.changes()))
+    learner.correct_note(
+        note.workshop, {name: text for name, text in form.changes().items() if name != "workshop"}
+    )
 
 
 @router.delete("/remarks")

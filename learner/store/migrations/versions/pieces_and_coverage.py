@@ -23,6 +23,18 @@ def _owner(**options: Any) -> sa.Column[Any]:
     )
 
 
+def _number_guardians(connection: sa.Connection) -> None:
+    """Only the order of the rows tells who added a learner, and who was shared with later."""
+    op.add_column("guardians", sa.Column("number", sa.Integer, nullable=False, server_default="0"))
+    place = "rowid" if connection.dialect.name == "sqlite" else "ctid"
+    rows = connection.execute(sa.text(f"SELECT learner_id, adult_id FROM guardians ORDER BY {place}")).all()
+    numbering = sa.text(
+        "UPDATE guardians SET number = :number WHERE learner_id = :learner AND adult_id = :adult"
+    )
+    for number, (learner, adult) in enumerate(rows):
+        connection.execute(numbering, {"number": number, "learner": learner, "adult": adult})
+
+
 def upgrade() -> None:
     op.add_column("learners", sa.Column("age", sa.Integer))
     op.add_column("learners", sa.Column("age_since", sa.Date))
@@ -66,6 +78,8 @@ def upgrade() -> None:
     )
     for column in _columns(sa.Text, "drill watch", server_default=""):
         op.add_column("notes", column)
+    op.add_column("notes", sa.Column("corrected", sa.JSON, nullable=False, server_default="[]"))
+    _number_guardians(connection)
     for learner, its in upgrades.items():
         its.finish(connection, learner)
         work_out_skills(connection, learner)
