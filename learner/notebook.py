@@ -51,6 +51,8 @@ class Notebook:
         self.problem = ""
         """Why something is still unsaved."""
         self.tell = tell
+        self.on_take: Callable[[str], None] = lambda _: None
+        """Gets each take's identity, once it is in the store."""
         self.of_a_guest = learner is None
         self._learner = learner
         self._repertoire = repertoire
@@ -141,6 +143,7 @@ class Notebook:
         self._note_drilling(review, state)
         self.repertoire(piece)
         self._save(lambda: self.learner.add_take(take, self._note()))
+        self._save(partial(self.on_take, take.id))
         self.write_note()
         if lesson := next((n for n in paths.path_for(state.instrument) if n.title == take.song), None):
             self._save(partial(self._finish_lesson, take.id, lesson))

@@ -10,7 +10,18 @@ import ijson
 from pydantic import BaseModel, Field, TypeAdapter
 
 from learner.store.learner import Learner
-from learner.store.records import BODIES, Kept, Note, Profile, Record, StoredTake, Summary, checking
+from learner.store.records import (
+    BODIES,
+    Comment,
+    ExportedTake,
+    Kept,
+    Note,
+    Profile,
+    Record,
+    StoredTake,
+    Summary,
+    checking,
+)
 from songs.arrange import arrange_for_flute, grade
 from songs.errors import BadInput
 from songs.files import naming, open_text
@@ -23,7 +34,7 @@ DEEPEST = 32
 VERSION = 2
 _LISTS: dict[str, TypeAdapter[Any]] = {
     "notes": TypeAdapter(Note),
-    "takes": TypeAdapter(StoredTake),
+    "takes": TypeAdapter(ExportedTake),
     "kept": TypeAdapter(Kept),
 }
 _NOT_AN_EXPORT = "It is not a learner's export. Make one with: fipple learners export"
@@ -51,7 +62,7 @@ def export_of(learner: Learner, own_songs: Iterable[Score] = ()) -> Iterator[byt
     yield heading.model_dump_json().encode().removesuffix(b"}")
     lists: dict[str, Iterator[object]] = {
         "notes": (note.model_dump(mode="json") for note in learner.every_note()),
-        "takes": (take.model_dump(mode="json") for take in learner.every_take()),
+        "takes": (_with_its_extras(take, learner) for take in learner.every_take()),
         "skills": ([key, skill._asdict()] for key, skill in learner.every_skill()),
         "kept": (item.model_dump(mode="json") for item in learner.everything_kept()),
         "songs": map(score_to_json, own_songs),
@@ -67,6 +78,15 @@ def export_of(learner: Learner, own_songs: Iterable[Score] = ()) -> Iterator[byt
     # This raises if the learner has been deleted meanwhile, and part of them is therefore missing.
     learner.profile()
     yield b"}\n"
+
+
+def _with_its_extras(take: StoredTake, learner: Learner) -> dict[str, Any]:
+    fields = take.model_dump(mode="json")
+    if sound := learner.extras.sound(take.id):
+        fields["sound"] = sound.model_dump(mode="json")
+    if comments := learner.extras.comments_on(take.id):
+        fields["comments"] = [Comment.model_validate(each).model_dump(mode="json") for each in comments]
+    return fields
 
 
 def read_export(path: Path, on_song: Callable[[Score], None] = lambda _: None) -> Export:

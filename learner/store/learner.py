@@ -17,6 +17,7 @@ from learner.store.ageing import grown
 from learner.store.database import Database
 from learner.store.records import Kept, KeptKind, Note, Profile, StoredTake, Summary
 from learner.store.retitling import retitle
+from learner.store.take_extras import TakeExtras
 from learner.store.unplaced import place, unplaced_titles
 from learner.takes import Brief
 from music_machine.haptics.comfort import Comfort
@@ -36,6 +37,7 @@ class Learner:
     def __init__(self, database: Database, identity: str, name: str) -> None:
         self.name = name
         self.id = identity
+        self.extras = TakeExtras(database, identity)
         self._database = database
 
     def profile(self, today: date | None = None) -> Profile:

@@ -1,11 +1,12 @@
 """What is stored about a learner, as it is checked on the way in. An export is made of these too."""
 
+from base64 import urlsafe_b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from learner.skills import HELP
 from music_machine.haptics.comfort import Comfort
@@ -17,6 +18,7 @@ from songs.errors import BadInput
 from songs.score import WHOLE_BARS
 
 LONGEST_TEXT = 2000
+LONGEST_SOUND_S = 600
 YOUNGEST, OLDEST = 2, 120
 FEWEST_MINUTES, MOST_MINUTES = 1, 240
 Level = Literal["beginner", "intermediate", "advanced"]
@@ -37,6 +39,10 @@ KeptKind = Literal[
 
 def _plain(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _from_base64(given: object) -> object:
+    return urlsafe_b64decode(given) if isinstance(given, str) else given
 
 
 Words = Annotated[str, Field(max_length=LONGEST_TEXT), AfterValidator(_plain)]
@@ -101,6 +107,28 @@ class StoredTake(_Record):
     tempo: float
     accuracy: float
     review: dict[str, Any]
+
+
+class TakeSound(_Record):
+    model_config = ConfigDict(ser_json_bytes="base64")
+
+    starts_s: float = Field(ge=-LONGEST_SOUND_S, le=LONGEST_SOUND_S)
+    """Where its first sample lies on the take's clock."""
+    mp3: Annotated[bytes, BeforeValidator(_from_base64), Field(min_length=1, max_length=20 * 2**20)]
+
+
+class Comment(_Record):
+    at: Moment
+    author: Words
+    bar: BarNumber
+    text: Words
+    seen: bool = False
+    """By the learner."""
+
+
+class ExportedTake(StoredTake):
+    sound: TakeSound | None = None
+    comments: list[Comment] = Field(default_factory=list)
 
 
 class Note(_Record):

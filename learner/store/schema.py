@@ -2,7 +2,20 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Date, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 metadata = MetaData()
 
@@ -53,6 +66,29 @@ takes = Table(
 """`number` counts a learner's takes as they are stored; those of Fipple 0.1 have 0, and go by their times.
 `coverage` also has the `bar_names` of a song whose page does not count its bars as they are played.
 The review is last, as SQLite reads through it to reach any column that follows."""
+
+sounds = Table(
+    "sounds",
+    metadata,
+    Column("take_id", Text, ForeignKey("takes.id", ondelete="CASCADE"), primary_key=True),
+    _owner(),
+    _needed("starts_s", Double),
+    _needed("mp3", LargeBinary),
+)
+
+comments = Table(
+    "comments",
+    metadata,
+    _needed("id", Text, primary_key=True),
+    Column("take_id", Text, ForeignKey("takes.id", ondelete="CASCADE"), nullable=False),
+    _owner(),
+    Column("author_id", Text, ForeignKey("learners.id", ondelete="SET NULL")),
+    *(_needed(name, Text) for name in ("author", "text")),
+    _needed("at", Double),
+    _needed("bar", Integer),
+    _needed("seen", Boolean),
+    Index("comments_by_take", "take_id"),
+)
 
 skills = Table(
     "skills",

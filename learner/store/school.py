@@ -14,7 +14,7 @@ from sqlalchemy.exc import IntegrityError
 from learner.store import schema
 from learner.store.database import Database, insert_on
 from learner.store.learner import Learner
-from learner.store.records import Kept, Note, Profile, Record, StoredTake, Summary
+from learner.store.records import ExportedTake, Kept, Note, Profile, Record, StoredTake, Summary
 from learner.store.retitling import learners_of
 from learner.store.take_rows import row_of, work_out_skills
 from learner.store.version_1 import Upgrade
@@ -108,11 +108,20 @@ def _tables_and_rows(records: Iterable[Record], upgrade: Upgrade) -> Iterator[tu
                 )
                 identity = uuid.uuid4().hex[SHORT_ID:] + record.id[-SHORT_ID:]
                 yield schema.takes, row | {"id": identity, "number": number}
+                if isinstance(record, ExportedTake):
+                    yield from _extras_of(record, identity)
             case Note():
                 # That file is not this learner's to delete.
                 yield schema.notes, dict(record) | {"journal": ""}
             case Kept():
                 yield schema.kept, dict(record)
+
+
+def _extras_of(take: ExportedTake, identity: str) -> Iterator[tuple[Table, dict[str, Any]]]:
+    if take.sound:
+        yield schema.sounds, dict(take.sound) | {"take_id": identity}
+    for comment in take.comments:
+        yield schema.comments, dict(comment) | {"id": uuid.uuid4().hex, "take_id": identity}
 
 
 def _row(name: str, profile: Profile, summary: Summary) -> dict[str, object]:

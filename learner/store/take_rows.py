@@ -50,7 +50,7 @@ def row_of(take: StoredTake) -> dict[str, Any]:
     if take.piece == skills.SIGHT_READING:
         shown = [each for each in shown if each.kind != "bar"]
     named = {"bar_names": review.bar_names.to_json()} if review.bar_names.differ else {}
-    return dict(take) | {
+    return {name: getattr(take, name) for name in StoredTake.model_fields} | {
         "rating": takes.rating_in(take.review),
         "proves_timing": review.coverage.proves_timing,
         "coverage": review.coverage.to_json() | named,

@@ -65,6 +65,7 @@ def upgrade() -> None:
     op.create_index("takes_by_learner", "takes", ["learner_id", "at"])
     for name in ("number", "piece", "workshop"):
         op.create_index(f"takes_by_{name}", "takes", ["learner_id", name])
+    _add_sounds_and_comments()
     op.drop_table("skills")
     op.create_table(
         "skills",
@@ -83,3 +84,25 @@ def upgrade() -> None:
     for learner, its in upgrades.items():
         its.finish(connection, learner)
         work_out_skills(connection, learner)
+
+
+def _add_sounds_and_comments() -> None:
+    op.create_table(
+        "sounds",
+        sa.Column("take_id", sa.Text, sa.ForeignKey("takes.id", ondelete="CASCADE"), primary_key=True),
+        _owner(),
+        *_columns(sa.Double, "starts_s"),
+        *_columns(sa.LargeBinary, "mp3"),
+    )
+    op.create_table(
+        "comments",
+        *_columns(sa.Text, "id", primary_key=True),
+        sa.Column("take_id", sa.Text, sa.ForeignKey("takes.id", ondelete="CASCADE"), nullable=False),
+        _owner(),
+        sa.Column("author_id", sa.Text, sa.ForeignKey("learners.id", ondelete="SET NULL")),
+        *_columns(sa.Text, "author text"),
+        *_columns(sa.Double, "at"),
+        *_columns(sa.Integer, "bar"),
+        *_columns(sa.Boolean, "seen"),
+    )
+    op.create_index("comments_by_take", "comments", ["take_id"])
