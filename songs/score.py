@@ -27,6 +27,7 @@ MAX_TITLE_LENGTH = 120
 SLOWEST_QUARTERS_PER_MINUTE = 5
 FASTEST_QUARTERS_PER_MINUTE = 1000
 UNMARKED_QUARTERS_PER_MINUTE = 120.0
+UNMARKED_DYNAMIC = "mf"
 LOUDNESS = {
     mark: level for level, mark in enumerate(("pppp", "ppp", "pp", "p", "mp", "mf", "f", "ff", "fff", "ffff"))
 }
@@ -65,7 +66,9 @@ DirectionKind = Literal[
     "pause",
     "pedal",
     "pedal_up",
+    "jump",
 ]
+"""A jump is not printed. It marks a repeat or a jump that is taken, and its text is any dynamic to resume."""
 SFORZANDOS = ("sf", "sfz", "sffz", "fz", "rf", "rfz", "fp", "sfp", "sfpp", "sfzp")
 SOFT_AFTER = {"fp": "p", "sfp": "p", "sfzp": "p", "sfpp": "pp"}
 """The dynamic that those sforzandos leave behind them."""

@@ -36,11 +36,6 @@ class Source:
         return text
 
     @property
-    def returns(self) -> list[Fraction]:
-        """Where the playing goes back to an earlier bar."""
-        return [start for (bar, _), (following, start) in pairwise(self.played) if following <= bar]
-
-    @property
     def section_ends(self) -> list[Fraction]:
         """Where the playing meets a closing repeat sign, a jump back or a Fine, taken or not."""
         steps = list(pairwise(self.played))

@@ -136,7 +136,10 @@ def _directions(song: Score, bar: Bar) -> str:
     within = (
         each for each in song.directions if bar.start_quarters <= each.start_quarters < bar.end_quarters
     )
-    marked = dict.fromkeys(f"{_direction(each)} at beat {_beat(each.start_quarters, bar)}" for each in within)
+    printed = (each for each in within if each.kind != "jump")
+    marked = dict.fromkeys(
+        f"{_direction(each)} at beat {_beat(each.start_quarters, bar)}" for each in printed
+    )
     return f" Marked: {', '.join(marked)}." if marked else ""
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from music_machine.performing.played import Played
 from music_machine.whole_take.rubato import places_of
 from songs.hands import LEFT
-from songs.score import SOFT_AFTER, DirectionKind, Score
+from songs.score import SOFT_AFTER, UNMARKED_DYNAMIC, DirectionKind, Score
 
 VELOCITIES = {
     "pppp": 18,
@@ -21,7 +21,7 @@ VELOCITIES = {
     "fff": 120,
     "ffff": 127,
 }
-UNMARKED = VELOCITIES["mf"]
+UNMARKED = VELOCITIES[UNMARKED_DYNAMIC]
 _SOFTEST, _LOUDEST = 12, 127
 _HAIRPIN, _FURTHEST_FROM_THE_MARK, _LEADS_TO_A_MARK_QUARTERS = 14, 22, 4
 _ACCENT, _SFORZANDO, _DOWNBEAT, _OFF_THE_BEAT, _END_OF_A_SLUR = 18, 24, 2, -2, -3

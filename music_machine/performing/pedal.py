@@ -1,5 +1,6 @@
 """The sustaining pedal, as the score marks it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -22,12 +23,14 @@ def pedal_of(passage: Passage) -> Spans:
     marks = sorted(
         {(d.start_quarters, d.kind == "pedal") for d in score.directions if d.kind in ("pedal", "pedal_up")}
     )
+    jumps = [each.start_quarters for each in score.directions if each.kind == "jump"]
     spans = []
     for (start, down), following in zip_longest(marks, marks[1:]):
         last_bar = min(score.bar_at(start).number + _MOST_BARS_UNRELEASED - 1, score.whole.last_bar)
         end = score.bar(last_bar).end_quarters
         if following:
             end = min(end, following[0]) if following[1] else following[0]
+        end = min([end, *jumps[bisect_right(jumps, start) :][:1]])
         down_s = max(0.0, passage.seconds_at(start) + _AFTER_THE_KEYS_S)
         up_s = min(passage.length_s, passage.seconds_at(end))
         if down and down_s < up_s:

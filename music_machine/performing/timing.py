@@ -31,9 +31,7 @@ def with_rubato(score: Score) -> Score:
 
 
 def _ritardandos(score: Score) -> Iterator[Slowing]:
-    resumed = [each.start_quarters for each in score.directions if each.kind == "a_tempo"]
-    if score.source:
-        resumed = sorted([*resumed, *(at for at in score.source.returns if at < score.bars[-1].end_quarters)])
+    resumed = [each.start_quarters for each in score.directions if each.kind in ("a_tempo", "jump")]
     for start, end in places_of("ritardando", score):
         if slows_as_written(score, start, end):
             continue

@@ -104,7 +104,7 @@ class Expression:
     def _accents(self) -> Iterator[tuple[int, Unobserved]]:
         """Against the notes around it that are under the same dynamic."""
         passage = self._passage
-        marks = (each for each in passage.score.directions if each.kind == "dynamic")
+        marks = (each for each in passage.score.directions if each.kind in ("dynamic", "jump"))
         edges_s = [-math.inf, *(passage.seconds_at(mark.start_quarters) for mark in marks), math.inf]
         for each in (each for each in self._sounded if "accent" in each.note.marks):
             onset_s = each.note.onset_s

@@ -37,7 +37,7 @@ def slows_as_written(score: Score, start: Fraction, end: Fraction) -> bool:
 
 def places_of(kind: DirectionKind, score: Score) -> list[tuple[Fraction, Fraction]]:
     """In quarter notes. Each lasts until something ends it, and at most a few bars."""
-    ends = [each.start_quarters for each in score.directions if each.kind in _ENDED_BY[kind]]
+    ends = [each.start_quarters for each in score.directions if each.kind in (*_ENDED_BY[kind], "jump")]
     if kind == "ritardando" and score.source:
         ends = sorted([*ends, *score.source.section_ends])
     spans = []

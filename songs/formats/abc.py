@@ -12,6 +12,7 @@ from songs.errors import BadInput
 from songs.files import as_text, naming, read_bytes
 from songs.formats import abc_fields
 from songs.formats.abc_voice import NOTE, Sound, Voice, WrittenBar, join_voices
+from songs.formats.jumps import with_jumps_heeded
 from songs.formats.words import swing_in
 from songs.score import (
     UNMARKED_QUARTERS_PER_MINUTE,
@@ -203,10 +204,10 @@ class _Reader:
         if staves := abc_fields.keyboard_staves(self._layout, list(self.voices)):
             parts, notes = _with_a_piano(parts, notes, [staves.get(name) for name in self.voices])
         starts = accumulate((bar.length_quarters for bar in longest), initial=Fraction(0))
-        source = source_of("abc", text, tuple(zip((bar.index for bar in longest), starts, strict=False)))
+        order = tuple(zip((bar.index for bar in longest), starts, strict=False))
         title, *other_titles = self._titles or [fallback_title]
         score = assemble(title, notes, bars, tempos, parts)
-        return replace(
+        score = replace(
             score,
             other_titles=tuple(other_titles),
             credit=self._credit,
@@ -215,7 +216,7 @@ class _Reader:
                 sorted(dict.fromkeys(directions), key=lambda direction: direction.start_quarters)
             ),
             keys=_keys_in(longest),
-            source=source,
+            source=source_of("abc", text, order),
             tempo_marking=None if self._tempo is None and len(tempos) == 1 else "",
             swings=changes_among(self._swings(played)),
             chords=one_at_each_place(
@@ -227,6 +228,7 @@ class _Reader:
                 ]
             ),
         )
+        return with_jumps_heeded(score, tempos, order, {bar.index: bar.signs for bar in longest})
 
     def _swings(self, played: list[list[WrittenBar]]) -> Iterator[Swing]:
         if self._swing:

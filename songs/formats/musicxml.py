@@ -11,6 +11,7 @@ from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
 from songs.file_titles import names_of, title_from
 from songs.files import naming
+from songs.formats.jumps import with_jumps_heeded
 from songs.formats.musicxml_heading import heading_of
 from songs.formats.musicxml_part import Measure, PartReader
 from songs.formats.repeats import Signs, played_order
@@ -68,7 +69,7 @@ def read_musicxml(path: Path) -> Score:
     tempos, marking = unfolding.tempos()
     heading = heading_of(root)
     title = heading.title or title_from(path)
-    return replace(
+    score = replace(
         assemble(title, unfolding.notes, unfolding.bars(), tempos, parts),
         other_titles=(*heading.other_titles, *names_of(path, title)),
         credit=heading.composer,
@@ -80,6 +81,7 @@ def read_musicxml(path: Path) -> Score:
         swings=changes_among(unfolding.swings),
         chords=one_at_each_place(unfolding.chords),
     )
+    return with_jumps_heeded(score, tempos, tuple(unfolding.played), dict(enumerate(signs)))
 
 
 def _source(root: Element, played: Played) -> Source | None:

@@ -11,6 +11,7 @@ from manager.journal import inputs
 from music_machine.audio.rendering import render_tones
 from music_machine.commands import PlayDemonstration, PlayReference, StartSession
 from music_machine.events import ReferenceEnded, ReferenceStarted
+from music_machine.performing.loudness import VELOCITIES, Dynamics
 from music_machine.performing.performance import reference_of
 from music_machine.performing.timing import with_rubato
 from songs.importing import read_song
@@ -198,11 +199,74 @@ def test_a_journal_from_before_the_rubato_replays_in_strict_time():
         ('|: C D E F | "^rit." G F E D :|', [2, 4]),
         ('|: C D E F | "^rit." G F E D :| C D E F | C D E F | C D E F |', [2, 4]),
         ('C D E F | C D E F !fine!|| "^rit." G F E D !D.C.!|]', [3]),
+        ('C4 | "^rit." D4 "^To Coda"| "^a tempo" E4 "^D.C. al Coda"|| !coda! F4 | G4 |]', [2, 5]),
+        ('|: C4 | "^rit." D4 |1 E4 :|2 F4 |]', [2, 3, 5, 6]),
     ],
 )
 def test_a_ritardando_ends_at_a_repeat_sign_or_a_jump(music, slow_bars):
     score = with_rubato(tune(music))
     assert [bar.number for bar in score.bars if score.tempo_at(bar.start_quarters + 1) < 120] == slow_bars
+
+
+@pytest.mark.parametrize(
+    ("music", "tempos"),
+    [
+        ("C4 | [Q:90] D4 | !segno! E4 !fine!| [Q:60] F4 !D.S.!|]", [120, 90, 90, 60, 90]),
+        ("|: C4 | [Q:60] D4 :| E4 |]", [120, 60, 120, 60, 60]),
+        ('C4 "^To Coda"| [Q:60] D4 "^D.C. al Coda"|| !coda! E4 |]', [120, 60, 120, 120]),
+    ],
+)
+def test_a_jump_back_resumes_the_tempo_of_its_target(music, tempos):
+    score = tune(music)
+    assert [score.tempo_at(bar.start_quarters) for bar in score.bars] == tempos
+
+
+def test_a_musicxml_repeat_resumes_its_tempo_and_dynamic(tmp_path):
+    def marked(tempo, dynamic):
+        return f"<direction><dynamics><{dynamic}/></dynamics><sound tempo='{tempo}'/></direction>"
+
+    bars = [
+        marked(100, "p"),
+        "<barline><repeat direction='forward'/></barline>",
+        marked(60, "f") + "<barline><repeat direction='backward'/></barline>",
+    ]
+    score = musicxml(tmp_path, "</measure><measure>".join(bar + note("C", 4) for bar in bars))
+    assert [score.tempo_at(bar.start_quarters) for bar in score.bars] == [100, 100, 60, 100, 60]
+    assert [each.text for each in score.directions if each.kind == "dynamic"] == ["p", "f", "p", "f"]
+
+
+@pytest.mark.parametrize(
+    ("music", "levels"),
+    [
+        ("!p! C4 | !segno! D4 !fine!| !f! E4 !D.S.!|]", "p p f p"),
+        ("|: C4 | !ff! D4 :|", "mf ff mf ff"),
+        ('!p! C4 |: D4 | "^cresc." E4 :| !p! F4 |]', "p p p p p p"),
+        ("!f! C4 |: D4 |1 E3 !p! E :|2 F4 |]", "f f f p p"),
+        ('!p! C4 "^To Coda"| !f! D4 "^D.C. al Coda"|| !coda! E4 |]', "p f p p"),
+    ],
+)
+def test_a_jump_back_resumes_the_dynamic_of_its_target(music, levels):
+    dynamics = Dynamics(score := tune(music))
+    heard = [dynamics.at(float(bar.start_quarters)) for bar in score.bars]
+    assert heard == [VELOCITIES[level] for level in levels.split()]
+
+
+@pytest.mark.parametrize(
+    ("music", "spans"),
+    [
+        ("|: C4 | !ped! D4 :| !ped-up! E4 |]", [(2, 4), (6, 8)]),
+        ("!ped! C4 |: D2 !ped-up! E2 :|", [(0, 3), (4, 5)]),
+    ],
+)
+def test_after_a_jump_the_pedal_is_as_it_was_at_the_target(music, spans):
+    pedal = reference_of(seated(tune(music), "piano").passage(), "piano").pedal
+    assert [(round(down_s), up_s) for down_s, up_s in pedal] == spans
+
+
+def test_a_jump_back_resumes_the_chord_and_the_swing_of_its_target():
+    score = tune('"C" C4 |: D4 | "^Swing" "G7" E4 :|')
+    assert [score.chord_at(bar.start_quarters).text for bar in score.bars] == ["C", "C", "G7", "C", "G7"]
+    assert [bar.number for bar in score.bars if score.swung(bar.start_quarters + 0.5) % 1 > 0.5] == [3, 5]
 
 
 @pytest.mark.parametrize(
