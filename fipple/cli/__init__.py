@@ -10,6 +10,7 @@ from fipple import terminal
 from fipple.cli.arguments import plans, recordings, tools, workshop
 from fipple.cli.arguments.groups import learners_app, script_app, songs_app
 from fipple.cli.arguments.options import BAD_INPUT
+from fipple.cli.arguments.studies import study_app
 from fipple.process import garbage_collection, signals, streams
 from fipple.settings import environment
 from songs.errors import BadInput
@@ -25,6 +26,7 @@ app = typer.Typer(
 app.add_typer(songs_app, name="songs")
 app.add_typer(learners_app, name="learners")
 app.add_typer(script_app, name="script")
+app.add_typer(study_app, name="study")
 
 
 app.command()(workshop.workshop)

@@ -64,7 +64,7 @@ class Performance:
                 self.demonstrating = event.source if isinstance(event, events.ReferenceStarted) else None
                 self.stop_pointing()
                 if isinstance(event, events.PracticeStarted):
-                    self._clear_take()
+                    self.clear_take()
                     self._taken = event.passage
                     self._count_in = event.passage.count_in() if event.timed else []
                     self._waiting_at = None if event.timed else 0
@@ -171,7 +171,7 @@ class Performance:
         if state.song == before.song:
             state = replace(state, song=before.song)
         else:
-            self._clear_take()
+            self.clear_take()
             self.stop_pointing()
         self.state = state
         if state.activity == "idle":
@@ -187,7 +187,7 @@ class Performance:
         insort(self._findings, finding, key=_PLACE_OF_FINDING)
         self.has_mistakes |= finding.mistake
 
-    def _clear_take(self) -> None:
+    def clear_take(self) -> None:
         self._findings, self._traces, self.has_mistakes = [], [], False
 
     def _begin_note(self, note: NoteOn) -> None:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -188,8 +189,14 @@ def _finite(text: str) -> float:
 
 def lean_schema(model: type[BaseModel]) -> dict[str, Any]:
     """Only the plain keywords that every server takes."""
-    schema = model.model_json_schema()
+    schema = json.loads(_schema_text(model))
     return dict(_lean(schema, schema.pop("$defs", {})))
+
+
+@lru_cache(maxsize=256)
+def _schema_text(model: type[BaseModel]) -> str:
+    """Every workshop asks for them all as it opens. As text, no caller can change what is kept."""
+    return json.dumps(model.model_json_schema())
 
 
 def _lean(schema: Any, definitions: dict[str, Any]) -> Any:

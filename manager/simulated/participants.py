@@ -30,7 +30,7 @@ class SimulatedParticipant:
         self._takes: Counter[int] = Counter()
 
     def play(self, state: MachineState, order: int, days_later: int, advantage: float) -> Take:
-        """`order` is the song's place among theirs. `advantage` is added to each note's chance of being right."""
+        """`order` is the song's place among theirs. `advantage` adds to each note's chance to be right."""
         learned = 1 - (1 - self._learning) ** self._takes[order]
         learned *= (1 - _FORGOTTEN_IN_A_DAY) ** days_later
         liking = random.Random(f"{self._seed} {order}").uniform(-1, 1) * _SPREAD_OF_LIKING

@@ -43,7 +43,7 @@ from songs.errors import BadInput
 
 
 class Conductor:
-    """A workshop's input filter and its lock. `lock`, `answer` and `deviate` may be called from any thread."""
+    """A workshop's input filter and its lock. Any thread may call `lock`, `answer` and `deviate`."""
 
     def __init__(
         self, study: Study, record: Record, first: Task, clock: Callable[[], datetime] = local_time
@@ -105,7 +105,9 @@ class Conductor:
             if asked != self.task or not asked.question:
                 return
             if (given := _read_answer(asked.question, text)) is not None:
-                self._add(Answer(**self._place, question=asked.question.name, text=asked.question.text, **given))
+                self._add(
+                    Answer(**self._place, question=asked.question.name, text=asked.question.text, **given)
+                )
                 self._workshop.inbox.post(lambda _: None)
                 return
         self._workshop.inbox.notice(wording.how_to_answer(asked.question))
@@ -126,13 +128,10 @@ class Conductor:
                     return [item] if hurts else []
             case StateChanged() if self._comfort_restored:
                 self._keep_comfort()
-            case PracticeStarted() | ReferenceStarted():
-                self._music_uncounted, self._gloves_at_start = True, self._machine.rig.gloves
-                self.stopped_by = "participant"
-                if self._phase_began_s is None:
-                    self._phase_began_s = item.at_s - self.latest.elapsed_s
+            case PracticeStarted():
+                self._note_start(item.at_s)
             case ReferenceEnded():
-                self._add(Listened(**self._place, elapsed_s=self._elapsed_s(item.at_s)))
+                self._keep_listen(item)
                 self._music_uncounted = False
             case PracticeEnded():
                 self._keep_take(item)
@@ -195,9 +194,11 @@ class Conductor:
         return round(at_s - (at_s if self._phase_began_s is None else self._phase_began_s), 2)
 
     def _measure(self, event: Event) -> None:
-        """On the machine's thread, which has the pushes that never reach the dialogue."""
+        """On the machine's thread, for the events that never reach the dialogue."""
         if isinstance(event, StateChanged):
             self._state = event.state
+        if isinstance(event, ReferenceStarted):
+            self._note_start(event.at_s)
         if isinstance(event, PracticeStarted):
             self._measured = MeasuredTake(self._state, event)
             self._unkept.append(self._measured)
@@ -205,6 +206,18 @@ class Conductor:
             self._measured = None
         elif self._measured:
             self._measured.take_in(event)
+
+    def _note_start(self, at_s: float) -> None:
+        self._music_uncounted, self._gloves_at_start = True, self._machine.rig.gloves
+        self.stopped_by = "participant"
+        if self._phase_began_s is None:
+            self._phase_began_s = at_s - self.latest.elapsed_s
+
+    def _keep_listen(self, ended: ReferenceEnded) -> None:
+        if ended.completed:
+            self._add(Listened(**self._place, elapsed_s=self._elapsed_s(ended.at_s)))
+        elif self.latest.phase.most_listens is not None:
+            self.deviate("stopped", self.stopped_by, "The listening was stopped, and does not count.")
 
     def _keep_take(self, ended: PracticeEnded) -> None:
         if not self._unkept:

@@ -77,9 +77,11 @@ def outcomes_of(tables: Tables) -> list[Outcome]:
 
 
 def effects_on(outcome: Outcome, protocol: Protocol) -> list[Effect]:
-    """Within people, the model allows for the person, the order and the song. Between them, each has one value."""
+    """Within people, the model allows for person, order and song. Between them, each has one value."""
     first, *others = protocol.conditions
-    values = outcome.values if protocol.design == "within" else _by_person(outcome.values, len(protocol.songs))
+    values = (
+        outcome.values if protocol.design == "within" else _by_person(outcome.values, len(protocol.songs))
+    )
     units = [*values]
     factors = ("participant", "order", "song") if protocol.design == "within" else ()
     allowed_for = [[True] * len(units)]
@@ -137,6 +139,8 @@ def _ratings(tables: Tables) -> Iterator[Outcome]:
     answers = [row for row in tables.rows("answers") if row["value"] is not None and row["condition"]]
     for question in tables.protocol.questions:
         if question.scale and question.when not in ("start", "end"):
-            values = {_unit_of(row): float(row["value"]) for row in answers if row["question"] == question.name}
+            values = {
+                _unit_of(row): float(row["value"]) for row in answers if row["question"] == question.name
+            }
             label = f"{question.text} ({question.scale[0]} to {question.scale[1]})"
             yield Outcome(question.name, label, "points", values)

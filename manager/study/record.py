@@ -123,7 +123,10 @@ Placed = TypeVar("Placed", bound=_Placed)
 
 class Record:
     def __init__(
-        self, enrolment: Enrolment, entries: Iterable[Entry] = (), keep: Callable[[Entry], None] = lambda _: None
+        self,
+        enrolment: Enrolment,
+        entries: Iterable[Entry] = (),
+        keep: Callable[[Entry], None] = lambda _: None,
     ) -> None:
         self.enrolment = enrolment
         self.entries = list(entries)

@@ -87,7 +87,10 @@ def meets_criterion(phase: Phase, takes: list[Played]) -> bool:
 
 
 def _elapsed_s(record: Record, order: int | None, phase: str) -> float:
-    music: list[Played | Listened] = [*record.during(Played, order, phase), *record.during(Listened, order, phase)]
+    music: list[Played | Listened] = [
+        *record.during(Played, order, phase),
+        *record.during(Listened, order, phase),
+    ]
     return max((each.elapsed_s for each in music), default=0.0)
 
 

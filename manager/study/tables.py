@@ -47,7 +47,7 @@ CODEBOOK: dict[str, dict[str, str]] = {
         "rating": "Fipple's rating, from 1 to 5",
         "completed": "false if it was stopped. The report leaves those out",
         "whole": "true if it had all the protocol's bars, at the protocol's tempo or faster",
-        "met_criterion": "true if this take met the criterion, which ended the training. Empty with no criterion",
+        "met_criterion": "true if this take met the criterion. Empty where there is none",
         "notes_written": "The written notes that were judged",
         "notes_right": "Those that were played at the right pitch",
         "notes_on_time": "Those that began within 0.15 s of their beat. Empty where the music waited",
@@ -56,7 +56,7 @@ CODEBOOK: dict[str, dict[str, str]] = {
         "last_bar": "Counted likewise",
         "tempo": "As a multiple of the written tempo",
         "mode": "The name of the guidance that was set; study for settings of the protocol's own",
-        "guidance_strength": "From 0 to 1, after any lowering for comfort. Empty if the gloves were off or paused",
+        "guidance_strength": "From 0 to 1, as comfort allowed. Empty if the gloves were off or paused",
         "gloves": "armed or held for real gloves; none if they were only drawn on the screen",
         "score_hidden": "true if the score was hidden at any time in the take",
         "listens": "How often they had heard the song in this phase before the take",
@@ -99,10 +99,11 @@ CODEBOOK: dict[str, dict[str, str]] = {
     "deviations": _WHERE
     | {
         "phase": f"The phase in which it happened{_OF_NO_PART}",
-        "kind": "stopped: a take was stopped. comfort: the gloves were paused, resumed, weakened or kept from a "
-        "finger. refused: a locked change was asked for, and not made. silent: nothing was heard in a take. "
-        "gloves_held: real gloves stopped in a take. other_teacher: the model failed, or came back. resumed: "
-        "a visit was broken off and taken up again. early: retention was tested before its day",
+        "kind": "stopped: a take, or a listening where those are limited, was stopped. "
+        "comfort: the gloves were paused, resumed, changed in strength or kept from a finger. "
+        "refused: a locked change was asked for, and not made. silent: nothing was heard in a take. "
+        "gloves_held: real gloves stopped in a take. other_teacher: the model failed, or came back. "
+        "resumed: a visit was broken off and taken up again. early: retention was tested before its day",
         "by": "participant (or whoever was at the screen), teacher, researcher or machine",
         "detail": "What happened",
     }
@@ -173,7 +174,9 @@ class Tables:
                         "take": len(takes),
                         "met_criterion": meets_criterion(phase, takes) if phase.criterion else None,
                         "listens": len(so_far.during(Listened, entry.order, entry.phase)),
-                        "days_since_training": (entry.at.date() - trained_on).days if trained_on and is_later else None,
+                        "days_since_training": (entry.at.date() - trained_on).days
+                        if trained_on and is_later
+                        else None,
                     }
                 )
 

@@ -18,7 +18,7 @@ from manager.teachers.fallback import WithFallback
 from manager.teachers.gpt import GptTeacher
 from manager.teachers.interface import Call, Piece, Request, Speech, call_of
 from manager.teachers.server import Server
-from music_machine.commands import Command, InterruptSession, PlayReference, StartSession
+from music_machine.commands import Command, InterruptSession, PlayReference, PointAt, StartSession
 from music_machine.events import PracticeEnded
 from songs.errors import BadInput
 from songs.library import Library
@@ -110,7 +110,11 @@ class StudyTeacher(_Unhurried):
     def _with_the_rules(self, request: Request, over: bool = False) -> Request:
         condition = self._conductor.condition
         offered = [Wait.__name__] if over else locks.offered_in_training(condition)
-        rules = prompts.message("study_over") if over else prompts.message("study", free=", ".join(condition.free) or "nothing")
+        rules = (
+            prompts.message("study_over")
+            if over
+            else prompts.message("study", free=", ".join(condition.free) or "nothing")
+        )
         system, *rest = request.messages
         return replace(
             request,
@@ -120,7 +124,7 @@ class StudyTeacher(_Unhurried):
 
 
 class _RuleTeacher(_Unhurried):
-    """Does what the participant asks, if it is allowed. Where the coach teaches, it also comments and answers.
+    """Does what the participant asks, if it is allowed. The coach also comments and answers.
 
     The coach itself cannot lead here, since its lessons are made of the changes that a study locks.
     """
@@ -150,8 +154,13 @@ class _RuleTeacher(_Unhurried):
             calls, speech = [plain], []
         else:
             pieces = [*Coach(None, self._library).reply(replace(request, news=(Heard(words),), refusals=()))]
-            every = (checked(each.name, read_arguments(each.arguments)) for each in pieces if isinstance(each, Call))
-            calls = [call for call in every if not isinstance(call, Wait | Remember)]
+            every = (
+                checked(each.name, read_arguments(each.arguments))
+                for each in pieces
+                if isinstance(each, Call)
+            )
+            unasked = (Wait, Remember) if coaches else (Wait, Remember, PointAt)
+            calls = [call for call in every if not isinstance(call, unasked)]
             speech = [piece for piece in pieces if isinstance(piece, Speech) and coaches]
         try:
             for call in calls:

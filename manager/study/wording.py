@@ -64,5 +64,5 @@ def announcement_of(task: Task, protocol: Protocol, on_stage: bool) -> str:
 
 def farewell(come_back_on: date | None) -> str:
     if come_back_on:
-        return f"That is all for today. Thank you! Please come back on {come_back_on:%A %Y-%m-%d}, or soon after."
+        return f"That is all for today. Please come back on {come_back_on:%A %Y-%m-%d}, or soon after."
     return "That is the end of the study. Thank you!"
