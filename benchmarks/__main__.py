@@ -42,6 +42,7 @@ RUNS = [
     ["following", *peer("--peers", options.peers)],
     ["memory"],
     ["exporting"],
+    ["studies"],
     ["studio"],
 ]
 failed = []

@@ -66,7 +66,7 @@ class Visit:
                 terminal.say(f"{self.participant} has stopped for now. The same command goes on from here.")
             else:
                 task = next_task(protocol, record)
-                self._tell(wording.farewell(task and due_on(task, protocol, record)))
+                self._tell(wording.farewell(due_on(task, protocol, record) if task else None))
 
     def _enrol(self, folder: StudyFolder) -> Record | None:
         protocol = self.study.protocol
@@ -99,7 +99,8 @@ class Visit:
                 "researcher",
                 "The visit had been broken off. A take under way was lost.",
             )
-        visit, ending = task.phase.after_days, "next"
+        visit = task.phase.after_days
+        ending: Ending = "next"
         while task and task.phase.after_days == visit and ending == "next":
             ending = self._sit(folder, record, task)
             task = next_task(protocol, record)

@@ -20,9 +20,15 @@ _SETTINGS: dict[type[Command], Setting] = {
 
 
 def offered_in_training(condition: Condition) -> list[str]:
-    free = (call for call, setting in _SETTINGS.items() if setting in condition.free)
-    playing = (commands.StartSession, commands.PlayReference, Demonstrate)
-    return [call.__name__ for call in (*ALWAYS, *playing, *_TEACHING, *free)]
+    calls: list[type[Command]] = [
+        *ALWAYS,
+        commands.StartSession,
+        commands.PlayReference,
+        Demonstrate,
+        *_TEACHING,
+    ]
+    calls += [call for call, setting in _SETTINGS.items() if setting in condition.free]
+    return [call.__name__ for call in calls]
 
 
 def is_listening(call: Command) -> bool:

@@ -74,7 +74,7 @@ class Outline:
 def _check_shape(text: str) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.AliasEvent):
             raise Unreadable(line, "A protocol has no aliases. Write the value out, or put it in quotes.")
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
