@@ -23,7 +23,9 @@ IN_MUTOPIA = {
     "Minuet in G minor, BWV Anh. 115": "BachJS/anna-magdalena-05.ly",
     "Minuet in G, BWV Anh. 116": "BachJS/anna-magdalena-07.ly",
     "Musette in D, BWV Anh. 126": "BachJS/anna-magdalena-22.ly",
+    "La Candeur, Op. 100 No. 1": "BurgmullerJFF/25EF-01.ly",
     "Arabesque, Op. 100 No. 2": "BurgmullerJFF/25EF-02.ly",
+    "La Pastorale, Op. 100 No. 3": "BurgmullerJFF/25EF-03.ly",
     "Sonatina in C, Op. 36 No. 1 (first movement)": "ClementiM/sonatina-1.ly",
 }
 RELEASED = {

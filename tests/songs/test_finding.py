@@ -31,7 +31,10 @@ def test_words_say_what_is_wanted(text, wanted, others):
     ("query", "expected"),
     [
         ("grade 1 christmas piano", ["Jingle Bells (piano)"]),
-        ("burgmuller", ["Arabesque, Op. 100 No. 2"]),
+        (
+            "burgmuller",
+            ["Arabesque, Op. 100 No. 2", "La Candeur, Op. 100 No. 1", "La Pastorale, Op. 100 No. 3"],
+        ),
         ("brahms for flute", ["Brahms' Lullaby"]),
         ("茉莉花", ["Jasmine Flower"]),
         ("???", []),

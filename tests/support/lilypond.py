@@ -1,5 +1,6 @@
 """LilyPond's own reading of files in its language, as the notes of each staff."""
 
+import re
 import subprocess
 from fractions import Fraction
 
@@ -30,7 +31,10 @@ def staves_in(paths, folder):
     """For each file and each of its staves, a set of (start, length, pitch), in quarter notes."""
     players = [folder / path.name for path in paths]
     for path, player in zip(paths, players, strict=True):
-        player.write_text(_PLAYER.replace("SOURCE", path.as_posix()))
+        # Old LilyPond let an octave mark follow the length.
+        mended = re.sub(rb"\b([a-g])(\d+)('+)", rb"\1\3\2", path.read_bytes())
+        (source := player.with_suffix(".ily")).write_bytes(mended)
+        player.write_text(_PLAYER.replace("SOURCE", source.as_posix()))
     subprocess.run(["lilypond", "--loglevel=ERROR", *players], cwd=folder, check=True)
     return [[_notes_of(track) for track in read_midi_file(p.with_suffix(".midi")).tracks] for p in players]
 
