@@ -133,7 +133,7 @@ class Note:
     velocity: int | None = field(default=None, compare=False, kw_only=True)
     """As a MIDI file has it."""
     graces: tuple[int, ...] = field(default=(), compare=False, kw_only=True)
-    """The pitches of its grace notes, in an arrangement that does not show them."""
+    """The pitches of its grace notes, in an arrangement, where they are no notes of their own."""
 
     @property
     def end_quarters(self) -> Fraction:

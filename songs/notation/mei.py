@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from html import escape
-from itertools import groupby
+from itertools import chain, groupby
 from statistics import fmean
 
 from songs.notation import mei_signs
@@ -10,7 +10,7 @@ from songs.notation.layers import Layer, layers_of
 from songs.notation.page import Glyph, Measure, Page, with_signs
 from songs.notation.rhythm import Symbol, symbols_of
 from songs.pitch import alterations_in_key, spelled, spelling_of
-from songs.score import Bar, Note, Score, Segment
+from songs.score import Bar, Note, Score, Segment, with_its_graces
 from songs.spelling import spelled_out
 from songs.swing import STRAIGHT
 
@@ -28,7 +28,9 @@ class _Mei:
         self._score = score
         self._last_heads: dict[tuple[int, int], tuple[str, int]] = {}
         self._signs: dict[int, list[str]] = {}
-        self._accidentals: dict[Note, str] = {}
+        self._accidentals: dict[int, str] = {}
+        """By the identity of the note, because grace notes may be equal."""
+        self._graces: dict[tuple[int, Fraction], list[Note]] = {}
         self._struck: dict[int, list[mei_signs.Struck]] = {}
         self._pauses = {each.start_quarters for each in score.directions if each.kind == "pause"}
         bars = score.bars_in(segment)
@@ -37,6 +39,9 @@ class _Mei:
         }
         start, end = score.span_quarters(segment)
         near = [note for note in score.notes if note.end_quarters > start and note.start_quarters < end]
+        for note in chain.from_iterable(map(with_its_graces, near)):
+            if "grace" in note.marks and "optional" not in note.marks:
+                self._graces.setdefault((note.staff, note.start_quarters), []).append(note)
         staves = [[note for note in near if note.staff == staff] for staff in range(score.parts[0].staves)]
         self.clefs = [_clef_for(notes, staff) if staves[1:] else "G" for staff, notes in enumerate(staves)]
         layers = list(map(layers_of, staves))
@@ -119,14 +124,17 @@ class _Mei:
             for layer, symbols in laid
             for symbol in symbols
             if symbol.note and not symbol.continues
-            for note in layer.chords[symbol.note.start_quarters]
+            for note in (
+                *self._graces_before(symbol, laid[0][0] is not layer),
+                *layer.chords[symbol.note.start_quarters],
+            )
         )
         self._accidentals = {}
         for note in sorted(struck, key=lambda note: note.start_quarters):
             letter, alteration, octave = spelled(note.pitch, self._score.fifths_for(note))
             if altered.get((letter, octave), in_key[letter]) != alteration:
                 altered[letter, octave] = alteration
-                self._accidentals[note] = f' accid="{_ACCIDENTALS[alteration]}"'
+                self._accidentals[id(note)] = f' accid="{_ACCIDENTALS[alteration]}"'
 
     def _group(self, bar: Bar, layer: Layer, symbols: list[Symbol], lower: bool) -> str:
         beam_span = Fraction(3, 2) if bar.meter.bar_quarters == Fraction(3, 2) else bar.meter.beat_quarters
@@ -161,9 +169,32 @@ class _Mei:
         if marks and not symbol.continues:
             common += f' artic="{marks}"'
         heads = [self._head(note, f"{element_id}x{n}", symbol, bar, layer) for n, note in enumerate(members)]
+        graces = self._grace_notes(self._graces_before(symbol, lower), element_id, bar)
         if len(heads) == 1:
-            return f"<note {common} {heads[0]}/>"
-        return f"<chord {common}>" + "".join(f"<note {head}/>" for head in heads) + "</chord>"
+            return f"{graces}<note {common} {heads[0]}/>"
+        return f"{graces}<chord {common}>" + "".join(f"<note {head}/>" for head in heads) + "</chord>"
+
+    def _graces_before(self, symbol: Symbol, lower: bool) -> list[Note]:
+        if not symbol.note or symbol.continues or lower:
+            return []
+        return self._graces.get((symbol.note.staff, symbol.note.start_quarters), [])
+
+    def _grace_notes(self, graces: list[Note], element_id: str, bar: Bar) -> str:
+        """One alone is an eighth with a stroke, and several are beamed sixteenths."""
+        look = 'dur="16" grace="acc"' if graces[1:] else 'dur="8" grace="unacc" stem.mod="1slash"'
+        text = ""
+        for number, note in enumerate(graces):
+            letter, alteration, octave = spelled(note.pitch, self._score.fifths_for(note))
+            self.measures[f"bar{bar.number}"].glyphs[head_id := f"{element_id}g{number}"] = Glyph(
+                note.start_quarters - bar.start_quarters,
+                note.pitch,
+                spelling_of(letter, alteration),
+                min(note.staff, 1),
+                takes_time=False,
+            )
+            pitch = f'pname="{letter.lower()}" oct="{max(0, octave)}"{self._accidentals.get(id(note), "")}'
+            text += f'<note xml:id="{head_id}" {look} {pitch}/>'
+        return f"<graceGrp><beam>{text}</beam></graceGrp>" if graces[1:] else text
 
     def _add_signs(self, chord: list[Note], head_id: str, symbol: Symbol, bar: Bar, layer: Layer) -> None:
         signs, top = self._signs.setdefault(bar.number, []), chord[0]
@@ -186,7 +217,7 @@ class _Mei:
         if symbol.continues and (tied := self._last_heads.get((id(layer), note.pitch))):
             self._signs.setdefault(tied[1], []).append(f'<tie startid="#{tied[0]}" endid="#{head_id}"/>')
         self._last_heads[id(layer), note.pitch] = (head_id, bar.number)
-        accidental = "" if symbol.continues else self._accidentals.get(note, "")
+        accidental = "" if symbol.continues else self._accidentals.get(id(note), "")
         return f'xml:id="{head_id}" pname="{letter.lower()}" oct="{max(0, octave)}"{accidental}'
 
 

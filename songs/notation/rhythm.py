@@ -43,13 +43,15 @@ def symbols_of(line: Sequence[Note], bar: Bar) -> list[Symbol]:
     begun = bisect_left(line, bar.end_quarters, key=lambda note: note.start_quarters)
     notes = line[over:begun]
     origin = bar.downbeat_quarters
-    cell = Fraction(1, 2) if bar.meter.unit >= 8 else Fraction(1)
     first, last = bar.start_quarters - origin, bar.end_quarters - origin
     spans = [(max(n.start_quarters - origin, first), min(n.end_quarters - origin, last), n) for n in notes]
-    triplets = {edge // cell for *edges, _ in spans for edge in edges if edge.denominator % 3 == 0}
+    triplets = _triplets({edge for *edges, _ in spans for edge in edges}, first, last, bar.meter)
+
+    def triplet_at(place: Fraction) -> int | None:
+        return next((index for index, (start, end) in enumerate(triplets) if start <= place < end), None)
 
     def rounded(place: Fraction) -> Fraction:
-        step = _FINEST_TRIPLET if place // cell in triplets else _FINEST_PLAIN
+        step = _FINEST_PLAIN if triplet_at(place) is None else _FINEST_TRIPLET
         return round(place / step) * step
 
     note_at = {rounded(start): note for start, end, note in spans if rounded(start) < rounded(end)}
@@ -57,15 +59,40 @@ def symbols_of(line: Sequence[Note], bar: Bar) -> list[Symbol]:
     symbols = []
     for start, end in pairwise(sorted(edges)):
         note = note_at.get(start)
-        walls = {
-            wall for index in triplets for wall in (index * cell, (index + 1) * cell) if start < wall < end
-        }
+        walls = {wall for both in triplets for wall in both if start < wall < end}
         for left, right in pairwise(sorted({start, end, *walls})):
-            triplet = left // cell if left // cell in triplets else None
+            triplet = triplet_at(left)
             for place, value in _values(left, right, bar.meter, triplet is not None, note is None):
                 continues = note is not None and (place > start or note.start_quarters < bar.start_quarters)
                 symbols.append(Symbol(note, origin + place, value, triplet, continues))
     return symbols
+
+
+def _triplets(
+    edges: set[Fraction], first: Fraction, last: Fraction, meter: Meter
+) -> list[tuple[Fraction, Fraction]]:
+    """From where to where each goes: over several beats if it divides them in three, or a beat, or half."""
+    cell = Fraction(1, 2) if meter.unit >= 8 else Fraction(1)
+    triplets: list[tuple[Fraction, Fraction]] = []
+    free_from = first
+    for edge in sorted(edge for edge in edges if edge.denominator % 3 == 0):
+        if edge < free_from:
+            continue
+        start, length = edge // cell * cell, cell
+        for wider in (2 * cell, 4 * cell):
+            begin, end = edge - wider / 3, edge + wider * 2 / 3
+            within = {each for each in edges if begin < each < end}
+            if (
+                begin % cell == 0
+                and begin >= free_from
+                and end <= last
+                and within == {edge, edge + wider / 3}
+            ):
+                start, length = begin, wider
+        if length == cell and (middle := start + cell / 2) in edges:
+            start, length = (start if edge < middle else middle), cell / 2
+        triplets.append((start, free_from := start + length))
+    return triplets
 
 
 @lru_cache(maxsize=1024)

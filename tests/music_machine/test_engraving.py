@@ -12,6 +12,7 @@ from music_machine.display.look import COLOUR_OF_LETTER, Look
 from music_machine.display.whole_score import labelled
 from songs.arrange import arrange_for_flute
 from songs.hands import for_piano
+from songs.notation.mei import page_from_the_notes
 from songs.notation.rhythm import symbols_of
 from songs.winds import WINDS
 from tests.music_machine.test_as_written import signs
@@ -49,6 +50,11 @@ def test_each_note_is_drawn_on_its_line_in_its_colour(has_source):
         ("C z3", "4/4", [1, 1, 2]),
         ("C2 D", "6/8", [F(3, 2), F(1, 2), 1]),
         ("(3C/D/E/ F", "2/4", [F(1, 2)] * 3 + [1]),
+        ("(3C/D/E/ F/ G/ (3C/D/E/", "6/8", [F(1, 2)] * 8),
+        ("(3C/4D/4E/4 F G3/2", "6/8", [F(1, 4)] * 3 + [1, F(3, 2)]),
+        ("(3CDE F2", "4/4", [1, 1, 1, 2]),
+        ("(3C2D2E2", "4/4", [2, 2, 2]),
+        ("C/ (3D/4E/4F/4 G", "2/4", [F(1, 2), *[F(1, 4)] * 3, 1]),
     ],
 )
 def test_note_values_show_the_beat(music, meter, values):
@@ -91,3 +97,11 @@ def test_a_bar_of_rest_has_a_whole_rest_and_room_for_it(draw, meter, music):
     (line,) = draw(song, song.whole, 200)
     assert (signs([line])["mRest"], signs([line])["rest"]) == (2, 0)
     assert min(span.right - span.left for span in line.spans) > 5
+
+
+def test_an_arrangement_shows_its_grace_notes_in_its_own_key():
+    song = arrange_for_flute(tune("[K:D]{E}D F/{AG}F/ A d|D4|")).score
+    page = fromstring(page_from_the_notes(song, song.whole).text)
+    assert [note.get("pname") for note in page.iterfind(".//{*}note[@grace]")] == ["d", "g", "f"]
+    (line,) = from_the_notes(song, song.whole, 80)
+    assert [head.note for head in line.heads] == list(song.notes)
