@@ -7,6 +7,7 @@ from fipple import terminal
 from fipple.export import midi
 from fipple.export.transcription import keynote_of, transcription_as_midi
 from fipple.settings import outputs
+from music_machine.listening.blown import sounds_blown
 from music_machine.listening.easy import easy_version
 from music_machine.listening.exact import transcribe_exactly
 from music_machine.listening.transcription import transcribe
@@ -17,8 +18,11 @@ from songs.notation.musicxml import tune_as_musicxml
 from songs.outputs import is_stream, write_output
 
 
-def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bool, as_json: bool) -> None:
-    if exact and not piano:
+def run_transcribe(
+    audio: Path, output: Path, piano: bool | None, easy: bool, exact: bool, as_json: bool
+) -> None:
+    """With `piano` None, the sound decides."""
+    if exact and piano is False:
         raise BadInput("--exact is a model of the piano. Leave it out for a wind instrument.")
     outputs.check_file(output, audio)
     if not is_stream(output) and output.suffix.lower() not in (".mid", ".midi"):
@@ -27,6 +31,12 @@ def run_transcribe(audio: Path, output: Path, piano: bool, easy: bool, exact: bo
     if score_path:
         outputs.check_file(score_path, audio)
     aside = outputs.takes_standard_output(output, as_json)
+    if piano is None:
+        piano = exact or not sounds_blown(audio)
+        if not piano:
+            terminal.say(
+                "It sounds like a wind instrument. If it is a piano, add --instrument piano.", aside=True
+            )
     with terminal.bar("Listening") as progress:
         recording = transcribe_exactly(audio, progress) if exact else transcribe(audio, piano, progress)
     for warning in recording.warnings:

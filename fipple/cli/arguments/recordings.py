@@ -77,8 +77,9 @@ def transcribe(
     audio: Annotated[Path, Argument(metavar="AUDIO", help="WAV, FLAC, MP3, OGG or M4A.")],
     output: Annotated[Path, Option("--output", "-o", metavar="OUT.mid", help="Where to write the notes.")],
     instrument: Annotated[
-        Instrument, Option(metavar="NAME", help="piano, or flute for any wind instrument.")
-    ] = Instrument.PIANO,
+        Instrument | None,
+        Option(metavar="NAME", help="piano, or flute for any wind instrument. Otherwise the sound decides."),
+    ] = None,
     easy: Annotated[
         bool, Option("--easy", help="The tune alone, for a beginner's right hand; also as MusicXML.")
     ] = False,
@@ -90,4 +91,5 @@ def transcribe(
     """Turn a sound recording into MIDI."""
     from fipple.cli.transcribe import run_transcribe
 
-    run_transcribe(audio, output, instrument == Instrument.PIANO, easy, exact, as_json)
+    piano = None if instrument is None else instrument == Instrument.PIANO
+    run_transcribe(audio, output, piano, easy, exact, as_json)
