@@ -7,7 +7,7 @@ import numpy as np
 
 from music_machine.listening.accents import Accents, accents_of
 from music_machine.listening.bar_places import STEPS_IN_A_QUARTER, Places, places_in
-from music_machine.listening.rhythm_choice import Reading, best_of, moves_in
+from music_machine.listening.rhythm_choice import USUAL_BEATS_A_MINUTE, Reading, best_of, moves_in
 from music_machine.listening.rhythm_decoding import Floats, Steps, decode
 from music_machine.whole_take.recording import Struck
 from songs.score import Meter
@@ -15,6 +15,10 @@ from songs.score import Meter
 _TOGETHER_S, _WIDEST_CHORD_S = 0.04, 0.08
 _METERS = (Meter(4, 4), Meter(3, 4), Meter(6, 8))
 _QUARTERS_A_MINUTE = np.geomspace(48, 190, 8)
+_HALF_OF = {Meter(4, 4): Meter(4, 4), Meter(6, 8): Meter(3, 4)}
+"""The meter that half a bar has, with its values doubled."""
+_NEARER_USUAL_IF_DOUBLED = USUAL_BEATS_A_MINUTE / 2**0.5
+_LEAST_SHARE_OF_EIGHTHS, _MOST_SHARE_QUICKER = 0.5, 0.05
 _CHORDS_TO_CHOOSE_BY = 160
 _TRUST_IN_USUAL_RHYTHMS = 6.0
 
@@ -40,7 +44,8 @@ def rhythm_of(notes: Sequence[Struck]) -> Rhythm:
     if len(chords) > len(opening):
         steps = decode(onsets_s, accents_of(chords).overall, places, best.quarter_s).steps
     quarter_s = _usual_quarter_s(onsets_s, steps) or best.quarter_s
-    return Rhythm(places.meter, quarter_s, chords, _with_long_silences(steps, onsets_s, places, quarter_s))
+    steps = _with_long_silences(steps, onsets_s, places, quarter_s)
+    return _in_usual_values(Rhythm(places.meter, quarter_s, chords, steps))
 
 
 def chords_of(notes: Sequence[Struck]) -> list[list[Struck]]:
@@ -64,6 +69,19 @@ def readings_of(chords: list[list[Struck]], accents: Accents) -> Iterator[Readin
             for shift in range(0, places.bar_steps, places.beat_steps):
                 steps = decoded.steps - decoded.steps[0] + (decoded.steps[0] + shift) % places.bar_steps
                 yield Reading(places, quarter_s, steps, decoded.timing_cost)
+
+
+def _in_usual_values(rhythm: Rhythm) -> Rhythm:
+    """Bars come in pairs, so two are easily read as one. Then the beat is very slow, and only ever halved."""
+    moves = np.diff(np.unique(rhythm.steps))
+    eighth = STEPS_IN_A_QUARTER // 2
+    if rhythm.meter not in _HALF_OF or 60 / rhythm.quarter_s >= _NEARER_USUAL_IF_DOUBLED or not len(moves):
+        return rhythm
+    if np.mean(moves == eighth) < _LEAST_SHARE_OF_EIGHTHS or np.mean(moves < eighth) > _MOST_SHARE_QUICKER:
+        return rhythm
+    meter, steps = _HALF_OF[rhythm.meter], 2 * rhythm.steps
+    silent = steps[0] - steps[0] % places_in(meter).bar_steps
+    return Rhythm(meter, rhythm.quarter_s / 2, rhythm.chords, steps - silent)
 
 
 def _onsets_of(chords: list[list[Struck]]) -> Floats:

@@ -14,7 +14,7 @@ from music_machine.listening.rhythm_decoding import Steps
 from music_machine.whole_take.recording import Struck
 
 _TRUST_IN_USUAL_RHYTHMS = 3.0
-_USUAL_BEATS_A_MINUTE, _USUAL_IN_COMPOUND_TIME = 100, 80
+USUAL_BEATS_A_MINUTE, _USUAL_IN_COMPOUND_TIME = 100, 80
 _FIGURE = 4
 # Fitted to other takes than those that benchmarks/written_down.py measures, and rounded.
 _WEIGHTS = {
@@ -60,7 +60,8 @@ def faults_of(reading: Reading, chords: Sequence[Sequence[Struck]], accents: Acc
         "displaced_figures": _displaced_figures(reading, chords),
         **{name: -float(accent @ strengths) for name, accent in accents._asdict().items()},
     }
-    usual_beats = _USUAL_IN_COMPOUND_TIME if meter.compound else _USUAL_BEATS_A_MINUTE
+    are_even = len(set(np.diff(np.unique(reading.steps)))) == 1
+    usual_beats = _USUAL_IN_COMPOUND_TIME if meter.compound else USUAL_BEATS_A_MINUTE
     octaves_off = log2(60 / reading.quarter_s / float(meter.beat_quarters) / usual_beats)
     return {
         **{name: value / sqrt(len(chords)) for name, value in summed.items()},
@@ -72,8 +73,8 @@ def faults_of(reading: Reading, chords: Sequence[Sequence[Struck]], accents: Acc
         "weak_ending": {BAR: 0, HALF_BAR: 0.5, BEAT: 1}.get(int(levels[-1]), 2),
         "triple": meter.count == 3,
         "compound": meter.compound,
-        # Notes of one length say nothing of the meter, and their small differences are mostly chance.
-        "three_in_even_notes": meter.count % 3 == 0 and len(set(np.diff(np.unique(reading.steps)))) == 1,
+        # Single notes of one length say nothing of the meter, and their small differences are mostly chance.
+        "three_in_even_notes": meter.count % 3 == 0 and are_even and len(set(map(len, chords))) == 1,
     }
 
 

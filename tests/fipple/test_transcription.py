@@ -121,3 +121,17 @@ def test_notes_that_were_edited_since_are_read_as_they_are(tmp_path):
 def test_even_notes_are_not_put_in_three_by_their_tune_alone(tmp_path):
     song = tune(SCALE + "C E G c|c G E C|D F A F|E D C C|")
     assert str(read_song(transcribed(played(song, 90), tmp_path, piano=True)).bars[0].meter) == "4/4"
+
+
+@pytest.mark.parametrize(
+    ("music", "meter"),
+    [
+        ("[C,E]2 C2|[G,,B,] D G,2|[C,C] D E F|[C,E]4|[C,E] F G2|[F,,A] F C2|[G,,D] E F D|[C,C]4|", "4/4"),
+        ("[C,C] E G|[E,c] G E|[G,,D] F G|[D,B] G F|" * 2 + "[C,C]3|", "3/4"),
+    ],
+)
+def test_a_brisk_piece_in_quarter_notes_is_not_written_as_a_very_slow_one_in_eighths(tmp_path, music, meter):
+    song = tune(music, meter)
+    read = read_song(transcribed(played(song, 126, jitter_s=0.02), tmp_path, piano=True))
+    assert [note.start_quarters for note in read.notes] == [note.start_quarters for note in song.notes]
+    assert str(read.bars[0].meter) == meter
