@@ -120,6 +120,8 @@ def _fit_boards(name: str | None, ports: tuple[str, ...], refit: bool) -> bool:
             _save({board: records[board] for board in gloves}, name, learner)
             _sum_up([records[board] for board in gloves], name)
         for board in flutes:
+            if board.condition and board.condition.fault:
+                raise BadInput(board.condition.fault)
             flute = FluteMeter(bench, board).measure()
             wearer = records[board].wearer(name).model_copy(update={"flute": flute})
             record = records[board].with_wearer(name, wearer).model_copy(update={"flute": flute})

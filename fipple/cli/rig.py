@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from fipple import terminal
 from fipple.settings import outputs
 from music_machine.rig.serial_link.messages import FLUTE, LEFT, RIGHT
-from music_machine.rig.simulated.core import Servo
+from music_machine.rig.simulated.core import SENSORS, Servo
 from songs.errors import BadInput
 from songs.flute import fingering_of, needs_hard_breath
 from songs.outputs import open_output, unwritable
@@ -26,7 +26,9 @@ PARTS = {"gloves": LEFT | RIGHT, "left": LEFT, "right": RIGHT, "flute": FLUTE, "
 _SOFT_PA, _HARD_PA = 60, 220
 _PITCHES = {pitch_name(pitch).casefold(): pitch for pitch in range(60, 85) if fingering_of(pitch)}
 _BOARD_HELP = "Type stop or go for its buttons, reset, unplug or plug. Ctrl-C ends it."
-_FLUTE_HELP = "For its flute, type a note such as G4, rest, holes 111000, or breath 60 (in pascals)."
+_FLUTE_HELP = (
+    "For its flute, type a note such as G4, rest, holes 111000, breath 60 (in pascals), or sensor none."
+)
 
 
 def run_rig(parts: str, log: Path | None) -> None:
@@ -116,6 +118,8 @@ def _obey(rig: "PtyRig", words: list[str]) -> bool:
             rig.covered = tuple(hole == "1" for hole in holes)
         case ["breath", pascals] if re.fullmatch("[0-9]{1,4}", pascals):
             rig.breath_pa = int(pascals)
+        case ["sensor", sensor] if sensor in SENSORS:
+            rig.sensor = sensor
         case ["rest"]:
             rig.breath_pa = 0
         case [name] if name in _PITCHES:

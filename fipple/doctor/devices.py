@@ -102,7 +102,17 @@ def check_serial(named: tuple[str, ...]) -> Iterator[Finding]:
 
 
 def _describe(board: SerialBoard) -> Finding:
-    label = board.condition.label if board.condition else "board"
+    condition = board.condition
+    found = f"Found the {condition.label if condition else 'board'} on {board.place}"
+    if condition and condition.fault:
+        return Finding("problem", f"{found}. {condition.fault}")
     wearers = ", ".join(board.record.wearers)
     calibrated = f"calibrated for {wearers}" if wearers else "not calibrated yet: run `fipple calibrate`"
-    return Finding("ok", f"Found the {label} on {board.place}, {calibrated}.")
+    text = f"{found}, {calibrated}."
+    if condition and condition.flute and not condition.breath_sensor:
+        text += (
+            " Its firmware cannot tell a missing breath sensor, or read a BME280 or BMP280. Flash it again."
+        )
+    elif condition and condition.breath_sensor and condition.breath_sensor.name:
+        text += f" Its breath sensor is the {condition.breath_sensor.name}."
+    return Finding("ok", text)

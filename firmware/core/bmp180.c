@@ -2,7 +2,7 @@
 
 #include "bytes.h"
 
-enum { COEFFICIENTS = 0xAA, CHIP_ID = 0xD0, CONTROL = 0xF4, RESULT = 0xF6 };
+enum { COEFFICIENTS = 0xAA, CONTROL = 0xF4, RESULT = 0xF6 };
 enum { AC1, AC2, AC3, AC4, AC5, AC6, B1, B2, MB, MC, MD };
 
 /* Four samples a reading: 13.5 ms, and about 4 Pa of noise. */
@@ -10,6 +10,7 @@ enum { AC1, AC2, AC3, AC4, AC5, AC6, B1, B2, MB, MC, MD };
 #define PRESSURE_US 13500
 #define TEMPERATURE_US 4500
 #define TEMPERATURE_EVERY 64
+#define READING_COEFFICIENTS_US 5000
 
 static uint16_t unsigned_word(const Bmp180 *sensor, uint8_t index) {
     return (uint16_t)((uint16_t)sensor->coefficients[2 * index] << 8 | sensor->coefficients[2 * index + 1]);
@@ -36,33 +37,27 @@ int32_t bmp180_pascals(const Bmp180 *sensor, uint32_t raw_pressure, uint8_t over
     return rough + ((curve + 3791) >> 4);
 }
 
-static bool start_conversion(Bmp180 *sensor, uint32_t now_us) {
+static bool start_conversion(Bmp180 *sensor, const I2cChip *chip, uint32_t now_us) {
     const bool temperature = sensor->conversions % TEMPERATURE_EVERY == 0;
     /* With time for the bus to carry the last result and this order. */
     sensor->ready_us = now_us + 1000 + (temperature ? TEMPERATURE_US : PRESSURE_US);
-    return sensor->bus.write(CONTROL, temperature ? 0x2E : 0x34 | OVERSAMPLING << 6);
+    return chip_write(chip, CONTROL, temperature ? 0x2E : 0x34 | OVERSAMPLING << 6);
 }
 
-bool bmp180_init(Bmp180 *sensor, I2c bus, uint32_t now_us) {
-    *sensor = (Bmp180){.bus = bus};
-    uint8_t id;
-    return bus.read(CHIP_ID, &id, 1) && id == 0x55 &&
-           bus.read(COEFFICIENTS, sensor->coefficients, sizeof sensor->coefficients) &&
-           start_conversion(sensor, now_us);
-}
-
-void bmp180_poll(Bmp180 *sensor, uint32_t now_us) {
-    if (!reached(now_us, sensor->ready_us)) return;
-    uint8_t raw[3];
-    if (sensor->bus.read(RESULT, raw, 3)) {
-        const uint32_t reading = (uint32_t)raw[0] << 16 | (uint32_t)raw[1] << 8 | raw[2];
-        if (sensor->conversions++ % TEMPERATURE_EVERY == 0)
-            sensor->b5 = bmp180_b5(sensor, (uint16_t)(reading >> 8));
-        else
-            sensor->pressure_pa = bmp180_pascals(sensor, reading >> (8 - OVERSAMPLING), OVERSAMPLING);
-        if (start_conversion(sensor, now_us)) return;
-    }
-    sensor->pressure_pa = 0;
+bool bmp180_start(Bmp180 *sensor, const I2cChip *chip, uint32_t now_us) {
     sensor->conversions = 0;
-    start_conversion(sensor, now_us);
+    return chip_read(chip, COEFFICIENTS, sensor->coefficients, sizeof sensor->coefficients) &&
+           start_conversion(sensor, chip, now_us + READING_COEFFICIENTS_US);
+}
+
+bool bmp180_poll(Bmp180 *sensor, const I2cChip *chip, uint32_t now_us, int32_t *pressure_pa) {
+    if (!reached(now_us, sensor->ready_us)) return true;
+    uint8_t raw[3];
+    if (!chip_read(chip, RESULT, raw, sizeof raw)) return false;
+    const uint32_t reading = (uint32_t)raw[0] << 16 | (uint32_t)raw[1] << 8 | raw[2];
+    if (sensor->conversions++ % TEMPERATURE_EVERY == 0)
+        sensor->b5 = bmp180_b5(sensor, (uint16_t)(reading >> 8));
+    else
+        *pressure_pa = bmp180_pascals(sensor, reading >> (8 - OVERSAMPLING), OVERSAMPLING);
+    return start_conversion(sensor, chip, now_us);
 }

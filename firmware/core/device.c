@@ -9,10 +9,11 @@
 #define GREET_EVERY_MS 200
 #define REPORT_AT_LEAST_EVERY_MS 50
 #define BREATH_WORTH_REPORTING_PA 3
+#define REPORT_SENSOR_EVERY_MS 500
 #define BOUNCE_MS 50
 
 enum { WELCOME = 0x01, PING, STOP, FIT = 0x10, ARM, MOVE, RELAX, SENSE };
-enum { HELLO = 0x81, STATUS, PLAYING, TOUCH };
+enum { HELLO = 0x81, STATUS, PLAYING, TOUCH, SENSOR };
 
 static void send(Device *device, uint8_t type, const uint8_t *payload, uint8_t length) {
     frame_encode(&device->outbox, &(Frame){type, device->sent++, length, payload});
@@ -62,6 +63,7 @@ static void begin_session(Device *device, uint32_t session) {
     device->session = session;
     device->expected = 0;
     device->host_alive = device->wants_touch = false;
+    device->reported_sensor = SENSOR_SOUGHT;
     if (!device->stored.identity) {
         device->stored.identity = session;
         device->must_store = true;
@@ -151,12 +153,23 @@ static void report_touch(Device *device, const uint16_t touch[HOLES], uint32_t n
     device->touch_reported_us = now_us;
 }
 
-void device_sense(Device *device, const uint16_t touch[HOLES], const int32_t *pressure_pa, uint32_t now_us) {
+static void report_sensor(Device *device, const Air *air, uint32_t now_us) {
+    const bool due = now_us - device->sensor_reported_us >= MS(REPORT_SENSOR_EVERY_MS);
+    if (air->sensor == SENSOR_SOUGHT || (air->sensor == device->reported_sensor && !due)) return;
+    send(device, SENSOR, (uint8_t[]){air->sensor, air->chip_id}, 2);
+    device->reported_sensor = air->sensor;
+    device->sensor_reported_us = now_us;
+}
+
+void device_sense(Device *device, const uint16_t touch[HOLES], const Air *air, uint32_t now_us) {
     Flute *flute = &device->flute;
     const uint8_t holes_before = flute->holes;
     flute_feel(flute, touch);
-    if (pressure_pa)
-        flute_measure_breath(flute, *pressure_pa);
+    /* Another sensor has another idea of the room's pressure. */
+    if (air->sensor != device->sensor) flute_forget_room(flute);
+    device->sensor = air->sensor;
+    if (sensor_works(air->sensor))
+        flute_measure_breath(flute, air->pressure_pa);
     else
         flute->breath_pa = 0;
     if (!device->host_alive) return;
@@ -171,6 +184,7 @@ void device_sense(Device *device, const uint16_t touch[HOLES], const int32_t *pr
     }
     if (device->wants_touch && now_us - device->touch_reported_us >= MS(REPORT_AT_LEAST_EVERY_MS))
         report_touch(device, touch, now_us);
+    report_sensor(device, air, now_us);
 }
 
 uint16_t device_pulse_us(const Device *device, uint8_t output) {

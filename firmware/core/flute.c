@@ -27,6 +27,11 @@ void flute_feel(Flute *flute, const uint16_t touch[HOLES]) {
     }
 }
 
+void flute_forget_room(Flute *flute) {
+    flute->ambient_readings = 0;
+    flute->scans_blowing = 0;
+}
+
 void flute_measure_breath(Flute *flute, int32_t pressure_pa) {
     const int32_t above = clamp(pressure_pa, -200000, 200000) * FINE - flute->ambient;
     if (flute->ambient_readings < AMBIENT_READINGS) {
@@ -40,7 +45,6 @@ void flute_measure_breath(Flute *flute, int32_t pressure_pa) {
         flute->scans_blowing = 0;
     } else if (++flute->scans_blowing > LONGEST_BREATH_S * SCANS_PER_S) {
         /* Nobody blows for this long: the weather or the room has changed. */
-        flute->ambient_readings = 0;
-        flute->scans_blowing = 0;
+        flute_forget_room(flute);
     }
 }

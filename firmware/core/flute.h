@@ -20,4 +20,6 @@ typedef struct {
 void flute_init(Flute *flute);
 /* A reading grows with capacitance. */
 void flute_feel(Flute *flute, const uint16_t touch[HOLES]);
+/* The next readings are taken for the room's pressure. */
+void flute_forget_room(Flute *flute);
 void flute_measure_breath(Flute *flute, int32_t pressure_pa);

@@ -14,6 +14,7 @@ from music_machine.rig.serial_link.ports import ANSWERS_WITHIN_S, SerialPorts, l
 from music_machine.rig.serial_link.serial_board import SerialBoard
 
 Result = TypeVar("Result")
+_SENSOR_NAMED_WITHIN_S = 1.0
 
 
 class Bench:
@@ -46,6 +47,7 @@ class Bench:
             return [board for board in self._boards if board.condition]
 
         wait_until(lambda: len(found()) + len(self.problems) >= self._expected, ANSWERS_WITHIN_S + 1)
+        wait_until(lambda: all(map(_has_named_its_sensor, found())), _SENSOR_NAMED_WITHIN_S)
         return sorted(found(), key=lambda board: (board.condition and board.condition.fingers) or (6,))
 
     def do(self, job: Callable[[], Result]) -> Result:
@@ -80,3 +82,7 @@ class Bench:
                 self._jobs.get(timeout=max(0.0, wake_s - time.perf_counter()))()
             for board in self._boards:
                 board.advance(time.perf_counter())
+
+
+def _has_named_its_sensor(board: SerialBoard) -> bool:
+    return not (condition := board.condition) or not condition.flute or bool(condition.breath_sensor)

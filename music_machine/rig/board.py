@@ -1,11 +1,12 @@
 """What every board looks like to the rest of the machine, whatever its firmware."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
 from music_machine.instruments.messages import Holes, Playing
+from music_machine.rig.breath_sensor import BreathSensor
 
 LEFT_FINGERS, RIGHT_FINGERS = (0, 1, 2), (3, 4, 5)
 FULL_LEVEL = 100
@@ -34,6 +35,8 @@ class Condition:
     latch: Latch
     fitted: bool
     """Whether it has been calibrated for this wearer."""
+    breath_sensor: BreathSensor | None = field(default=None, kw_only=True)
+    """None until a flute has said, which older firmware never does."""
     needs_no_resume: bool = False
     """At the start of a run: it is simulated, or the user has just confirmed it."""
     holds: int | None = None
@@ -43,6 +46,11 @@ class Condition:
     def label(self) -> str:
         hands = {(): "", LEFT_FINGERS: "left glove", RIGHT_FINGERS: "right glove"}.get(self.fingers, "gloves")
         return " and ".join(filter(None, (hands, "flute" if self.flute else "")))
+
+    @property
+    def fault(self) -> str:
+        """What keeps it from working, with the fix. Empty if nothing does."""
+        return self.breath_sensor.fault if self.breath_sensor else ""
 
 
 class Board(Protocol):

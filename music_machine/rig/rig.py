@@ -172,6 +172,8 @@ class Rig:
             before and after and after.fingers and (before.latch, before.holds) != (after.latch, after.holds)
         ):
             self._latch_changed(before, after)
+        if after and after.fault != (before.fault if before else ""):
+            self.tell(after.fault or "The flute's breath sensor works.")
 
     def _welcome(self, board: Board, condition: Condition) -> None:
         news = [f"Found the {condition.label} on {board.place}."]

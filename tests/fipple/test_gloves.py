@@ -57,7 +57,7 @@ def test_a_workshop_on_emulated_unos_in_all_four_modes_and_then_a_kill(workbench
     script = [call("SetHapticMode", mode=m) + call("StartSession") + call("Wait") for m in (*MODES, "force")]
     with (
         workbench.board("uno", "both") as gloves,
-        workbench.board("uno", "flute", barometer=True) as flute,
+        workbench.board("uno", "flute", sensor="bmp280") as flute,
         ModelServer(script) as server,
     ):
         ports = ["--port", flute.path, "--port", gloves.path]

@@ -10,7 +10,9 @@ import pytest
 
 from music_machine.rig.bench import Bench
 from music_machine.rig.board import Latch
+from music_machine.rig.breath_sensor import MISSING, UNKNOWN, BreathSensor
 from music_machine.rig.serial_link.messages import Playing
+from music_machine.rig.simulated.core import SENSORS
 from tests.support.emulators import CORE
 from tests.support.studio import wait_for
 from tests.support.wired_rig import FITTED, AnyBoard
@@ -31,6 +33,10 @@ def connected(workbench, chip, role, **options):
 
 def latch(board):
     return board.condition and board.condition.latch
+
+
+def sensor_of(board):
+    return (condition := board.condition) and condition.breath_sensor
 
 
 def arm(emulated, board):
@@ -84,14 +90,14 @@ def test_pulses_at_the_pins_follow_the_calibration_and_end_at_neutral(workbench,
     assert len(on_the_way_back) >= 4
 
 
-@pytest.mark.parametrize("chip", CHIPS)
-def test_a_right_hand_uses_the_first_three_pins_and_its_button_stops_it(workbench, chip):
+@pytest.mark.parametrize(("chip", "button"), [("uno", "stop"), ("esp32", "stop"), ("esp32", "boot")])
+def test_a_right_hand_uses_the_first_three_pins_and_its_button_stops_it(workbench, chip, button):
     with connected(workbench, chip, "right") as (emulated, bench, board):
         assert board.condition.fingers == (3, 4, 5)
         arm(emulated, board)
         bench.do(lambda: board.push({3: -100}))
         reaches(emulated, 0, NEUTRALS_US[3] + 100)
-        emulated.press("stop")
+        emulated.press(button)
         wait_for(lambda: latch(board) == Latch.BUTTON and emulated.unpowered())
     assert emulated.widths_us(0)[-4:] == pytest.approx([NEUTRALS_US[3]] * 4, abs=10)
     assert not any(emulated.pulses[3:])
@@ -110,19 +116,31 @@ def test_an_uno_that_resets_or_hangs_while_pushing_returns_to_the_wearers_neutra
     assert emulated.widths_us(1)[-4:] == pytest.approx([NEUTRALS_US[1]] * 4, abs=10)
 
 
-@pytest.mark.parametrize("barometer", [True, False])
+@pytest.mark.parametrize("sensor", ["bmp180", "bmp280", "analogue"])
 @pytest.mark.parametrize("chip", CHIPS)
-def test_a_flute_reports_all_holes_together_and_breath_above_the_room(workbench, chip, barometer):
-    with connected(workbench, chip, "flute", barometer=barometer) as (emulated, _, board):
+def test_a_flute_reports_all_holes_together_and_breath_above_the_room(workbench, chip, sensor):
+    with connected(workbench, chip, "flute", sensor=sensor) as (emulated, _, board):
         heard = []
         board.watch_sensors = lambda news, at_s: isinstance(news, Playing) and heard.append(news)
+        wait_for(lambda: (named := sensor_of(board)) and named.name)
+        emulated.run_for(frames=30)
         wait_for(lambda: len(heard) > 15)
         assert (heard[-1].holes, heard[-1].breath_pa) == (0, 0)
         emulated.set(holes=0b100111, breath=200)
         wait_for(lambda: heard[-1].holes == 0b100111 and abs(heard[-1].breath_pa - 200) < 8)
         assert {news.holes for news in heard} == {0, 0b100111}
-        if barometer:
-            emulated.set(barometer=0)
-            wait_for(lambda: heard[-1].breath_pa == 0)
+        emulated.set(sensor=SENSORS.index("none"))
+        wait_for(lambda: heard[-1].breath_pa == 0 and (named := sensor_of(board)) and named.kind == MISSING)
     if chip == "uno":
         assert median(b - a for a, b in pairwise(emulated.scans_s)) == pytest.approx(0.004, abs=2e-4)
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_an_empty_analogue_pin_is_never_taken_for_breath_and_a_strange_chip_is_named(workbench, chip):
+    with connected(workbench, chip, "flute", sensor="none") as (emulated, _, board):
+        heard = []
+        board.watch_sensors = lambda news, at_s: isinstance(news, Playing) and heard.append(news.breath_pa)
+        wait_for(lambda: len(heard) > 15 and sensor_of(board) == BreathSensor(MISSING, 0))
+        emulated.set(sensor=SENSORS.index("unknown"))
+        wait_for(lambda: sensor_of(board) == BreathSensor(UNKNOWN, 0x61))
+    assert set(heard) == {0}

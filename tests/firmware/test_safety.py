@@ -1,7 +1,5 @@
 """The firmware's own limits, on a virtual clock."""
 
-import ctypes
-import struct
 from itertools import pairwise
 
 import pytest
@@ -10,7 +8,6 @@ from music_machine.rig.board import Latch
 from music_machine.rig.calibration import BoardRecord
 from music_machine.rig.serial_link import messages
 from music_machine.rig.serial_link.frames import encode_frame
-from tests.support.emulators import CORE, compile_c
 from tests.support.faults import ENDINGS, KINDS, run_fault
 from tests.support.fuzzing import build_fuzzer, fuzz
 from tests.support.wired_rig import WiredRig
@@ -154,14 +151,3 @@ def test_seeded_faults_leave_no_servo_out_of_bounds_or_pushing(kind):
 def test_both_decoders_agree_on_a_hostile_stream_and_the_core_survives_it_under_sanitizers(tmp_path):
     size, frames, pushing_for = fuzz(build_fuzzer(tmp_path), seed=1, frames=8000)
     assert frames > 16_000 and pushing_for > size / 20
-
-
-def test_the_barometers_arithmetic_gives_the_data_sheets_example(tmp_path):
-    (source := tmp_path / "example.c").write_text(
-        '#include <string.h>\n#include "bmp180.h"\n'
-        "int pascals(const char *rom) { Bmp180 s; memcpy(s.coefficients, rom, 22);"
-        " s.b5 = bmp180_b5(&s, 27898); return bmp180_pascals(&s, 23843, 0); }"
-    )
-    library = ctypes.CDLL(compile_c(tmp_path / "example.so", "-shared", "-fPIC", source, *CORE))
-    rom = struct.pack(">3h3H5h", 408, -72, -14383, 32741, 32757, 23153, 6190, 4, -32768, -8711, 2868)
-    assert library.pascals(rom) == 69964

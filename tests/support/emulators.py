@@ -7,12 +7,14 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from music_machine.rig.simulated.core import FIRMWARE
+from music_machine.rig.simulated.core import FIRMWARE, SENSORS
 from tests.support.marks import needs
 from tests.support.studio import running, wait_for
 
 HARNESS = Path(__file__).resolve().parents[1] / "firmware" / "harness"
 CORE = sorted((FIRMWARE / "core").glob("*.c"))
+SIMULATED_SENSOR = FIRMWARE / "ports" / "desktop" / "simulated_sensor.c"
+WORLD = [HARNESS / "world.c", SIMULATED_SENSOR, "-I", SIMULATED_SENSOR.parent]
 PINS = {"uno": (2, 3, 4, 5, 6, 7), "esp32": (19, 18, 5, 25, 26, 27)}
 
 
@@ -39,24 +41,26 @@ class Workbench:
 
     def uno(self, role):
         if not (simulator := self.folder / "uno").exists():
-            compile_c(simulator, HARNESS / "uno.c", HARNESS / "world.c", "-lsimavr", "-lutil")
+            compile_c(simulator, HARNESS / "uno.c", *WORLD, "-lsimavr", "-lutil")
         symbols = subprocess.check_output(["avr-nm", image := self.image(role)], text=True)
         set_points = [str(int(a, 16) & 0xFFFF) for a in re.findall(r"(\w+) b pulses_us", symbols)]
         return [simulator, image, *set_points]
 
     def esp32(self, role):
+        if (program := self.folder / f"esp32-{role}").exists():
+            return [program]
         port = FIRMWARE / "ports" / "esp32" / "main"
         for source in port.glob("*.[ch]"):
             for name in re.findall(r'#include "((?:\w+/|esp_|nvs_)[\w/]+\.h)"', source.read_text()):
                 (self.folder / name).parent.mkdir(exist_ok=True)
                 (self.folder / name).write_text('#include "esp_idf.h"\n')
-        sources = [*CORE, *port.glob("*.c"), HARNESS / "esp32.c", HARNESS / "world.c"]
+        sources = [*CORE, *port.glob("*.c"), HARNESS / "esp32.c", *WORLD]
         flags = [f"-DROLE={role.upper()}", "-I", self.folder, "-I", HARNESS, "-lutil"]
-        return [compile_c(self.folder / f"esp32-{role}", *sources, *flags)]
+        return [compile_c(program, *sources, *flags)]
 
     @contextmanager
-    def board(self, chip, role, barometer=False):
-        environment = os.environ | ({"BAROMETER": "1"} if barometer else {})
+    def board(self, chip, role, sensor="analogue"):
+        environment = os.environ | {"SENSOR": str(SENSORS.index(sensor))}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         # A chip has a processor to itself. One that lags behind the clock refuses moves as too far ahead.
         command = ["nice", "-n", "-20", *getattr(self, chip)(role)]

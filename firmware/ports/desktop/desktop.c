@@ -2,6 +2,50 @@
 #include <stddef.h>
 
 #include "device.h"
+#include "simulated_sensor.h"
+
+/* A flute's breath sensor, and the driver that reads it. */
+typedef struct {
+    SimulatedSensor sensor;
+    Breath breath;
+} Mouthpiece;
+
+/* The driver's functions take no context, and each simulated board may have a thread of its own. */
+static _Thread_local SimulatedSensor *wired;
+
+static bool i2c_read(uint8_t address, uint8_t reg, uint8_t *bytes, uint8_t count) {
+    while (count--) *bytes++ = simulated_read(wired, reg++);
+    return simulated_answers(wired, address);
+}
+
+static bool i2c_write(uint8_t address, uint8_t reg, uint8_t value) {
+    if (simulated_answers(wired, address)) simulated_write(wired, reg, value);
+    return simulated_answers(wired, address);
+}
+
+static int16_t analogue_mv(void) { return simulated_millivolts(wired, 5000); }
+
+size_t desktop_mouthpiece_bytes(void) { return sizeof(Mouthpiece); }
+
+void desktop_start_breath(Mouthpiece *mouthpiece, uint32_t now_us) {
+    breath_init(&mouthpiece->breath, (I2c){i2c_read, i2c_write}, analogue_mv, now_us);
+}
+
+void desktop_blow(Mouthpiece *mouthpiece, int kind, int breath_pa, uint32_t now_us) {
+    wired = &mouthpiece->sensor;
+    simulated_set(wired, kind, breath_pa, now_us);
+    breath_poll(&mouthpiece->breath, now_us);
+}
+
+void desktop_scan(Device *device, Mouthpiece *mouthpiece, const uint16_t touch[HOLES], uint32_t now_us) {
+    wired = &mouthpiece->sensor;
+    device_sense(device, touch, breath_scan(&mouthpiece->breath, now_us), now_us);
+}
+
+/* A scan with an exact pressure, and no driver between. */
+void desktop_sense(Device *device, const uint16_t touch[HOLES], int32_t pressure_pa, uint32_t now_us) {
+    device_sense(device, touch, &(Air){SENSOR_BME280, 0x60, pressure_pa}, now_us);
+}
 
 size_t desktop_device_bytes(void) { return sizeof(Device); }
 

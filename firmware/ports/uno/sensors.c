@@ -1,20 +1,16 @@
-/* The flute's holes and its breath: a BMP180 if one answers at start-up, or else an MPXV7002 on A0. */
+/* The flute's holes and the pins of its breath sensor: I2C for a barometer, and A0 for an MPXV7002. */
 #include <util/atomic.h>
-#include <util/delay.h>
 #include <util/twi.h>
 
-#include "bmp180.h"
 #include "board.h"
 #include "bytes.h"
 
 #define TOUCH_SAMPLES 128
 #define TOUCH_ROUNDS 2
 #define ANALOGUE_ROUNDS 4
-/* 1 V for each kilopascal, and 1024 counts in 5 V. */
-#define PASCALS(counts) ((int32_t)(counts) * 5000 / 1024)
+#define MILLIVOLTS(counts) ((int32_t)(counts) * 5000 / 1024)
 
-static Bmp180 barometer;
-static bool has_barometer;
+static Breath breath;
 static uint32_t scan_due_us;
 
 /* Each pad charges through 1 megohm, and a finger slows it. All six are watched at once. */
@@ -37,14 +33,14 @@ static void time_the_pads(uint16_t touch[HOLES]) {
     }
 }
 
-static int32_t analogue_pa(void) {
+static int16_t analogue_mv(void) {
     uint16_t sum = 0;
     for (uint8_t round = 0; round < ANALOGUE_ROUNDS; round++) {
         ADCSRA |= _BV(ADSC);
         while (ADCSRA & _BV(ADSC)) continue;
         sum += ADC;
     }
-    return PASCALS(sum) / ANALOGUE_ROUNDS;
+    return MILLIVOLTS(sum) / ANALOGUE_ROUNDS;
 }
 
 /* Gives up after about a millisecond, so that a loose wire cannot hang the board. */
@@ -61,8 +57,8 @@ static bool put(uint8_t byte, uint8_t expected) {
     return step(0, expected);
 }
 
-static bool point_at(uint8_t reg) {
-    return step(_BV(TWSTA), TW_START) && put(BMP180_ADDRESS << 1, TW_MT_SLA_ACK) && put(reg, TW_MT_DATA_ACK);
+static bool point_at(uint8_t address, uint8_t reg) {
+    return step(_BV(TWSTA), TW_START) && put(address << 1, TW_MT_SLA_ACK) && put(reg, TW_MT_DATA_ACK);
 }
 
 static bool finish(bool ok) {
@@ -71,10 +67,12 @@ static bool finish(bool ok) {
     return ok;
 }
 
-static bool i2c_write(uint8_t reg, uint8_t value) { return finish(point_at(reg) && put(value, TW_MT_DATA_ACK)); }
+static bool i2c_write(uint8_t address, uint8_t reg, uint8_t value) {
+    return finish(point_at(address, reg) && put(value, TW_MT_DATA_ACK));
+}
 
-static bool i2c_read(uint8_t reg, uint8_t *bytes, uint8_t count) {
-    bool ok = point_at(reg) && step(_BV(TWSTA), TW_REP_START) && put(BMP180_ADDRESS << 1 | 1, TW_MR_SLA_ACK);
+static bool i2c_read(uint8_t address, uint8_t reg, uint8_t *bytes, uint8_t count) {
+    bool ok = point_at(address, reg) && step(_BV(TWSTA), TW_REP_START) && put(address << 1 | 1, TW_MR_SLA_ACK);
     while (ok && count--) {
         ok = count ? step(_BV(TWEA), TW_MR_DATA_ACK) : step(0, TW_MR_DATA_NACK);
         *bytes++ = TWDR;
@@ -84,21 +82,21 @@ static bool i2c_read(uint8_t reg, uint8_t *bytes, uint8_t count) {
 
 void sensors_start(void) {
     DDRD |= SIX_PINS;
+    /* With its pull-up, an empty A0 reads 5 V, which no sensor at rest does. */
+    PORTC |= _BV(PC0);
     ADMUX = _BV(REFS0);
     ADCSRA = _BV(ADEN) | _BV(ADPS2) | _BV(ADPS1) | _BV(ADPS0);
     TWBR = (F_CPU / 200000 - 16) / 2;
-    _delay_ms(10); /* The BMP180's start-up time. */
-    has_barometer = bmp180_init(&barometer, (I2c){i2c_read, i2c_write}, clock_now_us());
+    breath_init(&breath, (I2c){i2c_read, i2c_write}, analogue_mv, clock_now_us());
     scan_due_us = clock_now_us();
 }
 
 void sensors_poll(Device *device) {
     const uint32_t now_us = clock_now_us();
-    if (has_barometer) bmp180_poll(&barometer, now_us);
+    breath_poll(&breath, now_us);
     if (!reached(now_us, scan_due_us)) return;
     scan_due_us += SCAN_EVERY_US;
     uint16_t touch[HOLES] = {0};
     for (uint8_t round = 0; round < TOUCH_ROUNDS; round++) time_the_pads(touch);
-    const int32_t pressure_pa = has_barometer ? barometer.pressure_pa : analogue_pa();
-    device_sense(device, touch, has_barometer && !pressure_pa ? 0 : &pressure_pa, now_us);
+    device_sense(device, touch, breath_scan(&breath, now_us), now_us);
 }

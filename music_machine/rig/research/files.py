@@ -44,16 +44,22 @@ def read_research_rig(folder: Path) -> ResearchRig:
     with naming(folder / "active.config"):
         up, neutral, down = _angles(read_text(folder / "active.config"))
     forbidden: frozenset[tuple[int, int]] = frozenset()
-    if (path := folder / "active.seizure").exists():
+    if _has_text(path := folder / "active.seizure"):
         with naming(path):
             forbidden = _forbidden(read_text(path))
     slow, weak = float(ResearchRig.slow_ms_per_degree), 0.0
-    if (path := folder / "constants.txt").exists():
+    if _has_text(path := folder / "constants.txt"):
         with naming(path):
             text = read_text(path)
             slow = _constant(text, "Parameter.Hint.slow", slow, SLOWEST_MS_PER_DEGREE)
             weak = _constant(text, "Parameter.Hint.weak", weak, MOST_TRAVEL_DEGREES)
     return ResearchRig(up, neutral, down, forbidden, round(slow), weak, calibrated=True)
+
+
+def _has_text(path: Path) -> bool:
+    """A rig with no angle to avoid has an empty file of them."""
+    with naming(path):
+        return path.exists() and path.stat().st_size > 0
 
 
 def _rows(text: str) -> list[list[int]]:

@@ -15,6 +15,7 @@ from music_machine.rig.serial_link.messages import (
     Message,
     Ping,
     Playing,
+    Sensor,
     Status,
     Stop,
     Touch,
@@ -47,6 +48,7 @@ class Session:
     def __init__(self, hello: Hello, write: Callable[[bytes], None], now_s: float) -> None:
         self.hello = hello
         self.status: Status | None = None
+        self.sensor: Sensor | None = None
         self.clock = BoardClock()
         self.deadline_s = now_s
         self._write = write
@@ -129,6 +131,8 @@ class Link:
                 yield from self._greet(message, now_s)
             elif self.session and isinstance(message, Status):
                 self.session.take_status(message, now_s)
+            elif self.session and isinstance(message, Sensor):
+                self.session.sensor = message
             elif self.session and isinstance(message, Playing | Touch) and not doubled:
                 yield message
 

@@ -88,9 +88,15 @@ class Touch:
     readings: tuple[int, ...]
 
 
+@dataclass(frozen=True)
+class Sensor:
+    kind: int
+    chip_id: int
+
+
 Command = Fit | Arm | Move | Relax | Sense
 """These are numbered, and sent again until they arrive."""
-Message = Welcome | Ping | Stop | Command | Hello | Status | Playing | Touch
+Message = Welcome | Ping | Stop | Command | Hello | Status | Playing | Touch | Sensor
 
 _LAYOUTS: dict[type[Any], tuple[int, str]] = {
     Welcome: (0x01, "B I"),
@@ -105,6 +111,7 @@ _LAYOUTS: dict[type[Any], tuple[int, str]] = {
     Status: (0x82, "B B B B I"),
     Playing: (0x83, "B h I"),
     Touch: (0x84, "6H"),
+    Sensor: (0x85, "B B"),
 }
 _KINDS = {number: kind for kind, (number, _) in _LAYOUTS.items()}
 

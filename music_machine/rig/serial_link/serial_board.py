@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 
 from music_machine.rig.board import FULL_LEVEL, LEFT_FINGERS, RIGHT_FINGERS, Condition, Latch, Levels, Play
+from music_machine.rig.breath_sensor import BreathSensor
 from music_machine.rig.calibration import CENTRE_DEGREES, BoardRecord, Calibration, FluteSettings
 from music_machine.rig.sensor_flute import SensorFlute
 from music_machine.rig.serial_link import messages
@@ -50,6 +51,7 @@ class SerialBoard:
         return Condition(
             fingers,
             flute=bool(parts & messages.FLUTE),
+            breath_sensor=BreathSensor(sensor.kind, sensor.chip_id) if (sensor := session.sensor) else None,
             latch=Latch.HOST if session.stopping else Latch(min(session.status.latch, Latch.FAULT)),
             fitted=self.record.wearer(self._wearer).travels.keys() >= set(fingers),
             needs_no_resume=bool(parts & messages.SIMULATED),

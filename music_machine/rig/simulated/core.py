@@ -15,6 +15,7 @@ from music_machine.rig.board import Latch
 from songs.errors import BadInput
 
 FIRMWARE = Path(__file__).resolve().parents[3] / "firmware"
+SENSORS = ("none", "bmp180", "bmp280", "bme280", "analogue", "unknown", "faulty")
 _STORED_BYTES = 21
 _WRAP_US = 2**32
 
@@ -42,7 +43,10 @@ def _library() -> ctypes.CDLL:
     advice = "On Debian or Ubuntu: sudo apt install gcc libc6-dev"
     if not (compiler := find_compiler()):
         raise BadInput(f"The simulated rig needs a C compiler. {advice}")
-    sources = [*sorted((FIRMWARE / "core").glob("*.c")), FIRMWARE / "ports" / "desktop" / "desktop.c"]
+    sources = [
+        *sorted((FIRMWARE / "core").glob("*.c")),
+        *sorted((FIRMWARE / "ports" / "desktop").glob("*.c")),
+    ]
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder) / "core.so"
         flags = ["-std=c11", "-O1", "-shared", "-fPIC", "-I", str(FIRMWARE / "core"), "-o", str(built)]
@@ -51,7 +55,7 @@ def _library() -> ctypes.CDLL:
             reason = next((line for line in done.stderr.splitlines() if "error" in line), "no reason given")
             raise BadInput(f"The firmware did not compile ({reason}). {advice}")
         library = ctypes.CDLL(str(built))
-    library.desktop_device_bytes.restype = ctypes.c_size_t
+    library.desktop_device_bytes.restype = library.desktop_mouthpiece_bytes.restype = ctypes.c_size_t
     return library
 
 
@@ -66,6 +70,7 @@ class Core:
         self._parts = parts
         self._stored = ctypes.create_string_buffer(stored, _STORED_BYTES)
         self._device = ctypes.create_string_buffer(self._c.desktop_device_bytes())
+        self._mouthpiece = ctypes.create_string_buffer(self._c.desktop_mouthpiece_bytes())
         self._output = ctypes.create_string_buffer(256)
         self._servos = (ctypes.c_int16 * 18)()
         self.reset(now_us)
@@ -81,6 +86,7 @@ class Core:
 
     def reset(self, now_us: int) -> None:
         self._c.device_init(self._device, self._parts, self._stored, _time(now_us))
+        self._c.desktop_start_breath(self._mouthpiece, _time(now_us))
 
     def receive(self, data: bytes, now_us: int) -> None:
         self._c.desktop_receive(self._device, data, ctypes.c_size_t(len(data)), _time(now_us))
@@ -89,9 +95,16 @@ class Core:
         self._c.desktop_tick(self._device, stop, go, _time(now_us))
         self._c.desktop_store(self._device, self._stored)
 
+    def blow(self, sensor: str, breath_pa: int, now_us: int) -> None:
+        """Into one of `SENSORS`, whose registers the firmware's driver reads. Call it as often as `tick`."""
+        self._c.desktop_blow(self._mouthpiece, SENSORS.index(sensor), breath_pa, _time(now_us))
+
+    def scan(self, touch: Sequence[int], now_us: int) -> None:
+        self._c.desktop_scan(self._device, self._mouthpiece, (ctypes.c_uint16 * 6)(*touch), _time(now_us))
+
     def sense(self, touch: Sequence[int], pressure_pa: int, now_us: int) -> None:
-        readings, pressure = (ctypes.c_uint16 * 6)(*touch), ctypes.c_int32(pressure_pa)
-        self._c.device_sense(self._device, readings, ctypes.byref(pressure), _time(now_us))
+        """A scan with an exact pressure, and no sensor between."""
+        self._c.desktop_sense(self._device, (ctypes.c_uint16 * 6)(*touch), pressure_pa, _time(now_us))
 
     def take_output(self) -> bytes:
         count: int = self._c.desktop_take_output(self._device, self._output)

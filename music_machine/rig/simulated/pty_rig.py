@@ -19,7 +19,7 @@ _STEP_S = 0.001
 _SCAN_EVERY_US = 4000
 _PRESS_US = 100_000
 _OPEN_READING, _COVERED_READING, _READING_NOISE = 30, 140, 2
-_ROOM_PA, _PRESSURE_NOISE_PA = 101_300, 2
+_PRESSURE_NOISE_PA = 2
 
 
 def _now_us() -> int:
@@ -45,6 +45,7 @@ class PtyRig:
     def __init__(self, parts: int, servo_changed: Callable[[int, Servo], None]) -> None:
         self.covered: Fingering = (False,) * 6
         self.breath_pa = 0
+        self.sensor = "bme280"
         self.plugged_in = True
         self._has_flute = bool(parts & FLUTE)
         self._servo_changed = servo_changed
@@ -73,8 +74,10 @@ class PtyRig:
         if self.plugged_in:
             core.receive(data, now_us)
         core.tick(now_us, *(now_us < until_us for until_us in self._pressed_until_us.values()))
-        if self._has_flute and now_us >= self._scan_due_us:
-            self._scan(now_us)
+        if self._has_flute:
+            core.blow(self.sensor, self.breath_pa + random.randint(0, _PRESSURE_NOISE_PA), now_us)
+            if now_us >= self._scan_due_us:
+                self._scan(now_us)
         if (output := core.take_output()) and self.plugged_in:
             with suppress(BlockingIOError):
                 os.write(self._near, output)
@@ -92,7 +95,7 @@ class PtyRig:
             (_COVERED_READING if covered else _OPEN_READING) + random.randint(0, _READING_NOISE)
             for covered in self.covered
         ]
-        self._core.sense(readings, _ROOM_PA + self.breath_pa + random.randint(0, _PRESSURE_NOISE_PA), now_us)
+        self._core.scan(readings, now_us)
 
     def _report_servos(self) -> None:
         for finger, servo in enumerate(self._core.servos):

@@ -1,4 +1,4 @@
-/* A stand-in for the parts of ESP-IDF 5.2 that the ESP32 port calls, written from its documentation. */
+/* A stand-in for the parts of ESP-IDF 6.0 that the ESP32 port calls, written from its documentation. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,6 @@
 typedef int esp_err_t;
 enum { ESP_OK, ESP_FAIL = -1 };
 #define ESP_ERROR_CHECK(call) ((call) == ESP_OK ? (void)0 : abort())
-#define pdMS_TO_TICKS(ms) (ms)
 
 void vTaskDelay(uint32_t ticks);
 int64_t esp_timer_get_time(void);
@@ -26,7 +25,7 @@ esp_err_t nvs_open(const char *name, int mode, nvs_handle_t *handle);
 esp_err_t nvs_get_blob(nvs_handle_t handle, const char *key, void *value, size_t *length);
 esp_err_t nvs_set_blob(nvs_handle_t handle, const char *key, const void *value, size_t length);
 
-enum { GPIO_NUM_0 = 0, GPIO_NUM_4 = 4, GPIO_MODE_INPUT = 1, GPIO_PULLUP_ENABLE = 1 };
+enum { GPIO_NUM_0 = 0, GPIO_NUM_4 = 4, GPIO_NUM_21 = 21, GPIO_NUM_22, GPIO_NUM_23, GPIO_MODE_INPUT = 1, GPIO_PULLUP_ENABLE = 1 };
 typedef struct { uint64_t pin_bit_mask; int mode, pull_up_en; } gpio_config_t;
 esp_err_t gpio_config(const gpio_config_t *config);
 int gpio_get_level(int pin);
@@ -58,18 +57,33 @@ esp_err_t mcpwm_comparator_set_compare_value(mcpwm_cmpr_handle_t comparator, uin
 esp_err_t mcpwm_generator_set_action_on_timer_event(mcpwm_gen_handle_t generator, mcpwm_generator_action_t action);
 esp_err_t mcpwm_generator_set_action_on_compare_event(mcpwm_gen_handle_t generator, mcpwm_cmpr_handle_t comparator, int action);
 
-typedef enum { TOUCH_PAD_NUM4 = 4, TOUCH_PAD_NUM5, TOUCH_PAD_NUM6, TOUCH_PAD_NUM7, TOUCH_PAD_NUM8, TOUCH_PAD_NUM9 } touch_pad_t;
-enum { TOUCH_FSM_MODE_TIMER };
-esp_err_t touch_pad_init(void), touch_pad_set_fsm_mode(int mode);
-esp_err_t touch_pad_set_measurement_clock_cycles(uint16_t cycles), touch_pad_set_measurement_interval(uint16_t cycles);
-esp_err_t touch_pad_config(touch_pad_t pad, uint16_t threshold);
-uint32_t touch_ll_read_raw_data(touch_pad_t pad);
+typedef struct TouchSensor *touch_sensor_handle_t;
+typedef struct TouchChannel *touch_channel_handle_t;
+typedef enum { TOUCH_CHAN_DATA_TYPE_RAW, TOUCH_CHAN_DATA_TYPE_SMOOTH } touch_chan_data_type_t;
+enum { TOUCH_VOLT_LIM_L_0V5, TOUCH_VOLT_LIM_H_2V2, TOUCH_CHARGE_SPEED_7, TOUCH_INIT_CHARGE_VOLT_DEFAULT, TOUCH_CHAN_TRIG_GROUP_BOTH };
+typedef struct { float charge_duration_ms; int charge_volt_lim_h, charge_volt_lim_l; } touch_sensor_sample_config_t;
+typedef struct { float meas_interval_us; uint32_t sample_cfg_num; touch_sensor_sample_config_t *sample_cfg; } touch_sensor_config_t;
+#define TOUCH_SENSOR_V1_DEFAULT_SAMPLE_CONFIG(duration_ms, low, high) {duration_ms, high, low}
+#define TOUCH_SENSOR_DEFAULT_BASIC_CONFIG(count, samples) {320, count, samples}
+typedef struct { uint32_t abs_active_thresh[1]; int charge_speed, init_charge_volt, group; } touch_channel_config_t;
+typedef struct { uint32_t prev_output, curr_input; } touch_sw_filter_data_t;
+typedef uint32_t (*touch_sw_filter_t)(touch_channel_handle_t channel, const touch_sw_filter_data_t *data, void *context);
+typedef struct { uint32_t interval_ms; touch_sw_filter_t data_filter_fn; } touch_sensor_filter_config_t;
+esp_err_t touch_sensor_new_controller(const touch_sensor_config_t *config, touch_sensor_handle_t *made);
+esp_err_t touch_sensor_new_channel(touch_sensor_handle_t sensor, int id, const touch_channel_config_t *config, touch_channel_handle_t *made);
+esp_err_t touch_sensor_config_filter(touch_sensor_handle_t sensor, const touch_sensor_filter_config_t *config);
+esp_err_t touch_sensor_enable(touch_sensor_handle_t sensor), touch_sensor_start_continuous_scanning(touch_sensor_handle_t sensor);
+esp_err_t touch_channel_read_data(touch_channel_handle_t channel, touch_chan_data_type_t type, uint32_t *data);
 
-enum { I2C_NUM_0, I2C_MODE_MASTER };
-typedef struct { int mode, sda_io_num, scl_io_num; bool sda_pullup_en, scl_pullup_en; struct { uint32_t clk_speed; } master; } i2c_config_t;
-esp_err_t i2c_param_config(int bus, const i2c_config_t *config), i2c_driver_install(int bus, int mode, size_t rx, size_t tx, int flags);
-esp_err_t i2c_master_write_to_device(int bus, uint8_t address, const uint8_t *out, size_t out_size, uint32_t ticks);
-esp_err_t i2c_master_write_read_device(int bus, uint8_t address, const uint8_t *out, size_t out_size, uint8_t *in, size_t in_size, uint32_t ticks);
+typedef struct I2cBus *i2c_master_bus_handle_t;
+typedef struct I2cDevice *i2c_master_dev_handle_t;
+enum { I2C_NUM_0, I2C_CLK_SRC_DEFAULT, I2C_ADDR_BIT_LEN_7 };
+typedef struct { int i2c_port, sda_io_num, scl_io_num, clk_source; uint8_t glitch_ignore_cnt; struct { bool enable_internal_pullup; } flags; } i2c_master_bus_config_t;
+typedef struct { int dev_addr_length; uint16_t device_address; uint32_t scl_speed_hz; } i2c_device_config_t;
+esp_err_t i2c_new_master_bus(const i2c_master_bus_config_t *config, i2c_master_bus_handle_t *made);
+esp_err_t i2c_master_bus_add_device(i2c_master_bus_handle_t bus, const i2c_device_config_t *config, i2c_master_dev_handle_t *made);
+esp_err_t i2c_master_transmit(i2c_master_dev_handle_t chip, const uint8_t *out, size_t out_size, int timeout_ms);
+esp_err_t i2c_master_transmit_receive(i2c_master_dev_handle_t chip, const uint8_t *out, size_t out_size, uint8_t *in, size_t in_size, int timeout_ms);
 
 typedef void *adc_oneshot_unit_handle_t;
 enum { ADC_UNIT_1, ADC_ATTEN_DB_12 = 3, ADC_CHANNEL_6 = 6, ADC_BITWIDTH_12 = 12 };

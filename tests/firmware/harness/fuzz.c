@@ -34,7 +34,7 @@ int main(void) {
         device_tick(&device, (Buttons){false, rand() % 700 == 0}, now_us);
         if (rand() % 46 == 0) {
             const uint16_t touch[HOLES] = {rand(), rand(), rand(), rand(), 0, 0xFFFF};
-            device_sense(&device, touch, &(int32_t){rand() - RAND_MAX / 2}, now_us);
+            device_sense(&device, touch, &(Air){rand() % 500 ? SENSOR_BMP280 : rand() % 8, 0, rand() - RAND_MAX / 2}, now_us);
         }
         if (rand() % 2) outbox_take(&device.outbox, &(uint8_t){0});
         check_servos();

@@ -19,6 +19,7 @@
 #define OPEN_PAD_US 15
 #define COVERED_PAD_US 70
 #define PINB 0x23
+#define PORTC 0x28
 #define TWSR 0xB9
 #define TWCR 0xBC
 #define ENDLESS_LOOP_AT 0x7000
@@ -79,17 +80,18 @@ static void mend_status(avr_irq_t *irq, uint32_t status, void *unused) {
 static void mend_flag(avr_t *avr, avr_io_addr_t at, uint8_t value, void *unused) { avr->data[at] &= ~(value & 0x80); }
 
 static void answer_i2c(avr_irq_t *irq, uint32_t value, void *unused) {
+    SimulatedSensor *sensor = world_sensor(now_s());
     const avr_twi_msg_irq_t message = {.u.v = value};
     if (message.u.twi.msg & TWI_COND_START) address = message.u.twi.addr, written = 0;
-    if (!hand.barometer || address >> 1 != 0x77 || message.u.twi.msg & TWI_COND_STOP) return;
+    if (!simulated_answers(sensor, address >> 1) || message.u.twi.msg & TWI_COND_STOP) return;
     if (message.u.twi.msg & TWI_COND_READ) {
-        avr_raise_irq(twi(TWI_IRQ_INPUT), avr_twi_irq_msg(TWI_COND_READ, address, barometer_read(reg++)));
+        avr_raise_irq(twi(TWI_IRQ_INPUT), avr_twi_irq_msg(TWI_COND_READ, address, simulated_read(sensor, reg++)));
         return;
     }
     avr_raise_irq(twi(TWI_IRQ_INPUT), avr_twi_irq_msg(TWI_COND_ACK, address, 1));
     if (!(message.u.twi.msg & TWI_COND_WRITE)) return;
     if (written++)
-        barometer_write(reg, message.u.twi.data);
+        simulated_write(sensor, reg, message.u.twi.data);
     else
         reg = message.u.twi.data;
 }
@@ -117,7 +119,9 @@ static void follow_the_hand(void) {
     for (int number = 0; number < 2; number++) avr_raise_irq(pin('B', number), buttons >> number & 1);
     /* A reset clears the register, and simavr does not raise a level twice. */
     avr->data[PINB] = (avr->data[PINB] & ~3) | buttons;
-    avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_ADC_GETIRQ, ADC_IRQ_ADC0), 2500 + !hand.barometer * hand.breath);
+    /* With no pull-up, an empty pin may float anywhere, as here at the level of a sensor at rest. */
+    const int empty_mv = avr->data[PORTC] & 1 ? 5000 : 2500;
+    avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_ADC_GETIRQ, ADC_IRQ_ADC0), simulated_millivolts(world_sensor(now_s()), empty_mv));
     /* A reset turns these back on: polling of D2 and D3 in every cycle, simavr's own console, and its naps. */
     for (int line = 0; line < 2; line++) avr_extint_set_strict_lvl_trig(avr, line, 0);
     avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0'), &(uint32_t){0});

@@ -1,11 +1,13 @@
-/* What surrounds an emulated board: a pty, the wall clock, a BMP180, and a hand that takes orders on stdin. */
+/* What surrounds an emulated board: a pty, the wall clock, a breath sensor, and a hand that takes orders on stdin. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "simulated_sensor.h"
+
 typedef struct {
-    int stop, go, holes, breath, barometer, reset, hang;
+    int stop, boot, go, holes, breath, sensor, reset, hang;
 } Hand;
 
 extern Hand hand;
@@ -14,5 +16,5 @@ extern Hand hand;
 int world_start(void);
 double world_now_s(void);
 void world_take_orders(int after_us);
-uint8_t barometer_read(uint8_t reg);
-void barometer_write(uint8_t reg, uint8_t value);
+/* As the hand has left it, at this time on the board's clock. */
+SimulatedSensor *world_sensor(double now_s);

@@ -143,6 +143,17 @@ def test_a_calibration_folder_is_read_however_it_was_saved(tmp_path, encoding, n
     assert rig.angle(3, -60) == 96 and rig.slow_ms_per_degree == 20
 
 
+@pytest.mark.parametrize("constants", ["", "A remark \n\nTITLE=Gloves\nParameter.Hint.slow=13\n"])
+def test_the_papers_gloves_have_an_empty_file_of_forbidden_angles(tmp_path, constants):
+    rows = [[100] * 3 + [80] * 3, [90] * 6, [80] * 3 + [100] * 3]
+    (tmp_path / "active.config").write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
+    (tmp_path / "active.seizure").touch()
+    (tmp_path / "constants.txt").write_text(constants)
+    rig = read_research_rig(tmp_path)
+    assert [[rig.angle(finger, level) for finger in range(6)] for level in (100, 0, -100)] == rows
+    assert rig.slow_ms_per_degree == 13
+
+
 @pytest.mark.parametrize(
     ("name", "text", "complaint"),
     [
@@ -150,6 +161,7 @@ def test_a_calibration_folder_is_read_however_it_was_saved(tmp_path, encoding, n
         ("active.config", C_RING.replace("109", "170"), "over 45 degrees"),
         ("active.config", C_RING.replace("109", "80"), "same side"),
         ("active.config", C_RING.replace("109", "-9"), "Line 1"),
+        ("active.config", "", "empty"),
         ("active.config", "90 90", "three rows"),
         ("active.seizure", "100\n7\n", "0 to 5"),
         ("constants.txt", "Parameter.Hint.slow=79", "0 to 78"),

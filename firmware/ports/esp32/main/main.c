@@ -6,7 +6,9 @@
 #include "freertos/task.h"
 #include "nvs_flash.h"
 
-#define STOP_PIN GPIO_NUM_0 /* The BOOT button, which the boards already have. */
+#define STOP_PIN GPIO_NUM_21
+/* A button here stops the gloves too. Held through a reset it starts the ROM loader, so it cannot be the only one. */
+#define BOOT_PIN GPIO_NUM_0
 #define GO_PIN GPIO_NUM_4
 #define WATCHDOG_MS 100
 
@@ -51,9 +53,13 @@ static void exchange_bytes(void) {
     if (count) uart_write_bytes(UART_NUM_0, bytes, count);
 }
 
+static Buttons read_buttons(void) {
+    return (Buttons){!gpio_get_level(STOP_PIN) || !gpio_get_level(BOOT_PIN), !gpio_get_level(GO_PIN)};
+}
+
 void app_main(void) {
     const gpio_config_t buttons = {
-        .pin_bit_mask = 1ULL << STOP_PIN | 1ULL << GO_PIN,
+        .pin_bit_mask = 1ULL << STOP_PIN | 1ULL << BOOT_PIN | 1ULL << GO_PIN,
         .mode = GPIO_MODE_INPUT,
         .pull_up_en = GPIO_PULLUP_ENABLE,
     };
@@ -71,7 +77,7 @@ void app_main(void) {
     for (;;) {
         if (ROLE == FLUTE) sensors_poll(&device);
         exchange_bytes();
-        device_tick(&device, (Buttons){!gpio_get_level(STOP_PIN), !gpio_get_level(GO_PIN)}, clock_now_us());
+        device_tick(&device, read_buttons(), clock_now_us());
         if (ROLE != FLUTE) servos_follow(&device);
         if (device.must_store) save();
         esp_task_wdt_reset();
