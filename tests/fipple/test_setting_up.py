@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from fipple.calibrate.flute import breath_thresholds, input_delay_s, touch_thresholds
+from fipple.doctor.devices import check_serial
 from fipple.settings.rig import calibration_path
 from music_machine.rig import bench
 from music_machine.rig.calibration import Calibration, read_calibration
@@ -165,6 +166,15 @@ def test_the_doctor_finds_what_works(jack, transcriber, tmp_path):
     assert [found[part][0] for part in ("sound", "serial", "hearing", "teacher")] == ["ok"] * 4
     assert found["timbre"][0] == "ok" and "Fipple's own" in found["timbre"][1]
     assert "fipple calibrate" in found["serial"][1] and "pure silence" in found["microphone"][1]
+
+
+def test_the_doctor_names_a_flutes_breath_sensor_or_says_how_to_mend_it(tmp_path):
+    with simulated_rig(tmp_path, "flute") as rig:
+        assert "breath sensor is the BME280" in next(check_serial((rig.path,))).text
+        rig.type("sensor unknown")
+        wait_for(lambda: "(chip id 0x61)" in next(check_serial((rig.path,))).text)
+        done = calibrate(rig, "Ann")
+    assert done.returncode == 2 and "Replace it with a BME280" in done.stderr
 
 
 def test_the_doctor_gives_a_fix_for_what_does_not(tmp_path):

@@ -124,9 +124,11 @@ esp_err_t i2c_master_transmit_receive(i2c_master_dev_handle_t chip, const uint8_
     return ESP_OK;
 }
 
-/* This pin has no pull-up, so an empty one wanders. */
+/* This pin has no pull-up, so an empty one wanders. A divider that has lost its sensor holds it at 0. */
 esp_err_t adc_oneshot_read(adc_oneshot_unit_handle_t unit, int channel, int *counts) {
-    const int empty_mv = 1000 + (int64_t)(world_now_s() * 1e5) % 2000;
+    static int has_divider, readings;
+    has_divider |= hand.sensor == FITTED_ANALOGUE;
+    const int empty_mv = has_divider ? 0 : 1500 + readings++ * 3 % 2000;
     *counts = simulated_millivolts(sensor(), empty_mv) / 2.0 * 4096 / 3100;
     return ESP_OK;
 }
