@@ -7,7 +7,7 @@ import typer
 
 import prompts
 from fipple import terminal
-from fipple.cli.arguments import plans, recordings, tools, workshop
+from fipple.cli.arguments import backups, plans, recordings, tools, workshop
 from fipple.cli.arguments.groups import learners_app, script_app, songs_app
 from fipple.cli.arguments.options import BAD_INPUT
 from fipple.cli.arguments.studies import study_app
@@ -41,6 +41,8 @@ app.command()(recordings.transcribe)
 app.command()(tools.replay)
 app.command()(tools.evaluate)
 app.command()(tools.studio)
+app.command()(backups.backup)
+app.command()(backups.restore)
 app.command()(tools.doctor)
 app.command()(tools.calibrate)
 app.command()(tools.rig)

@@ -17,6 +17,14 @@ STORES = (
     *("calibration.json", "look.json", "sound-delay.json", "synthesis-times.json"),
     *("machine.log", "listening.log", "voice.log", "learners.lock"),
 )
+BACKED_UP = tuple(
+    name
+    for name in STORES
+    if name != "models" and not name.startswith(DATABASE) and not name.endswith((".log", ".lock"))
+)
+"""Beside the database. Models can be downloaded again."""
+SCRATCH_PREFIX = f"{DATABASE}.copy-"
+"""Of the folder, ending in .tmp, where a backup or a restore works."""
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", ".directory")
 _OUR_SUFFIXES = (".json", ".jsonl", ".backing", ".mid", ".md")
 
@@ -26,7 +34,7 @@ def keep_private(home: Path, is_the_default: bool) -> None:
     if sys.platform == "win32":
         return
     with suppress(OSError):
-        all_ours = all(_is_ours(path.name) for path in home.iterdir())
+        all_ours = all(is_ours(path.name) for path in home.iterdir())
         all_ours = is_the_default or (all_ours and not _is_for_everybody(home))
         for name in STORES:
             if all_ours or name != "models":
@@ -52,7 +60,7 @@ def contents_of(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in (*folders, *files))
 
 
-def _is_ours(name: str) -> bool:
+def is_ours(name: str) -> bool:
     return name in (*STORES, *_LEFT_BY_FILE_MANAGERS) or (name.startswith(STORES) and name.endswith(".tmp"))
 
 

@@ -20,7 +20,7 @@ from fipple.home.learners import open_school
 from fipple.settings import environment
 from fipple.studio import passwords
 from fipple.studio.app import build_app
-from fipple.studio.certificate import AUTHORITY, certificate_for
+from fipple.studio.certificate import AUTHORITY, Certified, certificate_for
 from fipple.studio.services import Studio
 from learner.store.accounts import Accounts
 from manager.language import encoder
@@ -38,13 +38,22 @@ def serve(host: str, port: int, other_names: list[str], certificate: Path | None
     listener = _listen(host, port)
     address, port = listener.getsockname()[:2]
     local = ip_address(address).is_loopback
-    own = [*map(_checked_name, other_names), *([address] if local else _own_names(host, address))]
+    named, found = [*map(_checked_name, other_names)], []
+    if ip_address(address).is_unspecified:
+        found = _own_names()
+    else:
+        named += [address] if local else [host.casefold(), address]
+    own = [*named, *found] or ["localhost"]
     studio = Studio(LOOPBACK | {*own}, "" if local and not other_names else secrets.token_hex(6))
     # Before anybody can share one on purpose.
     easy_versions.return_to_their_owners(studio.library)
+    certified = None
     if not (local or certificate):
-        certificate = certificate_for(studio.host_names, environment.writable_home() / "certificate")
-        studio.authority = certificate.with_name(AUTHORITY)
+        # A name with no dot may also be a top-level domain, for all of which the authority could then vouch.
+        dotted = frozenset(name for name in found if "." in name)
+        certified = certificate_for(LOOPBACK | {*named}, dotted, environment.writable_home() / "certificate")
+        certificate, studio.authority = certified.file, certified.file.with_name(AUTHORITY)
+        own.sort(key=lambda name: name not in certified.names)
     config = uvicorn.Config(
         build_app(studio),
         ssl_certfile=certificate,
@@ -66,13 +75,12 @@ def serve(host: str, port: int, other_names: list[str], certificate: Path | None
     # A collection that walked all of the libraries' objects would hold up everybody's marks.
     gc.freeze()
     sys.setswitchinterval(_THREAD_SWITCH_S)
-    name = own[-1] if local else own[0]
-    url = f"{'https' if certificate else 'http'}://{f'[{name}]' if ':' in name else name}:{port}/"
+    url = _url("https" if certificate else "http", own[-1] if local else own[0], port)
     terminal.say(f"The studio is at {url}")
     if studio.setup_code and not studio.accounts.has_owner():
         terminal.say(f"To set it up, you will need this code: {studio.setup_code}")
-    if studio.authority:
-        terminal.say(f"On each tablet, install and trust {url}certificate.crt once.")
+    if certified:
+        _tell_of_certificate(certified, own, port)
     uvicorn.Server(config).run([listener])
 
 
@@ -99,9 +107,27 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _own_names(host: str, address: str) -> list[str]:
-    if not ip_address(address).is_unspecified:
-        return [host.casefold(), address]
+def _url(scheme: str, name: str, port: int) -> str:
+    return f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}/"
+
+
+def _tell_of_certificate(certified: Certified, own: list[str], port: int) -> None:
+    url = _url("https", own[0], port)
+    if certified.replaces_authority:
+        terminal.say(f"The certificate is new. On each tablet, install and trust {url}certificate.crt again.")
+    else:
+        terminal.say(f"On each tablet, install and trust {url}certificate.crt once.")
+    if others := [_url("https", name, port) for name in dict.fromkeys(own) if name in certified.names][1:]:
+        terminal.say(f"It is also at {', '.join(others)}")
+    for name in own:
+        if "." in name and name not in certified.names:
+            terminal.say(
+                f"The certificate does not cover {name}. If tablets need that address, "
+                f"add --name {name} and install the certificate again."
+            )
+
+
+def _own_names() -> list[str]:
     cards = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
     names = [
         card.address
@@ -111,10 +137,10 @@ def _own_names(host: str, address: str) -> list[str]:
     with suppress(BadInput):
         short = _checked_name(socket.gethostname().partition(".")[0])
         names += [short, f"{short}.local"]
-    return names or ["localhost"]
+    return names
 
 
 def _checked_name(name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9.-]{1,253}", name.casefold()):
+    if not re.fullmatch(r"[a-z0-9.-]{1,253}", name.casefold()) or ".." in f".{name}":
         raise BadInput(f"--name {name[:40]!r} is not a host's name. Write it like music.example.org.")
     return name.casefold()

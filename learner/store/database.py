@@ -1,5 +1,6 @@
 """Opens the database, brings it up to date, and turns its failures into one line each."""
 
+import logging
 import ssl
 import threading
 from collections.abc import Iterator
@@ -30,6 +31,9 @@ REVISIONS = ("1", "2")
 IN_MEMORY = "sqlite://"
 _PATIENCE_S = 15
 _MIGRATION_LOCK = 0x66697070
+
+# With no handler, closing a connection whose server has gone prints a traceback.
+logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())
 
 
 class Database:

@@ -138,11 +138,13 @@ class Line:
 
 @needs("browser")
 @contextmanager
-def chromium(microphone=None):
+def chromium(microphone=None, arguments=(), **options):
     fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
     fake += [f"--use-file-for-fake-audio-capture={microphone}%noloop"] * bool(microphone)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET + fake)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_QUIET, *fake, *arguments], **options
+        )
         try:
             yield browser
         finally:

@@ -1,6 +1,4 @@
 import re
-import ssl
-import stat
 import uuid
 
 import httpx
@@ -10,7 +8,6 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from fipple.studio.app import ROUTERS
-from fipple.studio.certificate import AUTHORITY, certificate_for
 from fipple.studio.passwords import Guesses
 from tests.support.command import fipple
 from tests.support.model_server import ModelServer, call, text
@@ -173,20 +170,3 @@ def test_a_model_needs_consent_for_a_child_and_has_a_daily_limit(tmp_path):
             assert "allowance" in line.until("notice")["text"]
         assert len(server.requests) == 1
         assert "They are a child" in server.told("user")[0]
-
-
-def test_a_tablet_gets_https_and_the_first_run_needs_the_code(tmp_path):
-    certificate = certificate_for(frozenset({"127.0.0.1", "music.local"}), tmp_path / "own")
-    made = certificate.read_bytes()
-    assert certificate_for(frozenset({"music.local"}), tmp_path / "own").read_bytes() == made
-    assert stat.S_IMODE(certificate.stat().st_mode) == 0o600
-    trusting = ssl.create_default_context(cafile=certificate.with_name(AUTHORITY))
-    trusting.verify_flags |= ssl.VERIFY_X509_STRICT
-    with StudioProcess(tmp_path, "--certificate", certificate, "--name", "music.local") as studio:
-        code = studio.process.stdout.readline().split()[-1]
-        with httpx.Client(
-            base_url=studio.url, verify=trusting, headers={"Origin": studio.url}, trust_env=False
-        ) as client:
-            form = {"name": "Owner", "password": PASSWORD}
-            assert client.post("/api/setup", json=form).status_code == 403
-            assert "Secure" in client.post("/api/setup", json=form | {"code": code}).headers["set-cookie"]

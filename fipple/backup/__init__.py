@@ -1,0 +1,1 @@
+"""fipple backup and fipple restore."""
