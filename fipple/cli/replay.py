@@ -56,7 +56,7 @@ def run_replay(
     with naming(path):
         opened = open_replayable(path, library)
         if not isinstance(opened, RecordedJournal):
-            _refuse(asdict(journals), "journals, and this is a script")
+            refuse(asdict(journals), "journals, and this is a script")
             show = show_of(opened, learner, library)
     if not isinstance(opened, RecordedJournal):
         perform(
@@ -64,7 +64,7 @@ def run_replay(
         )
         return True
     with naming(path):
-        _refuse(
+        refuse(
             asdict(scripts) | {"take": options.take, "real_time": options.real_time},
             "scripts, and this is a journal",
         )
@@ -73,7 +73,7 @@ def run_replay(
         if journals.export:
             _export(opened, path, journals.export, journals.json)
         if options.headless or journals.json or options.journal:
-            _refuse({"gloves": journals.gloves, "port": options.boards.named}, "a replay in a window")
+            refuse({"gloves": journals.gloves, "port": options.boards.named}, "a replay in a window")
             return _verify(opened, options.journal, journals.json)
         if journals.export:
             return True
@@ -82,9 +82,16 @@ def run_replay(
     return True
 
 
-def _refuse(flags: dict[str, object], meant_for: str) -> None:
+def refuse(flags: dict[str, object], meant_for: str) -> None:
     if given := [name for name, value in flags.items() if value]:
         raise BadInput(f"--{given[0].replace('_', '-')} is for {meant_for}. Leave it out.")
+
+
+def refuse_beside_video(options: Options, scripts: ForScripts, journals: ForJournals) -> None:
+    """A film is always headless and unattended, so to say so does no harm."""
+    devices = {"port": options.boards.named, "midi": options.midi_name, "real_time": options.real_time}
+    flags = asdict(replace(scripts, unattended=False)) | asdict(journals) | devices
+    refuse(flags | {"journal": options.journal}, "use without --video")
 
 
 def _verify(recording: RecordedJournal, journal_path: Path | None, as_json: bool) -> bool:

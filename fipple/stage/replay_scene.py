@@ -13,7 +13,7 @@ from fipple.stage.scene import Backstage, Scene
 from fipple.stage.score_view import ScoreView
 from manager.journal_lines import Line, SpeechLine
 from manager.replay.reel import Reel
-from manager.replay.transport import Transport
+from manager.replay.transport import Transport, as_clock
 from music_machine.instruments.tones import timbre_of
 from music_machine.live.playback import Playback
 from music_machine.live.wire import StopGloves
@@ -123,7 +123,7 @@ class ReplayScene(Scene):
         painter.button(
             strip.take(100, 14), "Pause" if transport.playing else "Play", toggle, theme.GO, "play", 18
         )
-        painter.text(f"{_clock(position_s)} / {_clock(transport.length_s)}", strip.take(124).midleft, 16)
+        painter.text(f"{as_clock(position_s)} / {as_clock(transport.length_s)}", strip.take(124).midleft, 16)
         painter.text("Speed", strip.take(50, 4).midleft, 15, theme.QUIET)
         slower, faster = (partial(self._change_speed, step) for step in (-1, 1))
         painter.stepper(strip.take(128), "speed", f"{transport.speed:g}×", slower, faster)
@@ -162,7 +162,3 @@ class ReplayScene(Scene):
 
     def _change_speed(self, steps: int) -> None:
         self.transport.change_speed(steps, self._machine.now_s())
-
-
-def _clock(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"

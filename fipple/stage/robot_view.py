@@ -26,6 +26,11 @@ _BUTTON_LABELS: dict[Addressing, str] = {
 }
 
 
+def pleased_until_s(take: PracticeEnded) -> float:
+    pleased = take.review.completed and take.review.rating >= _PLEASING_RATING
+    return take.at_s + _PLEASED_S if pleased else take.at_s
+
+
 class RobotView:
     """Draws the robot teacher, with its captions and what it is doing."""
 
@@ -42,8 +47,7 @@ class RobotView:
         if isinstance(event, StateChanged):
             self._music_plays = event.state.activity != "idle"
         elif isinstance(event, PracticeEnded) and event.review.completed:
-            pleased = event.review.rating >= _PLEASING_RATING
-            self._pleased_until_s = event.at_s + _PLEASED_S if pleased else event.at_s
+            self._pleased_until_s = pleased_until_s(event)
 
     def draw(self, painter: Painter, area: FRect, now_s: float, invites: bool) -> None:
         """The caption hangs below `area`."""

@@ -4,6 +4,7 @@ import sys
 import threading
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from fipple import terminal
 from fipple.home.consent import server_for, voice_for
@@ -77,6 +78,17 @@ def perform(
         else:
             room.workshop.run_script(sys.stdin if then_live and sys.stdin else ())
     transcript.sum_up()
+
+
+def record(show: Show, library: Library, journal: Path, take: Path | None) -> None:
+    """A simulated learner acts it on the virtual clock, and only the journal is left."""
+    actor = actor_named(show.learner)
+    director = Director(show, choose_teacher(None, actor, library), lambda _: 0.0)
+    teaching = Teaching(director, show.song_chosen)
+    options, state = Options(headless=True, take=take, journal=journal), show.beats[0].state
+    player = None if take else partial(_simulated_take, director, True)
+    with open_local(options, state, library, actor, teaching, input_filter=director, player=player) as room:
+        room.workshop.run_script(())
 
 
 def _simulated_take(director: Director, unattended: bool, state: MachineState) -> Take:

@@ -13,10 +13,12 @@ from manager.journal_lines import (
     GuideLine,
     HeardLine,
     InputLine,
+    KeptAudioLine,
     Line,
     MachineInputLine,
     NoteLine,
     NoticeLine,
+    OrchestraLine,
     PartnerLine,
     PlayheadLine,
     PointedLine,
@@ -31,6 +33,8 @@ from manager.journal_lines import (
     TeacherLine,
     ThoughtLine,
     ToldLine,
+    VoiceBeganLine,
+    VoiceDismissedLine,
     VoicedLine,
 )
 from music_machine import events
@@ -38,7 +42,7 @@ from music_machine.commands import FASTEST_VOICE, SLOWEST_VOICE
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
 from music_machine.haptics.settings import Haptics
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.judging.coverage import Coverage
 from music_machine.judging.passage import Written
 from music_machine.judging.review import Finding, HeldRest, Pattern, Review, Verdict, finding_from_stored
@@ -59,9 +63,13 @@ _OF_THE_MUSIC = (
     PlayheadLine,
     PointedLine,
     PartnerLine,
+    OrchestraLine,
 )
 _OF_THE_TALK = (
+    VoiceBeganLine,
+    VoiceDismissedLine,
     HeardLine,
+    KeptAudioLine,
     SpeechLine,
     VoicedLine,
     ThoughtLine,
@@ -91,7 +99,7 @@ class RecordedTake:
     """None where the journal breaks off first."""
 
 
-def happenings(recording: RecordedJournal) -> Iterator[tuple[Line, Event | None]]:
+def happenings(recording: RecordedJournal) -> Iterator[tuple[Line, Event | Sustain | None]]:
     reader = _Reader(recording.state)
     for number, line in recording.lines(*_OF_THE_MUSIC, *_OF_THE_TALK):
         with understanding(number):
@@ -124,13 +132,19 @@ class _Reader:
     def __init__(self, state: MachineState) -> None:
         self._state = state
         self._offered: Score | None = None
+        self._backing = state.backing
         self._findings: list[Finding] = []
 
-    def event_of(self, line: Line) -> Event | None:
+    def event_of(self, line: Line) -> Event | Sustain | None:
         at_s, state = line.t, self._state
         match line:
             case MachineInputLine() if line.input["kind"] == "OpenSong":
                 self._offered = inputs.from_json(line.input).song
+            case MachineInputLine() if line.input["kind"] == "SeatPartner":
+                self._backing = inputs.from_json(line.input).backing
+            case MachineInputLine() if line.input["kind"] == "Sustain":
+                pedal = inputs.from_json(line.input)
+                return Sustain(_near(line, pedal.at_s), pedal.down)
             case SettingsLine():
                 self._state = self._state_of(line)
                 return events.StateChanged(at_s, self._state)
@@ -156,6 +170,12 @@ class _Reader:
                 return events.PartnerStruck(
                     at_s, due_s, line.pitch, line.length_s, line.loudness, line.timbre
                 )
+            case OrchestraLine():
+                _require(line.pace > 0 and line.loudness >= 0)
+                due_s = _near(line, line.due_s)
+                return events.OrchestraSteered(
+                    at_s, due_s, line.written_s, line.pace, line.hold_s, line.loudness
+                )
             case PlayheadLine():
                 return events.PlayheadMoved(at_s, max(0, line.position))
             case GuideLine():
@@ -170,6 +190,8 @@ class _Reader:
                 return events.PracticeEnded(at_s, self._review_of(line))
             case VoicedLine():
                 _near(line, line.start_s)
+            case HeardLine() if line.last_word_s is not None:
+                _near(line, line.last_word_s)
         return None
 
     def _reference_of(self, line: ReferenceStartedLine) -> events.ReferenceStarted:
@@ -236,6 +258,7 @@ class _Reader:
             keyboard=(lowest, highest),
             acoustic=line.acoustic,
             partner=line.partner,
+            backing=self._backing if line.partner == "orchestra" else "",
             accompaniment=line.accompaniment,
             strength_allowed=1.0,
             mode=line.mode,

@@ -19,17 +19,15 @@ from manager.journal_lines import (
 )
 from manager.replay.happenings import happenings
 from manager.replay.sound_track import SoundTrack
+from manager.replay.talk import Talk
 from music_machine import events
 from music_machine.audio.cueing import Cueing
 from music_machine.events import Event
 from music_machine.haptics.gloves import Guide
-from music_machine.instruments.messages import NoteOff, NoteOn
+from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.instruments.tones import FLUTE, Timbre
 from music_machine.live.playback import Playback
 
-_SPOKEN_CHARACTERS_PER_S = 14.0
-_READ_CHARACTERS_PER_S = 25.0
-_BREATH_S = 0.4
 _CLOSING_S = 1.0
 _SHOWN = (
     SpeechLine,
@@ -57,15 +55,17 @@ class Reel:
         self.learner, self.teacher = recording.learner, recording.header.teacher or ""
         self.frames: list[Frame] = []
         self.takes_s: list[float] = []
+        self.pedalling: list[Sustain] = []
         self._track = SoundTrack()
         self._cueing = Cueing(self._track)
         self._state = recording.state
-        self._added_s, self._talk_ends_s = 0.0, _BREATH_S
-        self._voiced: list[VoicedLine] = []
+        self._talk = Talk()
+        self._added_s = 0.0
         for line, event in happenings(recording):
             self._add(line, event)
         self.frames.sort(key=attrgetter("at_s"))
-        self.length_s = max(recording.ends_s + self._added_s, self._talk_ends_s) + _CLOSING_S
+        self.utterances = self._talk.utterances()
+        self.length_s = max(recording.ends_s + self._added_s, self._talk.ends_s) + _CLOSING_S
 
     def frames_by(self, position_s: float) -> int:
         return bisect_right(self.frames, position_s, key=attrgetter("at_s"))
@@ -97,32 +97,27 @@ class Reel:
             timbre,
         )
 
-    def _add(self, line: Line, event: Event | None) -> None:
+    def _add(self, line: Line, event: Event | Sustain | None) -> None:
         idle = self._state.activity == "idle"
-        begins_music = isinstance(event, events.StateChanged) and event.state.activity != "idle"
-        if idle and (begins_music or isinstance(line, HeardLine | SpeechLine)):
-            self._added_s = max(self._added_s, self._talk_ends_s - line.t)
-        at_s = line.t + self._added_s
-        if isinstance(line, VoicedLine):
-            self._voiced.append(line)
-        elif isinstance(line, SpeechLine):
-            at_s = self._place_speech(line.text, at_s)
-        elif isinstance(line, HeardLine) and line.last_word_s is None and idle:
-            self._talk_ends_s = at_s + _BREATH_S + len(line.text) / _READ_CHARACTERS_PER_S
+        if idle and (due_s := self._follows_talk_at_s(line, event)) is not None:
+            self._added_s = max(self._added_s, self._talk.ends_s - due_s)
+        at_s = self._talk.place(line, self._added_s, idle, self._state.voice_speed)
         if isinstance(line, _SHOWN):
             self.frames.append(Frame(at_s, line))
-        if event:
-            self._add_event(replace(event, at_s=event.at_s + self._added_s), at_s)
+        if isinstance(event, Sustain):
+            self.pedalling.append(replace(event, at_s=event.at_s + self._added_s))
+        elif event:
+            event = replace(event, at_s=event.at_s + self._added_s)
+            # A note that a microphone heard is written down well after it was played.
+            self._add_event(event, event.at_s if isinstance(event, NoteOn | NoteOff) else at_s)
 
-    def _place_speech(self, text: str, written_s: float) -> float:
-        """Speech that was voiced is written down once it is over."""
-        for index, voiced in enumerate(self._voiced):
-            if text.startswith(voiced.text) or voiced.text.startswith(text):
-                del self._voiced[: index + 1]
-                return voiced.start_s + self._added_s
-        begins_s = max(written_s, self._talk_ends_s)
-        self._talk_ends_s = begins_s + _BREATH_S + len(text) / _SPOKEN_CHARACTERS_PER_S
-        return begins_s
+    def _follows_talk_at_s(self, line: Line, event: object) -> float | None:
+        """The journal's time for something that cannot come until the talk before it is over."""
+        if isinstance(line, HeardLine):
+            return self._talk.turn_began_s(line)
+        if isinstance(line, VoicedLine):
+            return line.start_s
+        return line.t if isinstance(line, SpeechLine) or isinstance(event, events.StateChanged) else None
 
     def _add_event(self, event: Event, at_s: float) -> None:
         match event:
@@ -135,7 +130,7 @@ class Reel:
                 event = replace(event, origin_s=event.origin_s + self._added_s)
                 if isinstance(event, events.PracticeStarted):
                     self.takes_s.append(at_s)
-            case events.PartnerStruck():
+            case events.PartnerStruck() | events.OrchestraSteered():
                 event = replace(event, due_s=event.due_s + self._added_s)
         self._track.now_s = at_s
         self._cueing.follow(event)

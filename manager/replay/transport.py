@@ -31,3 +31,7 @@ class Transport:
     def change_speed(self, steps: int, now_s: float) -> None:
         self.seek(self.position_s(now_s), now_s)
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+
+
+def as_clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"

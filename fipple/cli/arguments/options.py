@@ -23,6 +23,13 @@ class Candidate(StrEnum):
     RANDOM = "random"
 
 
+class VideoSize(StrEnum):
+    SMALL = "360p"
+    MEDIUM = "540p"
+    HD = "720p"
+    FULL_HD = "1080p"
+
+
 class RigParts(StrEnum):
     GLOVES = "gloves"
     LEFT = "left"

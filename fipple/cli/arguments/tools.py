@@ -20,6 +20,7 @@ from fipple.cli.arguments.options import (
     RigParts,
     Take,
     Teacher,
+    VideoSize,
 )
 
 _DIFFERENT = 1
@@ -38,6 +39,17 @@ def replay(
     as_json: Annotated[
         bool, Option("--json", help="Journal: check it, and print one JSON document.")
     ] = False,
+    video: Annotated[
+        Path | None, Option(metavar="FILE", help="Make a film of it: .mp4, .webm, or a silent .gif.")
+    ] = None,
+    begin: Annotated[
+        str | None, Option("--from", metavar="TIME", help="Film: begin here, such as 1:30.")
+    ] = None,
+    end: Annotated[str | None, Option("--to", metavar="TIME", help="Film: end here.")] = None,
+    size: Annotated[VideoSize | None, Option(help="Film: 720p unless you choose.")] = None,
+    no_kept_audio: Annotated[
+        bool, Option("--no-kept-audio", help="Film: leave out the learner's own voice.")
+    ] = False,
     unattended: Annotated[bool, Option("--unattended", help="Script: a simulated learner acts it.")] = False,
     then_live: Annotated[
         bool, Option("--then-live", help="Script: the live teacher goes on after it.")
@@ -55,15 +67,24 @@ def replay(
     research_calibration: ResearchCalibration = None,
     accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
-    """Play a recorded workshop back, or perform a script."""
-    from fipple.cli.replay import ForJournals, ForScripts, run_replay
+    """Play a recorded workshop back, perform a script, or make a film of either."""
+    from fipple.cli.replay import ForJournals, ForScripts, refuse, refuse_beside_video, run_replay
     from fipple.settings.rig import Boards
     from fipple.workshop.local import Options
 
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
     options = Options(headless, real_time, take, journal, midi, None, boards)
     scripts = ForScripts(teacher, listen.value if listen else None, unattended, then_live)
-    if not run_replay(file, learner, options, scripts, ForJournals(export, gloves, as_json)):
+    journals = ForJournals(export, gloves, as_json)
+    if video:
+        from fipple.cli.video import Video, run_video
+
+        refuse_beside_video(options, scripts, journals)
+        height = int((size or VideoSize.HD).removesuffix("p"))
+        run_video(file, Video(video, begin, end, height, not no_kept_audio), learner, take)
+        return
+    refuse({"from": begin, "to": end, "size": size, "no_kept_audio": no_kept_audio}, "use with --video")
+    if not run_replay(file, learner, options, scripts, journals):
         raise typer.Exit(_DIFFERENT)
 
 
