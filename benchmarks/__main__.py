@@ -32,6 +32,7 @@ RUNS = [
     ["comfort"],
     ["tokens"],
     ["replay"],
+    ["film"],
     ["importing"],
     ["page"],
     ["fingering"],

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from manager.replay.happenings import takes_in
 from manager.replay.reel import Reel
 from manager.replay.verify import verify
 from manager.script.opening import open_replayable
+from manager.script.show import Show
 from manager.voice.hearing.turns import Addressing
 from songs.errors import BadInput
 from songs.files import naming
@@ -35,6 +37,8 @@ class ForScripts:
     listen: Addressing | None
     unattended: bool
     then_live: bool
+    teleprompter_page: bool
+    teleprompter_address: str | None
 
 
 @dataclass(frozen=True)
@@ -59,9 +63,7 @@ def run_replay(
             refuse(asdict(journals), "journals, and this is a script")
             show = show_of(opened, learner, library)
     if not isinstance(opened, RecordedJournal):
-        perform(
-            show, library, options, scripts.teacher, scripts.listen, scripts.unattended, scripts.then_live
-        )
+        _perform(show, library, options, scripts)
         return True
     with naming(path):
         refuse(
@@ -80,6 +82,21 @@ def run_replay(
         reel = Reel(opened)
     _play(opened, reel, library, options, learner or "", journals.gloves or options.boards.named)
     return True
+
+
+def _perform(show: Show, library: Library, options: Options, scripts: ForScripts) -> None:
+    with ExitStack() as leaving:
+        remote = None
+        if scripts.teleprompter_page or scripts.teleprompter_address:
+            if options.headless:
+                raise BadInput("The teleprompter needs the stage. Leave out --headless.")
+            from fipple.prompter.serving import serving_page
+            from fipple.stage.display import require_screen
+
+            require_screen()
+            remote = leaving.enter_context(serving_page(scripts.teleprompter_address or ""))
+        teacher, listen = scripts.teacher, scripts.listen
+        perform(show, library, options, teacher, listen, scripts.unattended, scripts.then_live, remote)
 
 
 def refuse(flags: dict[str, object], meant_for: str) -> None:

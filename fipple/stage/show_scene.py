@@ -7,22 +7,29 @@ from fipple.stage.scene import Backstage
 from fipple.stage.teleprompter import Teleprompter
 from manager.script.director import Director
 from manager.script.prompt import prompt_for
+from manager.script.remote import Press, Remote
 from music_machine.instruments.messages import Pedal
-from music_machine.live.wire import FromDevices
+from music_machine.live.wire import FromDevices, StopGloves
 
 # Page Down and Page Up are what a presenter's clicker sends.
-_ADVANCE = (*ENTER, pygame.K_PAGEDOWN)
-_JUMPS = {pygame.K_LEFT: -1, pygame.K_PAGEUP: -1, pygame.K_RIGHT: 1}
-_HAND_OVER = pygame.K_F3
+_KEYS: dict[int, Press] = {
+    **dict.fromkeys((*ENTER, pygame.K_PAGEDOWN), "advance"),
+    **dict.fromkeys((pygame.K_LEFT, pygame.K_PAGEUP), "back"),
+    pygame.K_RIGHT: "skip",
+    pygame.K_F3: "hand_over",
+}
 _MOUSE = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP, pygame.MOUSEMOTION, pygame.MOUSEWHEEL)
 
 
 class ShowScene(LessonScene):
-    """The stage as a presenter has it, during a scripted show."""
+    """The stage as a presenter has it, during a scripted show. With a `remote`, it shows no cue."""
 
-    def __init__(self, director: Director, pedal: int, prompts: bool, backstage: Backstage) -> None:
+    def __init__(
+        self, director: Director, pedal: int, prompts: bool, remote: Remote | None, backstage: Backstage
+    ) -> None:
         super().__init__(backstage)
-        self.teleprompter = Teleprompter() if prompts else None
+        self.teleprompter = Teleprompter() if prompts and not remote else None
+        self._remote = remote
         self._director = director
         self._pedal = pedal
         self._keys_down: set[int] = set()
@@ -31,6 +38,10 @@ class ShowScene(LessonScene):
     def draw(self) -> None:
         self._keys.allow_typing(self._director.is_live, self._machine.now_s())
         super().draw()
+        if self._remote:
+            self._remote.prompt = prompt_for(self._director, self.performance.state)
+            while not self._remote.presses.empty():
+                self._obey(self._remote.presses.get())
         if self.teleprompter:
             self.teleprompter.make_way(self._director.is_live)
             self.teleprompter.show(prompt_for(self._director, self.performance.state))
@@ -57,19 +68,25 @@ class ShowScene(LessonScene):
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._keys_down.clear()
         in_script = not self._director.is_live and self._panel != "songs"
-        if event.type != pygame.KEYDOWN or not (
-            event.key == _HAND_OVER or (in_script and event.key in (*_ADVANCE, *_JUMPS))
-        ):
+        press = _KEYS.get(event.key) if event.type == pygame.KEYDOWN else None
+        if not (press and (in_script or press == "hand_over")):
             super()._handle_keys(event, now_s)
         # A key that is held down repeats, and would race through the script.
         elif event.key not in self._keys_down:
             self._keys_down.add(event.key)
-            if event.key == _HAND_OVER:
+            self._obey(press)
+
+    def _obey(self, press: Press) -> None:
+        match press:
+            case "stop":
+                self._machine.send(StopGloves())
+                self._stop()
+            case "hand_over":
                 self._director.hand_over()
-            elif event.key in _JUMPS:
-                self._director.jump(_JUMPS[event.key])
-            else:
+            case "advance":
                 self._director.advance()
+            case "back" | "skip" if not self._director.is_live:
+                self._director.jump(1 if press == "skip" else -1)
 
     def _hear_pedal(self, message: FromDevices) -> None:
         if message == Pedal(self._pedal, down=True):

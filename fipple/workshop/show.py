@@ -16,6 +16,7 @@ from fipple.workshop.local import Options, open_local
 from fipple.workshop.printing import Transcript
 from fipple.workshop.teachers import choose_teacher
 from manager.script.director import Director, Pace
+from manager.script.remote import Remote
 from manager.script.show import Show, rehearse
 from manager.script.text import LineFault, Script
 from manager.simulated.slips import take_with
@@ -55,6 +56,7 @@ def perform(
     listen: Addressing | None = None,
     unattended: bool = False,
     then_live: bool = False,
+    remote: Remote | None = None,
 ) -> None:
     pace: Pace | None = (lambda _: 0.0) if options.headless else _reading_time_s if unattended else None
     actor = actor_named(show.learner)
@@ -62,7 +64,8 @@ def perform(
     director = Director(show, live, pace, then_live=then_live)
     teaching = Teaching(director, show.song_chosen, token_budget=token_budget())
     if not options.headless:
-        options = _on_stage(options, director, library, listen or ("off" if unattended else None), unattended)
+        listen = listen or ("off" if unattended else None)
+        options = _on_stage(options, director, library, listen, unattended, remote)
     simulated = pace and options.take is None and (unattended or not options.boards.named)
     player = partial(_simulated_take, director, unattended) if simulated else None
     transcript, state = Transcript(show.learner), show.beats[0].state
@@ -97,7 +100,12 @@ def _simulated_take(director: Director, unattended: bool, state: MachineState) -
 
 
 def _on_stage(
-    options: Options, director: Director, library: Library, listen: Addressing | None, unattended: bool
+    options: Options,
+    director: Director,
+    library: Library,
+    listen: Addressing | None,
+    unattended: bool,
+    remote: Remote | None,
 ) -> Options:
     from fipple.stage import display
     from fipple.stage.show_scene import ShowScene
@@ -109,7 +117,7 @@ def _on_stage(
     if voice.voice:
         tell = partial(terminal.say, aside=True)
         voiced = voice_ahead(director.show.sentences, voice, terminal.Progress().show, tell)
-    scene = partial(ShowScene, director, voice.pedal_controller, not unattended)
+    scene = partial(ShowScene, director, voice.pedal_controller, not unattended, remote)
     return replace(options, voice=voice, voiced_ahead=voiced, scene=scene)
 
 

@@ -54,6 +54,13 @@ def replay(
     then_live: Annotated[
         bool, Option("--then-live", help="Script: the live teacher goes on after it.")
     ] = False,
+    teleprompter_page: Annotated[
+        bool,
+        Option("--teleprompter-page", help="Script: show the cues on a phone, and not on this computer."),
+    ] = False,
+    teleprompter_address: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Script: serve that page here, not on every network.")
+    ] = None,
     learner: Annotated[
         str | None, Option(metavar="NAME", help="Who is on stage, or wears the gloves.")
     ] = None,
@@ -74,7 +81,14 @@ def replay(
 
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
     options = Options(headless, real_time, take, journal, midi, None, boards)
-    scripts = ForScripts(teacher, listen.value if listen else None, unattended, then_live)
+    scripts = ForScripts(
+        teacher,
+        listen.value if listen else None,
+        unattended,
+        then_live,
+        teleprompter_page,
+        teleprompter_address,
+    )
     journals = ForJournals(export, gloves, as_json)
     if video:
         from fipple.cli.video import Video, run_video

@@ -1,0 +1,1 @@
+"""The teleprompter as a page, for a phone or a second computer."""
