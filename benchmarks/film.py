@@ -14,10 +14,10 @@ import numpy as np
 from tests.support.command import FIPPLE
 from tests.support.films import listen, picture_lags_s, timed_script, watch
 
-ROUND_S = 14
+ROUND_S = 15
 PIANO = """fipple script: 1
 call: SetInstrument("piano")
-call: LoadSong("Minuet in G major")
+call: LoadSong("Sonatina in C")
 teacher: Here comes the count-in.
 call: StartSession()
 plays: wrong in bars 3, 7
@@ -41,8 +41,9 @@ def film(script, path, length_s):
     cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     seen = watch(path)
     print(
-        f"{path.name}: {seen.length_s:.0f} s of 720p, {path.stat().st_size / 1e6:.1f} MB, made in {took_s:.0f} s "
-        f"({took_s / seen.length_s:.2f} of its length) with {cpu_s:.0f} s of CPU ({cpu_s / seen.length_s:.2f}). "
+        f"{path.name}: {seen.length_s:.0f} s of 720p in {path.stat().st_size / 1e6:.1f} MB, "
+        f"made in {took_s:.0f} s ({took_s / seen.length_s:.2f} of its length) "
+        f"with {cpu_s:.0f} s of CPU ({cpu_s / seen.length_s:.2f}). "
         f"Most memory so far: {after.ru_maxrss / 1024:.0f} MB.",
         flush=True,
     )

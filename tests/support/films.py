@@ -19,6 +19,7 @@ def timed_script(rounds):
     teacher = "Well done. Keep your fingers close to the holes, and try those two bars once more."
     take = f"teacher: {teacher}\ncall: StartSession()\nplays: short; late\nwait: end\n"
     opening = 'call: SelectSegment(1, 2)\ncall: SetHapticMode("hint")\n'
+    opening += 'call: SetVolume(channel="reference", muted=True)\n'
     return f"fipple script: 1\nsong: Hot Cross Buns\n{opening}{take * rounds}"
 
 
