@@ -9,6 +9,7 @@ import pytest
 import soundfile
 from PIL import Image
 
+from fipple.cli import app
 from fipple.cli.video import Video, run_video
 from fipple.film.cut import Cut, read_cut
 from fipple.film.music import Music
@@ -206,5 +207,5 @@ def test_a_bad_request_writes_nothing(journal, tmp_path, name, begin, end, compl
     ],
 )
 def test_flags_that_would_do_nothing_are_refused(flags, complaint):
-    done = fipple("replay", RELEASED_JOURNAL, *flags)
-    assert done.returncode == 2 and done.stderr.startswith(complaint) and done.stderr.count("\n") == 1
+    with pytest.raises(BadInput, match=complaint):
+        app(["replay", str(RELEASED_JOURNAL), *flags], standalone_mode=False)

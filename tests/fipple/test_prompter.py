@@ -66,7 +66,6 @@ def test_an_actor_follows_and_moves_the_show_from_a_phone(need, tmp_path):
         expect(page.get_by_text("Say:", exact=True)).to_be_visible()
         page.reload()
         expect(page.get_by_text("Look <b>nervous</b>.")).to_be_visible()
-        page.screenshot(path="/tmp/film-w/phone.png")
         page.keyboard.press("ArrowRight")
         wait_for(lambda: read_journal(tmp_path / "j", "went_to"))
         expect(page.get_by_text("That is the end of the script")).to_be_visible()
