@@ -12,17 +12,20 @@ import numpy as np
 from benchmarks.busy_workshop import busy_studio, delays_ms, run_workshop, spread
 from benchmarks.real_time import SOUND_NOTES_PER_MINUTE, measure_bare_driver
 from fipple.workshop.local import Options
+from music_machine.commands import InterruptSession
 from tests.support.probe import probe
-from tests.support.studio import BLOCK, RATE, sound_ports, wait_for
+from tests.support.studio import BLOCK, RATE, wait_for
 
 CHORD, PITCH = range(36, 60, 2), 84
 NOTES_A_CHORD, NOTE_EVERY_S = 10, 0.6713
 
 
-def drive(instrument, count, _room):
-    wait_for(lambda: any(port.endswith(":out_0") for port in sound_ports()))
+def drive(instrument, count, room):
+    # The machine answers once its ports are open. Asking JACK instead would add clients that come and go,
+    # and one that leaves just as the MIDI input opens can keep that from ever being woken.
+    room.machine.submit(InterruptSession()).result()
     instrument.listen()
-    # Fipple finds the instrument, and makes the piano's notes, in its first seconds.
+    # Fipple makes the piano's notes in its first seconds.
     wait_for(lambda: instrument.play([PITCH] * 3, 0.05, NOTE_EVERY_S) and len(instrument.heard()) > 5)
     instrument.listen()
     sent_s = []
