@@ -42,6 +42,22 @@ def tidy(part: Element) -> None:
         for attributes in measure.iterfind("attributes"):
             for style in attributes.findall("measure-style[multiple-rest]"):
                 attributes.remove(style)
+        _stack_fingers(measure)
+
+
+def _stack_fingers(measure: Element) -> None:
+    """Verovio puts a finger by its own head, so those of a second in a chord would read as one number."""
+    stack = None
+    for note in measure.iterfind("note"):
+        if note.find("chord") is None:
+            stack = None
+        for technical in note.iterfind("notations/technical[fingering]"):
+            if stack is None:
+                stack = technical
+                continue
+            for finger in technical.findall("fingering"):
+                technical.remove(finger)
+                stack.append(finger)
 
 
 def make_small(part: Element) -> None:

@@ -172,3 +172,12 @@ def test_every_note_of_a_real_score_has_its_place(recordings, name):
     song = for_piano(read_song(recordings / "exports" / name))
     lines = as_written(song, song.whole, 100)
     assert Counter(head.note for line in lines for head in line.heads) == Counter(song.notes)
+
+
+def test_the_fingers_of_a_chord_with_a_second_stand_in_one_column():
+    song = for_piano(tune("V:RH\n!1!!2!!5![CDG]4|\nV:LH\n!5!!4!!2!!1![F,G,B,D]4|"))
+    (line,) = as_written(song, song.whole, 100)
+    fingers = fromstring(line.svg).findall(".//{*}g[@class='fing']/{*}text")
+    fingers.sort(key=lambda text: float(text.get("y")))
+    assert "".join("".join(text.itertext()).strip() for text in fingers) == "5211245"
+    assert len({text.get("x") for text in fingers[:3]}) == len({text.get("x") for text in fingers[3:]}) == 1
