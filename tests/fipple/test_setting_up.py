@@ -170,7 +170,7 @@ def test_the_doctor_finds_what_works(jack, transcriber, tmp_path):
 
 def test_the_doctor_names_a_flutes_breath_sensor_or_says_how_to_mend_it(tmp_path):
     with simulated_rig(tmp_path, "flute") as rig:
-        assert "breath sensor is the BME280" in next(check_serial((rig.path,))).text
+        wait_for(lambda: "breath sensor is the BME280" in next(check_serial((rig.path,))).text)
         rig.type("sensor unknown")
         wait_for(lambda: "(chip id 0x61)" in next(check_serial((rig.path,))).text)
         done = calibrate(rig, "Ann")

@@ -18,6 +18,7 @@ from songs.flute import Fingering
 _STEP_S = 0.001
 _SCAN_EVERY_US = 4000
 _PRESS_US = 100_000
+_SCANS_TO_SWAP_A_SENSOR = 10
 _OPEN_READING, _COVERED_READING, _READING_NOISE = 30, 140, 2
 _PRESSURE_NOISE_PA = 2
 
@@ -45,7 +46,8 @@ class PtyRig:
     def __init__(self, parts: int, servo_changed: Callable[[int, Servo], None]) -> None:
         self.covered: Fingering = (False,) * 6
         self.breath_pa = 0
-        self.sensor = "bme280"
+        self.sensor = self._fitted = "bme280"
+        self._scans_unplugged = 0
         self.plugged_in = True
         self._has_flute = bool(parts & FLUTE)
         self._servo_changed = servo_changed
@@ -75,7 +77,7 @@ class PtyRig:
             core.receive(data, now_us)
         core.tick(now_us, *(now_us < until_us for until_us in self._pressed_until_us.values()))
         if self._has_flute:
-            core.blow(self.sensor, self.breath_pa + random.randint(0, _PRESSURE_NOISE_PA), now_us)
+            self._blow(now_us)
             if now_us >= self._scan_due_us:
                 self._scan(now_us)
         if (output := core.take_output()) and self.plugged_in:
@@ -89,7 +91,15 @@ class PtyRig:
         os.close(self._near)
         os.close(self._far)
 
+    def _blow(self, now_us: int) -> None:
+        if self.sensor != self._fitted:
+            # The firmware learns of a swap from the gap, as no hand can do it between two readings.
+            self._fitted, self._scans_unplugged = self.sensor, _SCANS_TO_SWAP_A_SENSOR
+        sensor = "none" if self._scans_unplugged else self._fitted
+        self._core.blow(sensor, self.breath_pa + random.randint(0, _PRESSURE_NOISE_PA), now_us)
+
     def _scan(self, now_us: int) -> None:
+        self._scans_unplugged = max(0, self._scans_unplugged - 1)
         self._scan_due_us = max(self._scan_due_us + _SCAN_EVERY_US, now_us)
         readings = [
             (_COVERED_READING if covered else _OPEN_READING) + random.randint(0, _READING_NOISE)
