@@ -121,5 +121,10 @@ def assignments(learner: "Learner", repertoire: Repertoire) -> list[dict[str, An
     ]
 
 
+def ladder_rules(learner: "Learner") -> dict[str, Any] | None:
+    """An adult's, if there are any."""
+    return next((item.body for item in learner.kept("rules")), None)
+
+
 def _completion(at: float | None) -> dict[str, Any]:
     return {"done": at is not None, "done_on": None if at is None else day_of(at)}

@@ -88,6 +88,20 @@ def lesson_called(title: str) -> PathLesson | None:
     return lesson_on(_paths()[found[1].casefold()][0].path, int(found[2]), set())
 
 
+def lesson_meant(title: str, library: Library) -> PathLesson | None:
+    """A song of just that title comes before a lesson's short name, such as "Piano Lesson 3"."""
+    is_loose = is_a_lessons_title(title) and not _song_called(title)
+    if is_loose and any(entry.title == title for entry in library.entries):
+        return None
+    return lesson_called(title)
+
+
+def apart_from_lessons(score: Score) -> Score:
+    """Other music under a lesson's whole title could never be opened, so it gets a number."""
+    lesson = _song_called(score.title)
+    return replace(score, title=f"{score.title} (2)") if lesson and lesson.piece != score.piece else score
+
+
 def repertoire_in(library: Library) -> Repertoire:
     return Repertoire(library, _song_called)
 

@@ -8,6 +8,7 @@ from typing import Any
 from fipple import terminal
 from fipple.home.songs import PartChoice, find_song, open_library
 from fipple.settings import outputs
+from learner.paths import apart_from_lessons
 from music_machine.state import Instrument
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
@@ -33,7 +34,7 @@ def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
             problems.append(str(song))
             terminal.say(str(song), aside=True)
             continue
-        given, song = song, library.add(song, with_its_tempo=True)
+        given, song = song, library.add(apart_from_lessons(song), with_its_tempo=True)
         if not song.title.casefold().startswith(given.title.casefold()):
             terminal.say(
                 f"{given.title} is in the library as {song.title}. To change that, use: fipple songs rename",

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ValidationError
 
 from fipple.home.songs import file_meant
-from learner.paths import lesson_called
+from learner.paths import lesson_meant
 from music_machine.judging.passage import Hands
 from music_machine.state import Instrument
 from songs.errors import BadInput
@@ -23,7 +23,7 @@ class LessonSettings(BaseModel):
 
 def lesson_settings(song: str | None, library: Library) -> LessonSettings:
     """For a song that is no lesson, the defaults."""
-    if song and (on_a_path := lesson_called(song)):
+    if song and (on_a_path := lesson_meant(song, library)):
         return LessonSettings(instrument=on_a_path.path, mode="free_adaptive", teach=on_a_path.teach)
     if not song or not (path := file_meant(song, library)) or path.suffix.lower() != ".md":
         return LessonSettings()

@@ -34,7 +34,7 @@ def delete_recording(name: str, learner: "Learner") -> None:
     """With its takes and what they earned, unless it is also kept under another name. The file goes last, so
     that after a failure it is there to be deleted again."""
     with saving_for(learner):
-        path = recordings_of(learner.name).path_of(name)
+        path = recordings_of(learner.name).path_listed_as(name)
         try:
             data = path.read_bytes()
             others = (other for other in path.parent.iterdir() if other != path and other.is_file())

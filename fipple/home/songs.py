@@ -11,7 +11,7 @@ from fipple.home.learner_files import OWN_SONGS
 from fipple.home.learner_name import is_guest
 from fipple.settings import environment
 from learner.folders import folder_name
-from learner.paths import lesson_called, repertoire_in
+from learner.paths import apart_from_lessons, lesson_meant, repertoire_in
 from songs.errors import BadInput
 from songs.files import read_text
 from songs.formats.lesson_note import title_of_piece
@@ -87,7 +87,7 @@ def kept_in(library: Library, score: Score, with_its_tempo: bool = False) -> Sco
     if title_of_piece(score.title) != score.title:
         return score
     add = library.add_own if library.is_own(score.title) else library.add
-    return add(score, with_its_tempo)
+    return add(apart_from_lessons(score), with_its_tempo)
 
 
 def _with_its_piece(lesson: Score, path: Path, library: Library) -> Score:
@@ -108,7 +108,7 @@ def read_or_find(song: str, library: Library, choice: PartChoice) -> Score:
         return _with_its_piece(score, path, library) if score.identity.startswith(BY_TITLE) else score
     if choice.tune is not None:
         raise BadInput("--tune picks a tune of an ABC file. Name such a file, or leave out --tune.")
-    if lesson := lesson_called(song):
+    if lesson := lesson_meant(song, library):
         return library.borrow(lesson.song())
     return choice.applied_to(library.find(song))
 

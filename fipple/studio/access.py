@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from starlette.requests import HTTPConnection
 
+from fipple.studio.forms import Refusal
 from fipple.studio.services import Studio
 from learner.store.accounts import Account, Login
 
@@ -20,15 +21,23 @@ async def studio_of(connection: HTTPConnection) -> Studio:
 Shared = Annotated[Studio, Depends(studio_of)]
 
 
-def session_of(connection: HTTPConnection, studio: Shared) -> Login | None:
+def session_in_cookie(connection: HTTPConnection, studio: Studio) -> Login | None:
     return studio.accounts.session(token) if (token := connection.cookies.get(COOKIE)) else None
+
+
+def session_of(connection: HTTPConnection, studio: Shared) -> Login | None:
+    """All of a browser's tabs share one cookie, so a page also says whose it is. A socket can send no
+    header, and says so in its address."""
+    session = session_in_cookie(connection, studio)
+    meant = connection.headers.get("x-person") or connection.query_params.get("person")
+    return None if session and meant and meant != session.account.id else session
 
 
 def _signed_in(request: Request, studio: Shared) -> Login:
     if not (session := session_of(request, studio)):
         raise HTTPException(401, "You are signed out. Sign in again.")
     if request.method != "GET" and not is_same(request.headers.get("x-csrf-token", ""), session.csrf):
-        raise HTTPException(403, "This page is out of date. Reload it.")
+        raise Refusal(403, "This page is out of date. Reload it.", stale=True)
     return session
 
 

@@ -14,15 +14,26 @@ from starlette.requests import ClientDisconnect
 
 from fipple import marks
 from fipple.studio import jobs
+from fipple.studio.forms import Refusal
 from fipple.studio.guard import Guard
 from fipple.studio.live import socket
-from fipple.studio.routes import devices, learning, people, recordings, signing_in, songs, sounds
+from fipple.studio.routes import (
+    devices,
+    learning,
+    people,
+    recordings,
+    signing_in,
+    songs,
+    sounds,
+    upload_reports,
+)
 from fipple.studio.services import Studio
 from fipple.studio.workers import end_workers
 from songs.errors import BadInput
 
 ROUTERS = [
-    module.router for module in (signing_in, people, learning, songs, recordings, devices, sounds, socket)
+    module.router
+    for module in (signing_in, people, learning, songs, recordings, upload_reports, devices, sounds, socket)
 ]
 _PAGES = Path(__file__).with_name("pages")
 _SESSIONS_CHECKED_EVERY_S = 3
@@ -51,7 +62,7 @@ def build_app(studio: Studio) -> FastAPI:
     app.state.studio = studio
     for router in ROUTERS:
         app.include_router(router, prefix="/api")
-    for kind in (BadInput, RequestValidationError, ClientDisconnect):
+    for kind in (BadInput, Refusal, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
 
     @app.get("/")
@@ -83,6 +94,8 @@ def build_app(studio: Studio) -> FastAPI:
 
 async def _refuse(_: Request, error: Exception) -> Response:
     text = str(error)
+    if isinstance(error, Refusal):
+        return JSONResponse({"detail": text, **error.facts}, error.status)
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         text = (

@@ -13,6 +13,7 @@ from fipple.home.song_changes import replace_with
 from fipple.home.songs import library_of, open_library
 from fipple.studio.sheet import sheet_of
 from fipple.studio.song_rights import SongRights
+from learner.paths import apart_from_lessons, repertoire_in
 from learner.store.accounts import Account, Accounts
 from learner.store.learner import Learner
 from music_machine.state import arranged_for
@@ -54,7 +55,7 @@ def import_songs(file: Path, account: Account) -> dict[str, list[str]]:
     found = list(islice(read_songs(file), _MOST_TUNES + 1))
     if len(found) > _MOST_TUNES:
         raise BadInput(f"{file.name} has over {_MOST_TUNES} tunes. Split it up.")
-    titles = [_imported(song, account) for song in found if isinstance(song, Score)]
+    titles = [_imported(apart_from_lessons(song), account) for song in found if isinstance(song, Score)]
     problems = [str(song).replace(str(file), file.name) for song in found if isinstance(song, BadInput)]
     if not titles:
         raise BadInput(problems[0])
@@ -130,7 +131,6 @@ def keep_recording(file: Path, account: Account, song: Score | None) -> dict[str
 def review_recording(file: Path, account: Account, song: Score) -> dict[str, Any]:
     from fipple.home.reviews import review_file
     from learner.notebook import Notebook
-    from learner.paths import repertoire_in
     from manager.context.recording_report import summary_of
 
     with _by_its_own_name(file):

@@ -55,9 +55,11 @@ class Guesses:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._tries: dict[tuple[str, ...], tuple[int, float]] = {}
+        self._stored: dict[str, str | None] = {}
         self._lock = threading.Lock()
 
-    def check(self, name: str, address: str, is_right: Callable[[], bool]) -> bool:
+    def check(self, name: str, address: str, is_right: Callable[[], bool], stored: str | None = None) -> bool:
+        """`stored` is the hash that is guessed at. Once it has changed, the tries at the old one are void."""
         keys = [("pair", name, address), ("name", name), ("address", address)]
         # A try is counted before it is made, so that many at once gain nothing.
         with self._lock:
@@ -65,6 +67,10 @@ class Guesses:
             self._tries = {
                 key: seen for key, seen in self._tries.items() if now_s - seen[1] < _FORGOTTEN_AFTER_S
             }
+            if self._stored.get(name, stored) != stored:
+                self._forgive(name)
+            self._stored = {each: was for each, was in self._stored.items() if ("name", each) in self._tries}
+            self._stored[name] = stored
             if (wait_s := math.ceil(max(map(self._allowed_s, keys)) - now_s)) > 0:
                 raise HTTPException(
                     429, f"Too many tries. Wait {wait_s} s, and try again.", {"Retry-After": str(wait_s)}
@@ -76,6 +82,13 @@ class Guesses:
             self._tries |= {key: (self._tries[key][0] - 1, now_s) for key in keys if key in self._tries}
             self._tries.pop(keys[0], None)
         return True
+
+    def _forgive(self, name: str) -> None:
+        self._tries.pop(("name", name), None)
+        for pair in [key for key in self._tries if key[:2] == ("pair", name)]:
+            count, _ = self._tries.pop(pair)
+            if seen := self._tries.get(address := ("address", pair[2])):
+                self._tries[address] = seen[0] - count, seen[1]
 
     def _allowed_s(self, key: tuple[str, ...]) -> float:
         count, last_s = self._tries.get(key, (0, 0.0))

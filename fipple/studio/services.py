@@ -10,9 +10,10 @@ from fipple.settings.model import read_server, token_budget
 from fipple.settings.soundfont import read_soundfont
 from fipple.settings.voice import read_voice_settings
 from fipple.studio.passwords import Guesses
+from fipple.studio.upload_report import UploadReport
 from fipple.studio.visit import Visit
 from fipple.studio.workers import Worker
-from learner.paths import lesson_called
+from learner.paths import lesson_meant
 from learner.store.accounts import Accounts
 from music_machine.audio.timbres.bank import bank_of
 from songs.library import Library
@@ -38,7 +39,7 @@ class Studio:
             Worker(),
             Worker(),
         )
-        self.uploading: set[str] = set()
+        self.upload_reports: dict[str, UploadReport] = {}
         self.visits: dict[str, Visit] = {}
 
     def turn_out_the_signed_out(self) -> None:
@@ -51,4 +52,5 @@ class Studio:
 
 def song_called(title: str, library: Library) -> Score:
     """Never a file."""
-    return library.borrow(lesson.song()) if (lesson := lesson_called(title)) else library.find(title)
+    lesson = lesson_meant(title, library)
+    return library.borrow(lesson.song()) if lesson else library.find(title)

@@ -96,8 +96,16 @@ class Recordings:
             taken.add(_folded(name))
         return dict(sorted(takes.items(), key=lambda take: -take[1].stat().st_mtime))
 
+    def path_listed_as(self, name: str) -> Path:
+        """For a name that was picked from the list. No other recording stands in for one that has gone."""
+        if not (path := self._takes().get(name)):
+            raise BadInput("That recording is no longer there. Reload the page.")
+        return path
+
     def path_of(self, name: str) -> Path:
         takes = self._takes()
+        if name in takes:
+            return takes[name]
         if not takes:
             raise BadInput(
                 "There is no recording yet. Add one with the command fipple review, and its learner option."

@@ -1,6 +1,7 @@
 import { account } from "./account.js";
-import { link, refreshSession, session } from "./api.js";
-import { button, card, fill, h, icon } from "./dom.js";
+import { link, otherTabs, refreshSession, session } from "./api.js";
+import { button, card, fill, h, icon, toast } from "./dom.js";
+import { putBackTypedForms } from "./forms.js";
 import { home } from "./home.js";
 import { library } from "./library.js";
 import { people, person } from "./people.js";
@@ -10,10 +11,12 @@ import { recordings } from "./recordings.js";
 import { take } from "./review.js";
 import { signIn } from "./sign-in.js";
 import { audio } from "./sound/audio.js";
+import { showUnseenUpload } from "./unseen-upload.js";
 
 const PAGES = { home, library, practice, recordings, progress, take, people, person, account };
 const main = document.getElementById("page");
 let leaving = new AbortController();
+let lastPerson;
 
 function drawNavigation(current) {
   const item = (page, picture, label) =>
@@ -43,6 +46,7 @@ async function show({ afresh = false, keepPlace = false } = {}) {
   document.querySelector("dialog")?.close();
   try {
     if (afresh || !Object.keys(session).length) await refreshSession();
+    if (signal.aborted) return;
     const again = (options) => show({ keepPlace: true, ...options });
     content = await (session.me ? PAGES[known] : signIn)({ values: Object.fromEntries(new URLSearchParams(values)), again, signal });
   } catch (error) {
@@ -52,7 +56,10 @@ async function show({ afresh = false, keepPlace = false } = {}) {
   if (signal.aborted) return;
   drawNavigation(known);
   document.body.dataset.page = session.me ? known : "sign-in";
+  const focused = document.activeElement;
   fill(main, content);
+  if (session.me) putBackTypedForms(main, `${session.me.id} ${location.hash}`, focused);
+  showUnseenUpload();
   document.title = `${main.querySelector("h1").textContent} · Fipple`;
   if (!keepPlace) {
     scrollTo(0, 0);
@@ -60,6 +67,20 @@ async function show({ afresh = false, keepPlace = false } = {}) {
   }
 }
 
+/** Nothing of one person's stays on the screen for the next, who begins at their own home. */
+function changePerson() {
+  fill(main);
+  if (lastPerson) toast("");
+  if (session.me && lastPerson && session.me.id !== lastPerson) history.replaceState(null, "", link("home"));
+  lastPerson = session.me?.id ?? lastPerson;
+  show();
+}
+
+const lookAgain = () => document.hidden || refreshSession().catch(() => {});
+otherTabs.addEventListener("message", () => refreshSession().catch(() => {}));
+// A tab that was asleep has heard nothing.
+document.addEventListener("visibilitychange", lookAgain);
+addEventListener("otherperson", changePerson);
 addEventListener("hashchange", () => show());
 addEventListener("signedout", () => show({ afresh: true }));
 show({ afresh: true });

@@ -1,5 +1,6 @@
 import { api, link, session } from "./api.js";
-import { button, capital, card, count, dayText, field, form, h, handText, prose, select, toast } from "./dom.js";
+import { button, capital, card, count, dayText, field, h, handText, prose, select } from "./dom.js";
+import { editForm } from "./forms.js";
 
 const LEVELS = { beginner: "Beginner", intermediate: "Intermediate", advanced: "Advanced" };
 const STANDINGS = { mastered: "✓", learning: "", weak: "!" };
@@ -27,19 +28,15 @@ function barMap({ song, instrument, hands, bars, printed }, _, songs) {
 }
 
 function memory({ account, profile, notes, summary, weaknesses }, again) {
-  const save = (path, fixed = {}) => async (_, changed) => {
-    await api("PUT", `/learners/${account.id}/${path}`, { ...changed, ...fixed });
-    toast("Saved.");
-    await again();
-  };
+  const edit = (path, stored, fixed) => ({ path: `/learners/${account.id}/${path}`, stored, fixed, saved: again });
   const forget = () => api("DELETE", `/learners/${account.id}/remarks`).then(() => again());
   return card("What the teacher remembers",
-    form("Save", save("about"),
+    editForm("Save", edit("about", profile),
       field("Level", select("level", LEVELS, profile.level)), field("Goals", prose("goals", profile.goals)), field("Likes and dislikes", prose("preferences", profile.preferences))),
     weaknesses.length > 0 && h("p", `Worked out from the takes, it is watching ${weaknesses.join("; ")}.`),
     notes.map((note) =>
       h("details", h("summary", `${dayText(note.day)}: ${note.seen}`),
-        form("Correct this note", save("note", { workshop: note.workshop }),
+        editForm("Correct this note", edit("note", note, { workshop: note.workshop }),
           field("Seen", prose("seen", note.seen)), field("Assigned", prose("assigned", note.assigned)), field("For next time", prose("carry_forward", note.carry_forward))))),
     summary && [h("p", `Older notes: ${summary}`), button("Forget the older remarks", forget)]);
 }

@@ -1,10 +1,10 @@
 import { api, link, own, query, request, session } from "./api.js";
-import { button, card, confirmed, dayText, dialog, fill, form, h, select, toast, uploadButton } from "./dom.js";
+import { button, card, confirmed, dayText, dialog, fill, form, guarded, h, select, toast, uploadButton } from "./dom.js";
 import { songChoices } from "./library.js";
 import { songPicker } from "./song-picker.js";
 import { listenButton } from "./sound/listen.js";
 
-export async function recordings() {
+export async function recordings({ signal }) {
   const songs = await songChoices();
   const list = h("ul.list");
   const status = h("div", { role: "status" });
@@ -62,6 +62,7 @@ export async function recordings() {
       take && warnings.length > 0 && button("Open the review", () => openReview(take)));
   }
 
+  addEventListener("uploadshown", guarded(load), { signal });
   await load();
   return [
     h("h1", "Recordings"),

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException
 from fipple.home.plans import Planning
 from fipple.home.songs import library_of
 from fipple.studio.access import Shared, Visible
-from fipple.studio.forms import Form
+from fipple.studio.forms import Edit, Form
 from fipple.studio.review_view import stored_review_view
 from fipple.studio.services import Studio, song_called
 from learner import goals, overview, paths
@@ -26,13 +26,13 @@ router = APIRouter(prefix="/learners/{learner}")
 _DAYS_CHARTED, _TAKES_LISTED, _TRENDS_LISTED, _PLANS_A_DAY = 28, 20, 5, 50
 
 
-class About(Form):
+class About(Edit):
     level: Level | None = None
     goals: Words | None = None
     preferences: Words | None = None
 
 
-class Correction(Form):
+class Correction(Edit):
     workshop: Words
     seen: Words | None = None
     assigned: Words | None = None
@@ -89,10 +89,11 @@ def progress(account: Visible, studio: Shared) -> dict[str, Any]:
     known = recollect(learner, None, now, repertoire)
     charted = learner.takes_in_brief(now - (_DAYS_CHARTED + 1) * DAY_S)
     latest = learner.takes_in_brief(latest=_TAKES_LISTED)
+    seen_by = [adult.name for adult in studio.accounts.guardians_of(account)]
+    first_adult = studio.accounts.first_adult_of(account)
     return {
-        "account": vars(account)
-        | {"seen_by": [adult.name for adult in studio.accounts.guardians_of(account)]},
-        "profile": learner.profile().model_dump() | {"goals": goals.goals_in_words(learner)},
+        "account": vars(account) | {"seen_by": seen_by, "first_adult": first_adult and first_adult.name},
+        "profile": _profile_as_shown(learner),
         "counts": {
             "takes": known.takes,
             "mastered": known.bars_mastered,
@@ -110,8 +111,17 @@ def progress(account: Visible, studio: Shared) -> dict[str, Any]:
         ],
         "summary": known.summary,
         "assignments": overview.assignments(learner, repertoire),
-        "rules": next((item.body for item in learner.kept("rules")), None),
+        "rules": overview.ladder_rules(learner),
     }
+
+
+def _profile_as_shown(learner: Learner) -> dict[str, Any]:
+    return learner.profile().model_dump() | {"goals": goals.goals_in_words(learner)}
+
+
+@router.get("/rules")
+def ladder_rules(account: Visible, studio: Shared) -> dict[str, Any] | None:
+    return overview.ladder_rules(studio.accounts.learner(account))
 
 
 @router.get("/takes/{take}")
@@ -131,8 +141,9 @@ def delete_take(take: Words, account: Visible, studio: Shared) -> None:
 
 @router.put("/about")
 def correct_profile(form: About, account: Visible, studio: Shared) -> None:
-    if changes := form.changes():
-        goals.change_profile(studio.accounts.learner(account), changes)
+    learner = studio.accounts.learner(account)
+    if changes := form.changes_to(_profile_as_shown(learner)):
+        goals.change_profile(learner, changes)
 
 
 @router.put("/note")
@@ -140,9 +151,8 @@ def correct_note(form: Correction, account: Visible, studio: Shared) -> None:
     learner = studio.accounts.learner(account)
     if not (note := next((note for note in learner.notes(10) if note.workshop == form.workshop), None)):
         raise HTTPException(404, "There is no such note. Reload the page.")
-    learner.correct_note(
-        note.workshop, {name: text for name, text in form.changes().items() if name != "workshop"}
-    )
+    changes = form.changes_to(note.model_dump())
+    learner.correct_note(changes.pop("workshop"), changes)
 
 
 @router.delete("/remarks")

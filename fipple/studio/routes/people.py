@@ -11,13 +11,15 @@ from fipple.home.learner_name import stored_name
 from fipple.home.songs import library_of
 from fipple.studio import passwords
 from fipple.studio.access import Adult, LookedAfter, Managed, Shared
-from fipple.studio.forms import Form
+from fipple.studio.enrolling import learner_for
+from fipple.studio.forms import Edit, Form
 from fipple.studio.services import song_called
-from learner import overview
+from learner import assignments, overview
 from learner.paths import repertoire_in
-from learner.store.records import Assignment, Words
+from learner.store.accounts import Account, Accounts
+from learner.store.records import Assignment, Words, checking
 from music_machine.routines.definitions import LadderRules
-from music_machine.state import Instrument, arranged_for
+from music_machine.state import Instrument
 from songs.errors import BadInput
 
 router = APIRouter()
@@ -31,12 +33,20 @@ class NewAccount(Form):
     adult: bool = False
     child: bool = False
     instrument: Instrument = "piano"
+    same_person: bool = False
 
 
-class Care(Form):
+class Care(Edit):
     instructions: Words | None = None
     child: bool | None = None
     model_agreed: bool | None = None
+
+
+class Rules(Edit):
+    step_bpm: float | None = None
+    pass_mark: float | None = None
+    timing_weight: float | None = None
+    extra_weight: float | None = None
 
 
 class Password(Form):
@@ -70,10 +80,7 @@ def add_account(form: NewAccount, adult: Adult, studio: Shared) -> dict[str, str
     if len(accounts.looked_after_by(adult)) >= _MOST_LEARNERS:
         raise BadInput(f"You have {_MOST_LEARNERS} learners already. Remove one first.")
     with studio.enrolling:
-        # A learner from the stage has a history already, which only the owner may hand to somebody.
-        if accounts.called(name) or (accounts.school.find(name) and adult.role != "owner"):
-            raise HTTPException(409, "That name is taken. Choose another.")
-        learner = accounts.school.enrol(name)
+        learner = learner_for(name, accounts, form.adult, form.same_person, may_join=adult.role == "owner")
         child = not form.adult and (form.child or learner.profile().child)
         learner.change_profile(child=child, model_agreed=False)
         accounts.add(
@@ -87,8 +94,9 @@ def add_account(form: NewAccount, adult: Adult, studio: Shared) -> dict[str, str
 
 
 @router.delete("/learners/{learner}")
-def remove_account(account: Managed, studio: Shared) -> None:
+def remove_account(account: Managed, adult: Adult, studio: Shared) -> None:
     accounts = studio.accounts
+    _check_is_first(adult, account, accounts, f"delete {account.name}")
     if any(len(accounts.guardians_of(theirs)) == 1 for theirs in accounts.looked_after_by(account)):
         raise BadInput(
             f"{account.name} is the only adult of some learners. They must share or remove those first."
@@ -97,6 +105,7 @@ def remove_account(account: Managed, studio: Shared) -> None:
         visit.end("Your account has been removed.")
         visit.saved.wait(_VISIT_ENDS_WITHIN_S)
     forget(accounts.learner(account))
+    studio.upload_reports.pop(account.id, None)
 
 
 @router.put("/learners/{learner}/password")
@@ -106,26 +115,36 @@ def reset_password(form: Password, account: Managed, studio: Shared) -> None:
 
 
 @router.put("/learners/{learner}/adults")
-def share(form: Sharing, account: LookedAfter, studio: Shared) -> None:
+def share(form: Sharing, account: LookedAfter, adult: Adult, studio: Shared) -> None:
     other = studio.accounts.called(stored_name(form.adult))
     if not other or other.role == "learner":
         raise BadInput("No parent or teacher has that name. Check it, or ask the owner to add them.")
     if not form.looks_after and studio.accounts.guardians_of(account) == [other]:
         raise BadInput("A learner needs one adult. Add another first.")
+    if not form.looks_after and other != adult:
+        _check_is_first(adult, account, studio.accounts, "remove another adult")
     studio.accounts.set_guardian(account, other, form.looks_after)
+
+
+def _check_is_first(adult: Account, learner: Account, accounts: Accounts, deed: str) -> None:
+    if (first := accounts.first_adult_of(learner)) and first != adult:
+        raise HTTPException(403, f"Only {first.name} can {deed}. Ask them.")
 
 
 @router.put("/learners/{learner}/care")
 def set_care(form: Care, account: LookedAfter, studio: Shared) -> None:
-    if changes := form.changes():
-        studio.accounts.learner(account).change_profile(**changes)
+    learner = studio.accounts.learner(account)
+    if changes := form.changes_to(learner.profile().model_dump()):
+        learner.change_profile(**changes)
 
 
 @router.put("/learners/{learner}/rules")
-def set_rules(rules: LadderRules, account: LookedAfter, studio: Shared) -> None:
+def set_rules(form: Rules, account: LookedAfter, studio: Shared) -> None:
     learner = studio.accounts.learner(account)
-    present = next((item.body for item in learner.kept("rules")), rules.model_dump())
-    learner.keep("rules", "ladder", present | rules.model_dump(exclude_unset=True))
+    present = overview.ladder_rules(learner) or LadderRules().model_dump()
+    with checking():
+        rules = LadderRules(**present | form.changes_to(present))
+    learner.keep("rules", "ladder", rules.model_dump())
 
 
 @router.delete("/learners/{learner}/rules")
@@ -139,15 +158,7 @@ def assign(asked: Assignment, account: LookedAfter, studio: Shared) -> None:
         studio.accounts.learner(account),
         song_called(asked.song, library_of(account.name, studio.library)),
     )
-    bars = arranged_for(account.instrument, song).segment(asked.first_bar, asked.last_bar)
-    if not song.notes_in(bars):
-        raise BadInput(f"No note begins in {song.bar_names.span(bars)}. Choose other bars.")
-    if asked.hands != "both" and account.instrument != "piano":
-        raise BadInput("One hand at a time is for the piano. Choose both.")
-    if asked.start_bpm and not asked.goal_bpm:
-        raise BadInput("A ladder needs a goal. Give one, or leave its start empty.")
-    if asked.start_bpm and asked.goal_bpm and asked.start_bpm > asked.goal_bpm:
-        raise BadInput("The goal is slower than the start. Swap them.")
+    assignments.check(asked, song, account.instrument)
     if len(learner.kept("assignment")) >= _MOST_ASSIGNMENTS:
         raise BadInput(f"There are {_MOST_ASSIGNMENTS} assignments already. Remove one first.")
     its_piece = {"song": song.title, "piece": song.piece, "instrument": account.instrument}

@@ -15,7 +15,7 @@ from fipple.studio.access import Shared, SignedIn, Visible
 from fipple.studio.live.sound import rows_of
 from fipple.studio.routes.songs import Text
 from fipple.studio.services import song_called
-from fipple.studio.uploads import LARGEST_SOUND, uploaded
+from fipple.studio.uploads import work_on_upload
 from music_machine.instruments.tones import Tone, timbre_of
 from music_machine.whole_take.recording import read_recording
 from songs.notation.musicxml import tune_as_musicxml
@@ -36,18 +36,24 @@ async def upload(
     score = (
         await asyncio.to_thread(song_called, song, library_of(account.name, studio.library)) if song else None
     )
-    async with uploaded(request, name, LARGEST_SOUND, session.account, studio) as file:
-        return await studio.transcriber.run(jobs.keep_recording, file, account, score)
+    return await work_on_upload(
+        "recording",
+        name,
+        request,
+        session.account,
+        studio,
+        lambda file: studio.transcriber.run(jobs.keep_recording, file, account, score),
+    )
 
 
 @router.delete("")
 def remove(name: Text, account: Visible, studio: Shared) -> None:
-    delete_recording(name.strip() or "/", studio.accounts.learner(account))
+    delete_recording(name, studio.accounts.learner(account))
 
 
 @router.get("/notes")
 def notes(name: Text, account: Visible) -> list[list[float | None]]:
-    played = read_recording(recordings_of(account.name).path_of(name)).notes
+    played = read_recording(recordings_of(account.name).path_listed_as(name)).notes
     timbre = timbre_of(account.instrument)
     return rows_of(Tone(n.onset_s, n.end_s - n.onset_s, n.pitch, n.velocity, timbre) for n in played)
 
@@ -55,7 +61,7 @@ def notes(name: Text, account: Visible) -> list[list[float | None]]:
 @router.post("/review")
 async def review(name: Text, song: Text, account: Visible, studio: Shared) -> dict[str, Any]:
     score = await asyncio.to_thread(song_called, song, library_of(account.name, studio.library))
-    file = recordings_of(account.name).path_of(name)
+    file = recordings_of(account.name).path_listed_as(name)
     return await studio.file_reader.run(jobs.review_recording, file, account, score)
 
 
@@ -63,7 +69,7 @@ async def review(name: Text, song: Text, account: Visible, studio: Shared) -> di
 async def download(
     name: Text, kind: Literal["midi", "easy-midi", "easy-musicxml"], account: Visible, studio: Shared
 ) -> Response:
-    file = recordings_of(account.name).path_of(name)
+    file = recordings_of(account.name).path_listed_as(name)
     data, saved_as = file.read_bytes(), f"{file.stem}.mid"
     if kind != "midi":
         tune = await studio.file_reader.run(jobs.easy_version_of, file, account.instrument == "piano")
@@ -75,5 +81,5 @@ async def download(
 
 @router.post("/easy")
 async def add_easy_version(name: Text, account: Visible, studio: Shared) -> dict[str, str]:
-    file = recordings_of(account.name).path_of(name)
+    file = recordings_of(account.name).path_listed_as(name)
     return {"title": await studio.file_reader.run(jobs.keep_easy_version, file, account)}

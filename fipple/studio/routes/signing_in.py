@@ -6,7 +6,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from fipple.home.learner_name import stored_name
 from fipple.studio import passwords
-from fipple.studio.access import COOKIE, Shared, SignedIn, is_same, session_of
+from fipple.studio.access import COOKIE, Shared, SignedIn, is_same, session_in_cookie
+from fipple.studio.enrolling import learner_for
 from fipple.studio.forms import Form
 from fipple.studio.services import Studio
 from learner.store.accounts import SESSION_S, Account
@@ -24,6 +25,7 @@ class Credentials(Form):
 class Setup(Credentials):
     instrument: Instrument = "piano"
     code: str = ""
+    same_person: bool = False
 
 
 class NewPassword(Form):
@@ -40,6 +42,9 @@ def _address(request: Request) -> str:
 
 
 def _let_in(account: Account, studio: Studio, request: Request, response: Response) -> None:
+    if earlier := session_in_cookie(request, studio):
+        studio.accounts.end_session(earlier)
+    studio.turn_out_the_signed_out()
     token, secure = studio.accounts.begin_session(account), request.url.scheme == "https"
     response.set_cookie(COOKIE, token, SESSION_S, httponly=True, samesite="strict", secure=secure)
 
@@ -50,7 +55,7 @@ def who_is_here(request: Request, studio: Shared) -> dict[str, Any]:
         "instruments": {name: label_of(name) for name in INSTRUMENTS},
         "has_certificate": bool(studio.authority),
     }
-    if not (session := session_of(request, studio)):
+    if not (session := session_in_cookie(request, studio)):
         return facts | {"needs_setup": not studio.accounts.has_owner(), "needs_code": bool(studio.setup_code)}
     account, profile = session.account, studio.accounts.learner(session.account).profile()
     model = studio.server.model if studio.server else None
@@ -73,11 +78,10 @@ def set_up(form: Setup, request: Request, response: Response, studio: Shared) ->
         ):
             raise HTTPException(403, "That is not the code. It is shown where the studio was started.")
         name, password_hash = stored_name(form.name), passwords.hashed(form.password)
-        if studio.accounts.called(name):
-            raise HTTPException(409, "That name is taken. Choose another.")
-        account = studio.accounts.add(
-            studio.accounts.school.enrol(name), "owner", password_hash, form.instrument, None
+        learner = learner_for(
+            name, studio.accounts, is_adult=True, same_person=form.same_person, may_join=True
         )
+        account = studio.accounts.add(learner, "owner", password_hash, form.instrument, None)
     _let_in(account, studio, request, response)
 
 
@@ -87,7 +91,7 @@ def sign_in(form: Credentials, request: Request, response: Response, studio: Sha
     account = studio.accounts.called(name)
     stored = studio.accounts.password_hash(account) if account else None
     right = studio.guesses.check(
-        key_of(name), _address(request), lambda: passwords.matches(stored, form.password)
+        key_of(name), _address(request), lambda: passwords.matches(stored, form.password), stored
     )
     if not (right and account):
         raise HTTPException(401, "That name and password do not match. Try again.")
@@ -107,11 +111,10 @@ def change_password(
 ) -> None:
     account, stored = session.account, studio.accounts.password_hash(session.account)
     if not studio.guesses.check(
-        key_of(account.name), _address(request), lambda: passwords.matches(stored, form.old)
+        key_of(account.name), _address(request), lambda: passwords.matches(stored, form.old), stored
     ):
         raise HTTPException(403, "That is not your present password. Try again.")
     studio.accounts.set_password(account, passwords.hashed(form.new))
-    studio.turn_out_the_signed_out()
     _let_in(account, studio, request, response)
 
 

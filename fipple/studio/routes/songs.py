@@ -16,7 +16,7 @@ from fipple.studio.live.sound import rows_of
 from fipple.studio.services import Studio, song_called
 from fipple.studio.sheet import sheet_of
 from fipple.studio.song_rights import SongRights
-from fipple.studio.uploads import LARGEST_SCORE, LARGEST_SOUND, uploaded
+from fipple.studio.uploads import work_on_upload
 from learner.store.accounts import Account
 from manager.functions.partners import backing_path
 from music_machine.display.engraving import stretch_around
@@ -88,8 +88,14 @@ async def sheet(
 async def upload_score(
     name: Text, request: Request, session: SignedIn, studio: Shared
 ) -> dict[str, list[str]]:
-    async with uploaded(request, name, LARGEST_SCORE, session.account, studio) as file:
-        return await studio.file_reader.run(jobs.import_songs, file, session.account)
+    return await work_on_upload(
+        "score",
+        name,
+        request,
+        session.account,
+        studio,
+        lambda file: studio.file_reader.run(jobs.import_songs, file, session.account),
+    )
 
 
 @router.get("/changes")
@@ -117,8 +123,14 @@ async def replace_score(
     title: Text, name: Text, request: Request, session: SignedIn, studio: Shared, sure: bool = False
 ) -> dict[str, Any]:
     _, entry = await asyncio.to_thread(_to_change, title, session.account, studio)
-    async with uploaded(request, name, LARGEST_SCORE, session.account, studio) as file:
-        return await studio.file_reader.run(jobs.replace_song, file, session.account, entry.title, sure)
+    return await work_on_upload(
+        "replacement",
+        name,
+        request,
+        session.account,
+        studio,
+        lambda file: studio.file_reader.run(jobs.replace_song, file, session.account, entry.title, sure),
+    )
 
 
 @router.post("/backing")
@@ -126,8 +138,14 @@ async def upload_backing(
     title: Text, name: Text, request: Request, session: SignedIn, studio: Shared
 ) -> None:
     song = await asyncio.to_thread(_to_back, title, session.account, studio)
-    async with uploaded(request, name, LARGEST_SOUND, session.account, studio) as file:
-        await studio.transcriber.run(jobs.keep_backing, file, session.account, song)
+    await work_on_upload(
+        "backing",
+        name,
+        request,
+        session.account,
+        studio,
+        lambda file: studio.transcriber.run(jobs.keep_backing, file, session.account, song),
+    )
 
 
 @router.delete("/backing")

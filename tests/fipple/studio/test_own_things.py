@@ -112,4 +112,4 @@ def test_a_page_that_was_left_open_saves_only_what_its_user_changed(browser, stu
 
 def test_a_child_stays_one_when_they_are_given_an_account(studio):
     School(studio.home / "learners.sqlite").enrol("Imported Tom").change_profile(child=True)
-    assert studio.owner.add("Imported Tom").get("/session").json()["me"]["child"]
+    assert studio.owner.add("Imported Tom", same_person=True).get("/session").json()["me"]["child"]

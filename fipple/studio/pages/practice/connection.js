@@ -10,6 +10,7 @@ const [HEARTBEAT_S, SOONEST_S, STREAMING_S, RETRY_MS] = [0.4, 0.02, 0.025, 1500]
 export class Connection {
   ready = false;
   streaming = false;
+  #person = session.me.id;
   #socket;
   #timer;
   #wakeAt = null;
@@ -25,7 +26,7 @@ export class Connection {
 
   open() {
     this.close();
-    const socket = (this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/practice`));
+    const socket = (this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/practice?person=${this.#person}`));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       this.epoch = audio.now();

@@ -2,6 +2,7 @@
 
 import { barChoice, button, card, field, fill, form, h, input, number, percent, prose, select, tick } from "../dom.js";
 import { COLOURS, SIZES } from "../look.js";
+import { ladderRules } from "./ladder-rules.js";
 
 const PIANO_MODES = { free_adaptive: "Note by note: the music waits", off: "In time, with the metronome" };
 const WIND_MODES = { ...PIANO_MODES, fixed_adaptive: "In time, with arrows after a slip", hint: "In time, with a hint on each note", force: "In time, with every finger shown" };
@@ -54,13 +55,14 @@ export class Controls {
         field("Score size", select("size", SIZES, options.size, { onchange: ({ target }) => change({ size: target.value }) }))),
       h("div.fields", field("Input", select("input", inputs, options.input, { onchange: ({ target }) => change({ input: target.value }) })), button("Delay", measure, "narrow", { "aria-label": "Measure the sound delay" })),
       options.input === "midi" && option("Sound my notes", "monitor"));
+    const rules = ladderRules();
     const climb = ({ pass_mark, ...given }) => call("StartLadder", { ...given, pass_mark: pass_mark && pass_mark / 100 });
     fill(this.#ladder,
-      h("details", { open: Boolean(rungs.goal_bpm) }, h("summary", "Speed ladder"),
+      h("details", { open: Boolean(rungs.goal_bpm), ontoggle: rules.refresh, onsubmit: rules.refresh }, h("summary", "Speed ladder"),
         form("Climb", climb,
           h("p.quiet", "In beats a minute. A pass goes up a step, and two misses go down one. Leave them empty to carry on."),
           h("div.fields", field("Start", number("start_bpm", rungs.start_bpm, 20, 300)), field("Goal", number("goal_bpm", rungs.goal_bpm, 20, 300))),
-          h("div.fields", field("Step", number("step_bpm", null, 1, 60, { placeholder: 5 })), field("Pass mark, %", number("pass_mark", null, 1, 100, { placeholder: 90 }))))),
+          rules.element)),
       h("div.row", Object.entries(ROUTINES).map(([name, label]) => button(label, () => call("StartRoutine", { name }))), button("Sight-reading", () => call("LoadSightReading"))),
       h("details", h("summary", "These bars"),
         h("div.row",
