@@ -11,6 +11,7 @@ from tests.support.listening import BACH, RATE, bach
 from tests.support.web import PASSWORD, StudioProcess, chromium, new_page, press, sign_in, told
 
 MIDI = {"inputs": {"piano": "midi"}, "delays": {"keys": 0.01}}
+ADDED = re.compile(r"^Added .*\.$")
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def test_from_setting_up_to_signing_out(browser, recordings, piano_recording, tm
             )
             expect(page.locator(".complaint")).to_contain_text("bad.mxl")
             page.get_by_label("Upload a score").set_input_files(recordings / f"{BACH}.musicxml")
-            title = page.get_by_text("Added ").inner_text().removeprefix("Added ")[:-1]
+            title = page.get_by_text(ADDED).inner_text().removeprefix("Added ")[:-1]
 
             open_link = f"{studio.url}/#/practice?song=hot+cross+buns&first=1&last=2&tempo=1.5"
             page.goto(open_link)
@@ -265,7 +266,7 @@ def test_chord_names_are_accompanied_in_the_style_that_is_chosen(browser, studio
         page.get_by_label("Upload a score").set_input_files(
             {"name": "a.abc", "mimeType": "a/b", "buffer": abc}
         )
-        expect(page.get_by_text("Added ")).to_be_visible()
+        expect(page.get_by_text(ADDED)).to_be_visible()
         open_practice(page, studio, "song=two+chords&instrument=piano")
         page.get_by_label("Accompaniment").select_option("chords")
         press(page, "Listen")
