@@ -17,7 +17,7 @@ from learner.places import place_of
 from learner.placing import place_history
 from learner.recollection import Recollection, as_sentences, recollect
 from learner.repertoire import Repertoire
-from learner.store.records import LONGEST_TEXT, Note, StoredTake
+from learner.store.records import LONGEST_TEXT, KeptAssignment, Note, StoredTake
 from music_machine.haptics.comfort import Comfort
 from music_machine.haptics.settings import PRESETS, Haptics
 from music_machine.judging.review import Review
@@ -196,8 +196,18 @@ class Notebook:
         if take and take.piece == body["piece"] and (body["reached"] or at_bpm > was_bpm):
             rungs.append({"at": take.at, "to_bpm": at_bpm})
         self.learner.keep("ladder", name, body | {"rungs": rungs})
-        if body["reached"]:
-            self.learner.add_climb(body, take.at if take else self._clock())
+        if body["reached"] and take:
+            self._finish_assignments(take.id, body)
+
+    def _finish_assignments(self, identity: str, ladder: dict[str, Any]) -> None:
+        if not (takes := self.learner.takes_ending_in(identity)):
+            return
+        if takes[0].coverage.proves_timing:
+            self.learner.add_climb(ladder, takes[0].at)
+            return
+        tasks = (KeptAssignment(**item.body) for item in self.learner.kept("assignment"))
+        if any(task.is_finished_by(ladder) and not task.climbed_at for task in tasks):
+            self.tell("This assignment counts once the sound delay is measured. Do that, and climb again.")
 
     def _finish_lesson(self, identity: str, lesson: paths.PathLesson) -> None:
         if not (takes := self.learner.takes_ending_in(identity)):

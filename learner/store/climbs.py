@@ -16,7 +16,7 @@ _KEPT = schema.kept
 def add_climb(connection: Connection, learner_id: str, ladder: dict[str, Any], at: float) -> None:
     """To the assignments that there are now, and that this ladder finishes."""
     for name, task in _assignments(connection, learner_id):
-        if _is_finished_by(task, ladder) and at not in task.climbed_at:
+        if task.is_finished_by(ladder) and at not in task.climbed_at:
             _write(connection, learner_id, name, task, [*task.climbed_at, at])
 
 
@@ -24,15 +24,6 @@ def take_back_climb(connection: Connection, learner_id: str, take: Brief) -> Non
     for name, task in _assignments(connection, learner_id):
         if take.at in task.climbed_at:
             _write(connection, learner_id, name, task, [at for at in task.climbed_at if at != take.at])
-
-
-def _is_finished_by(task: KeptAssignment, ladder: dict[str, Any]) -> bool:
-    return (
-        task.goal_bpm is not None
-        and ladder["ladder"]["goal_bpm"] >= task.goal_bpm
-        and all(ladder[name] == getattr(task, name) for name in ("piece", "hands", "first_bar", "last_bar"))
-        and (task.instrument != "piano" or ladder["instrument"] == "piano")
-    )
 
 
 def _assignments(connection: Connection, learner_id: str) -> Iterator[tuple[str, KeptAssignment]]:

@@ -187,6 +187,17 @@ class KeptAssignment(Assignment):
     climbed_at: tuple[Moment, ...] = ()
     """The times of the takes that reached its goal tempo."""
 
+    def is_finished_by(self, ladder: dict[str, Any]) -> bool:
+        """Once that ladder has been climbed."""
+        return (
+            self.goal_bpm is not None
+            and ladder["ladder"]["goal_bpm"] >= self.goal_bpm
+            and all(
+                ladder[name] == getattr(self, name) for name in ("piece", "hands", "first_bar", "last_bar")
+            )
+            and (self.instrument != "piano" or ladder["instrument"] == "piano")
+        )
+
 
 class _PlannedLesson(_Record):
     heading: str

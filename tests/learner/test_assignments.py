@@ -1,6 +1,7 @@
 """When homework is done, and what a person's correction of a note outlasts."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import text
@@ -59,6 +60,16 @@ def test_a_climb_finishes_what_was_set_before_it_until_its_take_is_deleted(ann, 
     assert days_done(copy) == dict.fromkeys(both, both["second"])
     copy.delete_take(copy.takes()[0].id)
     assert days_done(copy) == {}
+
+
+def test_a_climb_with_a_guessed_sound_delay_finishes_nothing_and_says_so(ann):
+    assign(ann, "first")
+    review, state = played()
+    guessed = replace(review, coverage=replace(review.coverage, proves_timing=False))
+    notebook, told = workshop(ann, 0, (guessed, state)), []
+    notebook.tell = told.append
+    notebook.keep_ladder(Ladder(start_bpm=60, goal_bpm=72, at_bpm=72), state, reached=True)
+    assert (days_done(ann), ["sound delay is measured" in line for line in told]) == ({}, [True])
 
 
 def test_the_first_release_keeps_its_assignments_states_and_its_adults_order(database, monkeypatch, tmp_path):
