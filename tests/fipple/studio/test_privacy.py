@@ -11,6 +11,7 @@ from fipple.studio.app import ROUTERS
 from fipple.studio.passwords import Guesses
 from tests.support.command import fipple
 from tests.support.model_server import ModelServer, call, text
+from tests.support.studio import wait_for
 from tests.support.web import PASSWORD, StudioProcess, User
 
 PUBLIC = {"/session", "/setup", "/sign-in"}
@@ -111,12 +112,14 @@ def test_other_sites_and_names_are_refused(studio, enrol):
 
 def test_guessing_is_slowed(studio, enrol):
     ann, now = enrol(), [0.0]
-    codes = [
-        User(studio).post("/sign-in", json={"name": ann.name, "password": "wrong"}).status_code
-        for _ in range(6)
-    ]
-    assert codes == [401] * 5 + [429]
+    guesser, wrong = User(studio), {"name": ann.name, "password": "wrong"}
+    assert [guesser.post("/sign-in", json=wrong).status_code for _ in range(5)] == [401] * 5
+    # On a busy computer the first wait can be over before the next try.
+    wait_for(lambda: guesser.post("/sign-in", json=wrong).status_code == 429)
     guesses, waits = Guesses(lambda: now[0]), []
+    assert not any(guesses.check("ann", "here", lambda: False) for _ in range(5))
+    with pytest.raises(HTTPException, match="Too many tries"):
+        guesses.check("ann", "here", lambda: True)
     while len(waits) < 11:
         try:
             guesses.check("ann", "here", lambda: False)
