@@ -24,7 +24,7 @@ from songs.files import naming
 LIKELY = 0.45
 _TAIL_S, _LONGEST_OPENING_S = 0.6, 60
 _USUAL_VELOCITY, _VELOCITY_PER_LOUDNESS = 68, 190
-_SHORTEST_WIND_NOTE_S = 0.04
+_SHORTEST_WIND_NOTE_S, _PLAIN_WIND_NOTE_S, _PLAIN_SILENCE_S = 0.04, 0.16, 0.02
 
 
 class Candidate(NamedTuple):
@@ -80,9 +80,13 @@ def candidates_in(sound: Iterable[Floats], piano: bool) -> list[Candidate]:
         end_s = max(ends_s.get(index, note.at_s + _TAIL_S), note.at_s + 0.01)
         velocity = min(127, max(1, round(_USUAL_VELOCITY + _VELOCITY_PER_LOUDNESS * (note.loudness - usual))))
         step = 0 if piano else round((note.cents - tuning) / 100)
+        # However softly it was tongued, what a pipe sounds after a silence is a new note.
+        silence_s = note.at_s - ends_s.get(index - 1, -math.inf)
+        is_plain = not piano and silence_s >= _PLAIN_SILENCE_S and end_s - note.at_s >= _PLAIN_WIND_NOTE_S
+        chance = max(note.chance, LIKELY) if is_plain else note.chance
         if piano or end_s - note.at_s >= _SHORTEST_WIND_NOTE_S:
             struck = Struck(note.at_s, end_s, note.pitch + step, velocity)
-            found.append(Candidate(struck, note.chance, note.cents - 100 * step))
+            found.append(Candidate(struck, chance, note.cents - 100 * step))
     return sorted(found)
 
 
