@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from songs import flute
+from songs import bent_chords, flute
 from songs.band import band_around
 from songs.chord_names import transposed
 from songs.melody import tune_in, with_only
@@ -84,12 +84,13 @@ def arrange_for_flute(score: Score, wind: Wind = SIX_HOLE_FLUTE) -> Arrangement:
                 Change(note.id, melody.bar_at(note.start_quarters).number, wanted[index], given, reason)
             )
     chords = tuple(transposed(each, semitones, score.fifths_at(each.start_quarters)) for each in score.chords)
+    bent = [(pitch, note) for pitch, note in zip(wanted, notes, strict=True) if (pitch - note.pitch) % 12]
     parts = (Part(wind.label.capitalize()),)
     arranged = replace(
         melody,
         parts=parts,
         notes=tuple(notes),
-        chords=chords,
+        chords=bent_chords.following(chords, bent),
         band=band_around(score, tune, semitones),
     )
     if score.keys and not changes and semitones % 12 == 0:

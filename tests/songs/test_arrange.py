@@ -63,3 +63,17 @@ def test_each_fingering_sounds_its_note(pitch):
 )
 def test_an_arrangement_has_the_signature_of_the_key_that_it_is_played_in(music, wind, fifths):
     assert [key.fifths for key in arrange_for_flute(tune(music), WINDS[wind]).score.keys] == fifths
+
+
+@pytest.mark.parametrize(
+    ("music", "names"),
+    [
+        ('"Cm"D _E D2|"Cm"C G G2|"Cm"C _E G2|', ["C", "Cm", "Csus2"]),
+        ('"D7"D ^F A2|"G"G ^F G2|', ["Dm7", "G"]),
+        ('"Ab"c _A c2|"C"c\'\' G G2|', ["Cm", "C"]),
+    ],
+)
+def test_a_chord_follows_its_note_where_that_is_bent(music, names):
+    _, arrangement = arranged('"N.C."' + "C D E F|G _B =B c'|" * 3 + music)
+    assert arrangement.semitones == 0
+    assert [chord.text for chord in arrangement.score.chords[1:]] == names
