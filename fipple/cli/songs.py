@@ -86,9 +86,10 @@ def show_song(
         return
     terminal.say(f"{score.title}{f' ({score.credit})' if score.credit else ''}")
     pace, names = score.tempos[0].quarters_per_minute, score.bar_names
+    played = for_piano(score).notes if instrument == "piano" else score.notes
     terminal.say(
         f"{score.bars[0].meter}, {pace:.0f} quarter notes a minute, "
-        f"{names.span(score.whole)}, {len(score.notes)} notes"
+        f"{names.span(score.whole)}, {len(played)} notes"
     )
     if len(score.parts) > 1:
         terminal.say("Its parts: " + ", ".join(f"{n} {part.name}" for n, part in enumerate(score.parts, 1)))
@@ -98,7 +99,7 @@ def show_song(
         )
     for line in arrangement.account() if arrangement else ():
         terminal.say(line)
-    for bar, notes in groupby(score.notes, lambda note: score.bar_at(note.start_quarters).number):
+    for bar, notes in groupby(played, lambda note: score.bar_at(note.start_quarters).number):
         chords = groupby(notes, lambda note: note.start_quarters)
         spelled = " ".join("+".join(_name(note, score) for note in chord) for _, chord in chords)
         terminal.say(f"{names.label(bar):>4} | {spelled}")

@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.songs.test_band import STRUMS, TUNE, player
+from tests.songs.test_midi import save
 from tests.support.command import fipple, read_journal
 from tests.support.takes import Blown, write_midi
 
@@ -42,3 +44,9 @@ def test_a_take_with_a_partners_band_replays_exactly(song, tmp_path):
     options = ("--instrument", "piano", "--partner", "duet", "--accompaniment", "walking", "--headless")
     fipple("practice", song, *options, "--take", take, "--journal", journal := tmp_path / "journal.jsonl")
     assert {line.get("timbre") for line in read_journal(journal, "partner")} == {None, 32, 128}
+
+
+def test_a_pianist_is_shown_only_the_notes_of_the_piano(tmp_path):
+    file = save(tmp_path, player("Piano", TUNE, 0, 0), player("Guitar", STRUMS, 1, 25))
+    shown = fipple("songs", "show", file, "--instrument", "piano").stdout
+    assert f" {len(TUNE)} notes" in shown and "Guitar" in shown and "+" not in shown
