@@ -111,12 +111,12 @@ def test_everything_comes_back_in_an_empty_folder(request, tmp_path, monkeypatch
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077, path
 
 
-def test_the_commands_ask_before_replacing_and_keep_an_earlier_backup(backup, tmp_path):
+def test_the_commands_ask_before_replacing_and_keep_an_earlier_backup(backup, tmp_path, monkeypatch, capsys):
     before = rows(), files()
-    refused = fipple("restore", backup)
-    assert (
-        refused.returncode == 2 and "Replace 1 learner in" in refused.stderr and (rows(), files()) == before
-    )
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    with pytest.raises(BadInput, match="Nothing was restored"):
+        restore(backup, sure=False)
+    assert "Replace 1 learner in" in capsys.readouterr().err and (rows(), files()) == before
     saved = fipple("backup", "-o", backup)
     assert saved.returncode == 0 and "1 learner and 2 files" in saved.stdout
     assert fipple("restore", tmp_path / "backup.1.zip", say=["yes"]).returncode == 0

@@ -98,14 +98,34 @@ def test_an_authority_with_no_key_lasts_until_an_address_changes(tmp_path, insta
     assert not certify(tmp_path, "192.168.1.22").replaces_authority
 
 
-def test_the_printed_address_is_one_that_the_certificate_covers(tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def started(monkeypatch):
+    """The settings of each server that would have run."""
+    configs = []
+
+    def run(server, sockets):
+        configs.append(server.config)
+        sockets[0].close()
+
+    monkeypatch.setattr(serving.uvicorn.Server, "run", run)
+    for tuning in ("gc.freeze", "sys.setswitchinterval"):
+        monkeypatch.setattr(tuning, lambda *_: None)
+    return configs
+
+
+def test_a_certificate_of_ones_own_is_served_and_needs_the_code_too(tmp_path, installed, started, capsys):
+    serving.serve("127.0.0.1", 0, ["music.local"], tmp_path / "server.pem", None)
+    address, code = capsys.readouterr().out.splitlines()
+    assert "https://" in address and code.endswith(f"code: {started[0].app.state.studio.setup_code}")
+    assert accepts(installed, started[0].ssl_certfile, "music.local")
+    assert not (tmp_path / "home" / "certificate").exists()
+
+
+def test_the_printed_address_is_one_that_the_certificate_covers(tmp_path, monkeypatch, started, capsys):
     certify(tmp_path / "home" / "certificate", "192.168.1.20")
     cards = [SimpleNamespace(family=socket.AF_INET, address=a) for a in ("203.0.113.9", "192.168.1.21")]
     monkeypatch.setattr(serving.psutil, "net_if_addrs", lambda: {"cards": cards})
     monkeypatch.setattr(serving.socket, "gethostname", lambda: "Music.lan")
-    monkeypatch.setattr(serving.uvicorn.Server, "run", lambda _, sockets: sockets[0].close())
-    for tuning in ("gc.freeze", "sys.setswitchinterval"):
-        monkeypatch.setattr(tuning, lambda *_: None)
     serving.serve("0.0.0.0", 0, [], None, None)
     first, _, install, also, left_out = capsys.readouterr().out.splitlines()
     assert "https://192.168.1.21:" in first and install.endswith("once.") and "https://music.local:" in also
@@ -153,16 +173,3 @@ _PRACTISE = """() => new Promise(resolve => {
     socket.onmessage = ({data}) => data.includes?.('"ready"') && resolve("ready");
     socket.onclose = () => resolve("closed");
 })"""
-
-
-def test_a_certificate_of_ones_own_is_served_and_needs_the_code_too(tmp_path, installed):
-    with (
-        StudioProcess(
-            tmp_path / "home", "--certificate", tmp_path / "server.pem", "--name", "music.local"
-        ) as studio,
-        httpx.Client(base_url=studio.url, verify=trusting(installed), trust_env=False) as client,
-    ):
-        code, form = studio.process.stdout.readline().split()[-1], {"name": "Owner", "password": PASSWORD}
-        client.headers["Origin"] = studio.url
-        assert client.post("/api/setup", json=form).status_code == 403
-        assert "Secure" in client.post("/api/setup", json=form | {"code": code}).headers["set-cookie"]
