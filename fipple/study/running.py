@@ -92,13 +92,7 @@ class Visit:
                 return "next"
             _note(record, task, "early", "researcher", f"It was due on {due}.")
         if resumes and begun:
-            _note(
-                record,
-                task,
-                "resumed",
-                "researcher",
-                "The visit had been broken off. A take under way was lost.",
-            )
+            _note(record, task, "resumed", "researcher", "The visit had been broken off.")
         visit = task.phase.after_days
         ending: Ending = "next"
         while task and task.phase.after_days == visit and ending == "next":

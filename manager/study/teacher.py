@@ -79,7 +79,9 @@ class StudyTeacher(_Unhurried):
             yield from (Speech(_GLOVES_PAUSED), call_of(Wait()))
             return
         cued = any(isinstance(news, Cued) for news in request.news)
-        if self._model and task and task.is_training and not (cued or _only_arrives(request)):
+        # The pre-test's last take is reported once the training has begun.
+        tested = bool(_takes_in(request)) and not self._conductor.just_trained
+        if self._model and task and task.is_training and not (cued or tested or _only_arrives(request)):
             for piece in self._model.reply(self._with_the_rules(request)):
                 if isinstance(piece, Call) and piece.name == InterruptSession.__name__:
                     self._conductor.stopped_by = "teacher"
@@ -100,7 +102,7 @@ class StudyTeacher(_Unhurried):
 
     def _wants_the_gloves_off(self, request: Request) -> bool:
         """That is a matter of comfort, whatever the condition says."""
-        if request.state.paused or not self._conductor.condition.guidance.guide:
+        if not self._conductor.condition.guidance.guide:
             return False
         meant = (understand(words, self._library, request.state) for words in _words_in(request))
         return request.state.can_wear_gloves and any(

@@ -18,10 +18,11 @@ from tests.support.takes import Blown, messages_of, state_of
 class Desktop:
     """The stage on SDL's dummy display, worked by mouse events."""
 
-    def __init__(self, library, tmp_path):
+    def __init__(self, library, tmp_path, state=None):
         open_display()
         pygame.display.set_mode((1280, 800))
-        self.machine = VirtualMachine(state_of(library.find("hot cross")), messages_of([Blown(62, 0, 0.7)]))
+        state = state or state_of(library.find("hot cross"))
+        self.machine = VirtualMachine(state, messages_of([Blown(62, 0, 0.7)]))
         self.library, self.sent = library, []
         self.machine.send, self.machine.rig, self.machine.holes = self.sent.append, RigState(), ()
         self.workshop = Workshop(
