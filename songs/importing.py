@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.file_titles import names_of, title_from
 from songs.files import naming, unreadable
@@ -49,7 +50,9 @@ def read_song(path: Path, tune: int | None = None, every_part: bool = False) -> 
         if suffix == ".md":
             return read_lesson_note(path)
         if suffix not in _READERS:
-            raise BadInput(f"This kind of file is not supported. {_FORMATS}")
+            raise BadInput(
+                f"This kind of file is not supported. {worded(_FORMATS, 'Upload MusicXML, MIDI or ABC.')}"
+            )
         return _READERS[suffix](path)
 
 
@@ -78,7 +81,8 @@ def _read_book(path: Path) -> Iterator[Score | BadInput]:
         try:
             yield _tune_in(path, tune)
         except BadInput as problem:
-            yield BadInput(f"{path}: {f'X:{tune.number[:9]}: ' if len(tunes) > 1 else ''}{problem}")
+            which = f"{worded('X:', 'tune ')}{tune.number[:9]}: " if len(tunes) > 1 else ""
+            yield BadInput(f"{path}: {which}{problem}")
 
 
 def _tune_in(path: Path, tune: TuneText) -> Score:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from songs import stored
+from songs.audience import worded
 from songs.bar_names import BarNames
 from songs.entry import Entry, families_for
 from songs.errors import BadInput
@@ -29,8 +30,11 @@ def locked(folder: Path) -> Iterator[None]:
             holding.enter_context(FileLock(folder / ".lock", timeout=_PATIENCE_S, mode=0o600))
         except OSError as error:
             raise BadInput(
-                f"Cannot save in {folder} ({error.strerror or 'it is in use'}). "
-                "Free some space, or set FIPPLE_HOME."
+                worded(
+                    f"Cannot save in {folder} ({error.strerror or 'it is in use'}). "
+                    "Free some space, or set FIPPLE_HOME.",
+                    "The song could not be saved. Ask the studio's owner to free some space.",
+                )
             ) from error
         yield
 

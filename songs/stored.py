@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.files import write_whole
 from songs.score import Score
@@ -48,7 +49,10 @@ def write_song(
         write_whole(path, json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode())
     except OSError as error:
         raise BadInput(
-            f"Cannot save in {path.parent} ({error.strerror}). Free some space, or set FIPPLE_HOME."
+            worded(
+                f"Cannot save in {path.parent} ({error.strerror}). Free some space, or set FIPPLE_HOME.",
+                "The song could not be saved. Ask the studio's owner to free some space.",
+            )
         ) from error
 
 

@@ -13,6 +13,7 @@ from typing import ParamSpec, TypeVar
 from fastapi import HTTPException
 
 from music_machine.processes.priority import yield_to_the_music
+from songs.audience import speak_to_pages
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -63,5 +64,6 @@ def _settle_in() -> None:
             os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    speak_to_pages()
     yield_to_the_music(_NICENESS)
     threading.Thread(target=end_with_parent, daemon=True).start()

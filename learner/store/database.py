@@ -24,6 +24,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import SQLAlchemyError
 
 from learner.store.schema import metadata
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.files import make_private
 
@@ -83,7 +84,10 @@ class Database:
                 else "Check the server and FIPPLE_DATABASE"
             )
             raise BadInput(
-                f"The learners' database {self.label} cannot be {doing} ({said}). {advice}."
+                worded(
+                    f"The learners' database {self.label} cannot be {doing} ({said}). {advice}.",
+                    f"The learners' database cannot be {doing} ({said}). Tell the studio's owner.",
+                )
             ) from error
 
     def _revision(self, connection: Connection) -> str | None:

@@ -54,7 +54,7 @@ from music_machine.state import MachineState
 
 MOST_ASKS_PER_TURN = 12
 MOST_FAULTY_REPLIES_RUNNING = 4
-_GAVE_UP = "The teacher lost its way, so its turn was ended. Speak again, or restart with --teacher coach."
+GAVE_UP = "The teacher lost its way, so its turn was ended. Speak again, or restart with --teacher coach."
 
 Answer = ReplyEnded | Said | SpeechEnded | CallFinished | MusicStopped
 Input = News | StateChanged | NoteOn | Piece | Voice | Answer
@@ -320,7 +320,7 @@ class Dialogue:
         if not faulty and reply.ends_the_turn:
             self._end_turn(now_s)
         elif self._faulty_replies > MOST_FAULTY_REPLIES_RUNNING or self._asks >= MOST_ASKS_PER_TURN:
-            self._record(NoticeLine(_GAVE_UP))
+            self._record(NoticeLine(GAVE_UP))
             self._owes_answer = False
             self._end_turn(now_s)
         else:

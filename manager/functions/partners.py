@@ -6,6 +6,7 @@ from pathlib import Path
 from music_machine.commands import SeatPartner
 from music_machine.state import MachineState, Partner
 from songs.arrange import arrange_for_flute
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.library import Library
 from songs.other_part import other_part
@@ -31,7 +32,10 @@ def seat_for(partner: Partner, state: MachineState, library: Library) -> SeatPar
         return SeatPartner(partner, () if has_two_hands else other_part(written, state.song, semitones))
     if not (path := backing_path(library, written)).exists():
         raise BadInput(
-            "This song has no backing recording yet. Start Fipple with --backing and a sound file."
+            worded(
+                "This song has no backing recording yet. Start Fipple with --backing and a sound file.",
+                "This song has no backing recording yet. Add one in the Library, under More.",
+            )
         )
     if semitones % 12:
         raise BadInput("The tune was moved to another key for this instrument. Use the duet partner instead.")

@@ -14,6 +14,7 @@ from music_machine.whole_take.recording import Recording, read_recording
 from music_machine.whole_take.result import WholeReview
 from music_machine.whole_take.reviewing import review_take
 from music_machine.whole_take.written_pitch import as_written
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.files import naming, read_bytes, write_whole
 from songs.pitch import pitch_name
@@ -108,7 +109,11 @@ class Recordings:
             return takes[name]
         if not takes:
             raise BadInput(
-                "There is no recording yet. Add one with the command fipple review, and its learner option."
+                worded(
+                    "There is no recording yet. "
+                    "Add one with the command fipple review, and its learner option.",
+                    "There is no recording yet. Upload one under Recordings.",
+                )
             )
         wanted = _folded(name.strip())
         path = next((p for n, p in takes.items() if wanted in ("", _folded(n), _folded(n + p.suffix))), None)

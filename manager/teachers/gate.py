@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _MARK = re.compile(r"\[name(\d{0,4})\]", re.IGNORECASE)
 _MARK_BEGUN = re.compile(r"\[(?:n|na|nam|name\d{0,4})?\Z", re.IGNORECASE)
-_NO_CONSENT = "A child needs an adult's consent to use a model. An adult can give it in the studio."
+NO_CONSENT = "A child needs an adult's consent to use a model. An adult can give it in the studio."
 
 
 class Barred(TeacherFailed):
@@ -54,7 +54,7 @@ class Gate:
 
     def check(self) -> None:
         if self.lacks_consent():
-            raise Barred(_NO_CONSENT)
+            raise Barred(NO_CONSENT)
 
     def let_out(self, messages: list[Message]) -> list[Message]:
         """The first message is Fipple's own, and the same for everyone."""

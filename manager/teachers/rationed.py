@@ -11,6 +11,8 @@ from songs.errors import BadInput
 if TYPE_CHECKING:
     from learner.store.learner import Learner
 
+USED_UP = "Today's allowance for the model is used up. The coach teaches until tomorrow."
+
 
 class Rationed(TeacherWrapper):
     """A teacher that is asked only while the learner's daily allowance lasts.
@@ -30,9 +32,7 @@ class Rationed(TeacherWrapper):
         try:
             tokens = request_tokens(request.messages, request.tools)
             if not self._learner.spend("tokens", tokens, self._daily_tokens):
-                raise TeacherFailed(
-                    "Today's allowance for the model is used up. The coach teaches until tomorrow."
-                )
+                raise TeacherFailed(USED_UP)
             for piece in self._teacher.reply(request):
                 if isinstance(piece, Usage):
                     self._learner.spend("tokens", piece.reply_tokens)

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.files import write_whole
 
 RATE = 44_100
+_REPLACE_IT = "This song's backing cannot be read. Replace it in the Library, under More."
 _VERSION = 1
 _LONGEST_HEADER = 2**22
 
@@ -37,10 +39,14 @@ def read_backing(path: Path) -> Backing:
         with path.open("rb") as file:
             header = json.loads(file.readline(_LONGEST_HEADER))
             if header["version"] != _VERSION:
-                raise BadInput(f"{path} is from a newer Fipple. Upgrade, or give --backing again.")
+                raise BadInput(
+                    worded(f"{path} is from a newer Fipple. Upgrade, or give --backing again.", _REPLACE_IT)
+                )
             times = np.array([header["written_s"], header["recorded_s"]], np.float64)
             return Backing(times[0], times[1], np.frombuffer(file.read(), "<i2"))
     except BadInput:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise BadInput(f"The backing {path} cannot be read. Give --backing again.") from error
+        raise BadInput(
+            worded(f"The backing {path} cannot be read. Give --backing again.", _REPLACE_IT)
+        ) from error

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import groupby, takewhile
 from statistics import fmean
 
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.exercises.setting import Setting
 from songs.formats.abc import TuneText, is_field, read_tune, written_bars
@@ -48,9 +49,12 @@ def read_exercise(title: str, abc: str, setting: Setting) -> Score:
         unit = next((line for _, line in header if line.startswith("L:")), "no L: field")
         flat = _FLAT_AS_IN_PROSE.search(music)
         hint = f" {flat[1]}b is two notes, and {flat[1]} flat is _{flat[1]}." if flat else ""
+        lengths = worded(
+            f"You gave {unit}: with L:1/4, C is a quarter note, C2 a half and C/ an eighth.",
+            "C2 is twice as long as C, and C/ half as long.",
+        )
         raise BadInput(
-            f"{' '.join(faults[:_MOST_FAULTS])} Fill each bar exactly; z is a rest. You gave {unit}: "
-            f"with L:1/4, C is a quarter note, C2 a half and C/ an eighth.{hint}"
+            f"{' '.join(faults[:_MOST_FAULTS])} Fill each bar exactly; z is a rest. {lengths}{hint}"
         )
     score = replace(read_tune(tune), title=clean_title(title), other_titles=())
     if score.warnings:
@@ -81,7 +85,10 @@ def _header_and_body(abc: str) -> tuple[Lines, Lines]:
         fields.pop()
     if not lines[len(fields) :]:
         raise BadInput(
-            "It has no notes. Put each field, such as M:4/4, on a line of its own, above the notes."
+            worded(
+                "It has no notes. Put each field, such as M:4/4, on a line of its own, above the notes.",
+                "It has no notes. Write them on a line of their own, such as G2 A2 B4.",
+            )
         )
     return fields, lines[len(fields) :]
 

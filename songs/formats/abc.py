@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, dropwhile
 from pathlib import Path
 
+from songs.audience import worded
 from songs.chord_names import one_at_each_place
 from songs.errors import BadInput
 from songs.files import as_text, naming, read_bytes
@@ -35,6 +36,7 @@ _LONGEST_FIELD = 1000
 _CHARSET = re.compile(rb"(?:%%|I:)[ \t]*abc-charset[ \t]+([\w.-]{1,40})")
 FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 _DEFAULT = re.compile(r"[LM]:|U:\s*([~H-Wh-w])|I:\s*propagate-accidentals")
+_NOT_A_TUNE = "It is not a whole tune in ABC. Download it again, or upload it as MusicXML or MIDI."
 _DIRECTIVE = re.compile(r"%%[ \t]*(?=(?:propagate-accidentals|score|staves)\b)")
 _OCTAVE_LINE = re.compile(r"(?:8v|15m)[ab][()]?")
 SYMBOLS = {
@@ -146,7 +148,11 @@ def _read(tune: TuneText) -> "_Reader":
         with naming(f"line {number}"):
             reader.read_line(line)
     if not reader.voices:
-        raise BadInput("It has no music after a K: line. An ABC tune needs X:, K: and then its notes.")
+        raise BadInput(
+            worded(
+                "It has no music after a K: line. An ABC tune needs X:, K: and then its notes.", _NOT_A_TUNE
+            )
+        )
     join_voices(reader.voices.values())
     return reader
 
@@ -177,7 +183,9 @@ class _Reader:
             self._read_field(field[1], field[2].strip())
             return
         if self._key is None:
-            raise BadInput("This comes before the K: line. End the header with a key, such as K:C.")
+            raise BadInput(
+                worded("This comes before the K: line. End the header with a key, such as K:C.", _NOT_A_TUNE)
+            )
         position = 0
         while position < len(line):
             token = TOKEN.match(line, position)

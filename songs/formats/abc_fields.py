@@ -6,6 +6,7 @@ import sys
 import unicodedata
 from fractions import Fraction
 
+from songs.audience import worded
 from songs.errors import BadInput
 from songs.pitch import ORDER_OF_SHARPS, alterations_in_key
 from songs.score import Meter, check_size, clean_title
@@ -46,7 +47,12 @@ def read_key(text: str) -> dict[str, int] | None:
         return None
     key = _KEY.match(text[0].upper() + text[1:])
     if not key:
-        raise BadInput(f"K:{text[:20]} is not a key. Write one such as K:G, K:Bb or K:Ddor.")
+        raise BadInput(
+            worded(
+                f"K:{text[:20]} is not a key. Write one such as K:G, K:Bb or K:Ddor.",
+                f"{text[:20]!r} is not a key. Correct it to one such as G, Bb or Ddor.",
+            )
+        )
     tonic, accidental, mode = key.groups()
     fifths = ORDER_OF_SHARPS.index(tonic) - 1 + {"#": 7, "b": -7, "": 0}[accidental]
     fifths += _FIFTHS_OF_MODE[{"": "maj", "m": "min"}.get(mode.lower(), mode.lower())]
@@ -62,14 +68,24 @@ def read_meter(text: str) -> Meter:
         return named[text]
     meter = re.fullmatch(r"\(?(\d{1,3}(?:\+\d{1,3})*)\)?\s*/\s*(\d{1,3})", text)
     if not meter:
-        raise BadInput(f"M:{text[:20]} is not a meter. Write one such as M:4/4 or M:6/8.")
+        raise BadInput(
+            worded(
+                f"M:{text[:20]} is not a meter. Write one such as M:4/4 or M:6/8.",
+                f"{text[:20]!r} is not a meter. Correct it to one such as 4/4 or 6/8.",
+            )
+        )
     return Meter(sum(map(int, meter[1].split("+"))), int(meter[2]))
 
 
 def read_unit_quarters(text: str) -> Fraction:
     unit = _FRACTION.fullmatch("1/1" if text == "1" else text)
     if not unit:
-        raise BadInput(f"L:{text[:20]} is not a note length. Write one such as L:1/8.")
+        raise BadInput(
+            worded(
+                f"L:{text[:20]} is not a note length. Write one such as L:1/8.",
+                f"{text[:20]!r} is not a note length. Correct it to one such as 1/8.",
+            )
+        )
     return Fraction(4 * int(unit[1]), int(unit[2]))
 
 

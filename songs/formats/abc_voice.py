@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
+from songs.audience import worded
 from songs.chord_names import read_chord_name, transposed
 from songs.errors import BadInput
 from songs.formats.abc_fields import ALTERATIONS, read_length
@@ -319,7 +320,12 @@ class Voice:
             length *= self._tuplet_scale
             self._tuplet_left -= 1
         if length < Fraction(1, 64):
-            raise BadInput("A note is shorter than a 256th. Check its length and the L: field.")
+            raise BadInput(
+                worded(
+                    "A note is shorter than a 256th. Check its length and the L: field.",
+                    "A note is shorter than a 256th. Check its length.",
+                )
+            )
         self._next_scale = Fraction(1)
         held_over = bool(pitches and self._last and self._last.tied.issuperset(pitches))
         marks = tuple(dict.fromkeys(self._marks))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from songs.audience import worded
 from songs.bar_names import SPAN, BarNames
 from songs.errors import BadInput
 from songs.files import read_text
@@ -55,7 +56,12 @@ def lesson_in(text: str, name: str) -> Score:
     properties = properties_of(text)
     first_bar = properties.get("first_bar")
     if (abc := abc_in(text)) is None:
-        raise BadInput("This note has no abc block. Choose a lesson that fipple plan wrote.")
+        raise BadInput(
+            worded(
+                "This note has no abc block. Choose a lesson that fipple plan wrote.",
+                "It has no music in it. Upload MusicXML, MIDI or ABC.",
+            )
+        )
     score = read_tune(split_book(abc)[0], name)
     if not isinstance(first_bar, int) or not 0 <= first_bar < 100_000:
         return score

@@ -242,9 +242,8 @@ class Coach:
                 turn.say("Take your time. Say help if you would like me to explain.")
                 turn.question = self._open_question if lesson.offer else ""
             case Silence():
-                turn.say(
-                    "The music is waiting for you: play the note under the line, or press Escape to stop."
-                )
+                way = "press Stop" if turn.here.in_a_browser else "press Escape to stop"
+                turn.say(f"The music is waiting for you: play the note under the line, or {way}.")
 
     def _use_the_pause(self, turn: Turn, now_s: float) -> None:
         pupil, acquaintance = self._lesson.pupil, self._conversation.acquaintance

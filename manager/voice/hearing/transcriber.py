@@ -12,6 +12,7 @@ from manager.hub import Progress
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.detector import RATE
 from music_machine.audio.voices import Samples
+from songs.audience import worded
 from songs.errors import BadInput
 
 _THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
@@ -105,4 +106,9 @@ def load_transcriber(
         if problem:
             tell(f"{problem} {name} listens instead; FIPPLE_WHISPER chooses another.")
         return transcriber
-    raise BadInput(f"{problem} To be heard, check the network, or set FIPPLE_WHISPER to a model's folder.")
+    raise BadInput(
+        worded(
+            f"{problem} To be heard, check the network, or set FIPPLE_WHISPER to a model's folder.",
+            "The studio could not fetch what it needs to hear speech. Write instead, and tell its owner.",
+        )
+    )
