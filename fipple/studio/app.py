@@ -22,6 +22,7 @@ from fipple.studio.routes import (
     learning,
     people,
     recordings,
+    short_practice,
     signing_in,
     songs,
     sounds,
@@ -29,11 +30,23 @@ from fipple.studio.routes import (
 )
 from fipple.studio.services import Studio
 from fipple.studio.workers import end_workers
+from songs.audience import speak_to_pages
 from songs.errors import BadInput
 
 ROUTERS = [
     module.router
-    for module in (signing_in, people, learning, songs, recordings, upload_reports, devices, sounds, socket)
+    for module in (
+        signing_in,
+        people,
+        learning,
+        short_practice,
+        songs,
+        recordings,
+        upload_reports,
+        devices,
+        sounds,
+        socket,
+    )
 ]
 _PAGES = Path(__file__).with_name("pages")
 _SESSIONS_CHECKED_EVERY_S = 3
@@ -43,6 +56,7 @@ _VISITS_END_WITHIN_S = 10
 def build_app(studio: Studio) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        speak_to_pages()
         studio.engraver.submit(jobs.warm_up)
         watch = asyncio.create_task(_watch_sessions(studio))
         yield

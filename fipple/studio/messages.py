@@ -25,6 +25,8 @@ class Hello(Form):
     song: str = ""
     instrument: Instrument
     microphone: bool = False
+    by_microphone: frozenset[Instrument] = frozenset()
+    """The instruments that this device hears so, should the teacher change to one."""
     midi: bool = False
     teacher: bool = False
     aloud: bool = False

@@ -7,20 +7,20 @@ network is, a note always arrives before the moment at which it would count as m
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from fipple.studio.outbox import Outbox
 from music_machine.audio import voices
 from music_machine.audio.signals import Captured
-from music_machine.commands import InterruptSession, MachineCommand, Outcome
+from music_machine.commands import InterruptSession, MachineCommand, OpenSong, Outcome
 from music_machine.events import Event
 from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
 from music_machine.link import LocalMachine
 from music_machine.listening.meter import known_after_s
 from music_machine.live.wire import FromDevices, Overheard, SoundTheRoom
 from music_machine.machine import Machine
-from music_machine.state import MachineState
+from music_machine.state import Instrument, MachineState
 
 _NETWORK_S = 0.05
 _HUSH_RATE = 48_000
@@ -31,10 +31,13 @@ _LISTENER_AWAITED_S = 3.0
 class BrowserMachine(LocalMachine):
     """A `MachineLink` whose clock and playing come from a browser."""
 
-    def __init__(self, state: MachineState, delay_s: float, outbox: Outbox) -> None:
+    def __init__(
+        self, state: MachineState, delay_s: float, outbox: Outbox, by_microphone: Collection[Instrument] = ()
+    ) -> None:
         super().__init__(Machine(state, None, delay_s + _NETWORK_S))
         self.slurs_known_after_s = 0.0
         self._outbox = outbox
+        self._by_microphone = by_microphone
         self._delay_s = delay_s
         self._told = 0.0, time.monotonic()
         self._wake_s = math.inf
@@ -51,6 +54,10 @@ class BrowserMachine(LocalMachine):
 
     def perform(self, command: MachineCommand) -> Outcome:
         with self._lock:
+            if isinstance(command, OpenSong) and command.instrument != self.state.instrument:
+                command = replace(
+                    command, acoustic=command.acoustic or command.instrument in self._by_microphone
+                )
             # In a take, notes may still be on their way, so it must not run ahead of them.
             now_s = self._told[0] - self._behind_s if self.state.activity == "practice" else self.now_s()
             outcome, events = self._machine.perform(command, now_s)

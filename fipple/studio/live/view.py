@@ -3,12 +3,16 @@
 from itertools import accumulate
 from typing import Any
 
+from fipple import terminal
 from fipple.studio.bar_choices import bar_choices
+from fipple.studio.live.lessons import lesson_number
 from fipple.studio.outbox import Outbox
 from fipple.studio.review_view import marks_of, review_view
 from fipple.studio.sheet import letter_of
+from manager.dialogue.dialogue import GAVE_UP
 from manager.journal_lines import (
     ByHandLine,
+    CallLine,
     HeardLine,
     Line,
     NoticeLine,
@@ -17,6 +21,9 @@ from manager.journal_lines import (
     SpeechLine,
     TeacherLine,
 )
+from manager.teachers.coach.coach import Coach
+from manager.teachers.gate import NO_CONSENT
+from manager.teachers.rationed import USED_UP
 from music_machine import events
 from music_machine.haptics.gloves import Guide
 from music_machine.instruments.keyboard_flute import number_key_for
@@ -25,6 +32,8 @@ from music_machine.judging.passage import Passage, Written
 from music_machine.judging.provisional import provisional
 from music_machine.state import MachineState
 from songs.pitch import staff_step
+
+_NO_MODEL = "The model cannot teach just now. The studio's owner can see why, where the studio was started."
 
 
 class View:
@@ -71,8 +80,17 @@ class View:
 
     def hear_journal(self, line: Line) -> None:
         match line:
-            case HeardLine() | SpeechLine() | NoticeLine() | RoutineLine() | RoutineEndedLine():
+            case NoticeLine() if line.text == GAVE_UP:
+                self._send("notice", text="The teacher lost its way. Say it again in other words.")
+            case RoutineEndedLine():
+                self._send(line.EVENT, text=line.text, passed=line.passed)
+            case HeardLine() | SpeechLine() | NoticeLine() | RoutineLine():
                 self._send(line.EVENT, text=line.text)
+            case TeacherLine(teacher=Coach.label) if line.reason not in (NO_CONSENT, USED_UP):
+                terminal.remark(line.reason)
+                self._send("notice", text=_NO_MODEL)
+            case CallLine(name="Remember", ok=True, arguments={"about": "minutes", "text": str(minutes)}):
+                self._send("minutes", minutes=int(minutes))
             case TeacherLine():
                 self._send("notice", text=line.reason)
             case ByHandLine(name="InspectTake", ok=True):
@@ -142,6 +160,7 @@ def _settings(state: MachineState) -> dict[str, Any]:
     pitches = [note.pitch for note in state.song.notes]
     return {name: getattr(state, name) for name in shown} | {
         "song": state.song.title,
+        "lesson": lesson_number(state),
         **bar_choices(state.song),
         "bars": [state.segment.first_bar, state.segment.last_bar],
         "trim": state.trim,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 
 from fipple.home.consent import gate_for, voice_for
 from fipple.home.deletion import leaving_nothing_if_deleted
@@ -12,6 +13,7 @@ from fipple.home.songs import library_of
 from fipple.settings import environment
 from fipple.studio import messages, speech
 from fipple.studio.live.fingers import BrowserFingers
+from fipple.studio.live.lessons import after_the_lesson
 from fipple.studio.live.machine import BrowserMachine
 from fipple.studio.live.sound import BrowserSound
 from fipple.studio.live.speech import BrowserSpeech
@@ -57,7 +59,7 @@ class BrowserWorkshop:
         self._studio, self._outbox, self._library = studio, outbox, library_of(learner.name, studio.library)
         pupil = attendee(learner.name, learner, has_gloves=False)
         state = _opening_state(hello, self._library, pupil)
-        self._machine = machine = BrowserMachine(state, hello.delay_s, outbox)
+        self._machine = machine = BrowserMachine(state, hello.delay_s, outbox, hello.by_microphone)
         self._sound, view = BrowserSound(outbox), View(outbox, state)
         self._midi, self._flute = MidiDecoder(), KeyboardFlute()
         self._width, self._engraved = hello.width, tuple[object, ...]()
@@ -87,6 +89,8 @@ class BrowserWorkshop:
         self._leaving.enter_context(leaving_nothing_if_deleted(learner, journal))
         inbox = Inbox(journal, machine.now_s)
         self._workshop = Workshop(machine, inbox, self._library, pupil, teaching, speech=self._speech)
+        # After the workshop's own listeners, so that a take is saved before the page is told.
+        machine.listen(partial(self._tell_once_saved, learner))
         self._note_listener = (
             NoteListenerProcess(machine, environment.home() / "listening.log", self._workshop.inbox.notice)
             if hello.microphone
@@ -159,6 +163,14 @@ class BrowserWorkshop:
         if isinstance(event, events.StateChanged):
             self._speech.speed = event.state.voice_speed
             self._engrave(event.state)
+
+    def _tell_once_saved(self, learner: Learner, event: events.Event) -> None:
+        def tell(state: MachineState) -> None:
+            with suppress(BadInput):
+                self._outbox.send("saved", lesson=after_the_lesson(learner, state))
+
+        if isinstance(event, events.PracticeEnded | events.RoutineEnded):
+            self._workshop.dispatcher.take_recorder.in_turn(partial(tell, self._machine.state))
 
     def _engrave(self, state: MachineState) -> None:
         wanted = state.song, stretch_around(state.song, state.segment.first_bar), self._width

@@ -1,5 +1,6 @@
 import { problem } from "./dom.js";
 
+/** @type {Record<string, any>} */
 export const session = {};
 export const otherTabs = new BroadcastChannel("fipple-session");
 const DEVICE = "fipple-device";

@@ -1,6 +1,7 @@
 import { api, link, own, query, session } from "./api.js";
 import { barsText, button, capital, card, confirmed, count, dayText, h, handText, icon } from "./dom.js";
 import { face } from "./face.js";
+import { beginButtons } from "./short-practice.js";
 
 export const practiceLink = (song, task = {}, more = {}) =>
   link("practice", { song, first: task.first_bar, last: task.last_bar, hands: task.hands, mode: task.mode, tempo: task.tempo, instrument: task.instrument, ...more });
@@ -29,7 +30,7 @@ function today({ assignments, drill, ladder, latest, path, plans }) {
   const tasks = [
     ...assignments.map((set) =>
       task("Set for you", set.song, `${taskText(set)}. ${set.remark}`, practiceLink(set.song, set, rungs(set.start_bpm, set.goal_bpm)), set.done)),
-    drill && task("Drill", drill.song, `${taskText({ ...drill, ...drill.bars })}, as ${drill.reason}.`, practiceLink(drill.song, { ...drill, ...drill.bars })),
+    drill && task("Drill", drill.song, `${taskText({ ...drill, ...drill.bars })}, as ${drill.reason}.`, practiceLink(drill.song, { ...drill, ...drill.bars }, { routine: drill.routine })),
     ladder && task("Speed ladder", ladder.song, `${taskText(ladder)}. You are at ${ladder.ladder.at_bpm} of ${ladder.ladder.goal_bpm} beats a minute.`,
       practiceLink(ladder.song, ladder, rungs(ladder.ladder.start_bpm, ladder.ladder.goal_bpm))),
     next && (path.some((lesson) => lesson.done) || !(assignments.length || plans.length)) && task("Next lesson", next.topic, `Lesson ${next.number} of ${path.length}`, lessonLink(next)),
@@ -71,7 +72,7 @@ export async function home({ again }) {
         h("a.button.gold", { href: link("practice", { teacher: 1 }) }, "Have a lesson")),
       week(known.days)),
     h("div.columns",
-      h("div", card("Today’s practice", today(known)),
+      h("div", card("Today’s practice", beginButtons(), today(known)),
         card("Plans", known.plans.length ? known.plans.map((plan) => planCard(plan, again))
           : h("p.quiet", "A plan breaks a piece into small lessons. Make one from the ", h("a", { href: link("library") }, "library"), "."))),
       known.path.length > 0 && card("Lesson path", steps(known.path.map((lesson) => ({ ...lesson, label: lesson.topic, href: lessonLink(lesson) }))))),

@@ -4,7 +4,7 @@ import { Pager } from "./pager.js";
 import { changeButtons } from "./song-changes.js";
 import { listenButton } from "./sound/listen.js";
 
-const SOURCES = { "": "From anywhere", built_in: "Built in", uploaded: "Uploaded", own: "Yours, not shared" };
+const SOURCES = { "": "Any source", built_in: "Built in", uploaded: "Uploaded", own: "Yours, not shared" };
 const sourceOf = (song) => (song.built_in ? "built_in" : song.own ? "own" : "uploaded");
 const FILTERS = {
   grade: ["Grade", { "": "Any grade", 1: "Grade 1", 2: "Grade 2", 3: "Grade 3", 4: "Grade 4", 5: "Grade 5" }],

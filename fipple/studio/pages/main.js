@@ -9,11 +9,12 @@ import { practice } from "./practice/page.js";
 import { progress } from "./progress.js";
 import { recordings } from "./recordings.js";
 import { take } from "./review.js";
+import { gained } from "./short-practice.js";
 import { signIn } from "./sign-in.js";
 import { audio } from "./sound/audio.js";
 import { showUnseenUpload } from "./unseen-upload.js";
 
-const PAGES = { home, library, practice, recordings, progress, take, people, person, account };
+const PAGES = { home, library, practice, gained, recordings, progress, take, people, person, account };
 const main = document.getElementById("page");
 let leaving = new AbortController();
 let lastPerson;

@@ -155,6 +155,10 @@ export class Sheet {
     for (const mark of marks) this.judged(mark);
   }
 
+  bringUp(bar) {
+    this.#revealBar(bar);
+  }
+
   flash(bar) {
     for (const row of this.#rows) {
       for (const [bars, veil] of row.veils) veil.classList.toggle("heard", bars.includes(bar));

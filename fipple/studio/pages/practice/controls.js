@@ -53,8 +53,9 @@ export class Controls {
       h("div.fields",
         field("Note colours", select("colours", COLOURS, options.colours, { onchange: ({ target }) => change({ colours: target.value }) })),
         field("Score size", select("size", SIZES, options.size, { onchange: ({ target }) => change({ size: target.value }) }))),
-      h("div.fields", field("Input", select("input", inputs, options.input, { onchange: ({ target }) => change({ input: target.value }) })), button("Delay", measure, "narrow", { "aria-label": "Measure the sound delay" })),
-      options.input === "midi" && option("Sound my notes", "monitor"));
+      h("div.fields", field("Input", (parts.input = select("input", {}, "", { onchange: ({ target }) => change({ input: target.value }) }))), button("Delay", measure, "narrow", { "aria-label": "Measure the sound delay" })),
+      (parts.monitor = option("Sound my notes", "monitor")));
+    this.showInputs(inputs, options.input);
     const rules = ladderRules();
     const climb = ({ pass_mark, ...given }) => call("StartLadder", { ...given, pass_mark: pass_mark && pass_mark / 100 });
     fill(this.#ladder,
@@ -79,6 +80,11 @@ export class Controls {
     this.element = [card("Settings", this.#fixed), card("Exercises", this.#ladder)];
     this.pointable = { bars: parts.bars, tempo: parts.tempoField, mode: parts.modeField, exercises: this.element[1] };
     this.hasBacking(false);
+  }
+
+  showInputs(inputs, chosen) {
+    fill(this.#parts.input, Object.entries(inputs).map(([value, label]) => h("option", { value }, label))).value = chosen;
+    this.#parts.monitor.hidden = chosen !== "midi";
   }
 
   hasBacking(exists) {

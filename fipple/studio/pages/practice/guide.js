@@ -5,7 +5,7 @@ import { audio } from "../sound/audio.js";
 
 const BLACK = new Set([1, 3, 6, 8, 10]);
 const LETTERS = "C C♯ D E♭ E F F♯ G G♯ A B♭ B".split(" ");
-const PIANO_HELP = "Key A is middle C; Z and X change octave";
+const pianoHelp = (lowest) => `Key A is ${lowest === 60 ? "middle C" : `C${lowest / 12 - 1}`}; Z and X change octave`;
 const fingerText = ({ number, suggested }) => (suggested ? `(${number})` : String(number));
 
 export class Guide {
@@ -17,22 +17,33 @@ export class Guide {
   #numbers = h("g.fingers");
   #fingers = new Map();
   #step;
+  #lowest = 60;
   element = h("div.guide", h("div.next", this.#name, this.#holes, this.#words), this.#chart);
 
   constructor(connection) {
     this.connection = connection;
+    new ResizeObserver(() => requestAnimationFrame(() => this.#bringIntoView(this.#step?.pitches ?? []))).observe(this.#chart);
+  }
+
+  get help() {
+    return this.playable && this.instrument === "piano" ? pianoHelp(this.#lowest) : undefined;
+  }
+
+  octave(lowest) {
+    this.#lowest = lowest;
+    this.show(this.#step, true);
   }
 
   /** With `playable`, the keys on the screen are the instrument. */
   lay({ instrument, range: [low, high], thumb, keys }, playable) {
     const layout = [instrument, low, high, playable].join();
     if (layout === this.layout) return;
-    Object.assign(this, { layout, thumb, playable, help: playable && instrument === "piano" ? PIANO_HELP : undefined });
+    Object.assign(this, { layout, thumb, playable, instrument });
     this.#keys.clear();
     fill(this.#words, this.help);
     if (instrument === "piano") {
       fill(this.#chart, this.#piano(low - (low % 12), Math.max(high + 11 - (high % 12), low + 12), playable));
-      return this.#bringIntoView(this.#keys.get(64));
+      return this.#bringIntoView([60, 67]);
     }
     const pitches = Object.keys(keys).map(Number);
     fill(this.#chart, playable && h("div.pads", pitches.map((pitch) => this.#key(h("span.pad-key", LETTERS[pitch % 12], h("small", keys[pitch])), pitch, true))));
@@ -53,7 +64,7 @@ export class Guide {
     fill(this.#words, this.playable && step?.key ? `Key ${step.key.replace("↑", "Shift + ")}` : [step?.how, fingering, this.help].filter(Boolean).join(" · "));
     fill(this.#holes, [...(step?.holes ?? "")].map((hole, index) => h(`i.hole-${hole}.${this.thumb && !index ? "thumb" : ""}`)));
     for (const [pitch, key] of this.#keys) key.classList.toggle("wanted", step?.pitches.includes(pitch) ?? false);
-    this.#bringIntoView(this.#keys.get(step?.pitches.at(-1)));
+    this.#bringIntoView(step?.pitches ?? []);
   }
 
   #number(finger) {
@@ -61,8 +72,21 @@ export class Guide {
     return h(`text.${finger.suggested ? "suggested" : "printed"}`, { x: x + width / 2, y: Math.min(22.5, height - 3) }, fingerText(finger));
   }
 
-  #bringIntoView(key) {
-    if (key) this.#chart.scrollLeft += key.getBoundingClientRect().left - this.#chart.getBoundingClientRect().left - this.#chart.clientWidth * 0.6;
+  /** The keys move only when they must, and are narrowed where a chord is wider than the screen. */
+  #bringIntoView(pitches) {
+    const keys = pitches.map((pitch) => this.#keys.get(pitch)).filter(Boolean);
+    const [chart, frame] = [this.#chart, this.#chart.getBoundingClientRect()];
+    if (!keys.length || !frame.width) return;
+    const edges = () => {
+      const boxes = keys.map((key) => key.getBoundingClientRect());
+      return [Math.min(...boxes.map(({ left }) => left)), Math.max(...boxes.map(({ right }) => right))];
+    };
+    let [left, right] = edges();
+    if (right - left > frame.width) {
+      chart.firstChild.style.width = `${(0.95 * chart.firstChild.getBoundingClientRect().width * frame.width) / (right - left)}px`;
+      [left, right] = edges();
+    }
+    if (left < frame.left || right > frame.right) chart.scrollLeft += (left + right - frame.left - frame.right) / 2;
   }
 
   push({ finger, direction }) {
@@ -91,6 +115,6 @@ export class Guide {
       else whites.push([this.#key(h("rect.white", { x, width: 10, height: 28, rx: 1 }), pitch, playable),
         pitch % 12 === 0 && h("text", { x: x + 5, y: 25.5 }, `C${pitch / 12 - 1}`)]);
     }
-    return h(`svg.piano.${playable ? "playable" : ""}`, { viewBox: `0 0 ${10 * whites.length} 28`, "aria-hidden": true }, whites, blacks, this.#numbers);
+    return h(`svg.piano.${playable ? "playable" : ""}`, { viewBox: `0 0 ${10 * whites.length} 28`, preserveAspectRatio: playable ? "none" : null, "aria-hidden": true }, whites, blacks, this.#numbers);
   }
 }

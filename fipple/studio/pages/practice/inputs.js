@@ -29,9 +29,10 @@ function fluteKeys(connection, inATake) {
   };
 }
 
-function pianoKeys(connection) {
+function pianoKeys(connection, octave) {
   const held = new Map();
   let lowest = 60;
+  octave(lowest);
   return (event, down) => {
     const send = (pitch, velocity) => connection.send("midi", { data: [0x90, pitch, velocity] }, audio.stampOf(event));
     if (event.repeat || (down && !isPlaying(event))) return;
@@ -39,6 +40,7 @@ function pianoKeys(connection) {
     held.delete(event.code);
     if (!down) return;
     lowest = Math.min(96, Math.max(24, lowest + (OCTAVE_STEPS[event.code] ?? 0)));
+    if (event.code in OCTAVE_STEPS) octave(lowest);
     if (!PIANO_ROW.includes(event.code)) return;
     held.set(event.code, lowest + PIANO_ROW.indexOf(event.code));
     send(held.get(event.code), 80);
@@ -52,12 +54,12 @@ function followKeys(connection, follow) {
   return () => closing.abort();
 }
 
-/** `tell` gets a trouble, or "" once it is over. Returns what closes the input. */
-export function openInput(input, instrument, connection, { inATake, tell }) {
+/** `tell` gets a trouble, or "" once it is over, and `octave` the pitch of key A. Returns what closes the input. */
+export function openInput(input, instrument, connection, { inATake, tell, octave }) {
   if (input === "microphone") {
     return openMicrophone((at, pairs) => connection.sendSound(at, pairs), { lost: () => tell("The microphone has gone. Plug it in again.") });
   }
-  if (input === "keys") return followKeys(connection, (instrument === "flute" ? fluteKeys : pianoKeys)(connection, inATake));
+  if (input === "keys") return followKeys(connection, instrument === "flute" ? fluteKeys(connection, inATake) : pianoKeys(connection, octave));
   return openMidi((data, at) => connection.send("midi", { data }, at), (names) => {
     if (!names.length) connection.send("let_go");
     tell(names.length ? "" : "No MIDI instrument is connected. Plug one in and switch it on.");

@@ -1,22 +1,24 @@
 import { api, device, link, own, session } from "../api.js";
-import { button, card, dialog, fill, guarded, h, toast } from "../dom.js";
+import { keepAwake } from "../awake.js";
+import { button, fill, guarded, h, toast } from "../dom.js";
 import { planLink } from "../home.js";
 import { readLook, writeLook } from "../look.js";
-import { drillTempo, reviewOf } from "../review.js";
 import { Sheet, widthFor } from "../sheet.js";
 import { audio } from "../sound/audio.js";
 import { delayKind, measureDelay } from "../sound/delay.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
 import { Guide } from "./guide.js";
+import { askForInput, byMicrophone, inputAfterChange, savedInput, saveInput } from "./input-choice.js";
 import { inputsFor, openInput } from "./inputs.js";
+import { itemAt } from "./item.js";
+import { counts, isAsTheLessonHasIt, metronomeButton, onwardOnPath, wholeLessonButton } from "./lessons.js";
+import { Outcome } from "./outcome.js";
 import { TeacherPanel } from "./teacher.js";
 import { Transport } from "./transport.js";
 
 const UNDER_WAY = "fipple-take-under-way";
-const LESSON = /^\w+ lesson (\d+):/;
 const REOPENING = ["input", "teacher"];
-const chooseInput = (instrument, input) => device.write({ inputs: { ...device.read().inputs, [instrument]: input } });
 
 export async function practice({ values, again, signal }) {
   const page = new Practice(values, again, signal);
@@ -24,6 +26,13 @@ export async function practice({ values, again, signal }) {
   // The page has to be in place before its width is known.
   setTimeout(guarded(() => signal.aborted || page.begin()));
   return page.element;
+}
+
+/** It would start the music twice, or land on the Pause or Stop that has taken the button's place. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 class Practice {
@@ -34,17 +43,20 @@ class Practice {
   #beat = h("div.beat", { "aria-hidden": true });
   #meter = h("meter", { min: -70, max: 0, high: -4, optimum: -25, value: -70, "aria-label": "Microphone level" });
   #tuning = h("small.quiet");
-  #result = h("div");
   #announcer = h("p.unseen", { role: "status" });
   #closeInput = () => {};
   #microphoneReady = false;
 
   constructor(values, again, signal) {
-    Object.assign(this, { values, again, signal });
+    Object.assign(this, { values, signal });
+    this.again = (options) => {
+      this.teacher.carryOver();
+      return again(options);
+    };
     this.instrument = values.instrument in session.instruments ? values.instrument : session.me.instrument;
     const [inputs, stored] = [inputsFor(this.instrument), device.read()];
     this.options = {
-      input: stored.inputs?.[this.instrument] in inputs ? stored.inputs[this.instrument] : Object.keys(inputs)[0],
+      input: values.input in inputs ? values.input : (savedInput(this.instrument) ?? Object.keys(inputs)[0]),
       teacher: Boolean(values.teacher),
       aloud: stored.aloud ?? true,
       monitor: stored.monitor ?? false,
@@ -57,20 +69,24 @@ class Practice {
     const change = (changes) => this.#change(changes);
     this.connection = new Connection(() => this.#hello(), (message) => this[`on_${message.type}`]?.(message));
     const call = (name, given) => this.connection.call(name, given);
-    const measure = () => measureDelay(options.input).then(() => signal.aborted || again());
+    const measure = () => measureDelay(options.input).then(() => signal.aborted || this.again());
     this.sheet = new Sheet((bar) => this.transport.busy || call("SelectSegment", { begin: bar, end: bar > this.state.bars[1] ? -1 : this.state.bars[1] }));
     this.guide = new Guide(this.connection);
     this.transport = new Transport(this.connection, () => this.#opening());
     this.controls = new Controls(call, { options, change, inputs, measure, rungs: values });
     this.teacher = new TeacherPanel(this.connection, options, change);
+    this.outcome = new Outcome(this.connection, this.sheet);
+    this.item = itemAt(values.item, { outcome: this.outcome, stop: () => this.transport.stop(), signal });
+    fill(this.#advice, this.item?.advice);
     this.element = h("div.practice",
-      h("div.stand",
+      h("div.stand", this.item?.element,
         h("div.row", h("div.grow", fill(this.#title, values.song ?? "Practice"), this.#credit, this.#advice),
           options.input === "microphone" && h("div.level", this.#meter, this.#tuning)),
         this.#trouble,
         h("section.card.score", this.sheet.element, this.#beat, h("div.dock", this.guide.element, this.transport.element)),
-        this.#announcer, this.#result),
+        this.#announcer, this.outcome.element),
       h("div.side", options.teacher ? [this.teacher.element, this.controls.element] : [this.controls.element, this.teacher.element]));
+    this.element.addEventListener("click", ignoreSecondClick, { capture: true });
   }
 
   showPlanStep(plan, index) {
@@ -86,17 +102,30 @@ class Practice {
     addEventListener("keydown", (event) => event.key === "Escape" && this.transport.busy && this.transport.pause(), { signal });
     if (sessionStorage.getItem(UNDER_WAY)) toast("The page was reloaded during a take. What you had played is saved.");
     sessionStorage.removeItem(UNDER_WAY);
-    const inputs = inputsFor(this.instrument);
-    if (!(device.read().inputs?.[this.instrument] in inputs) && Object.keys(inputs).length > 1) return this.#askForInput(inputs);
+    if (!this.values.input && !savedInput(this.instrument) && Object.keys(inputsFor(this.instrument)).length > 1) {
+      const input = await askForInput(this.instrument);
+      if (signal.aborted) return;
+      saveInput(this.instrument, input || options.input);
+      return this.again();
+    }
     if (device.read().delays?.[delayKind(options.input)] === undefined) await measureDelay(options.input);
     if (signal.aborted) return;
     connection.open();
     this.resizing = new ResizeObserver(() => this.#resize());
     this.resizing.observe(this.sheet.element);
     this.#frame();
+    keepAwake(signal);
+    await this.#openInput();
+  }
+
+  async #openInput() {
+    const { signal, options, connection } = this;
+    this.#closeInput();
+    this.inputTrouble = null;
     try {
+      const octave = (lowest) => this.guide.octave(lowest);
       const tell = (text) => this.#tell(text);
-      this.#closeInput = await openInput(options.input, this.instrument, connection, { inATake: () => this.state?.activity === "practice", tell });
+      this.#closeInput = await openInput(options.input, this.instrument, connection, { inATake: () => this.state?.activity === "practice", tell, octave });
       if (signal.aborted) this.#closeInput();
     } catch (error) {
       this.inputTrouble = error.message;
@@ -123,6 +152,7 @@ class Practice {
     const before = this.state;
     this.state = state;
     if (before?.song !== state.song || before.instrument !== state.instrument) this.#newSong(before);
+    if (state.instrument !== this.instrument || state.acoustic !== (this.options.input === "microphone")) this.#changeInstrument();
     audio.setLevels(state.levels);
     this.connection.streaming = state.partner === "orchestra" && state.activity === "practice";
     this.sheet.select(...state.bars, state.hands, state.span.map((edge, end) => (state.trim[end] ? edge : null)));
@@ -134,13 +164,8 @@ class Practice {
     this.#showTransport();
     if (state.activity === "practice") sessionStorage.setItem(UNDER_WAY, "yes");
     else sessionStorage.removeItem(UNDER_WAY);
-    if (!state.routine) this.#keepInAddress({ song: state.song, instrument: state.instrument, first: state.bars[0], last: state.bars[1], hands: state.hands, mode: state.mode, tempo: state.tempo, partner: state.partner });
-    // The teacher has changed the instrument, and with it the way that it is heard.
-    if (state.instrument !== this.instrument || state.acoustic !== (this.options.input === "microphone")) {
-      chooseInput(state.instrument, state.acoustic ? "microphone" : state.instrument === "piano" ? "midi" : "keys");
-      toast(`You are now on the ${session.instruments[state.instrument]}.`);
-      this.again();
-    }
+    if (!state.routine) this.#keepSettings();
+    this.item?.follow(state);
   }
 
   on_sheet(data) {
@@ -180,8 +205,8 @@ class Practice {
   }
 
   on_inspected({ lines }) {
-    fill(this.#result, card("Note by note", lines.map((line) => h("p", line))));
-    this.#result.scrollIntoView({ block: "nearest" });
+    this.outcome.noteByNote(lines);
+    this.outcome.element.scrollIntoView({ block: "nearest" });
   }
 
   on_moved({ position }) {
@@ -215,11 +240,21 @@ class Practice {
   on_review(review) {
     this.sheet.finalMarks(review.marks);
     if (review.silent && !review.completed) return;
-    fill(this.#result, reviewOf(review, this.sheet, this.state.tempo, (bars) => this.#drill(bars)));
-    fill(this.#announcer, this.#result.querySelector("h2").textContent);
-    if (this.planStep && review.passed && !review.in_routine) this.#result.querySelector(".row").append(this.#onwardInPlan());
+    this.teacher.withdrawOffer();
+    fill(this.#announcer, this.outcome.show(review, this.state));
+    this.outcome.leadOn(!review.in_routine && this.#onward(review));
+    this.item?.reviewed(review);
     if (review.rating >= 3.5) this.teacher.pleased();
-    if (!review.in_routine) this.#result.querySelector("h2").scrollIntoView({ block: "nearest" });
+    if (!review.in_routine) this.element.querySelector(".stand").scrollIntoView({ block: "nearest" });
+  }
+
+  on_saved({ lesson }) {
+    if (this.item) return guarded(() => this.item.saved())();
+    if (lesson) this.outcome.leadOn(onwardOnPath(lesson.next, this.state, this.options.teacher));
+  }
+
+  on_minutes({ minutes }) {
+    this.teacher.offerPractice(minutes);
   }
 
   on_level({ decibels, clipped, exact_pitch, ready }) {
@@ -243,13 +278,15 @@ class Practice {
     fill(this.#advice, h("b", text), " ", this.explanation);
   }
 
-  on_routine_ended({ text }) {
+  on_routine_ended({ text, passed }) {
     this.explanation = "";
-    fill(this.#advice, h("b", text), LESSON.test(this.state.song) && [" ", h("a", { href: link("home") }, "Back to your lessons")]);
+    fill(this.#advice, h("b", text));
+    this.item?.routineEnded(passed);
   }
 
   on_notice({ text }) {
     toast(text);
+    this.transport.answered();
     if (this.state) this.controls.show(this.state);
   }
 
@@ -274,25 +311,18 @@ class Practice {
     const delay = this.#delay;
     this.heardAfter = options.input === "microphone" ? audio.reportedDelay : delay.delay_s;
     return {
-      song: values.song, instrument: this.instrument, microphone: options.input === "microphone", midi: options.input === "midi", teacher: options.teacher, aloud: options.aloud, width: this.width, ...delay,
+      song: values.song, instrument: this.instrument, microphone: options.input === "microphone", by_microphone: byMicrophone(options.input), midi: options.input === "midi", teacher: options.teacher, aloud: options.aloud, width: this.width, ...delay,
       bars: values.first ? [Number(values.first), Number(values.last)] : null,
       hands: values.hands, mode: values.mode, partner: values.partner, tempo: Math.min(2, Math.max(0.5, Number(values.tempo) || 1)),
     };
   }
 
   #opening() {
-    const number = this.values.lesson && LESSON.exec(this.state.song)?.[1];
-    if (number && !this.options.loop) return ["StartLesson", { number: Number(number) }];
-    return this.options.loop ? ["StartRoutine", { name: "loop" }] : ["StartSession"];
-  }
-
-  #askForInput(inputs) {
-    const choose = (input) => {
-      chooseInput(this.instrument, input);
-      if (!this.signal.aborted) this.again();
-    };
-    const box = dialog("How should Fipple hear you?", h("div.stack", Object.entries(inputs).map(([input, label]) => button(label, () => box.close(input), "large"))));
-    box.addEventListener("close", () => this.signal.aborted || choose(box.returnValue || this.options.input));
+    const { state, values } = this;
+    if (this.options.loop) return ["StartRoutine", { name: "loop" }];
+    if (values.lesson && state.lesson && isAsTheLessonHasIt(state)) return ["StartLesson", { number: state.lesson }];
+    if (values.routine) return ["StartRoutine", { name: values.routine }];
+    return this.item?.openingWith(state) ?? ["StartSession"];
   }
 
   #change(changes) {
@@ -300,7 +330,10 @@ class Practice {
     const { input, aloud, monitor, teacher, letters } = this.options;
     device.write({ aloud, monitor });
     writeLook(changes);
-    chooseInput(this.instrument, input);
+    if ("input" in changes) {
+      saveInput(this.instrument, input);
+      this.#keepInAddress({ input: "" });
+    }
     this.#keepInAddress({ teacher: teacher ? 1 : "", letters: letters ? "yes" : "no" });
     if (REOPENING.some((name) => name in changes)) return this.again();
     this.connection.send("aloud", { aloud });
@@ -314,6 +347,29 @@ class Practice {
     history.replaceState(null, "", link("practice", Object.assign(this.values, changes)));
   }
 
+  #keepSettings() {
+    const { song, instrument, bars: [first, last], hands, mode, tempo, partner } = this.state;
+    this.#keepInAddress({ song, instrument, first, last, hands, mode, tempo, partner });
+  }
+
+  /** The teacher has done that. Only a change to or from the microphone needs a new connection. */
+  #changeInstrument() {
+    const { state, options } = this;
+    const input = inputAfterChange(state, options.input);
+    const reopens = state.acoustic !== (options.input === "microphone");
+    [this.instrument, options.input] = [state.instrument, input];
+    this.#keepInAddress({ input: input === savedInput(state.instrument) ? "" : input });
+    this.#keepSettings();
+    if (reopens) {
+      toast(`You are now on the ${session.instruments[state.instrument]}.`);
+      return setTimeout(() => this.signal.aborted || this.again());
+    }
+    this.controls.showInputs(inputsFor(state.instrument), input);
+    this.#tell("");
+    this.#resize();
+    if (!state.acoustic) this.#openInput();
+  }
+
   #labels() {
     return { letters: this.options.letters, keys: this.options.input === "keys" && this.instrument === "flute" };
   }
@@ -324,34 +380,25 @@ class Practice {
     if (!before) return;
     this.on_pointed(null);
     this.sheet.clearMarks();
-    fill(this.#result);
+    this.outcome.clear();
     fill(this.#advice);
     this.planStep = null;
-    this.#keepInAddress({ step: "" });
+    this.#keepInAddress({ step: "", routine: "" });
   }
 
-  #onwardInPlan() {
-    const { state, planStep, connection } = this;
-    const whole = state.bars[0] <= planStep.first_bar && state.bars[1] >= planStep.last_bar;
-    if (whole && state.mode === "off" && state.partner === "off") return h("a.button.primary", { href: this.nextInPlan }, "Finished! Next lesson");
-    return button("Now with the metronome", () => {
-      connection.call("SelectSegment", { begin: planStep.first_bar, end: planStep.last_bar });
-      connection.call("SetHapticMode", { mode: "off" });
-      connection.call("StartSession");
-    }, "primary");
-  }
-
-  #drill({ first_bar, last_bar }) {
-    const { connection } = this;
-    connection.call("InterruptSession");
-    connection.call("SelectSegment", { begin: first_bar, end: last_bar });
-    connection.call("ModifyTempo", { tempo_multiplier: drillTempo(this.state.tempo) });
-    connection.call("StartSession");
+  #onward({ passed }) {
+    const { state, connection } = this;
+    const planStep = this.item?.task.kind === "plan" ? this.item.task : this.planStep;
+    if (this.values.lesson && state.lesson && !isAsTheLessonHasIt(state)) return wholeLessonButton(connection, state);
+    if (!planStep || !passed) return null;
+    if (!counts(state, planStep)) return metronomeButton(connection, planStep);
+    return !this.item && h("a.button.primary", { href: this.nextInPlan }, "Finished! Next lesson");
   }
 
   #showTransport() {
     const hears = this.options.input !== "microphone" || this.#microphoneReady;
     this.transport.show(this.state, this.connection.ready && hears);
+    this.element.classList.toggle("busy", this.transport.busy);
     this.controls.setConnected(this.connection.ready);
     if (!hears && !this.#tuning.textContent) fill(this.#tuning, audio.context.state === "running" ? "Starting…" : "Tap the page to start");
   }

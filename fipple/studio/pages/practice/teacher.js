@@ -1,14 +1,18 @@
-import { api, query } from "../api.js";
-import { button, fill, guarded, h, icon, problem, tick } from "../dom.js";
+import { api, query, session } from "../api.js";
+import { button, count, fill, guarded, h, icon, problem, tick } from "../dom.js";
 import { face } from "../face.js";
+import { begin } from "../short-practice.js";
 import { audio } from "../sound/audio.js";
 import { record } from "../sound/microphone.js";
 
 const [VOICE_PEAK, PAUSE_MS, LONGEST_MS, PLEASED_MS] = [0.05, 1300, 15000, 2500];
+/** The conversation so far, while the page is being opened again. */
+let carried = null;
 
 export class TeacherPanel {
   #face = face();
   #log = h("div.log", { role: "log", "aria-label": "Conversation", tabindex: 0 });
+  #offer = h("div.row");
   #talk = button([icon("microphone"), "Talk"], () => (this.finish ? this.finish() : this.#listen()), "gold", { "aria-pressed": false });
   #wave = new Float32Array(512);
   #pleasedUntil = 0;
@@ -22,11 +26,14 @@ export class TeacherPanel {
       box.value = "";
     };
     this.connection = connection;
+    if (carried?.learner === session.me.id) fill(this.#log, carried.lines);
+    carried = null;
+    new ResizeObserver(() => (this.#log.scrollTop = this.#log.scrollHeight)).observe(this.#log);
     this.element = h(`section.card.teacher.${options.teacher ? "present" : ""}`,
-      h("div.row", this.#face, h("div.grow", h("h2", "Teacher"),
+      h("div.row.who", this.#face, h("div.grow", h("h2", "Teacher"),
         tick("Teach me", { checked: options.teacher, onchange: ({ target }) => change({ teacher: target.checked }) }),
         options.teacher && tick("Speak aloud", { checked: options.aloud, onchange: ({ target }) => change({ aloud: target.checked }) }))),
-      options.teacher && [this.#log,
+      options.teacher && [this.#log, this.#offer,
         h("div.row", button("Yes", () => this.#say("yes")), button("No", () => this.#say("no")), this.#talk),
         h("form.row.tight", { onsubmit }, box, h("button", { "aria-label": "Send" }, icon("send")))]);
   }
@@ -38,6 +45,18 @@ export class TeacherPanel {
     this.addedAt = performance.now();
     this.#thinking = who === "heard";
     this.#log.scrollTop = this.#log.scrollHeight;
+  }
+
+  carryOver() {
+    carried = { learner: session.me.id, lines: [...this.#log.children] };
+  }
+
+  offerPractice(minutes) {
+    fill(this.#offer, button(`Practise by myself for ${count(minutes, "minute")}`, () => begin(minutes)));
+  }
+
+  withdrawOffer() {
+    fill(this.#offer);
   }
 
   pleased() {

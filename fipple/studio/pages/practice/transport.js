@@ -10,8 +10,9 @@ const COUNTS_BEFORE_RESUMING = 3;
 export class Transport {
   run = null;
   position = 0;
+  #awaiting = false;
   main = button(null, () => this.toggle(), "primary.large");
-  #listen = button([icon("listen"), "Listen"], () => this.connection.call("PlayReference"), "large");
+  #listen = button([icon("listen"), "Listen"], () => this.#start("PlayReference"), "large");
   #stop = button([icon("stop"), "Stop"], () => this.stop(), "large");
   element = h("div.transport", this.main, this.#listen, this.#stop);
   pointable = { start: this.main, listen: this.#listen };
@@ -28,6 +29,7 @@ export class Transport {
 
   show(state = this.state, ready = this.ready) {
     Object.assign(this, { state, ready });
+    if (this.busy || !this.connection.ready) this.answered();
     if (!this.busy) {
       this.run = null;
       audio.release();
@@ -57,8 +59,18 @@ export class Transport {
   }
 
   toggle() {
-    if (!this.busy) return this.connection.call(...this.opening());
+    if (!this.busy) return this.#start(...this.opening());
     return audio.held ? this.#resume() : this.pause();
+  }
+
+  /** The music has started, or has been refused. */
+  answered() {
+    this.#awaiting = false;
+  }
+
+  #start(...call) {
+    if (!this.#awaiting) this.connection.call(...call);
+    this.#awaiting = true;
   }
 
   pause() {

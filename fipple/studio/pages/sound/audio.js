@@ -18,9 +18,11 @@ class Audio {
   #queue = [];
   #keys = new Keys();
   #instruments;
+  #microphones = 0;
 
   get context() {
     if (!this.#context) {
+      this.countMicrophones(0);
       const context = (this.#context = new AudioContext({ latencyHint: "interactive" }));
       this.master = new GainNode(context);
       this.master.connect(context.destination);
@@ -29,6 +31,12 @@ class Audio {
       setInterval(() => this.#pump(), 100);
     }
     return this.#context;
+  }
+
+  /** An iPad in silent mode mutes a page that does not say that it plays. One that says only that gets no microphone. */
+  countMicrophones(change) {
+    this.#microphones += change;
+    if (navigator.audioSession) navigator.audioSession.type = this.#microphones ? "play-and-record" : "playback";
   }
 
   /** `currentTime` moves in jumps. Its latest lead over the system's clock makes it smooth. */

@@ -14,9 +14,11 @@ export async function openMicrophone(hear, { forSpeech = false, lost = () => {} 
   // Speech processing would take a held note for noise, and remove it.
   const processing = { echoCancellation: forSpeech, noiseSuppression: forSpeech, autoGainControl: forSpeech };
   let stream;
+  audio.countMicrophones(1);
   try {
     stream = await navigator.mediaDevices.getUserMedia({ audio: processing });
   } catch (error) {
+    audio.countMicrophones(-1);
     throw problem(REFUSALS[error.name] ?? "The microphone would not open. Close other programs that use it, and try again.");
   }
   await (loaded ??= context.audioWorklet.addModule("/pages/sound/capture-worklet.js"));
@@ -33,6 +35,7 @@ export async function openMicrophone(hear, { forSpeech = false, lost = () => {} 
     node.port.onmessage = null;
     node.port.postMessage("close");
     for (const track of stream.getTracks()) track.stop();
+    audio.countMicrophones(-1);
     audio.master.disconnect(node);
     source.disconnect();
     node.disconnect();
