@@ -172,6 +172,11 @@ class AdjustComfort:
 
 
 @dataclass(frozen=True)
+class TrustDelay:
+    """The microphone's delay has just been measured, so takes no longer work it out."""
+
+
+@dataclass(frozen=True)
 class UseTake:
     """This recording is the instrument from the next session on. With None, the real one is."""
 
@@ -195,6 +200,7 @@ MachineCommand = (
     | FreeFingers
     | Ouch
     | AdjustComfort
+    | TrustDelay
     | UseTake
     | SupplyTake
 )
@@ -206,3 +212,5 @@ class Outcome:
     text: str
     explanation: str = ""
     """The part that is worth showing to somebody who made the call by hand."""
+    held_back: bool = False
+    """The manager answered in the machine's place, and the music starts later if at all."""

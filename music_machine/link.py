@@ -37,6 +37,9 @@ class MachineLink(Protocol):
     def perform(self, command: MachineCommand) -> Outcome:
         """By the time that this returns, listeners have had the events that the command caused."""
 
+    def allow_gloves(self, allowed: bool) -> None:
+        """Whether the wearer has agreed to be moved. Gloves that need it stay still until then."""
+
     def close(self) -> None: ...
 
 
@@ -60,6 +63,9 @@ class LocalMachine:
 
     def step(self) -> bool:
         return False
+
+    def allow_gloves(self, allowed: bool) -> None:
+        """Gloves on screen touch nobody."""
 
     def _dispatch(self, events: list[Event]) -> None:
         for event in events:

@@ -186,6 +186,9 @@ class Machine:
                 if playing := self._session or self._reference:
                     self._events += playing.free_fingers(free, now_s)
                 return "The gloves have let go." if free else "The gloves may guide again."
+            case commands.TrustDelay():
+                self._change(now_s, calibrated=True)
+                return "The sound delay is known."
             case commands.UseTake(take=take):
                 self.take = take
                 return "The instrument is live." if take is None else "A recording is the instrument."

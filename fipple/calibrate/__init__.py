@@ -1,1 +1,1 @@
-"""The walk through a rig's calibration, at a terminal."""
+"""The steps of fitting and calibrating, which the command line and the stage both lead people through."""

@@ -1,27 +1,36 @@
 """Measuring a sensor flute: its touch thresholds, the wearer's breath, and the delay of its input."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
-from fipple import terminal
-from fipple.calibrate.fitting import EndedEarly, ask_or_quit
-from music_machine.audio.clock import SampleClock
-from music_machine.audio.output import SoundOutput
-from music_machine.judging.passage import Click
-from music_machine.rig.bench import Bench
-from music_machine.rig.calibration import LONGEST_INPUT_DELAY_S, FluteSettings
+from fipple.calibrate.boards import Boards
+from fipple.calibrate.speakers import Speakers, play_beats
+from fipple.calibrate.steps import Asker, EndedEarly, Picture, Step
+from music_machine.audio import voices
+from music_machine.rig.calibration import LONGEST_INPUT_DELAY_S, BoardRecord, FluteSettings
+from music_machine.rig.fitting import SensorsRead
 from music_machine.rig.serial_link.messages import Playing, Touch
-from music_machine.rig.serial_link.serial_board import SerialBoard
+from music_machine.rig.state import BoardState
 from songs.errors import BadInput
+
+Measured = TypeVar("Measured")
 
 _LISTEN_S = 1.0
 _BEAT_S = 0.6
 _COUNT_IN, _BEATS = 4, 12
 _FAINTEST_BREATH_PA = 20
+_ON_THE_BEAT = Step(
+    "The flute's delay",
+    "Cover or open a hole on each beat, after four to count you in.",
+    "beats",
+    beats=_COUNT_IN + _BEATS,
+    count_in=_COUNT_IN,
+)
 
 
 def touch_thresholds(open_: Sequence[Sequence[int]], covered: Sequence[Sequence[int]]) -> FluteSettings:
@@ -56,97 +65,95 @@ def input_delay_s(beats_s: Sequence[float], changes_s: Sequence[float]) -> float
     return round(float(np.clip(np.median(answered), 0, LONGEST_INPUT_DELAY_S)), 3)
 
 
-@contextmanager
-def _faults_shown() -> Iterator[None]:
-    """So that the step can be tried again."""
-    try:
-        yield
-    except EndedEarly:
-        raise
-    except BadInput as fault:
-        terminal.say(str(fault))
-
-
-def _beat_time() -> list[float]:
-    """Shows the beats, and clicks them if there is sound. Returns their times."""
-    clock, beats_s = SampleClock(0.0), []
-    clicks = [Click(1 + beat * _BEAT_S, beat % 4 + 1) for beat in range(_COUNT_IN + _BEATS)]
-    with ExitStack() as leaving:
-        sound = None
-        with suppress(BadInput):
-            sound = leaving.enter_context(closing(SoundOutput(clock)))
-        origin_s = clock.now_s()
-        if sound:
-            sound.mixer.schedule_metronome(origin_s, clicks)
-        for click in clicks:
-            time.sleep(max(0.0, origin_s + click.at_s - clock.now_s()))
-            beats_s.append(origin_s + click.at_s - clock.offset_s)
-            print(click.beat if len(beats_s) <= _COUNT_IN else "●", end=" ", flush=True)
-        time.sleep(_BEAT_S / 2)
-    print()
-    return beats_s
-
-
 class FluteMeter:
     """Leads a player through the measurements of a sensor flute."""
 
-    def __init__(self, bench: Bench, board: SerialBoard) -> None:
-        self._bench = bench
-        self._board = board
-        self._heard: list[tuple[float, Playing | Touch]] = []
-        board.watch_sensors = lambda reading, at_s: self._heard.append((at_s, reading))
+    def __init__(self, asker: Asker, boards: Boards, speakers: Speakers, flute: BoardState) -> None:
+        self._asker = asker
+        self._boards = boards
+        self._speakers = speakers
+        self._flute = flute
+        self._heard: list[SensorsRead] = []
+        boards.watch_sensors(self._hear)
 
     def measure(self) -> FluteSettings:
+        if fault := self._flute.condition.fault:
+            raise BadInput(fault)
         self._use(FluteSettings())
-        while True:
-            with _faults_shown():
-                touch = touch_thresholds(
-                    self._touch("Hold the flute with every hole open"), self._touch("Cover all six holes")
-                )
-                break
+        touch = self._until_it_works(
+            lambda: touch_thresholds(
+                self._touch("Hold the flute with every hole open", "open"),
+                self._touch("Cover all six holes", "covered"),
+            )
+        )
         self._use(touch)
-        while True:
-            with _faults_shown():
-                breath = breath_thresholds(
-                    self._breath("softly, for a low note"), self._breath("hard, for a high note")
-                )
-                break
-        delay_s = 0.0
-        while (
-            ask_or_quit("Cover or open a hole on each beat, after four to count you in. Enter, or s skips:")
-            != "s"
-        ):
-            with _faults_shown():
-                delay_s = self._delay_s()
-                break
+        breath = self._until_it_works(
+            lambda: breath_thresholds(
+                self._breath("Blow softly, for a low note", "soft"),
+                self._breath("Blow hard, for a high note", "hard"),
+            )
+        )
+        delay_s = self._until_it_works(self._delay_s)
         return FluteSettings.model_validate(touch.model_dump() | breath | {"input_delay_s": delay_s})
 
+    def _until_it_works(self, measure: Callable[[], Measured]) -> Measured:
+        while True:
+            try:
+                return measure()
+            except EndedEarly:
+                raise
+            except BadInput as fault:
+                self._asker.say(str(fault))
+
+    def _hear(self, read: SensorsRead) -> None:
+        if read.place == self._flute.place:
+            self._heard.append(read)
+
     def _use(self, settings: FluteSettings) -> None:
-        record = self._board.record.model_copy(update={"flute": settings, "wearers": {}})
-        self._bench.do(lambda: self._board.fit(record))
+        record = self._flute.record.model_copy(update={"flute": settings, "wearers": {}})
+        self._boards.fit(self._flute.place, record)
 
-    def _listen(self, instruction: str) -> list[Playing | Touch]:
-        ask_or_quit(f"{instruction}, press Enter, and keep it so for a second:")
+    def _listen(self, instruction: str, picture: Picture) -> list[Playing | Touch]:
+        step = Step("The flute", f"{instruction}, and keep it so for a second.", picture, go_label="Measure")
+        self._asker.ask(replace(step, answers=("go",)))
         self._heard = []
-        time.sleep(_LISTEN_S)
-        return [reading for _, reading in self._heard]
+        self._asker.show(step)
+        self._asker.wait(_LISTEN_S)
+        return [read.reading for read in self._heard.copy()]
 
-    def _touch(self, instruction: str) -> list[tuple[int, ...]]:
-        if readings := [
-            reading.readings for reading in self._listen(instruction) if isinstance(reading, Touch)
-        ]:
+    def _touch(self, instruction: str, picture: Picture) -> list[tuple[int, ...]]:
+        heard = self._listen(instruction, picture)
+        if readings := [reading.readings for reading in heard if isinstance(reading, Touch)]:
             return readings
-        raise BadInput("The flute has stopped answering. Check its cable, type q, and calibrate again.")
+        raise BadInput("The flute has stopped answering. Check its cable, end this, and begin again.")
 
-    def _breath(self, manner: str) -> float:
-        heard = self._listen(f"Blow {manner}")
+    def _breath(self, instruction: str, picture: Picture) -> float:
+        heard = self._listen(instruction, picture)
         return float(
             np.median([reading.breath_pa for reading in heard if isinstance(reading, Playing)] or [0])
         )
 
     def _delay_s(self) -> float:
-        self._heard = []
-        beats_s = _beat_time()
-        holes = [(at_s, reading.holes) for at_s, reading in self._heard if isinstance(reading, Playing)]
+        if self._asker.ask(replace(_ON_THE_BEAT, answers=("go", "skip"))) == "skip":
+            return self._flute.record.flute.input_delay_s
+        self._heard, speakers = [], self._speakers
+        due_s = play_beats(
+            self._asker, speakers, _ON_THE_BEAT, voices.click(speakers.rate, True), _BEAT_S, True
+        )
+        offset_s = speakers.now_s() - time.perf_counter()
+        holes = [(r.at_s, r.reading.holes) for r in self._heard.copy() if isinstance(r.reading, Playing)]
         changes_s = [at_s for (_, before), (at_s, after) in pairwise(holes) if before != after]
-        return input_delay_s(beats_s[_COUNT_IN:], changes_s)
+        return input_delay_s([at_s - offset_s for at_s in due_s[_COUNT_IN:]], changes_s)
+
+
+def with_flute(record: BoardRecord, wearer: str, flute: FluteSettings) -> BoardRecord:
+    """It serves those who have not been measured, too."""
+    own = record.wearer(wearer).model_copy(update={"flute": flute})
+    return record.with_wearer(wearer, own).model_copy(update={"flute": flute})
+
+
+def flute_in_words(flute: FluteSettings) -> str:
+    return (
+        f"The flute sounds from {flute.sounds_above_pa:.0f} Pa, and an octave up from "
+        f"{flute.high_above_pa:.0f} Pa. Its delay is {1000 * flute.input_delay_s:.0f} ms."
+    )

@@ -40,6 +40,8 @@ def run_workshop(
     options: Options,
 ) -> None:
     name = checked_name(learner)
+    if options.kiosk:
+        _check_kiosk(name, kept_audio, options)
     library = open_library(learner=name)
     setup = setup.for_lesson(lesson_settings(song, library))
     score = None if song is None else find_song(song, library, choice, keep=bool(name))
@@ -53,21 +55,23 @@ def run_workshop(
         if speaks:
             options = replace(options, voice=read_voice_settings(listen, kept_audio, library))
         if not options.headless:
-            options = replace(options, learners=known_names())
+            options = replace(options, learners=() if options.kiosk else known_names())
         server, budget = server_for(teacher_kind, name), token_budget()
-        attendee = attendee_named(name)
+        attendee = Attendee(name) if options.kiosk else attendee_named(name)
         teacher, transcript = choose_teacher(server, attendee, library), Transcript(name)
         teaching = Teaching(teacher, song is not None, setup != PlayerSetup(), budget)
         with open_local(
             options, replace(state, levels=levels or state.levels), library, attendee, teaching
         ) as room:
-            room.journal.watch(transcript.show)
+            if not options.kiosk:
+                room.journal.watch(transcript.show)
             _teach(room, teacher, microphone, options)
         transcript.sum_up()
         if not (room.stage and room.stage.next_learner):
             return
         name = None if is_guest(room.stage.next_learner) else room.stage.next_learner
-        microphone, levels, options = None, room.machine.state.levels, replace(options, mic=None)
+        microphone, options = None, replace(options, mic=None)
+        levels = None if options.kiosk else room.machine.state.levels
         setup = replace(setup, partner=setup.partner_wanted, backing=None)
         # The next learner gets neither the own songs of the last, nor one that is on the stand.
         private, library = bool(score and library.is_own(score.title)), library_of(name, library)
@@ -75,6 +79,19 @@ def run_workshop(
             song, score, setup = None, None, replace(setup, partner=None)
         elif score:
             library.borrow(score)
+
+
+def _check_kiosk(name: str | None, kept_audio: Path | None, options: Options) -> None:
+    if options.headless:
+        raise BadInput("A kiosk needs its window. Leave out --kiosk or --headless.")
+    keeping = {
+        "--learner": name and not is_guest(name),
+        "--journal": options.journal,
+        "--keep-audio": kept_audio,
+    }
+    for option, given in keeping.items():
+        if given:
+            raise BadInput(f"A kiosk keeps nothing of its visitors. Leave out --kiosk or {option}.")
 
 
 def _teach(

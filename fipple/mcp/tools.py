@@ -117,7 +117,11 @@ class Tools:
     def _wait(self) -> str:
         machine = self.room.machine
         if self.room.stage:
-            wait_until(lambda: machine.state.activity == "idle", _LONGEST_WAIT_S)
+            consent = self.room.workshop.consent
+            wait_until(lambda: self.room.workshop.inbox.empty, 0.3)
+            wait_until(
+                lambda: machine.state.activity == "idle" and not consent.holds_the_lesson, _LONGEST_WAIT_S
+            )
             wait_until(lambda: bool(self._news), 0.3)
         else:
             self.room.workshop.settle()

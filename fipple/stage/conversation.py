@@ -55,8 +55,10 @@ class Conversation:
         match line:
             case SpeechLine() if self._still_speaking and len(self.entries[-1].text) < _LONGEST_BUBBLE:
                 self.entries[-1].text += " " + line.text
+                self._still_speaking = not line.text.endswith("?")
             case SpeechLine():
                 self.add("teacher", line.text)
+                self._still_speaking = not line.text.endswith("?")
             case ToldLine():
                 self._still_speaking = False
             case PracticeEndedLine() if self._teacher:

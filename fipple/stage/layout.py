@@ -33,11 +33,11 @@ def lay_out(window: FRect) -> Areas:
 
 def draw_title(painter: Painter, area: FRect, state: MachineState, learner: str) -> None:
     for size in _TITLE_SIZES:
-        title = painter.fitted(state.song.title, size, area.width - 600, bold=True)
+        title = painter.fitted(state.song.title, size, area.width - 620, bold=True)
         if title == state.song.title:
             break
     end = painter.text(title, (area.left + 6, area.centery), size, bold=True).right
     pace = f"{state.beats_per_minute:.0f} bpm" if state.haptics.timing == "fixed" else "your own pace"
     pace = pace if state.partner == "off" else state.partner
-    details = painter.fitted("  ·  ".join(filter(None, (learner, pace))), 15, area.right - 424 - end)
+    details = painter.fitted("  ·  ".join(filter(None, (learner, pace))), 15, area.right - 456 - end)
     painter.text(details, (end + 16, area.centery + 3), 15, theme.QUIET)

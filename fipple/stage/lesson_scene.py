@@ -12,6 +12,7 @@ from fipple.stage.controls import draw_controls
 from fipple.stage.exercises_panel import ExercisesPanel
 from fipple.stage.keys import Keys
 from fipple.stage.learner_picker import LearnerPicker
+from fipple.stage.question_card import draw_question
 from fipple.stage.scene import Backstage, Scene
 from fipple.stage.score_view import ScoreView
 from fipple.stage.settings_panel import draw_settings
@@ -26,11 +27,13 @@ from songs.flute import Fingering
 ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 _TALK_KEY = pygame.K_F1
 
-Panel = Literal["score", "songs", "exercises", "settings", "learner"]
+Panel = Literal["score", "songs", "exercises", "settings", "learner", "devices"]
 
 
 class LessonScene(Scene):
     """The stage as a learner has it, with all its controls."""
+
+    _PANELS: tuple[Panel, ...] = ("songs", "exercises", "settings")
 
     def __init__(self, backstage: Backstage) -> None:
         super().__init__(backstage)
@@ -78,17 +81,24 @@ class LessonScene(Scene):
 
     def _draw_header(self, area: FRect) -> None:
         super()._draw_header(area)
-        panels: list[Panel] = ["settings", "exercises", "songs", "learner"]
-        for place, panel in enumerate(panels if self._learners else panels[:-1]):
+        for place, panel in enumerate(reversed(self._PANELS)):
             locked = panel in ("songs", "learner") and self.performance.state.activity == "practice"
             self.painter.button(
-                FRect(area.right - 96 - 102 * place, area.top, 96, area.height),
+                self._header_place(area, place),
                 panel.capitalize(),
                 None if locked else partial(self._toggle, panel),
                 theme.ACCENT if self._panel == panel else None,
+                size=15,
             )
 
+    def _header_place(self, area: FRect, from_the_right: int) -> FRect:
+        return FRect(area.right - 84 - 90 * from_the_right, area.top, 84, area.height)
+
     def _draw_centre(self, area: FRect, shown_s: float) -> None:
+        self._draw_panel(area, shown_s)
+        draw_question(self.painter, area, self._workshop.consent, self._machine.rig.how_to_arm)
+
+    def _draw_panel(self, area: FRect, shown_s: float) -> None:
         if self._panel == "songs":
             self._picker.draw(self.painter, area)
         elif self._panel == "learner" and self._learners:

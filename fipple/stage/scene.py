@@ -68,7 +68,8 @@ class Scene(ABC):
         self._chart = Chart()
         self._drag: Callable[[Point], object] | None = None
         self._lines: SimpleQueue[Line] = SimpleQueue()
-        self._closed = self._live = self._has_drawn = self._full_screen = False
+        self._closed = self._live = self._has_drawn = False
+        self._full_screen = pygame.display.is_fullscreen()
 
     def hear_journal(self, line: Line) -> None:
         self._lines.put(line)
@@ -193,7 +194,10 @@ class Scene(ABC):
             self._machine.send(Pose(robot.mood))
 
     def _draw_latch(self, place: FRect) -> None:
-        if self._machine.rig.gloves == "held":
+        consent = self._workshop.consent
+        if self._machine.rig.gloves != "none" and consent.standing == "declined":
+            self.painter.button(place, "Gloves off · Ask again", consent.reconsider, size=14)
+        elif self._machine.rig.gloves == "held":
             held = "One held" if self._machine.rig.half_armed else "Gloves held"
             self.painter.button(place, f"{held} · F2 arms", self._resume_gloves, theme.STOP, size=14)
         elif self._machine.rig.gloves == "armed":

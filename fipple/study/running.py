@@ -111,7 +111,7 @@ class Visit:
         server = server_for("gpt") if conductor.condition.teacher == "gpt" else None
         teacher = StudyTeacher(conductor, self.library, server)
         teaching = Teaching(teacher, token_budget=token_budget(), lock=conductor.lock)
-        attendee = Attendee(folder.wearer(self.participant))
+        attendee = Attendee(folder.wearer(self.participant), has_worn_gloves=record.has_worn_gloves)
         with (
             prompts.replaced_by(conductor.condition.prompts),
             open_local(

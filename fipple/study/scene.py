@@ -70,7 +70,7 @@ class StudyScene(LessonScene):
                 FRect(area.right - 246, area.top, 144, area.height), "Pause gloves", conductor.pause_gloves
             )
 
-    def _draw_centre(self, area: FRect, shown_s: float) -> None:
+    def _draw_panel(self, area: FRect, shown_s: float) -> None:
         task, draw = self._conductor.task, partial(self._card.draw, self.painter, area)
         if task and task.as_begun != self._shown:
             self._shown, self._chosen = task.as_begun, None

@@ -1,5 +1,6 @@
 """Puts machine, manager, voice, journal and stage together, and takes them down again on every way out."""
 
+import os
 import secrets
 import sys
 import threading
@@ -76,6 +77,8 @@ class Options:
     """An assistant teaches from outside."""
     learners: tuple[str, ...] | None = None
     """With these, the host can hand over to another learner, and the window outlasts the workshop."""
+    kiosk: bool = False
+    """Every visitor is a guest, of whom nothing is written or printed."""
 
     @property
     def is_virtual(self) -> bool:
@@ -120,12 +123,16 @@ def open_local(
     player: Player | None = None,
 ) -> Iterator[LocalWorkshop]:
     outputs.check_journal(options.journal, options.take, options.mic)
-    journal_path = options.journal or new_journal_path()
+    journal_path = Path(os.devnull) if options.kiosk else options.journal or new_journal_path()
     delays = read_delays()
     state, take = replace(attendee.suited(state), calibrated=delays.round_trip_s is not None), None
     if options.take:
         state, take = with_take(state, options.take, delays)
     rig = read_rig_settings(options.boards, attendee.name, options.headless)
+    if teaching or options.assisted:
+        # A host rehearses on the stage with simulated gloves. A program that drives those is not asked.
+        hosted = options.learners is not None and options.scene is None
+        rig = replace(rig, consent_for="all" if hosted else "real", fits_here=hosted)
     virtual = VirtualMachine(state, take or SILENCE) if options.is_virtual else None
     live = None if virtual else _start_machine(options, state, take, rig, delays)
     machine = virtual or live
@@ -136,7 +143,8 @@ def open_local(
             if not options.headless:
                 _open_window(options, leaving)
             journal = outputs.open_journal(journal_path)
-            journal.watch(show_notices)
+            if not options.kiosk:
+                journal.watch(show_notices)
             inbox = Inbox(journal, machine.now_s)
             voice = _voice_of(options, live, inbox, attendee.name) if live else None
             if teaching and options.voice:
@@ -154,6 +162,7 @@ def open_local(
                 input_filter=input_filter,
                 player=player,
                 assisted=options.assisted,
+                hears=lambda: bool(voice and voice.hears and voice.situation.addressing in ("any", "name")),
             )
             unless_opened.pop_all()
         _see_to_its_end(workshop, attendee, leaving)
@@ -166,7 +175,7 @@ def open_local(
                 note_listener = NoteListenerProcess(live, environment.home() / "listening.log", inbox.notice)
                 leaving.callback(note_listener.close)
             if not options.headless:
-                from fipple.stage import lesson_scene, scene
+                from fipple.stage import scene
 
                 kept = attendee.on_record.kept("routine") if attendee.on_record else []
                 backstage = scene.Backstage(
@@ -180,7 +189,7 @@ def open_local(
                     tuple(item.name for item in kept),
                     options.learners,
                 )
-                stage = (options.scene or lesson_scene.LessonScene)(backstage)
+                stage = _scene_for(options)(backstage)
                 journal.watch(stage.hear_journal)
             live.start()
             if options.boards.named:
@@ -188,6 +197,18 @@ def open_local(
             if note_listener and state.acoustic and not teaching:
                 wait_until(lambda: note_listener.ready or note_listener.deaf, _LISTENER_READY_WITHIN_S)
         yield LocalWorkshop(machine, workshop, journal, voice, stage, virtual)
+
+
+def _scene_for(options: Options) -> "Callable[[Backstage], Scene]":
+    from fipple.stage.host_scene import HostScene
+    from fipple.stage.kiosk_scene import KioskScene
+    from fipple.stage.lesson_scene import LessonScene
+
+    if options.scene:
+        return options.scene
+    if options.kiosk:
+        return KioskScene
+    return LessonScene if options.learners is None else HostScene
 
 
 def _seen_as(surroundings: Surroundings, options: Options, player: Player | None) -> Surroundings:

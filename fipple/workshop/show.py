@@ -21,7 +21,7 @@ from manager.script.show import Show, rehearse
 from manager.script.text import LineFault, Script
 from manager.simulated.slips import take_with
 from manager.voice.hearing.turns import Addressing
-from manager.workshop.workshop import Teaching
+from manager.workshop.workshop import Teaching, Workshop
 from music_machine.instruments.take import SILENCE, Take
 from music_machine.state import MachineState
 from songs.errors import BadInput
@@ -79,7 +79,7 @@ def perform(
                 )
             )
         else:
-            room.workshop.run_script(sys.stdin if then_live and sys.stdin else ())
+            _run_headless(room.workshop, then_live)
     transcript.sum_up()
 
 
@@ -92,6 +92,18 @@ def record(show: Show, library: Library, journal: Path, take: Path | None) -> No
     player = None if take else partial(_simulated_take, director, True)
     with open_local(options, state, library, actor, teaching, input_filter=director, player=player) as room:
         room.workshop.run_script(())
+
+
+def _run_headless(workshop: Workshop, then_live: bool) -> None:
+    """A script cannot answer for the wearer of real gloves, so standard input does."""
+    workshop.settle()
+    while question := workshop.consent.question:
+        if line := sys.stdin.readline() if sys.stdin else "":
+            workshop.inbox.say(line)
+        else:
+            workshop.consent.answer(question, None)
+        workshop.settle()
+    workshop.run_script(sys.stdin if then_live and sys.stdin else ())
 
 
 def _simulated_take(director: Director, unattended: bool, state: MachineState) -> Take:

@@ -71,6 +71,12 @@ class ComfortRule:
         meaning = meaning_of(text, (), self._teacher_name)
         return self._protect(meaning.sore, state) if meaning.discomfort else []
 
+    def complaint(self, state: MachineState) -> Ruling:
+        """For a no to a question about comfort that was not this rule's own."""
+        ruling = self._after_discomfort(Meaning(discomfort=True), state)
+        self.voice_dismissed()
+        return ruling
+
     def turn(
         self, heard: Heard, state: MachineState, question_was_heard: bool, teacher_asked: str = ""
     ) -> Ruling:

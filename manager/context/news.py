@@ -81,6 +81,24 @@ class GlovesChanged:
 
 
 @dataclass(frozen=True)
+class Aside:
+    """The manager speaks of the gloves between the teacher's turns. It replaces one that is not yet said."""
+
+    statement: str = ""
+    question: str = ""
+    teacher_waits: bool = False
+    """Until another aside, or until the learner says something that is for the teacher."""
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The learner's answer to an aside's question. No teacher may take it for the answer to its own."""
+
+    text: str
+    last_word_s: float | None = None
+
+
+@dataclass(frozen=True)
 class ComfortByHand:
     result: str
 
@@ -104,7 +122,9 @@ class Cued:
 
 
 MachineNews = PracticeStarted | Progress | PracticeEnded | ReferenceEnded | RoutineEnded | Notice
-News = Arrived | Attached | Heard | GlovesChanged | ByHand | ComfortByHand | Silence | Cued | MachineNews
+News = (
+    Arrived | Attached | Heard | GlovesChanged | Aside | ByHand | ComfortByHand | Silence | Cued | MachineNews
+)
 
 
 def settings_in_words(state: MachineState) -> str:
@@ -181,6 +201,8 @@ def in_words(news: News, learner: str, state: MachineState) -> str:
                 [prompts.message("gloves_question", question=quoted(news.question))] if news.question else []
             )
             return " ".join([told, *asked, *comfort_in_words(state)])
+        case Aside():
+            return prompts.message("gloves_changed", statement=quoted(news.statement))
         case ByHand(result=result) | ComfortByHand(result=result):
             return prompts.message("by_hand", change=result)
         case Silence(seconds=seconds):

@@ -14,7 +14,17 @@ from dataclasses import replace
 from itertools import count
 
 import prompts
-from manager.context.news import Arrived, Attached, ByHand, GlovesChanged, Heard, News, in_words
+from manager.context.news import (
+    Answered,
+    Arrived,
+    Aside,
+    Attached,
+    ByHand,
+    GlovesChanged,
+    Heard,
+    News,
+    in_words,
+)
 from manager.context.recap import Recap
 from manager.dialogue import actions
 from manager.dialogue.actions import (
@@ -57,7 +67,7 @@ MOST_FAULTY_REPLIES_RUNNING = 4
 GAVE_UP = "The teacher lost its way, so its turn was ended. Speak again, or restart with --teacher coach."
 
 Answer = ReplyEnded | Said | SpeechEnded | CallFinished | MusicStopped
-Input = News | StateChanged | NoteOn | Piece | Voice | Answer
+Input = News | Answered | StateChanged | NoteOn | Piece | Voice | Answer
 
 
 class Dialogue:
@@ -82,7 +92,7 @@ class Dialogue:
         self._stopping = False
         self._unrecorded_speech = ""
         self._news_to_repeat: tuple[News, ...] = ()
-        self._turns_unrecorded: list[Heard] = []
+        self._turns_unrecorded: list[Heard | Answered] = []
         self._cut_short = False
         self._last_call_ok = False
         self._owes_answer = False
@@ -91,7 +101,10 @@ class Dialogue:
         self._tokens_used = 0
         self._statement = self._question = ""
         """The manager's own words about the gloves. They open and close the teacher's next turn."""
-        self._putting_question = self._teacher_muted = False
+        self._putting_question = self._teacher_muted = self._teacher_waits = False
+        self._aside: Aside | None = None
+        self._aside_reply: Reply | None = None
+        self._asides_question = ""
         self.question_was_heard = False
         """That question is the last thing that the learner has heard, so a bare yes answers it."""
 
@@ -105,7 +118,7 @@ class Dialogue:
 
     @property
     def deadline_s(self) -> float:
-        free = self.waiting and not self._floor.taken
+        free = self.waiting and not (self._floor.taken or self._teacher_waits)
         return self._agenda.due_s(self._state.activity, self._free_timing) if free else math.inf
 
     def handle(self, inputs: Iterable[Input], now_s: float) -> list[Action]:
@@ -117,9 +130,11 @@ class Dialogue:
         while self._turns_unrecorded and not (self._reply and self._reply.was_cut_off):
             turn = self._turns_unrecorded.pop(0)
             self._record(HeardLine(turn.text, turn.last_word_s))
-        if self.waiting and (draft := self._floor.take_draft()):
+        if self.waiting and (draft := self._floor.take_draft()) and not self._teacher_waits:
             self._anticipate(draft)
-        if self.waiting and not self._floor.taken:
+        if self._aside and self.waiting and not self._floor.taken and self._state.activity == "idle":
+            self._speak_aside(self._aside, now_s)
+        if self.waiting and not (self._floor.taken or self._teacher_waits):
             self._agenda.notice_silence(now_s, self._state.activity, self._free_timing)
             if self.deadline_s <= now_s:
                 self._asks = self._faulty_replies = 0
@@ -139,6 +154,8 @@ class Dialogue:
     def _take_in(self, item: Input, now_s: float) -> None:
         if isinstance(item, News):
             self._hear_of(item, now_s)
+        elif isinstance(item, Answered):
+            self._take_turn(item)
         elif isinstance(item, StateChanged):
             before, self._state = self._state, item.state
             if before.instrument != item.state.instrument:
@@ -197,12 +214,14 @@ class Dialogue:
             self._history.begin_with(preamble_for(self._state.instrument, news))
         elif isinstance(news, GlovesChanged):
             self._note_gloves(news)
+        elif isinstance(news, Aside):
+            self._aside = news if news.statement else None
+            self._teacher_waits, self.question_was_heard = news.teacher_waits, False
+            self._agenda.teacher_waits(now_s)
         elif isinstance(news, Heard):
+            self._aside, self._teacher_waits = None, False
             self._stop_music()
-            self._cut_off()
-            self._turns_unrecorded.append(news)
-            # Typed words too: they must get through, even if the microphone died in mid-sentence.
-            self._out += self._floor.give_back()
+            self._take_turn(news)
         elif isinstance(news, ByHand) and isinstance(news.command, InterruptSession):
             self._news_to_repeat = ()
             self._cut_off()
@@ -210,7 +229,15 @@ class Dialogue:
         if self._is_worth_telling(news):
             self._agenda.add(news, now_s)
 
+    def _take_turn(self, turn: Heard | Answered) -> None:
+        self._cut_off()
+        self._turns_unrecorded.append(turn)
+        # Typed words too: they must get through, even if the microphone died in mid-sentence.
+        self._out += self._floor.give_back()
+
     def _is_worth_telling(self, news: News) -> bool:
+        if isinstance(news, Aside):
+            return bool(news.statement)
         if self._state.routine:
             # The machine leads it by itself, so the teacher is told only of its takes and its end.
             return not isinstance(news, PracticeStarted | Progress | ReferenceEnded)
@@ -298,6 +325,9 @@ class Dialogue:
 
     def _conclude(self, reply: Reply, now_s: float) -> None:
         self._reply, self._putting_question = None, False
+        if reply is self._aside_reply:
+            self._end_aside(reply, now_s)
+            return
         messages = reply.messages()
         for message in messages:
             self._history.add(message)
@@ -333,10 +363,28 @@ class Dialogue:
         self._agenda.teacher_waits(now_s)
         question, self._question, self._teacher_muted = self._question, "", False
         if question and self._state.activity == "idle":
-            self._reply, self._putting_question = Reply(self._spare_ids), True
-            self._reply.add(Speech(question))
-            self._reply.end()
-            self._reply.waits = True
+            self._reply, self._putting_question = self._own_reply(question), True
+            self._carry_on(self._reply, now_s)
+
+    def _own_reply(self, words: str) -> Reply:
+        reply = Reply(self._spare_ids)
+        reply.add(Speech(words))
+        reply.end()
+        reply.waits = True
+        return reply
+
+    def _speak_aside(self, aside: Aside, now_s: float) -> None:
+        self._aside, self._asides_question = None, aside.question
+        self._reply = self._aside_reply = self._own_reply(aside.statement)
+        self._carry_on(self._reply, now_s)
+
+    def _end_aside(self, reply: Reply, now_s: float) -> None:
+        """It stays out of the history, since the teacher is told of it as news."""
+        question, self._asides_question = self._asides_question, ""
+        self._agenda.teacher_waits(now_s)
+        if question and self._teacher_waits and not (reply.was_cut_off or self._aside):
+            self._reply = self._aside_reply = self._own_reply(question)
+            self._putting_question = True
             self._carry_on(self._reply, now_s)
 
     def _ask(self, refusals: tuple[str, ...] = (), if_no_news: str = "") -> None:

@@ -12,7 +12,7 @@ from manager.functions.catalogue import function_of
 from manager.functions.own import OwnFunction
 from manager.functions.recordings import Recordings
 from manager.functions.resources import Player, Resources
-from manager.functions.start_gate import StartGate
+from manager.functions.start_gate import HoldBack, StartGate
 from manager.functions.take_recorder import TakeRecorder
 from music_machine.commands import Command, InterruptSession, Outcome
 from music_machine.link import MachineLink
@@ -53,11 +53,16 @@ class Dispatcher:
     def stops(self) -> int:
         return self._gate.stops
 
+    def ask_before_starts(self, hold_back: HoldBack) -> None:
+        self._gate.hold_back = hold_back
+
     def carry_out(self, call: Command, stops: int | None = None, by_hand: bool = False) -> Outcome:
         """`stops` is their count when the call was made. After a later stop, it starts no music."""
         if isinstance(call, InterruptSession):
             self._gate.count_stop()
-        self._gate.begin_call(self.stops if stops is None else stops)
+        self._gate.begin_call(
+            lambda later: self.carry_out(call, later, by_hand), self.stops if stops is None else stops
+        )
         function = function_of(call)
         try:
             if self._lock and not isinstance(call, InterruptSession):

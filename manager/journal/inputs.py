@@ -28,6 +28,7 @@ _PLAIN: tuple[type, ...] = (
         commands.FreeFingers,
         commands.Ouch,
         commands.AdjustComfort,
+        commands.TrustDelay,
         commands.SeatPartner,
         commands.RunRoutine,
         commands.RunLadder,
@@ -38,6 +39,7 @@ _PLAIN: tuple[type, ...] = (
         Sustain,
         events.Notice,
     ),
+    *(news.Aside, news.Answered),
     *(news.Arrived, news.Attached, news.Heard, news.Cued, news.GlovesChanged, news.ComfortByHand),
     *(
         interface.Text,

@@ -245,7 +245,7 @@ class _Rerun:
     def _check_answer(self, recorded: Outcome) -> None:
         # A machine that died could not answer.
         answered = self._asked is not None and (recorded.ok or (self._outcomes and self._machine))
-        if answered and recorded not in self._outcomes:
+        if answered and not recorded.held_back and recorded not in self._outcomes:
             now = _quote(self._outcomes[0].text) if self._outcomes else "nothing"
             raise _OutOfStep(f"the machine answered {_quote(recorded.text)}, and now answers {now}")
 

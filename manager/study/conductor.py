@@ -178,6 +178,11 @@ class Conductor:
 
     def _require_gloves(self) -> None:
         rig = self._machine.rig
+        if self._workshop.consent.standing == "declined":
+            self.deviate("refused", "participant", "They have not agreed to be moved by the gloves.")
+            raise BadInput(
+                "This part needs the gloves, and you said no. Ask for the gloves, or leave the study."
+            )
         if rig.gloves == "held":
             raise BadInput(f"The gloves are held, so they would not guide. {rig.how_to_arm}".strip())
         if rig.gloves == "none" and self.protocol.real_gloves and not self.record.enrolment.simulated:

@@ -143,5 +143,11 @@ class Record:
         return [entry for entry in self.all(kind) if (entry.order, entry.phase) == (order, phase)]
 
     @property
+    def has_worn_gloves(self) -> bool:
+        """A second take with them starts only once the first was found comfortable."""
+        takes = (played.facts for played in self.all(Played))
+        return sum(take.gloves == "armed" and take.notes_guided > 0 for take in takes) > 1
+
+    @property
     def comfort(self) -> ComfortKept:
         return next(reversed(self.all(ComfortKept)), ComfortKept(comfort=Comfort(), paused=False))

@@ -24,6 +24,12 @@ class Attendee:
     recordings: Recordings | None = None
     plans: Path | None = None
     has_gloves: bool = True
+    has_worn_gloves: bool = False
+    """For somebody who is not stored, and has found them comfortable before."""
+
+    @property
+    def is_accustomed(self) -> bool:
+        return self.stored.comfort().accustomed if self.stored else self.has_worn_gloves
 
     @property
     def on_record(self) -> "Learner | None":

@@ -58,6 +58,22 @@ class ComfortKeeper:
             self._remember(before, self._machine.state.comfort)
         return outcome
 
+    def forget_turn(self) -> None:
+        """Its words were an answer for somebody else."""
+        self._draft = self._said = ""
+        self._rule.voice_dismissed()
+
+    def complain(self) -> str:
+        """As if the learner had, in words. Returns what they are to be told."""
+        ruling = self._rule.complaint(self._machine.state)
+        for command in ruling.commands:
+            self.perform(command)
+        return ruling.statement
+
+    def note_accustomed(self) -> None:
+        comfort = self._machine.state.comfort
+        self._remember(comfort, comfort.model_copy(update={"accustomed": True}))
+
     def _rule_on(self, heard: Heard, question_was_heard: bool) -> Iterator[GlovesChanged]:
         questions = _QUESTION.findall(self._said)
         self._draft = self._said = ""

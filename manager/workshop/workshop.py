@@ -12,7 +12,7 @@ import prompts
 from learner.notebook import Notebook
 from learner.paths import repertoire_in
 from manager.comfort.rule import ComfortRule
-from manager.context.news import Arrived, Attached, ByHand, ComfortByHand, Heard, Surroundings
+from manager.context.news import Arrived, Aside, Attached, ByHand, ComfortByHand, Heard, Surroundings
 from manager.dialogue import actions
 from manager.dialogue.actions import Action
 from manager.dialogue.dialogue import Dialogue, Input
@@ -29,6 +29,7 @@ from manager.workshop.attendee import Attendee
 from manager.workshop.call_queue import CallQueue
 from manager.workshop.closing_note import write_closing_note
 from manager.workshop.comfort_keeper import ComfortKeeper
+from manager.workshop.consent_keeper import ConsentKeeper, Room
 from manager.workshop.inbox import FromTeacher, Inbox, Mail
 from music_machine.commands import (
     AdjustComfort,
@@ -92,8 +93,12 @@ class Workshop:
         input_filter: InputFilter | None = None,
         player: Player | None = None,
         assisted: bool = False,
+        hears: Callable[[], bool] = lambda: False,
     ) -> None:
-        """If it is `assisted`, somebody outside teaches by hand, as over MCP."""
+        """If it is `assisted`, somebody outside teaches by hand, as over MCP.
+
+        `hears` tells whether speech is being listened to.
+        """
         self.machine, self.inbox, self.input_filter = machine, inbox, input_filter
         self._journal, self._teaching, self.speech = inbox.journal, teaching, speech or TextOnlySpeech()
         self._dialogue = Dialogue(attendee.name, machine.state, teaching.token_budget) if teaching else None
@@ -115,12 +120,18 @@ class Workshop:
         if machine.real_time and teaching:
             encoder.shared.load_in_background()
         self._calls = CallQueue(self.dispatcher, inbox.post if machine.real_time else None)
-        rule = ComfortRule(
-            lambda: [entry.title for entry in library.entries],
-            teaching.called if teaching else Teaching.called,
-            attendee.has_gloves,
-        )
+        called = teaching.called if teaching else Teaching.called
+        rule = ComfortRule(lambda: [entry.title for entry in library.entries], called, attendee.has_gloves)
         self._comfort = ComfortKeeper(rule, machine, self._remember_comfort)
+        self.consent = ConsentKeeper(
+            machine,
+            inbox,
+            self.dispatcher,
+            self._calls,
+            self._comfort,
+            Room(not teaching or teaching.surroundings.screen != "none", called, hears),
+            attendee.is_accustomed,
+        )
         self._reply_number = 0
         self._stopped = False
         self._has_player = player is not None
@@ -243,18 +254,43 @@ class Workshop:
             else:
                 if isinstance(item, Event):
                     self._journal.write_event(item)
+                    self.consent.note_event(item)
                 if isinstance(item, PracticeStarted) and self._has_player and self.machine.state.routine:
                     self._calls.run(self.dispatcher.supply_take, self._report_a_refusal)
                 if isinstance(item, Input):
-                    inputs += self.input_filter.admit(item) if self.input_filter else [item]
+                    inputs += self._admit(item)
         while True:
+            for heard in inputs:
+                if isinstance(heard, Heard):
+                    self.consent.note_words(heard)
+            inputs += self._asides()
             if self._dialogue and self._teaching:
                 self._converse(inputs, self._dialogue, self._teaching.teacher)
             inputs = [*self.speech.advance(now_s := self.machine.now_s())]
-            if self.input_filter and not (inputs or self._calls.busy) and self.inbox.empty:
+            if not inputs:
+                self.consent.go_on(is_quiet=not (self.teacher_busy or self.listening))
+                inputs = [*self._asides()]
+            is_free = not (inputs or self._calls.busy or self.consent.holds_the_lesson)
+            if self.input_filter and is_free and self.inbox.empty:
                 inputs = self.input_filter.prompt(now_s)
             if not inputs:
                 return
+
+    def _admit(self, item: Input) -> list[Input]:
+        asked = self._dialogue is not None and self._dialogue.question_was_heard
+        if (instead := self.consent.intercept(item, asked)) is not None:
+            return instead
+        return self.input_filter.admit(item) if self.input_filter else [item]
+
+    def _asides(self) -> list[Aside]:
+        """With no dialogue to speak them, they are shown."""
+        asides = self.consent.take_asides()
+        if self._dialogue:
+            return asides
+        for aside in asides:
+            if aside.statement:
+                self.inbox.notice(f"{aside.statement} {aside.question}".strip())
+        return []
 
     def _look_at_the_boards(self) -> None:
         rig = self.machine.rig

@@ -17,6 +17,8 @@ class Comfort(BaseModel):
     """Every preset's strength is multiplied by this."""
     spared: tuple[Annotated[int, Field(ge=0, le=5)], ...] = ()
     """The fingers that are never moved."""
+    accustomed: bool = False
+    """They have been guided by real gloves, and said that those were comfortable."""
 
     def following(self, before: "Comfort", after: "Comfort") -> "Comfort":
         """With a change that was made from another starting point. What it did not touch stays."""
@@ -26,7 +28,8 @@ class Comfort(BaseModel):
         elif after.strength > before.strength:
             strength = after.strength
         added, lifted = {*after.spared} - {*before.spared}, {*before.spared} - {*after.spared}
-        return Comfort(strength=strength, spared=tuple(sorted(({*self.spared} | added) - lifted)))
+        spared = tuple(sorted(({*self.spared} | added) - lifted))
+        return Comfort(strength=strength, spared=spared, accustomed=self.accustomed or after.accustomed)
 
 
 def fingers_in_words(fingers: Iterable[int]) -> str:

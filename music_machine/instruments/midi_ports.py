@@ -89,6 +89,10 @@ class MidiPorts:
             tell(f"No MIDI input is called {wanted!r}. Plug it in, and it will be picked up.")
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(re.sub(r"\s+\d+:\d+$", "", name) for _, name in [*self._open])
+
+    @property
     def known_after_s(self) -> float:
         """How far in the past a note may be stamped when it arrives."""
         after_s = max((decoder.known_after_s for _, decoder in [*self._open.values()]), default=0.0)

@@ -10,15 +10,17 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from music_machine.commands import InterruptSession, MachineCommand, Outcome
+from music_machine.commands import InterruptSession, MachineCommand, Outcome, TrustDelay
 from music_machine.events import Event, MachineLost, Notice, StateChanged
 from music_machine.haptics.gloves import Guide, ScreenGloves
 from music_machine.instruments.messages import Holes
 from music_machine.link import Listener
 from music_machine.live.sound_watch import SoundWatch
 from music_machine.live.wire import (
+    AllowGloves,
     Answer,
     ClockOffset,
+    DeviceReport,
     Devices,
     FromDevices,
     Request,
@@ -26,9 +28,12 @@ from music_machine.live.wire import (
     SoundHealth,
     StillHere,
     ToDevices,
+    UseDelays,
 )
 from music_machine.processes.child import spawn
 from music_machine.processes.restarts import Restarts
+from music_machine.rig.calibration import Calibration
+from music_machine.rig.fitting import EndFitting
 from music_machine.rig.rig import RigSettings
 from music_machine.rig.state import RigState
 from music_machine.state import MachineState
@@ -57,6 +62,8 @@ class LiveMachine:
     def __init__(self, state: MachineState, devices: Devices, log: Path) -> None:
         self.state = state
         self.rig = RigState()
+        self.report: DeviceReport | None = None
+        """None while the process is starting."""
         self.holes: tuple[bool, ...] = ()
         self.window_alive_until_s = math.inf
         """On the system's clock. A window that takes Escape renews this, or the gloves stop."""
@@ -73,6 +80,10 @@ class LiveMachine:
         self._sound_watch = SoundWatch(self._at_rest, self._renew)
         self._reader = threading.Thread(target=self._supervise, daemon=True, name="machine link")
         self._spawn()
+
+    @property
+    def devices(self) -> Devices:
+        return self._devices
 
     @property
     def rig_settings(self) -> RigSettings:
@@ -99,6 +110,23 @@ class LiveMachine:
     def send(self, message: ToDevices) -> None:
         with self._changing_process:
             self._sender.send(message)
+
+    def allow_gloves(self, allowed: bool) -> None:
+        with self._changing_process:
+            self._devices = replace(self._devices, rig=replace(self._devices.rig, consented=allowed))
+            self._sender.send(AllowGloves(allowed))
+
+    def end_fitting(self, calibration: Calibration) -> None:
+        with self._changing_process:
+            self._devices = replace(self._devices, rig=replace(self._devices.rig, calibration=calibration))
+            self._sender.send(EndFitting(calibration))
+
+    def use_delays(self, delays: UseDelays) -> None:
+        with self._changing_process:
+            self._devices = replace(self._devices, **vars(delays))
+            self._sender.send(delays)
+        if delays.round_trip_s is not None:
+            self.submit(TrustDelay())
 
     def submit(self, command: MachineCommand) -> Future[Outcome]:
         answer: Future[Outcome] = Future()
@@ -173,8 +201,9 @@ class LiveMachine:
                 RigState(),
                 (),
             )
-            self._devices = replace(self._devices, rig=replace(self._devices.rig, restarted=True))
+            self.report = None
             with self._changing_process:
+                self._devices = replace(self._devices, rig=replace(self._devices.rig, restarted=True))
                 lost, self._awaited, self._given_up = self._awaited, {}, not again
                 if again:
                     self._spawn()
@@ -197,6 +226,8 @@ class LiveMachine:
     def _receive(self, message: object) -> None:
         if isinstance(message, RigState):
             self.rig = message
+        elif isinstance(message, DeviceReport):
+            self.report = message
         elif isinstance(message, Holes):
             self.holes = message.covered
         elif isinstance(message, FromDevices):

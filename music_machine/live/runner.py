@@ -25,10 +25,14 @@ from music_machine.live.jobs import Jobs
 from music_machine.live.playback import Playback, Player
 from music_machine.live.sound import Sound
 from music_machine.live.wire import (
+    AllowGloves,
     Answer,
     ClockOffset,
+    DeviceReport,
+    LendMicrophone,
     Overheard,
     Pose,
+    Probe,
     Request,
     ResumeGloves,
     Setup,
@@ -36,8 +40,10 @@ from music_machine.live.wire import (
     SoundTheRoom,
     StillHere,
     StopGloves,
+    UseDelays,
 )
 from music_machine.machine import Machine
+from music_machine.rig.fitting import BeginFitting, EndFitting, FitBoard, SensorsRead, TryFingers
 from music_machine.rig.research.server import ResearchServer
 from music_machine.rig.rig import Rig, RigSettings
 from music_machine.rig.serial_link.ports import SerialPorts
@@ -71,6 +77,8 @@ class Runner:
             self._midi = MidiPorts(
                 devices.midi_name, self._clock.now_s, self.receive, self._tell, self._is_wind
             )
+        self._ports: SerialPorts | None = None
+        self._reported: DeviceReport | None = None
         self._connect_boards(devices.rig)
 
     def receive(self, message: object) -> None:
@@ -91,7 +99,7 @@ class Runner:
                 self._send(message)
                 if message.controller == SUSTAINING:
                     self._jobs.put(partial(self._hear_played, Sustain(self._clock.now_s(), message.down)))
-            case Holes():
+            case Holes() | SensorsRead():
                 self._send(message)
             case RigState():
                 self._jobs.put(partial(self._choose_instrument, message.flute))
@@ -102,6 +110,16 @@ class Runner:
                 self._jobs.put_for_the_rig(partial(self._rig.stop, "Escape was pressed"))
             case ResumeGloves():
                 self._jobs.put_for_the_rig(self._rig.resume)
+            case AllowGloves():
+                self._jobs.put_for_the_rig(partial(self._rig.allow, message.allowed))
+            case BeginFitting() | FitBoard() | TryFingers() | EndFitting():
+                self._jobs.put_for_the_rig(lambda: self._rig.follow(message, self._machine.state.spared))
+            case Probe():
+                self._sound.probe(message)
+            case LendMicrophone():
+                self._jobs.put(partial(self._sound.lend_microphone, message.wanted))
+            case UseDelays():
+                self._jobs.put(partial(self._sound.use_delays, message))
             case Request():
                 self._jobs.put(partial(self._answer, message))
             case Speak():
@@ -153,6 +171,7 @@ class Runner:
                 if now_s >= housekeeping_s:
                     self._send(ClockOffset(self._clock.offset_s))
                     self._end_a_take_that_lost(self._sound.look_for_stalls())
+                    self._report_devices()
                     housekeeping_s = now_s + _HOUSEKEEPING_S
             else:
                 if job is None:
@@ -203,12 +222,25 @@ class Runner:
 
     def _connect_boards(self, settings: RigSettings) -> None:
         if settings.ports or settings.find_ports:
-            SerialPorts(settings.ports, self._rig)
+            self._ports = SerialPorts(settings.ports, self._rig)
         if settings.research_address:
             try:
                 ResearchServer(settings.research_address, settings.research_rig, self._rig)
             except BadInput as problem:
                 self._tell(str(problem))
+
+    def _report_devices(self) -> None:
+        answering = {board.place for board in self._rig.state.attached}
+        complaints = self._ports.complaints() if self._ports else {}
+        report = replace(
+            self._sound.report,
+            midi_inputs=self._midi.names if self._midi else (),
+            robot_connected=bool(self._robot_port and self._robot_port.connected),
+            port_problems=tuple(text for path, text in complaints.items() if path not in answering),
+        )
+        if report != self._reported:
+            self._reported = report
+            self._send(report)
 
     def _choose_instrument(self, flute: bool) -> None:
         """With no window, a session hears silence only for want of a flute."""

@@ -1,6 +1,7 @@
 """The machine's sound devices: the main output, an output for speech alone, and the microphone."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -17,7 +18,7 @@ from music_machine.following.orchestra import Orchestra
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
 from music_machine.instruments.tones import timbre_of
 from music_machine.live.playback import Playback
-from music_machine.live.wire import Devices, SoundDevice, SoundHealth
+from music_machine.live.wire import DeviceReport, Devices, Probe, SoundDevice, SoundHealth, UseDelays
 from music_machine.state import MachineState
 from songs.errors import BadInput
 
@@ -45,6 +46,8 @@ class Sound:
         self._problems: set[str] = set()
         self._wanted: dict[SoundDevice, SoundOutput | Microphone | None] = {}
         self._health = SoundHealth()
+        self._why_not_open: dict[SoundDevice, str] = {}
+        self._microphone_is_lent = False
         self._bank = self._open(partial(bank_of, devices.soundfont))
         self._main = self._open_output(clock, "") if devices.sound else None
         self._cueing = Cueing(self._main.mixer) if self._main else None
@@ -81,6 +84,34 @@ class Sound:
             for device, opened in self._wanted.items()
         )
 
+    @property
+    def report(self) -> DeviceReport:
+        rate = self._main.mixer.rate if self._main else 0
+        return DeviceReport(self._health, tuple(self._why_not_open.items()), rate, self.delay_s)
+
+    def use_delays(self, delays: UseDelays) -> None:
+        self._devices = replace(self._devices, **vars(delays))
+
+    def probe(self, probe: Probe) -> None:
+        """With no times, what is still to come is dropped."""
+        if self._main and not probe.times_s:
+            self._main.mixer.silence("metronome")
+        for at_s in probe.times_s:
+            if self._main:
+                self._main.mixer.probe(at_s, probe.samples)
+
+    def lend_microphone(self, wanted: bool) -> None:
+        name = self._devices.instrument_microphone
+        if wanted and not self._microphone:
+            self._open_microphone(name)
+            self._microphone_is_lent = self._microphone is not None
+        elif not wanted and self._microphone and self._microphone_is_lent:
+            self._microphone.close()
+            self._microphone, self._microphone_is_lent = None, False
+            device = SoundDevice("input", name or "")
+            del self._wanted[device]
+            self._health = replace(self._health, working=self._health.working - {device})
+
     def sound_the_room(self) -> None:
         if self._main:
             self._main.mixer.probe(self._clock.now_s(), voices.hush(self._main.mixer.rate))
@@ -112,15 +143,16 @@ class Sound:
 
     def _open_output(self, clock: SampleClock, name: str) -> SoundOutput | None:
         outcome = "FIPPLE_SPEECH_OUTPUT is not used. " if name else ""
-        output = self._open(partial(SoundOutput, clock, name, self._bank), outcome)
-        self._wanted[SoundDevice("output", name)] = output
+        device = SoundDevice("output", name)
+        output = self._open(partial(SoundOutput, clock, name, self._bank), outcome, device)
+        self._wanted[device] = output
         return output
 
     def _open_microphone(self, name: str | None) -> None:
         if name is not None:
             outcome = "There is no microphone, because of FIPPLE_MICROPHONE. " if name else ""
-            self._microphone = self._open(partial(Microphone, self._clock, name, self._capture), outcome)
-            self._wanted[SoundDevice("input", name)] = self._microphone
+            device, make = SoundDevice("input", name), partial(Microphone, self._clock, name, self._capture)
+            self._wanted[device] = self._microphone = self._open(make, outcome, device)
 
     def play_back(self, playback: Playback) -> None:
         if self._main:
@@ -153,11 +185,15 @@ class Sound:
     def _capture(self, block: Block) -> None:
         self._send(Captured(block, tuple(output.take_played(self._clock) for output in self._outputs)))
 
-    def _open(self, make: Callable[[], Device], outcome: str = "") -> Device | None:
+    def _open(
+        self, make: Callable[[], Device], outcome: str = "", device: SoundDevice | None = None
+    ) -> Device | None:
         try:
             return make()
         except BadInput as problem:
             self._complain(f"{outcome}{problem}")
+            if device:
+                self._why_not_open[device] = str(problem)
             return None
 
     def _complain(self, text: str) -> None:

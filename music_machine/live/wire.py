@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from music_machine.audio.signals import Captured, SoundDevices, Speak, SpeechScheduled, StopSpeaking
+from music_machine.audio.voices import Samples
 from music_machine.commands import MachineCommand, Outcome
 from music_machine.haptics.gloves import Gloves
 from music_machine.instruments.messages import NoteHeard, NoteOff, Pedal, Playing
 from music_machine.instruments.take import Take
 from music_machine.live.playback import Playback
+from music_machine.rig.fitting import FittingOrder, SensorsRead
 from music_machine.rig.rig import RigSettings
 from music_machine.robot.face import Mood
 from music_machine.robot.performer import RobotSettings
@@ -77,6 +79,48 @@ class SoundHealth:
 
 
 @dataclass(frozen=True)
+class DeviceReport:
+    """What a host is shown of the devices, beside the boards that answer."""
+
+    sound: SoundHealth = SoundHealth()
+    sound_problems: tuple[tuple[SoundDevice, str], ...] = ()
+    """Why each of these would not open."""
+    output_rate: int = 0
+    output_delay_s: float = 0.0
+    midi_inputs: tuple[str, ...] = ()
+    robot_connected: bool = False
+    port_problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A sound to measure a delay by, which is played at each of these times."""
+
+    times_s: tuple[float, ...]
+    samples: Samples
+
+
+@dataclass(frozen=True)
+class LendMicrophone:
+    """For a measurement. One that was opened for it alone is closed again."""
+
+    wanted: bool
+
+
+@dataclass(frozen=True)
+class UseDelays:
+    round_trip_s: float | None
+    keys_delay_s: float
+
+
+@dataclass(frozen=True)
+class AllowGloves:
+    """Whether their wearer has agreed. Not a command, so that no teacher can send it."""
+
+    allowed: bool
+
+
+@dataclass(frozen=True)
 class Pose:
     mood: Mood
 
@@ -119,6 +163,11 @@ ToDevices = (
     | StopGloves
     | ResumeGloves
     | Playback
+    | AllowGloves
+    | FittingOrder
+    | Probe
+    | LendMicrophone
+    | UseDelays
 )
-FromDevices = SoundDevices | Captured | SpeechScheduled | Pedal
+FromDevices = SoundDevices | Captured | SpeechScheduled | Pedal | SensorsRead
 """These pass the machine's logic by, and are not journalled."""

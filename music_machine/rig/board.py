@@ -41,6 +41,7 @@ class Condition:
     """At the start of a run: it is simulated, or the user has just confirmed it."""
     holds: int | None = None
     """It changes at each press of the stop button, even when already held. None if there are no buttons."""
+    simulated: bool = False
 
     @property
     def label(self) -> str:

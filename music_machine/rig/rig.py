@@ -4,20 +4,32 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
 
 from music_machine.audio.clock import SampleClock
-from music_machine.haptics.gloves import Guide
+from music_machine.haptics.gloves import Direction, Guide
 from music_machine.instruments.messages import Holes, Playing
-from music_machine.rig.board import Board, Condition, Latch
+from music_machine.rig.board import FULL_LEVEL, Board, Condition, Latch
 from music_machine.rig.calibration import Calibration
 from music_machine.rig.driver import GloveDriver
+from music_machine.rig.fitting import (
+    BeginFitting,
+    EndFitting,
+    FitBoard,
+    FittingOrder,
+    SensorsRead,
+    TryFingers,
+)
 from music_machine.rig.research.files import ResearchRig
+from music_machine.rig.serial_link import messages
 from music_machine.rig.serial_link.serial_board import SerialBoard
-from music_machine.rig.state import RigState
+from music_machine.rig.state import BoardState, RigState
 
 HOST_SILENT_S = 0.14
 # While no finger is guided, a window may take its time over a long score.
 _HOST_GONE_S = 3.0
+_LONGEST_TRIAL_S = 1.0
 _WHY_HELD = {
     Latch.BUTTON: "the stop button was pressed",
     Latch.SILENCE: "this computer or its cable fell silent for a moment",
@@ -36,6 +48,11 @@ class RigSettings:
     windowed: bool = False
     restarted: bool = False
     """After a crash, nothing arms by itself."""
+    consent_for: Literal["none", "real", "all"] = "none"
+    """Which gloves wait for their wearer's yes. With all, simulated ones do too, for a rehearsal."""
+    consented: bool = False
+    fits_here: bool = False
+    """The stage can fit the gloves."""
 
 
 class Rig:
@@ -49,7 +66,7 @@ class Rig:
         settings: RigSettings,
         clock: SampleClock,
         post: Callable[[Callable[[], object]], None],
-        report: Callable[[RigState | Playing | Holes], None],
+        report: Callable[[RigState | Playing | Holes | SensorsRead], None],
         tell: Callable[[str], None],
         now_s: Callable[[], float] = time.perf_counter,
     ) -> None:
@@ -67,6 +84,10 @@ class Rig:
         self._stopped = settings.restarted
         self._why_stopped: str | None = ""
         self._host_answered_s = now_s()
+        self._fitting = 0
+        self._trial_ends_s = -math.inf
+        self._stopped_before_fitting: set[Board] = set()
+        """A board goes on naming its button as the cause until it is next armed."""
 
     @property
     def deadline_s(self) -> float:
@@ -99,16 +120,52 @@ class Rig:
         )
 
     def move(self, guide: Guide) -> None:
-        self.driver.move(guide)
+        if self._may_guide:
+            self.driver.move(guide)
+
+    def allow(self, consented: bool) -> None:
+        self._settings = replace(self._settings, consented=consented)
+
+    def follow(self, order: FittingOrder, spared: tuple[int, ...]) -> None:
+        match order:
+            case BeginFitting():
+                self._stopped_before_fitting = {
+                    board for board, known in self._known.items() if known and known.latch == Latch.BUTTON
+                }
+                self.stop(why=None)
+                self._fitting = order.number
+                for board in self._serial_boards:
+                    board.watch_sensors = partial(self._sensors_read, board.place)
+            case EndFitting():
+                self._settings = replace(self._settings, calibration=order.calibration)
+                self.stop(why=None)
+                self._restore_calibration()
+            case FitBoard() if self._fitting:
+                for board in self._serial_boards:
+                    if board.place != order.place and board.armed:
+                        board.stop()
+                    elif board.place == order.place and not (board.armed and board.record == order.record):
+                        board.fit(order.record)
+                        if order.arm:
+                            board.resume()
+            case TryFingers() if self._fitting:
+                self._trial_ends_s = self._now_s() + _LONGEST_TRIAL_S if order.levels else -math.inf
+                for finger, level in order.levels.items():
+                    direction: Direction = "up" if level > 0 else "down"
+                    if finger not in spared:
+                        self.driver.move(
+                            Guide(self._clock.now_s(), finger, direction, abs(level) / FULL_LEVEL)
+                        )
 
     def release(self, now_s: float) -> None:
         self.stop("Fipple is closing")
 
     def stop(self, why: str | None) -> None:
         """With no reason, nobody is told: whoever asked for it does that."""
-        self._stopped, self._why_stopped = True, why
-        for board in self._boards:
-            board.stop()
+        self._hold(why)
+        if self._fitting:
+            self._fitting = 0
+            self._restore_calibration()
 
     def resume(self) -> None:
         """For a person at this computer alone. No command of the machine leads here."""
@@ -119,7 +176,7 @@ class Rig:
         held = [
             known for known in self._known.values() if known and known.fingers and known.latch != Latch.ARMED
         ]
-        if held:
+        if held and self._may_guide:
             labels = " and the ".join(condition.label for condition in held)
             self.tell(f"The held {labels} will not move in this take. {self._how_to_resume(held[0])}")
 
@@ -129,7 +186,8 @@ class Rig:
     def advance(self, guiding: bool) -> None:
         now_s = self._now_s()
         if self._host_lost and self._any_armed:
-            self.stop("Fipple stopped answering for a moment")
+            self._hold("Fipple stopped answering for a moment")
+        guiding = now_s < self._trial_ends_s if self._fitting else guiding and self._may_guide
         self.driver.advance(now_s, self._clock.offset_s, guiding)
         for board in self._boards:
             board.advance(now_s)
@@ -143,12 +201,48 @@ class Rig:
             len(known),
             half_armed=len(set(armed)) > 1,
             how_to_arm=self._how_to_resume(gloves[0]) if gloves else "",
+            needs_consent=self._needs_consent,
+            attached=tuple(self._state_of(board, known) for board, known in self._known.items() if known),
+            fitting=self._fitting,
         )
         if state != self.state:
             if self.state.gloves == "none":
                 self._host_answered_s = now_s
             self.state = state
             self._report(state)
+
+    @property
+    def _serial_boards(self) -> list[SerialBoard]:
+        return [board for board in self._boards if isinstance(board, SerialBoard)]
+
+    @property
+    def _needs_consent(self) -> bool:
+        gloves = (condition for board in self._boards if (condition := board.condition) and condition.fingers)
+        wanted = self._settings.consent_for
+        return wanted != "none" and any(wanted == "all" or not glove.simulated for glove in gloves)
+
+    @property
+    def _may_guide(self) -> bool:
+        return not self._fitting and (self._settings.consented or not self._needs_consent)
+
+    def _hold(self, why: str | None) -> None:
+        self._stopped, self._why_stopped, self._trial_ends_s = True, why, -math.inf
+        for board in self._boards:
+            board.stop()
+
+    def _state_of(self, board: Board, condition: Condition) -> BoardState:
+        if not isinstance(board, SerialBoard):
+            return BoardState(board.place, condition)
+        ready = bool(self._fitting) and board.ready
+        return BoardState(board.place, condition, board.identity, board.record, ready)
+
+    def _sensors_read(self, place: str, reading: messages.Playing | messages.Touch, at_s: float) -> None:
+        self._report(SensorsRead(place, reading, at_s))
+
+    def _restore_calibration(self) -> None:
+        for board in self._serial_boards:
+            board.watch_sensors = None
+            board.recalibrate(self._settings.calibration)
 
     @property
     def _host_overdue_s(self) -> float:
@@ -171,14 +265,16 @@ class Rig:
         elif (
             before and after and after.fingers and (before.latch, before.holds) != (after.latch, after.holds)
         ):
-            self._latch_changed(before, after)
+            self._latch_changed(board, before, after)
         if after and after.fault != (before.fault if before else ""):
             self.tell(after.fault or "The flute's breath sensor works.")
 
     def _welcome(self, board: Board, condition: Condition) -> None:
         news = [f"Found the {condition.label} on {board.place}."]
         if condition.fingers and not condition.fitted:
-            news.append("Until it is calibrated for this wearer, the travel is small.")
+            news.append("Until it is fitted to this wearer, the travel is small.")
+            if self._settings.fits_here and isinstance(board, SerialBoard):
+                news.append("To fit it, press Devices.")
         if condition.needs_no_resume and not self._stopped and condition.label not in self._met:
             board.resume()
         elif condition.fingers:
@@ -186,7 +282,12 @@ class Rig:
         self._met.add(condition.label)
         self.tell(" ".join(news))
 
-    def _latch_changed(self, before: Condition, after: Condition) -> None:
+    def _latch_changed(self, board: Board, before: Condition, after: Condition) -> None:
+        if after.latch == Latch.ARMED:
+            self._stopped_before_fitting.discard(board)
+        if self._fitting and after.latch not in _WHY_HELD:
+            # A fitting holds the gloves and arms them again for each trial.
+            return
         if after.latch == Latch.ARMED != before.latch:
             key = "Escape" if self._settings.windowed else "Ctrl-C"
             button = "" if after.holds is None else " or the stop button"
@@ -195,7 +296,8 @@ class Rig:
             why = _WHY_HELD.get(after.latch) or self._why_stopped
             if why is not None:
                 self.tell(f"The {after.label} let go, because {why}. {self._how_to_resume(after)}")
-        if after.latch == Latch.BUTTON and self._any_armed:
+        ends_fitting = self._fitting and board not in self._stopped_before_fitting
+        if after.latch == Latch.BUTTON and (self._any_armed or ends_fitting):
             # One hand's button frees both.
             self.stop(_WHY_HELD[Latch.BUTTON])
 

@@ -9,8 +9,10 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from fipple.home.learners import enrolled
 from music_machine import commands
 from music_machine.events import Notice, PracticeEnded
+from music_machine.haptics.comfort import Comfort
 from music_machine.live.wire import Devices, ResumeGloves
 from music_machine.rig.rig import RigSettings
 from songs.flute import fingering_of
@@ -61,9 +63,12 @@ def test_a_workshop_on_emulated_unos_in_all_four_modes_and_then_a_kill(workbench
         ModelServer(script) as server,
     ):
         ports = ["--port", flute.path, "--port", gloves.path]
-        command = [*FIPPLE, "--headless", "--song", song, "--journal", journal, *ports]
+        enrolled("Ann").keep_comfort(Comfort(accustomed=True))
+        command = [*FIPPLE, "--headless", "--learner", "Ann", "--song", song, "--journal", journal, *ports]
         environment = os.environ | {"OPENAI_BASE_URL": server.url}
         with running(command, env=environment, stdin=subprocess.PIPE, **QUIET) as workshop:
+            workshop.stdin.write(b"yes\n")
+            workshop.stdin.flush()
             for number, mode in enumerate(MODES):
                 # Also what a person would do if a busy computer had made the gloves let go.
                 wait_for(lambda: gloves.press("go") or read_journal(journal, "practice_started")[number:])  # noqa: B023
@@ -273,12 +278,16 @@ def test_a_host_takes_learners_in_turn_without_restarting(need, tmp_path):
                 assert f"Hello, {name}!" in wait_for(lambda name=name: said_to(name))[0]["text"]
                 do("mousemove", "500", "400", "type", "start")
                 do("key", "Return")
+                wait_for(lambda name=name: said_to(name)[-1]["text"].startswith("May the gloves"))
+                assert not rig.pushing
+                do("type", "yes")
+                do("key", "Return")
                 wait_for(lambda: rig.pushing)
                 do("key", "Escape")
                 wait_for(lambda: not rig.pushing)
                 if following:
                     time.sleep(0.5)
-                    do("mousemove", "594", "86", "click", "1", "sleep", "0.3", "type", following)
+                    do("mousemove", "546", "86", "click", "1", "sleep", "0.3", "type", following)
                     do("key", "Return")
             assert fipple.poll() is None
 

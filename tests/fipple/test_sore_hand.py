@@ -52,6 +52,7 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
         options = Options(headless=True, journal=first, boards=Boards((gloves.path,)))
         monkeypatch.setattr("fipple.workshop.local._GO_WITHIN_S", 0)
         ann = attendee_named("Ann")
+        ann.stored.keep_comfort(Comfort(accustomed=True))
         model = choose_teacher(server_for(None, "Ann"), ann, library)
         with open_local(options, state, library, ann, Teaching(model)) as room:
 
@@ -60,13 +61,15 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
 
             (manager := threading.Thread(target=room.workshop.run)).start()
             try:
+                wait_for(lambda: said().endswith("move your fingers?") and not room.workshop.teacher_busy)
+                room.workshop.inbox.say("yes")
                 wait_for(lambda: gloves.press("go") or moved(gloves, 0) == LEFT | RIGHT)
                 room.workshop.inbox.say("My left hand is getting sore")
                 wait_for(lambda: said().endswith("comfortable now?") and gloves.unpowered())
                 assert room.machine.rig.gloves == "held"
                 complained_s = time.perf_counter()
                 room.workshop.inbox.say("yes")
-                wait_for(lambda: "go button" in said())
+                wait_for(lambda: "go button" in said().partition("comfortable now?")[2])
                 wait_for(lambda: gloves.press("go") or said().endswith("Well played."))
             finally:
                 room.workshop.inbox.stop()
@@ -87,9 +90,9 @@ def test_a_sore_hand_is_not_moved_again_in_this_workshop_or_the_next(workbench, 
             "--journal",
             second,
         ]
-        with running(
-            command, env=os.environ, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        ) as workshop:
+        with running(command, env=os.environ, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as workshop:
+            workshop.stdin.write(b"yes\n")
+            workshop.stdin.close()
             wait_for(lambda: gloves.press("go") or workshop.poll() is not None)
         assert moved(gloves, began_s) == RIGHT and workshop.returncode == 0
         assert "never move the learner's left hand" in json.dumps(server.requests[0])

@@ -64,6 +64,9 @@ def workshop(
     keep_audio: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the sound of each turn here.")
     ] = None,
+    kiosk: Annotated[
+        bool, Option("--kiosk", help="Welcome one guest after another, and keep nothing of them.")
+    ] = False,
     port: Ports = None,
     research_boards: ResearchBoards = None,
     research_calibration: ResearchCalibration = None,
@@ -80,7 +83,7 @@ def workshop(
     if keep_audio:
         outputs.check_folder(keep_audio)
     boards = Boards(tuple(port or ()), research_boards, research_calibration, accept_no_watchdog)
-    options = Options(headless, real_time, take, journal, midi, mic, boards)
+    options = Options(headless, real_time, take, journal, midi, mic, boards, kiosk=kiosk)
     seat = _seat(instrument, hands, keys, acoustic, partner, backing, accompaniment)
     run_workshop(
         learner,

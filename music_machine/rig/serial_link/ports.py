@@ -94,7 +94,10 @@ def _advice(path: str, number: int | None) -> str:
         remedy = "Run `sudo usermod -aG dialout $USER`, and log in again"
         return f"{path} may not be opened by you. {remedy if sys.platform == 'linux' else 'Check its owner'}."
     if number in (errno.EBUSY, errno.EAGAIN):
-        return f"{path} is in use. Close the program that has it, such as a serial monitor or another Fipple."
+        return (
+            f"{path} is in use. If Fipple's stage is open, press Devices there to check or fit the boards. "
+            "Otherwise close the program that has it, such as a serial monitor."
+        )
     return f"{path} is not there, or is not a serial port. Plug the board in, and it will be picked up."
 
 
@@ -108,10 +111,15 @@ class SerialPorts:
         self._named = named
         self._socket = socket
         self._readers: dict[str, threading.Thread] = {}
+        self._wanted: set[str] = set()
         self._strangers: set[str] = set()
         self._complaints: dict[str, str] = {}
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True, name="serial ports").start()
+
+    def complaints(self) -> dict[str, str]:
+        """For each port that is wanted, what is wrong with it if no board answers there."""
+        return {path: text for path, text in self._complaints.copy().items() if path in self._wanted}
 
     def close(self) -> None:
         self._closed.set()
@@ -120,7 +128,7 @@ class SerialPorts:
 
     def _watch(self) -> None:
         while not self._closed.is_set():
-            present = set(self._named or likely_ports())
+            self._wanted = present = set(self._named or likely_ports())
             self._strangers &= present
             for path in present - self._strangers:
                 if path not in self._readers or not self._readers[path].is_alive():

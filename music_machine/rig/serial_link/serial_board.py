@@ -56,11 +56,17 @@ class SerialBoard:
             fitted=self.record.wearer(self._wearer).travels.keys() >= set(fingers),
             needs_no_resume=bool(parts & messages.SIMULATED),
             holds=session.status.holds,
+            simulated=bool(parts & messages.SIMULATED),
         )
 
     @property
     def armed(self) -> bool:
         return bool((condition := self.condition) and condition.latch == Latch.ARMED)
+
+    @property
+    def ready(self) -> bool:
+        """Armed, with every command carried out."""
+        return bool(self.armed and self.link.session and self.link.session.up_to_date)
 
     @property
     def input_delay_s(self) -> float:
@@ -83,6 +89,10 @@ class SerialBoard:
                 self.fit(self._calibration.board(self.identity))
             elif self.link.session and self.link.session.clock.pings:
                 self._sensed(news, self.link.session, now_s)
+
+    def recalibrate(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self.fit(calibration.board(self.identity))
 
     def fit(self, record: BoardRecord) -> None:
         """The gloves are held by this, and take it up when they are next resumed."""
