@@ -80,6 +80,7 @@ export class Controls {
     this.element = [card("Settings", this.#fixed), card("Exercises", this.#ladder)];
     this.pointable = { bars: parts.bars, tempo: parts.tempoField, mode: parts.modeField, exercises: this.element[1] };
     this.hasBacking(false);
+    this.setConnected(false);
   }
 
   showInputs(inputs, chosen) {
@@ -118,10 +119,11 @@ export class Controls {
     this.setConnected(this.#connected);
   }
 
-  /** An exercise that was started with no connection would be lost. */
+  /** A setting that was chosen, or an exercise that was started, with no connection would be lost. */
   setConnected(connected) {
     this.#connected = connected;
     this.#ladder.disabled = !connected || this.#fixed.disabled;
+    for (const name of ["first", "last", "first_note", "last_note", "tempo", "mode", "hands", "partner", "accompaniment"]) this.#parts[name].disabled = !connected;
   }
 
   #showTempo(tempo) {
