@@ -45,6 +45,7 @@ RUNS = [
     ["exporting"],
     ["studies"],
     ["studio"],
+    ["tuner"],
 ]
 failed = []
 for name, *arguments in RUNS:

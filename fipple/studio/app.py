@@ -26,6 +26,8 @@ from fipple.studio.routes import (
     signing_in,
     songs,
     sounds,
+    takes,
+    tuner,
     upload_reports,
 )
 from fipple.studio.services import Studio
@@ -45,6 +47,8 @@ ROUTERS = [
         upload_reports,
         devices,
         sounds,
+        takes,
+        tuner,
         socket,
     )
 ]

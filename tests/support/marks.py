@@ -6,7 +6,7 @@ from types import CodeType
 
 MARKS = {
     "real_time": "waits on processes or devices that run by the real clock",
-    "browser": "drives Chromium",
+    "browser": "drives Chromium or Firefox",
     "models": "loads the downloaded speech models",
     "emulator": "builds the firmware's images, or runs them in an emulator",
     "slow": "starts the command or a server, or works through much data",

@@ -18,6 +18,13 @@ const when = (at, action) => {
   else action(player.stampsWhenDue ? Math.max(0, -wait) : 0);
 };
 
+player.makeSound = async (base64, loop) => {
+  const buffer = await context.decodeAudioData(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)).buffer);
+  const source = new AudioBufferSourceNode(context, { buffer, loop });
+  source.connect(speakers);
+  source.start();
+};
+
 function perform(run, origin) {
   player.origin = origin;
   if (player.recording) {

@@ -1,5 +1,7 @@
 """The real studio in a process of its own, its users, and Chromium."""
 
+import base64
+import io
 import json
 import os
 import shutil
@@ -9,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import soundfile
 from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
@@ -20,6 +23,11 @@ PASSWORD = "three little words"
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # The studio transcribes and aligns at low priority, so on a busy computer that takes minutes.
 _JOB_PATIENCE_S = 600
+NOTE_PLAYHEAD = """() => {
+  window.places = new Set();
+  new MutationObserver(() => places.add(document.querySelector(".playhead")?.style.transform))
+    .observe(document.querySelector(".sheet"), { subtree: true, attributes: true, childList: true });
+}"""
 expect.set_options(timeout=1000 * PATIENCE_S)
 
 
@@ -74,6 +82,13 @@ class User(httpx.Client):
     def add(self, name, **given):
         self.post("/people", json={"name": name, "password": PASSWORD, **given}).raise_for_status()
         return User(self.studio).enter(name)
+
+    def add_take(self, **how):
+        """Of two bars. Returns its identity."""
+        with self.practising(bars=[1, 2]) as line:
+            line.call("StartSession")
+            line.play(**how)
+            return line.until("take_stored")["take"]
 
     @property
     def socket_options(self):
@@ -186,6 +201,21 @@ def sign_in(page, studio, name):
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Sign in")
     expect(page.get_by_role("heading", name=f"Hello, {name}")).to_be_visible()
+
+
+def playing_at_once(page):
+    page.add_init_script(Path(__file__).with_name("at-once.js").read_text())
+
+
+def open_page(page, studio, address):
+    page.goto(f"{studio.url}/#/{address}")
+    expect(page.locator("body")).to_have_attribute("data-page", address.partition("?")[0])
+
+
+def make_sound(page, sound, rate, loop=False):
+    """Into the microphone of a page that has a `room`."""
+    soundfile.write(wav := io.BytesIO(), sound, rate, format="WAV")
+    page.evaluate("given => player.makeSound(...given)", [base64.b64encode(wav.getvalue()).decode(), loop])
 
 
 def told(page, kind):

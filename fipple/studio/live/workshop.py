@@ -96,6 +96,7 @@ class BrowserWorkshop:
             if hello.microphone
             else None
         )
+        self._workshop.notebook.on_take = lambda take: outbox.send("take_stored", take=take)
         self._manager = threading.Thread(target=self._workshop.run, daemon=True, name="manager")
         outbox.send("ready", has_voice=bool(voice.voice))
         self._manager.start()

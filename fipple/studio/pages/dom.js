@@ -13,6 +13,7 @@ const ICONS = {
   pause: "M8 5v14m8-14v14",
   stop: "M6 6h12v12H6z",
   listen: "M4 9v6h4l5 4V5L8 9zm13 0a4 4 0 0 1 0 6m2-9a8 8 0 0 1 0 12",
+  metronome: "M9 3h6l4 18H5zM12 16l7-10M6 16h12",
   upload: "M12 16V4M7 9l5-5 5 5M4 20h16",
   check: "m5 13 4 4L19 7",
   send: "M5 12h14m-6-6 6 6-6 6",

@@ -1,4 +1,5 @@
 import { api, link, own, query, session } from "./api.js";
+import { latestComments } from "./comments.js";
 import { barsText, button, capital, card, confirmed, count, dayText, h, handText, icon } from "./dom.js";
 import { face } from "./face.js";
 import { beginButtons } from "./short-practice.js";
@@ -65,14 +66,15 @@ function planCard(plan, again) {
 }
 
 export async function home({ again }) {
-  const known = await api("GET", own("/home"));
+  const [known, comments] = await Promise.all([api("GET", own("/home")), latestComments()]);
   return [
     h("section.hero", face(),
       h("div.grow", h("h1", `Hello, ${session.me.name}`), h("p", known.instructions ? `Your teacher says: ${known.instructions}` : "A little every day goes a long way."),
         h("a.button.gold", { href: link("practice", { teacher: 1 }) }, "Have a lesson")),
       week(known.days)),
     h("div.columns",
-      h("div", card("Today’s practice", beginButtons(), today(known)),
+      h("div", comments, card("Today’s practice", beginButtons(), today(known)),
+        h("div.row.tools", h("a.button", { href: link("tuner") }, icon("microphone"), "Tuner"), h("a.button", { href: link("metronome") }, icon("metronome"), "Metronome")),
         card("Plans", known.plans.length ? known.plans.map((plan) => planCard(plan, again))
           : h("p.quiet", "A plan breaks a piece into small lessons. Make one from the ", h("a", { href: link("library") }, "library"), "."))),
       known.path.length > 0 && card("Lesson path", steps(known.path.map((lesson) => ({ ...lesson, label: lesson.topic, href: lessonLink(lesson) }))))),

@@ -2,6 +2,7 @@ import { api, link, query, session } from "./api.js";
 import { barChoice, barsText, button, card, confirmed, count, dayText, dialog, field, fill, form, h, input, number, percent, prose, select, tick, toast } from "./dom.js";
 import { editForm, lastingForm } from "./forms.js";
 import { taskText } from "./home.js";
+import { keptSounds } from "./kept-sounds.js";
 import { songChoices } from "./library.js";
 import { progressOf } from "./progress.js";
 import { instruments, newPassword, withAFreeName } from "./sign-in.js";
@@ -137,6 +138,7 @@ export async function person({ values, again }) {
             h("div.fields", field("An early or late note costs", number("timing_weight", rules.timing_weight, 0, 1, fraction), "A wrong note costs 1."),
               field("An extra note costs", number("extra_weight", rules.extra_weight, 0, 1, fraction)))),
           known.rules && button("Lift the rules", () => change("DELETE", "/rules"))))),
+    await keptSounds(account.id),
     progressOf(known, again),
   ];
 }

@@ -1,5 +1,6 @@
 import { api, link, own, query, request, session } from "./api.js";
-import { button, card, confirmed, dayText, dialog, fill, form, guarded, h, select, toast, uploadButton } from "./dom.js";
+import { button, card, confirmed, dayText, dialog, fill, form, guarded, h, select, tick, toast, uploadButton } from "./dom.js";
+import { keptSounds } from "./kept-sounds.js";
 import { songChoices } from "./library.js";
 import { songPicker } from "./song-picker.js";
 import { listenButton } from "./sound/listen.js";
@@ -9,6 +10,8 @@ export async function recordings({ signal }) {
   const list = h("ul.list");
   const status = h("div", { role: "status" });
   const against = select("song", { "": "Only write down the notes", ...songs }, "");
+  const keeping = tick("Keep its sound with the review", {});
+  const sounds = h("div.kept-sounds");
   const address = (path, values) => own(`/recordings${path}${query(values)}`);
   const openReview = (take) => (location.hash = link("take", { id: take }));
 
@@ -52,10 +55,11 @@ export async function recordings({ signal }) {
   async function load() {
     const kept = await api("GET", own("/recordings"));
     fill(list, kept.length ? kept.map(row) : h("li.quiet", "Nothing yet."));
+    fill(sounds, await keptSounds(session.me.id));
   }
 
   async function upload(file) {
-    const { name, take, verdict, warnings } = await api("POST", address("", { name: file.name, song: against.value }), file);
+    const { name, take, verdict, warnings } = await api("POST", address("", { name: file.name, song: against.value, keep_sound: keeping.control.checked }), file);
     await load();
     if (take && status.isConnected && !warnings.length) openReview(take);
     return h("div", [verdict ?? `The notes of ${name} are written down.`, ...warnings].map((line) => h("p", line)),
@@ -67,8 +71,10 @@ export async function recordings({ signal }) {
   return [
     h("h1", "Recordings"),
     card("Add a recording",
-      h("p.quiet", `A sound or MIDI file of the ${session.instruments[session.me.instrument]}, of up to 30 minutes. Only its notes are kept.`),
+      h("p.quiet", `A sound or MIDI file of the ${session.instruments[session.me.instrument]}, of up to 30 minutes. Only its notes are kept, unless you choose.`),
+      keeping,
       h("div.row.bottom", songPicker("Review it against", against), uploadButton("Upload a recording", status, upload, "primary")), status),
     card("Yours", list),
+    sounds,
   ];
 }

@@ -1,7 +1,9 @@
 import { api, link, query, session } from "./api.js";
+import { commentsOn } from "./comments.js";
 import { barsText, button, capital, card, confirmed, count, fill, h, icon, percent } from "./dom.js";
 import { practiceLink } from "./home.js";
 import { readLook } from "./look.js";
+import { Playback } from "./playback.js";
 import { markIcon, Sheet, widthFor } from "./sheet.js";
 import { playNotes } from "./sound/listen.js";
 
@@ -30,7 +32,7 @@ export function reviewOf(review, sheet, tempo, drill) {
       h("ul.grow.slips", mistakes.map(({ kind, label, text }) => h("li", markIcon(kind), h("span", kind === "unrelated" ? `${capital(label)}: ${text}` : capital(text))))),
       h("div.row",
         button([icon("listen"), "Written"], () => hear(bar, false), "", { "aria-label": `Hear ${mistakes[0].where} as written` }),
-        review.played.some((note) => note[2] === bar) && button([icon("listen"), "Yours"], () => hear(bar, true), "", { "aria-label": `Hear ${mistakes[0].where} as you played it` }),
+        review.played.some((note) => note[2] === bar) && button([icon("listen"), "Yours"], () => hear(bar, true), "", { "aria-label": `Hear yours in ${mistakes[0].where}` }),
         drill && button("Drill", () => drill({ first_bar: bar, last_bar: bar, where: mistakes[0].where }), "", { "aria-label": `Drill only ${mistakes[0].where}` }))));
   const stars = Math.round(review.rating);
   return h("section.card.review",
@@ -48,8 +50,15 @@ export function reviewOf(review, sheet, tempo, drill) {
 export const drillTempo = (tempo) => Math.max(0.5, Math.round(100 * (Math.min(1, tempo) - 0.15)) / 100);
 
 export async function take({ values: { id, learner = session.me.id } }) {
-  const review = await api("GET", `/learners/${encodeURIComponent(learner)}/takes/${encodeURIComponent(id)}`);
-  const sheet = new Sheet((bar) => playNotes(sheet.notes.filter((note) => note[3] === bar).map((note) => note.slice(0, 3))));
+  const address = `/learners/${encodeURIComponent(learner)}/takes/${encodeURIComponent(id)}`;
+  const [review, played] = await Promise.all([api("GET", address), api("GET", `${address}/playback`)]);
+  const sheet = new Sheet((bar) => {
+    if (!played.bars.some((each) => each.bar === bar)) return playNotes(sheet.notes.filter((note) => note[3] === bar).map((note) => note.slice(0, 3)));
+    comments.chooseBar(bar);
+    return playback.play(undefined, bar);
+  });
+  const playback = new Playback(address, played, sheet, { own: learner === session.me.id });
+  const comments = await commentsOn(address, learner === session.me.id, playback, sheet);
   const width = widthFor(document.getElementById("page").clientWidth - 60, review.instrument);
   sheet.finalMarks(review.marks);
   sheet.select(review.first_bar, review.last_bar, review.hands);
@@ -61,13 +70,14 @@ export async function take({ values: { id, learner = session.me.id } }) {
   const drill = (bars) => (location.hash = practiceLink(title, { ...review, ...bars, tempo: drillTempo(review.tempo) }));
   async function remove() {
     if (!(await confirmed("Delete this take, and take back what it earned?", "Delete"))) return;
-    await api("DELETE", `/learners/${encodeURIComponent(learner)}/takes/${encodeURIComponent(id)}`);
+    await api("DELETE", address);
     location.hash = learner === session.me.id ? link("progress") : link("person", { id: learner });
   }
   return [
     h("h1", title ?? review.song),
     h("p.quiet", `${new Date(1000 * review.at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })}, at ${percent(review.tempo)} of the written tempo, with ${review.help}`),
-    card(null, sheet.element),
+    card(null, sheet.element, playback.ways, playback.keeping),
+    comments.element,
     reviewOf(review, sheet, review.tempo || 1, learner === session.me.id && title && drill),
     h("p", button("Delete this take", remove, "danger")),
   ];

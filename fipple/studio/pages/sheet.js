@@ -36,6 +36,8 @@ export class Sheet {
   #pointer;
   #trimmed = [];
   #final = false;
+  #replayed = null;
+  #tinted = [];
 
   constructor(chooseBar = () => {}) {
     this.chooseBar = chooseBar;
@@ -54,6 +56,7 @@ export class Sheet {
     for (const mark of this.#marks.values()) this.#drawMark(mark);
     if (this.selection) this.select(...this.selection);
     this.point(this.pointed);
+    this.tint(this.#tinted);
   }
 
   /** Suggested fingers stand where the marks will, and give way to them. */
@@ -122,7 +125,14 @@ export class Sheet {
     return row.overlay.appendChild(h(`rect.${kind}`, { x: from, y: row.top, width: Math.max(0, to - from), height: row.bottom - row.top + 0.4, rx: 0.6 }));
   }
 
-  playheadAt(quarters) {
+  /** While a take is played back, the playhead is its. */
+  replayAt(quarters) {
+    this.#replayed = quarters;
+    this.playheadAt(quarters);
+  }
+
+  playheadAt(live) {
+    const quarters = this.#replayed ?? live;
     const row = quarters === null ? null : this.#rowAt(quarters);
     if (!row) return this.#playhead.remove();
     if (this.#playhead.parentNode !== row.element) {
@@ -164,6 +174,13 @@ export class Sheet {
       for (const [bars, veil] of row.veils) veil.classList.toggle("heard", bars.includes(bar));
     }
     this.#revealBar(bar);
+  }
+
+  tint(tinted) {
+    this.#tinted = tinted;
+    for (const row of this.#rows) {
+      for (const [bars, veil] of row.veils) veil.classList.toggle("tinted", bars.some((bar) => tinted.includes(bar)));
+    }
   }
 
   #change(quarters, hand, change) {

@@ -29,8 +29,8 @@ class Presses(Form):
     pressed_s: list[Seconds] = Field(max_length=500)
 
 
-async def _heard(request: Request, rate: int) -> Samples:
-    allow_body(request, 2 * rate * _LONGEST_S)
+async def sound_in(request: Request, rate: int, longest_s: int = _LONGEST_S) -> Samples:
+    allow_body(request, 2 * rate * longest_s)
     body = await request.body()
     samples = np.frombuffer(body[: len(body) // 2 * 2], "<i2").astype(np.float32) / 32768
     return np.asarray(await asyncio.to_thread(soxr.resample, samples, rate, RATE), np.float32)
@@ -55,12 +55,12 @@ async def delay_of_microphone(
     _: SignedIn,
 ) -> float | None:
     measure = sound.delay_of_sweeps if by == "sound" else sound.delay_of_taps
-    return await asyncio.to_thread(measure, await _heard(request, rate), at)
+    return await asyncio.to_thread(measure, await sound_in(request, rate), at)
 
 
 @router.post("/words")
 async def words(rate: Rate, request: Request, session: SignedIn, studio: Shared) -> str:
-    heard = await _heard(request, rate)
+    heard = await sound_in(request, rate)
     if not await asyncio.to_thread(studio.accounts.learner(session.account).spend, "speech", 1, _TURNS_A_DAY):
         raise HTTPException(429, "That is enough talking for today. Type instead.")
     titles = await asyncio.to_thread(

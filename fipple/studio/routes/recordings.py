@@ -14,7 +14,9 @@ from fipple.studio import jobs
 from fipple.studio.access import Shared, SignedIn, Visible
 from fipple.studio.live.sound import rows_of
 from fipple.studio.routes.songs import Text
+from fipple.studio.routes.takes import check_is_the_player
 from fipple.studio.services import song_called
+from fipple.studio.take_sound import keep_recording_with_sound
 from fipple.studio.uploads import work_on_upload
 from music_machine.instruments.tones import Tone, timbre_of
 from music_machine.whole_take.recording import read_recording
@@ -31,8 +33,17 @@ def listed(account: Visible) -> list[dict[str, str]]:
 
 @router.post("")
 async def upload(
-    name: Text, request: Request, account: Visible, session: SignedIn, studio: Shared, song: Text = ""
+    name: Text,
+    request: Request,
+    account: Visible,
+    session: SignedIn,
+    studio: Shared,
+    song: Text = "",
+    keep_sound: bool = False,
 ) -> dict[str, Any]:
+    if keep_sound:
+        check_is_the_player(account, session)
+    job = keep_recording_with_sound if keep_sound else jobs.keep_recording
     score = (
         await asyncio.to_thread(song_called, song, library_of(account.name, studio.library)) if song else None
     )
@@ -42,7 +53,7 @@ async def upload(
         request,
         session.account,
         studio,
-        lambda file: studio.transcriber.run(jobs.keep_recording, file, account, score),
+        lambda file: studio.transcriber.run(job, file, account, score),
     )
 
 

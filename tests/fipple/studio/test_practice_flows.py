@@ -1,13 +1,11 @@
 """The daily round on the practice page, on a laptop and on a phone."""
 
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import web
-from tests.support.web import chromium, new_page, press, told
+from tests.support.web import chromium, new_page, playing_at_once, press, told
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
 MIDI = {"inputs": {"piano": "midi"}, "delays": {"keys": 0}}
@@ -30,10 +28,6 @@ def enter(page, studio, user, address=""):
     page.context.add_cookies([{"name": n, "value": v, "url": studio.url} for n, v in user.cookies.items()])
     page.goto(f"{studio.url}/#/{address}")
     expect(page.locator(".line" if address.startswith("practice") else "h1").first).to_be_visible()
-
-
-def playing_at_once(page):
-    page.add_init_script(Path(web.__file__).with_name("at-once.js").read_text())
 
 
 def on_screen(locator):

@@ -2,6 +2,7 @@ import { api, device, link, own, session } from "../api.js";
 import { keepAwake } from "../awake.js";
 import { button, fill, guarded, h, toast } from "../dom.js";
 import { planLink } from "../home.js";
+import { LastTake } from "../last-take.js";
 import { readLook, writeLook } from "../look.js";
 import { Sheet, widthFor } from "../sheet.js";
 import { audio } from "../sound/audio.js";
@@ -67,7 +68,10 @@ class Practice {
     };
     const { options } = this;
     const change = (changes) => this.#change(changes);
-    this.connection = new Connection(() => this.#hello(), (message) => this[`on_${message.type}`]?.(message));
+    this.connection = new Connection(() => this.#hello(), (message) => {
+      this.lastTake.follow(message);
+      this[`on_${message.type}`]?.(message);
+    });
     const call = (name, given) => this.connection.call(name, given);
     const measure = () => measureDelay(options.input).then(() => signal.aborted || this.again());
     this.sheet = new Sheet((bar) => this.transport.busy || call("SelectSegment", { begin: bar, end: bar > this.state.bars[1] ? -1 : this.state.bars[1] }));
@@ -77,13 +81,15 @@ class Practice {
     this.teacher = new TeacherPanel(this.connection, options, change);
     this.outcome = new Outcome(this.connection, this.sheet);
     this.item = itemAt(values.item, { outcome: this.outcome, stop: () => this.transport.stop(), signal });
+    this.lastTake = new LastTake(this.sheet, this.outcome.element, (at) => this.connection.epoch + at + this.#delay.delay_s, signal);
+    this.lastTake.element.addEventListener("click", () => this.item?.stay());
     fill(this.#advice, this.item?.advice);
     this.element = h("div.practice",
       h("div.stand", this.item?.element,
         h("div.row", h("div.grow", fill(this.#title, values.song ?? "Practice"), this.#credit, this.#advice),
           options.input === "microphone" && h("div.level", this.#meter, this.#tuning)),
         this.#trouble,
-        h("section.card.score", this.sheet.element, this.#beat, h("div.dock", this.guide.element, this.transport.element)),
+        h("section.card.score", this.sheet.element, this.#beat, h("div.dock", this.guide.element, this.transport.element, this.lastTake.element)),
         this.#announcer, this.outcome.element),
       h("div.side", options.teacher ? [this.teacher.element, this.controls.element] : [this.controls.element, this.teacher.element]));
     this.element.addEventListener("click", ignoreSecondClick, { capture: true });

@@ -5,16 +5,23 @@ import { sampleOf } from "./sampler.js";
 let stopShowing = () => {};
 let asked;
 
-/** Notes are the arguments of `audio.note`. Returns how long they take, or null if others have taken their place. */
-export async function playNotes(notes) {
+/** Begins at `first` on the notes' own clock. Returns where its zero lies on the audio clock, or null if others have taken their place. */
+export async function playFrom(first, notes, displaced = () => {}) {
   stopShowing();
+  stopShowing = displaced;
   audio.silence("reference");
   asked = notes;
-  const first = notes.reduce((earliest, [at]) => Math.min(earliest, at), Infinity);
   await Promise.all(notes.filter(([at]) => at < first + 3).map(([, pitch, , , timbre]) => sampleOf(timbre ?? audio.timbre, pitch)));
   if (asked !== notes) return null;
   const start = audio.now() + 0.15 - first;
   for (const [at, ...note] of notes) audio.note(start + at, ...note);
+  return start;
+}
+
+/** Notes are the arguments of `audio.note`. Returns how long they take, or null if others have taken their place. */
+export async function playNotes(notes) {
+  const first = notes.reduce((earliest, [at]) => Math.min(earliest, at), Infinity);
+  if ((await playFrom(first, notes)) === null) return null;
   return notes.reduce((latest, [at, , length]) => Math.max(latest, at + length - first), 0);
 }
 

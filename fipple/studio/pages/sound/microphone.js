@@ -7,6 +7,9 @@ const REFUSALS = {
 };
 let loaded;
 
+/** Each of these gets the blocks too, unless they are of speech. */
+export const overhearing = new Set();
+
 /** `hear` gets each block's time and pairs of samples. Returns what closes it. */
 export async function openMicrophone(hear, { forSpeech = false, lost = () => {} } = {}) {
   if (!navigator.mediaDevices) throw problem("A browser allows the microphone only on localhost or HTTPS. Open the studio’s https address.");
@@ -27,7 +30,9 @@ export async function openMicrophone(hear, { forSpeech = false, lost = () => {} 
   source.connect(node, 0, 0);
   audio.master.connect(node, 0, 1);
   node.connect(context.destination);
-  node.port.onmessage = ({ data }) => hear(data.at, data.pairs);
+  node.port.onmessage = ({ data }) => {
+    for (const listener of [hear, ...(forSpeech ? [] : overhearing)]) listener(data.at, data.pairs);
+  };
   stream.getTracks()[0].onended = lost;
   context.resume();
   return () => {
