@@ -63,7 +63,8 @@ def _no_board(devices: Devices, meanwhile: str) -> Finding:
 
 
 def _gloves(board: BoardState, wearer: str, rig: RigState) -> DeviceRow:
-    condition, name = board.condition, {(0, 1, 2): "Left glove", (3, 4, 5): "Right glove"}
+    condition = board.condition
+    name: dict[tuple[int, ...], str] = {(0, 1, 2): "Left glove", (3, 4, 5): "Right glove"}
     label = name.get(condition.fingers, "Gloves")
     state = f"On {board.place}. Armed."
     if condition.latch != Latch.ARMED:

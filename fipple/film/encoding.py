@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import av
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 from pygame import Surface
 
 from fipple.film.speech import RATE
@@ -72,7 +72,7 @@ def write_film(
         converter, samples_written = VideoReformatter(), 0
         for number, (pixels, samples) in enumerate(moments):
             picture = converter.reformat(
-                _frame(pixels), format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+                _frame(pixels), format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range="MPEG"
             )
             picture.pts, picture.time_base = number, Fraction(1, kind.frames_per_s)
             sound = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
@@ -133,5 +133,5 @@ def _like(frame: av.VideoFrame, step: Fraction) -> dict[str, Any]:
 
 def _frame(pixels: Surface) -> av.VideoFrame:
     frame = av.VideoFrame(*pixels.size, "bgr0")
-    frame.planes[0].update(pixels.get_buffer())
+    frame.planes[0].update(pixels.get_buffer())  # type: ignore[arg-type]  # Any buffer will do, uncopied.
     return frame

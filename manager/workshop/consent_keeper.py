@@ -85,10 +85,14 @@ class ConsentKeeper:
 
         def settle(_now_s: float) -> None:
             if question is self.question:
-                self._inbox.post(Answered({True: "Yes.", False: "No.", None: "(no answer)"}[yes]))
-                self._inbox.post(lambda _: question is self.question and self._settle(question, yes))
+                self._settle(question, yes)
 
-        self._inbox.post(settle)
+        def report(_now_s: float) -> None:
+            if question is self.question:
+                self._inbox.post(Answered({True: "Yes.", False: "No.", None: "(no answer)"}[yes]))
+                self._inbox.post(settle)
+
+        self._inbox.post(report)
 
     def reconsider(self) -> None:
         self._inbox.post(lambda _: self._ask_anew())
