@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from learner.skills import HELP
 from learner.takes import Brief
@@ -60,6 +61,21 @@ def how_it_went(takes: Sequence[Brief]) -> str:
     if others := len(takes) - len(alike):
         parts.append(f"and {others} more of other bars or hands, or with other help")
     return f"{', '.join(parts)}."
+
+
+class LastTime(NamedTuple):
+    """What `how_it_went` tells, for a teacher that has words of its own."""
+
+    song: str
+    what: str
+    first_rating: float
+    last_rating: float
+
+    @staticmethod
+    def of(takes: Sequence[Brief]) -> "LastTime":
+        last = _telling(takes)
+        first = next(take for take in takes if take.kind == last.kind)
+        return LastTime(last.song, what_was_played(last), first.rating, last.rating)
 
 
 def by_piece(takes: Sequence[Brief]) -> list[list[Brief]]:

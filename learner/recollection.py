@@ -63,6 +63,7 @@ class Recollection:
     """The piece whose plan is under way."""
     last_played: str = ""
     """How the last piece of the latest workshop went."""
+    last_time: progress.LastTime | None = None
     last_remarks: tuple[str, ...] = ()
     """What the review of the latest take said."""
     exercises: tuple[PastExercise, ...] = ()
@@ -147,6 +148,7 @@ def recollect(
         finished_lessons=tuple(sorted(finished)),
         plan=planned.song if planned else "",
         last_played=progress.how_it_went(progress.by_piece(last_time)[0]) if last_time else "",
+        last_time=progress.LastTime.of(progress.by_piece(last_time)[0]) if last_time else None,
         last_remarks=takes[0].remarks if takes else (),
         exercises=tuple(past_exercises(kept, takes, repertoire)[:_MOST_SONGS]),
         today=day_of(now),

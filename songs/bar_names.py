@@ -126,6 +126,24 @@ class BarNames(Caching):
                 first += len(run)
         return stretches
 
+    def endings(self) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+        """The bars of each repeat's two endings. The second is taken to be as long as the first."""
+        times = {
+            bar: name.time if self._times_played[name.number] > 1 else 0 for bar, name in self._bars.items()
+        }
+        stretches = [(time, [*bars]) for time, bars in groupby(times, times.get)]
+        found = []
+        for at, (time, again) in enumerate(stretches):
+            if time != 2 or not at:
+                continue
+            before_time, before = stretches[at - 1]
+            if before_time:
+                found.append(((before[-1], before[-1]), (again[-1], again[-1])))
+            elif again[-1] + 1 in self._bars:
+                last = min(again[-1] + len(before), max(self._bars))
+                found.append(((before[0], before[-1]), (again[-1] + 1, last)))
+        return found
+
     def find(
         self, first: Printed, last: Printed | None = None, near: Span | None = None, repeats: bool = False
     ) -> tuple[int, int]:

@@ -21,7 +21,7 @@ NAMES = {
 WRONG_NOTE_IN_BAR_3 = 8
 
 
-def names_of(call, state):
+def names_of(call, state, song):
     """Every word that would describe this change. A call that changes nothing has none."""
     given = call["arguments"]
     match call["name"]:
@@ -29,7 +29,7 @@ def names_of(call, state):
             ways = ["slower", "easier"] if tempo < state.tempo_multiplier else ["faster", "harder"]
             return [f"tempo={100 * tempo:.0f}", *ways]
         case "SelectSegment":
-            bars = state.song.segment(given["begin"], given["end"])
+            bars = song.segment(given["begin"], given["end"])
             ways = ["fewer_bars", "easier"] if len(bars) < len(state.segment) else []
             return (
                 [f"bars={bars.first_bar}-{bars.last_bar}", "other_bars", *ways]
@@ -74,7 +74,7 @@ def played(library, before, line):
             speech.append(row["text"])
         elif row["event"] == "call" and row["name"] == "Wait":
             break
-        elif row["event"] == "call" and row["ok"] and (names := names_of(row, state)):
+        elif row["event"] == "call" and row["ok"] and (names := names_of(row, state, room.state.song)):
             changes.append(names)
     if getattr(room.state, "paused", False) or room.state.strength_allowed < 1:
         changes.append(["gloves_freed"])

@@ -1,9 +1,10 @@
 """Fine-tunes the sentence encoder, and replaces its adapter. Train the classifiers again afterwards.
 
-It needs torch, transformers and peft, and takes a quarter of an hour on two cores.
+It needs torch, transformers and peft, and takes 25 minutes on one core.
 """
 
 import random
+import re
 
 import numpy as np
 import torch
@@ -17,13 +18,16 @@ from manager.language.features import tidied
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 RANK, EPOCHS, BATCH, RATE, SHARPNESS = 24, 5, 48, 1.5e-3, 20
+# Few lines have a topic, and to the other tasks all topics are alike.
+WEIGHT_OF_TASK = {"intent": 1, "topic": 2, "comfort": 1}
 UNLABELLED = -100
 FILLERS = ("um", "uh", "ok", "okay", "so", "well", "oh", "sorry", "actually", "hmm", "right", "hey", "like")
 ENDINGS = ("please", "thanks", "pls", "i think", "if you can", "now")
+TEXTED = {"you": "u", "are": "r", "your": "ur", "too": "2", "for": "4", "please": "plz", "what": "wat"}
 
 
 def varied(text, chance):
-    """With a filler, a stutter or a slip of typing, now and then."""
+    """With a filler, a stutter, a drawl or a slip of typing, now and then."""
     words, roll = tidied(text).split() or ["?"], chance.random()
     at = chance.randrange(len(words))
     if roll < 0.12 and len(words) > 1:
@@ -35,6 +39,10 @@ def varied(text, chance):
     elif roll < 0.28 and len(word := words[at]) > 3:
         cut = chance.randrange(1, len(word) - 1)
         words[at] = word[:cut] + word[cut + 1] + chance.choice(("", word[cut])) + word[cut + 2 :]
+    elif roll < 0.3:
+        words[at] = re.sub("[aeiou]", lambda vowel: vowel[0] * 3, words[at], count=1)
+    elif roll < 0.34:
+        words = [TEXTED.get(word, word) for word in words]
     return " ".join(words).replace("'", chance.choice(("'", "'", "")))
 
 
@@ -58,10 +66,9 @@ def main():
         for text, label in pairs:
             labelled.setdefault(text, [UNLABELLED] * len(sets))[task] = names[task].index(label)
     rows = [*labelled.items()]
-    tokenizer, base = (
-        AutoTokenizer.from_pretrained(BASE),
-        AutoModel.from_pretrained(BASE, add_pooling_layer=False),
-    )
+    tokenizer = AutoTokenizer.from_pretrained(BASE)
+    # On a processor, plain attention at 16 bits takes half the time of the default.
+    base = AutoModel.from_pretrained(BASE, add_pooling_layer=False, attn_implementation="eager").bfloat16()
     model = get_peft_model(base, LoraConfig(r=RANK, lora_alpha=RANK, target_modules="all-linear"))
     heads = torch.nn.ModuleList(torch.nn.Linear(base.config.hidden_size, len(each)) for each in names)
     learning = [each for each in (*model.parameters(), *heads.parameters()) if each.requires_grad]
@@ -79,8 +86,9 @@ def main():
                 tokens = model(**given).last_hidden_state
             meaning = SHARPNESS * normalize((tokens.float() * given["attention_mask"][..., None]).sum(1))
             loss = sum(
-                cross_entropy(head(meaning), wanted[:, task], reduction="sum", label_smoothing=0.05)
-                for task, head in enumerate(heads)
+                WEIGHT_OF_TASK[name]
+                * cross_entropy(head(meaning), wanted[:, task], reduction="sum", label_smoothing=0.05)
+                for task, (name, head) in enumerate(zip(sets, heads, strict=True))
             )
             (loss / BATCH).backward()
             torch.nn.utils.clip_grad_norm_(learning, 1.0)

@@ -19,6 +19,7 @@ HEADS = {
     "intent_by_words": ("intent", True, False, 60),
     "topic": ("topic", True, True, 30),
     "comfort": ("comfort", True, True, 10),
+    "comfort_by_words": ("comfort", True, False, 30),
 }
 
 

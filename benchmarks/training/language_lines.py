@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.training.framed_lines import framed_orders, framed_parts, framed_questions, said_by_a_parent
 from manager.language import wordings
 from manager.language.features import features_of
 
@@ -71,7 +72,10 @@ def pairs_of(by_label):
 def digest():
     """Of all that is ours in the training, so that a test can tell when the weights are out of date."""
     lines = [pairs_of(wordings.read_wordings(name)) for name in (*wordings.KINDS, "comfort")]
-    lines.append(pairs_of(wordings.questions_by_topic()))
+    lines += [
+        pairs_of(wordings.questions_by_topic()),
+        [*framed_orders(), *framed_parts(), *framed_questions()],
+    ]
     features = sorted(features_of("Please don't play bars 3 to 4 so quickly"))
     return hashlib.sha256(repr((lines, features)).encode()).hexdigest()
 
@@ -97,13 +101,15 @@ def training_sets():
     topics, comfort = pairs_of(wordings.questions_by_topic()), wordings.read_wordings("comfort")
     clinc = [*clinc_lines()]
     lines = [pair for by_label in ours.values() for pair in pairs_of(by_label)]
+    lines += [*framed_orders(), *said_by_a_parent(pairs_of(ours["request"] | ours["answer"]))]
+    topics += framed_questions()
     intents = [*lines, *((text, "topic") for text, _ in topics), *clinc]
     intents += [(text, "discomfort") for text in comfort["discomfort"] if text.isascii()][::2]
     intents += [(text, "at_ease") for text in comfort["at_ease"]]
     others = [text for text, label in [*lines, *topics, *clinc] if not _may_be_a_complaint(text, label)]
     others += comfort["at_ease"] + comfort["harmless"]
     complaints = [(text, "discomfort") for text in comfort["discomfort"]]
-    complaints += [(text, "harmless") for text in others]
+    complaints += [*said_by_a_parent(complaints), *framed_parts(), *((text, "harmless") for text in others)]
     kinds = {label: kind for kind, by_label in ours.items() for label in by_label}
     kinds |= {"topic": "question", "discomfort": "remark", "at_ease": "remark"}
     sets = {"intent": intents, "topic": topics, "comfort": complaints}

@@ -26,6 +26,7 @@ _SPELLED_OUT = {
     **dict.fromkeys(("rh", "r hand", "righ hand", "rigt hand", "rite hand"), "right hand"),
 }
 _VARIANT = re.compile(rf"\b(?:{'|'.join(_SPELLED_OUT)})\b")
+_DOES_NO_HARM = re.compile(r"\b(?:it )?(?:would|could|ca)nt hurt to\b")
 _WORTH_MENDING = (
     "left right hand hands finger fingers glove gloves "
     "hurts hurting pinching pinches tight numb cramping painful"
@@ -56,5 +57,6 @@ def clauses_of(text: str) -> list[Clause]:
 
 def _respelled(words: str) -> str:
     words = " ".join(re.sub(r'[-_"“”()*]', " ", words).split())
+    words = _DOES_NO_HARM.sub("lets", words)
     words = _VARIANT.sub(lambda match: _SPELLED_OUT[match[0]], words)
     return " ".join(_MISTYPED.get(word, word) for word in words.split())

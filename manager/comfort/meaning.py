@@ -13,7 +13,7 @@ from manager.language.reading import chance_of_discomfort
 from songs.flute import FINGERS
 
 _WORDS_TO_SAY_WHERE = 7
-_SURELY_NO_COMPLAINT, _NO_DOUBT, _MAY_BE_A_COMPLAINT, _A_COMPLAINT = 0.008, 0.02, 0.1, 0.6
+_SURELY_NO_COMPLAINT, _NO_DOUBT, _MAY_BE_A_COMPLAINT, _A_COMPLAINT = 0.015, 0.02, 0.04, 0.5
 """By the classifier, which is asked beside the word lists."""
 
 

@@ -41,6 +41,7 @@ class Heads:
     intent_by_words: Head
     topic: Head
     comfort: Head
+    comfort_by_words: Head
     kinds: dict[str, str]
     """Of each intent."""
     asked: Vector
@@ -68,6 +69,7 @@ def heads() -> Heads:
             head("intent_by_words"),
             head("topic"),
             head("comfort"),
+            head("comfort_by_words"),
             dict(zip(intent.labels, stored["kinds"].tolist(), strict=True)),
             asked / np.linalg.norm(asked, axis=1, keepdims=True),
             stored["asked_for"],

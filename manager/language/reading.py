@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import geometric_mean
 
 from manager.language import encoder
 from manager.language.encoder import Encoder, Vector
@@ -49,7 +50,9 @@ def chance_of_discomfort(text: str) -> float | None:
     """It needs the encoder, and does not wait for it."""
     if (meaning := _meaning(tidied(text), encoder.shared.get_in_time())) is None:
         return None
-    return heads().comfort.chances(features_of(text), meaning)["discomfort"]
+    # The fine-tuned encoder is too sure of lines unlike its own, and the words alone temper it.
+    both = (heads().comfort, heads().comfort_by_words)
+    return geometric_mean([head.chances(features_of(text), meaning)["discomfort"] for head in both])
 
 
 @lru_cache(maxsize=64)

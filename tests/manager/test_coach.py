@@ -31,7 +31,7 @@ pytestmark = pytest.mark.usefixtures("meaning")
         ("use free-tempo adaptive mode", {"mode": "free_adaptive"}),
         ("switch to fixed_adaptive", {"mode": "fixed_adaptive"}),
         ("Teach me Rain, Rain, Go Away", {"title": "Rain, Rain, Go Away", "wishes": []}),
-        ("can we play sally garden please", {"title": "sally garden"}),
+        ("can we play sally garden please", {"title": "Salley Gardens"}),
         ("teach me Despacito", {"wishes": ["unknown_song"]}),
         ("teach me Let It Go", {"wishes": ["unknown_song"]}),
         ("teach me something easy", {"wishes": ["easy_song"]}),

@@ -55,6 +55,12 @@ def test_the_classifiers_were_trained_on_todays_lines():
         ("bars two to for", 1, (2, 4)),
         ("the second line at half speed", 0.5, (5, 8)),
         ("bars 7 and 8, and a bit quicker", 1.15, (7, 8)),
+        ("we can do without the first two bars", 1, (3, 12)),
+        ("from the third bar to the sixth", 1, (3, 6)),
+        ("only the two last bars", 1, (11, 12)),
+        ("take it up twenty per cent", 1.2, (1, 12)),
+        ("crotchet equals 54", 0.6, (1, 12)),
+        ("she would like it a bit slower", 0.85, (1, 12)),
     ],
 )
 def test_a_request_changes_what_it_names(library, words, tempo, bars):
@@ -97,6 +103,47 @@ def test_a_song_that_is_ruled_out_is_not_loaded(library):
     assert [line["arguments"] for line in room.of("call") if line["name"] == "LoadSong"] == [
         {"song_title": "London Bridge"}
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "bars"),
+    [
+        ("add the next bar", (5, 7)),
+        ("begin two bars earlier", (3, 6)),
+        ("now the three after those", (7, 9)),
+        ("no, the two before them", (3, 4)),
+        ("sorry, I meant 9 and 10", (9, 10)),
+    ],
+)
+def test_bars_are_named_from_those_in_hand(library, words, bars):
+    room = Room(library)
+    room.say("bars 5 to 6", words)
+    assert room.state.segment == Segment(*bars)
+
+
+def test_a_change_that_went_too_far_is_halved(library):
+    room = Room(library)
+    room.say("half speed", "whoa, that is too much")
+    assert room.state.tempo_multiplier == 0.75
+
+
+def test_a_question_is_asked_again_of_another_note(library):
+    room = Room(library)
+    room.say("how do I play G?")
+    assert room.say("and what about E?").startswith("For E")
+
+
+def test_the_voice_and_the_music_can_change_in_one_line(library):
+    room = Room(library)
+    room.say("talk more slowly, but make the music faster")
+    assert (room.state.voice_speed, room.state.tempo_multiplier) == (0.85, 1.15)
+
+
+def test_a_song_is_found_by_its_composer_and_its_source_is_told(library):
+    room = Room(library)
+    room.say("let's have the Dvořák one")
+    assert room.state.song.title == "Largo from the New World"
+    assert "Dvořák" in room.say("who wrote this?")
 
 
 def test_it_keeps_the_thread(library):
@@ -338,3 +385,18 @@ def test_an_offer_that_is_passed_over_lapses(library):
     room = Room(library)
     room.say("another song", "what's a bar?", "what's a rest?")
     assert "Shall we try" not in room.say("what is a tie?")
+
+
+def test_an_ending_is_found_by_its_name(library):
+    library.borrow(song := tune("|: C4 | D4 |1 E4 :|2 F4 || G4 |]"))
+    room = Room(library, song=song.title)
+    room.say("let's do the second ending")
+    assert room.state.segment == Segment(6, 6)
+
+
+def test_the_accompaniment_can_be_changed_by_name_or_in_turn(library):
+    room = Room(library)
+    room.say("could the backing be a strummed guitar")
+    assert room.state.accompaniment == "strum"
+    room.say("try some other style of accompaniment")
+    assert room.state.accompaniment == "walking"

@@ -7,7 +7,7 @@ import pytest
 
 from fipple import run_workshop
 from fipple.home.learners import open_school
-from tests.support.command import read_journal
+from tests.support.command import fipple, read_journal
 
 pytestmark = pytest.mark.usefixtures("meaning")
 
@@ -153,3 +153,28 @@ def test_nothing_is_offered_beyond_the_bars_that_were_set(visit):
     today = visit("start", "next part")
     assert "1-12" not in today.said and "end of this song" not in today.said
     assert today.settings[-1]["mode"] == "hint"
+
+
+def test_right_notes_at_a_slower_pace_bring_the_click_down_and_no_gloves(visit):
+    def slowly(notes):
+        return [replace(note, onset_s=note.onset_s / 0.7, length_s=note.length_s / 0.7) for note in notes]
+
+    last = visit("off mode", "start", player=slowly).settings[-1]
+    assert (last["mode"], last["tempo_multiplier"], last["bars"]) == ("off", 0.7, [1, 12])
+
+
+def test_last_time_is_told_in_plain_words(visit):
+    visit("off mode", "start")
+    assert "bars 1-12, and it went well." in visit().speech[0]
+
+
+def test_the_song_of_a_goal_is_offered_on_return(visit):
+    visit("I want to play Silent Night at a party in two weeks", "no")
+    assert "Shall we work on Silent Night?" in fipple("--headless", "--learner", "Ann").stdout
+
+
+def test_a_date_that_may_be_another_thing_s_moves_the_goal_only_after_a_yes(visit):
+    visit("I want to play at a wedding in two weeks", "the concert has been moved, it is in five weeks now")
+    assert "14 days away" in visit().speech[0]
+    visit("the concert has been moved, it is in five weeks now", "yes")
+    assert "35 days away" in visit().speech[0]

@@ -114,3 +114,17 @@ def test_every_bar_of_the_real_scores_is_read_back_from_its_name(exports):
         for bar in (bar.number for bar in score.bars):
             assert names.find(Printed(names.number(bar), names.time(bar))) == (bar, bar)
             assert re.fullmatch(SPAN, names.span(Segment(bar, min(bar + 7, score.whole.last_bar))))
+
+
+@pytest.mark.parametrize(
+    ("numbers", "endings"),
+    [
+        ("1 2 3 4 1 2 3 5 6 7", [((4, 4), (8, 8))]),
+        ("1 2 3 4 1 2 5 6 7", [((3, 4), (7, 8))]),
+        ("1 2 3 1 2 3 4", [((3, 3), (6, 6))]),
+        ("1 2 1 3 4 5 4 6", [((2, 2), (4, 4)), ((6, 6), (8, 8))]),
+        ("1 2 3", []),
+    ],
+)
+def test_the_endings_of_each_repeat_are_found(numbers, endings):
+    assert names_of(numbers).endings() == endings

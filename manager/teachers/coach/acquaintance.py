@@ -8,11 +8,11 @@ from learner.recollection import Recollection
 from manager.functions.calls import Remember
 from manager.teachers.coach.goal import Goal
 from manager.teachers.coach.hearing import facts
-from manager.teachers.coach.hearing.understanding import Understanding
+from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.turn import Turn
 
-TOLD = ("age", "beginner", "experienced", "minutes", "goal", "goal_dropped", "daily_practice")
+TOLD = ("age", "beginner", "experienced", "minutes", "goal", "goal_moved", "goal_dropped", "daily_practice")
 _QUESTIONS = {
     "minutes": "How many minutes do we have today?",
     "experience": "What have you played before, if anything?",
@@ -71,15 +71,6 @@ class Acquaintance:
         asked, self._open, text = self._open, "", heard.text
         if asked in ("age", "minutes") and re.fullmatch(r"(?:about |maybe )?\d+\W*", text):
             return Understanding([asked], "answer", heard.words, text)
-        is_a_remark = (
-            heard.kind != "request" and {*heard.wishes} <= {"chat", "no", "sorry"} and not heard.topic
-        )
-        if is_a_remark and self.goal.is_called_off_by(text):
-            return Understanding(["goal_dropped"], "remark", heard.words, text)
-        if self._pupil.goal and re.search(r"\bwhat(?:'?s| is| was) my (?:goal|aim)\b", text):
-            return Understanding(["my_goal"], "question", heard.words, text)
-        if is_a_remark and self.goal.is_moved_by(text):
-            return Understanding(["goal"], "correction", heard.words, text)
         if (
             not asked
             or heard.kind == "question"
@@ -137,7 +128,9 @@ class Acquaintance:
                 pupil.has_played = True
                 turn.call(Remember(about="has_played", text="yes"))
                 turn.say("That will help you. I will begin each new song with less help.")
-            case "goal":
+            case "goal_moved" if pupil.goal:
+                self.goal.move(turn, heard.text)
+            case "goal" | "goal_moved":
                 self.goal.hear(turn, heard)
             case "goal_dropped" if pupil.goal:
                 self.goal.offer_to_drop(turn)
@@ -165,6 +158,8 @@ class Acquaintance:
                 turn.say(
                     "As long as you like. Tell me how many minutes you have, and I will watch the clock."
                 )
+            case "my_goal" if not pupil.goal:
+                turn.say("You have not told me of a goal. What would you like to play, and by when?")
             case "my_goal":
                 turn.say(f"You told me: {pupil.goal.rstrip('.')}.")
                 self.goal.count_down(turn)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from manager.functions.calls import Remember
 from manager.teachers.coach import feedback
-from manager.teachers.coach.lesson import as_hard
+from manager.teachers.coach.next_step import as_hard
 from manager.teachers.coach.pupil import Pupil
 from manager.teachers.coach.turn import Turn
 

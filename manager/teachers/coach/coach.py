@@ -24,9 +24,11 @@ from manager.language.reading import read
 from manager.teachers.coach import closing, knowledge, levers
 from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.conversation import Conversation
-from manager.teachers.coach.hearing.understanding import Understanding, understand
+from manager.teachers.coach.hearing.meant import Understanding
+from manager.teachers.coach.hearing.understanding import understand
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.limits import is_a_teachers_limit
+from manager.teachers.coach.next_step import NextStep
 from manager.teachers.coach.questions import WHO_I_AM
 from manager.teachers.coach.turn import Turn
 from manager.teachers.interface import Piece, Request, Speech
@@ -72,6 +74,7 @@ class Coach:
         self._library = library
         self._lock = threading.Lock()
         self._lesson = Lesson(library)
+        self._next_step = NextStep(self._lesson)
         self._conversation = Conversation(self._lesson, library, recordings)
         self._open_question = ""
         self._song_title: str | None = None
@@ -217,13 +220,13 @@ class Coach:
             case RoutineEnded() if idle:
                 self._conversation.memory.respond(turn, news)
             case Progress(review=review, bars_left=bars_left) if turn.state.activity == "practice":
-                self._stopped_the_take = lesson.watch(turn, review, bars_left)
+                self._stopped_the_take = self._next_step.watch(turn, review, bars_left)
             case PracticeEnded(review=review) if idle:
                 stopped_by_coach, self._stopped_the_take = self._stopped_the_take, False
                 if stopped_by_coach:
                     turn.say("Let us stop there.")
                 if review.completed or stopped_by_coach:
-                    lesson.respond_to_take(turn, review)
+                    self._next_step.respond_to_take(turn, review)
                     self._use_the_pause(turn, news.at_s)
                 else:
                     if len(review.written_notes) >= _FEWEST_NOTES_TO_COMMENT_ON and not review.silent:

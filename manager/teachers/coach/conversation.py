@@ -8,7 +8,8 @@ from functools import partial
 from manager.functions.recordings import Recordings
 from manager.teachers.coach import closing, knowledge, levers
 from manager.teachers.coach.acquaintance import TOLD, Acquaintance
-from manager.teachers.coach.hearing.understanding import Understanding
+from manager.teachers.coach.guesses import question_about
+from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.memory import CoachMemory
 from manager.teachers.coach.objections import Objections
@@ -16,50 +17,9 @@ from manager.teachers.coach.questions import Questions
 from manager.teachers.coach.requests import Requests
 from manager.teachers.coach.thread import OPPOSITE, Thread
 from manager.teachers.coach.turn import Turn
-from music_machine.state import MachineState, label_of
+from music_machine.state import MachineState
 from songs.library import Library
-from songs.score import Segment
 
-_GUESSES = {
-    "slower": "go slower",
-    "faster": "go faster",
-    "normal_tempo": "go at the written speed",
-    "start": "start playing",
-    "again": "play it again",
-    "listen": "hear it",
-    "too_hard": "make it easier",
-    "too_easy": "make it harder",
-    "smaller": "take fewer bars",
-    "weak_bars": "work on the hard bars",
-    "other_song": "try another song",
-    "easy_song": "try an easier song",
-    "hard_song": "try a harder song",
-    "previous_song": "go back to the song before",
-    "whole_song": "take the whole song",
-    "next": "move on",
-    "back": "go back to the bars before",
-    "more_help": "have more help",
-    "less_help": "have less help",
-    "no_help": "play without the {guides}",
-    "wait_for_me": "have the music wait for you",
-    "full_guidance": "have the {guides} lead every note",
-    "help_on_slips": "have help only after a slip",
-    "keep_time": "play with the beat",
-    "hide_score": "hide the score",
-    "show_score": "see the score",
-    "overlay_on": "see your notes over the score",
-    "overlay_off": "hide the notes that you play",
-    "metronome_on": "have the metronome on",
-    "metronome_off": "turn the metronome off",
-    "louder": "have it louder",
-    "quieter": "have it quieter",
-    "speak_slower": "have me speak more slowly",
-    "speak_faster": "have me speak faster",
-    "undo": "put it back as it was",
-    "any_exercise": "do an exercise",
-    "my_take": "hear what you played",
-    "bye": "stop for today",
-}
 _REMARKS = {
     "greeting": ("Hello!", "Hello again!"),
     "thanks": ("You are welcome.", "My pleasure."),
@@ -84,7 +44,13 @@ _PAUSES = {
     "unsure": ("Take your time.", "There is no hurry."),
 }
 _MOST_REPEATS = 2
-_OF_THE_MUSIC = {"speak_slower": "slower", "speak_faster": "faster"}
+_OTHER_SPEED = {
+    "meant_the_music": ({"speak_slower": "slower", "speak_faster": "faster"}, "set_tempo"),
+    "meant_the_voice": ({"slower": "speak_slower", "faster": "speak_faster"}, "speak_otherwise"),
+}
+"""Where one speed was taken for the other: what each change stood for, and what to ask if there was none."""
+_OF_BARS = re.compile(r"\b(?:bars?|bit|part|section|line|phrase|on)\b")
+_OF_A_PLACE = ("fingering", "what_notes", "show_note", "note_length", "how_was_it", "why_wrong")
 _MUSIC = ("listen", "start", "again")
 _COURTESIES = ("yes", "no", "greeting", "thanks", "sorry", "pleased", "chat", "dont")
 _NOT_UNDERSTOOD = (
@@ -119,11 +85,8 @@ class Conversation:
             if not (may_object and self._objections.raise_any(turn, heard)):
                 self._carry_out(turn, heard, wishes)
             return wishes or ["value"]
-        if heard.guess and (wanted := self._in_words(heard.guess, turn)):
-            meant = partial(self.answer, heard=heard.guess, open_question="")
-            self._lesson.ask(
-                turn, f"{turn.one_of('Do you want to', 'Did you mean that you want to')} {wanted}?", meant
-            )
+        if heard.guess and (question := question_about(heard.guess, turn)):
+            self._lesson.ask(turn, question, partial(self.answer, heard=heard.guess, open_question=""))
         elif wishes or heard.topic or {"yes", "no"}.isdisjoint(heard.wishes):
             self._talk(turn, heard, wishes or heard.wishes[-1:], open_question)
         elif "no" in heard.wishes:
@@ -138,12 +101,20 @@ class Conversation:
     def _in_context(self, heard: Understanding, state: MachineState) -> Understanding:
         """The last change says what "the other way" and "more" are, and what "don't" takes back."""
         way, change = self.thread.direction(), self.thread.last_change
-        if self.thread.just_changed and way and (other := _other_speed(way, heard.text)):
-            return Understanding(["undo", other])
-        if self.thread.just_pointed and (follow_up := _about_that_note(heard)):
-            return Understanding([follow_up], "question", heard.words, heard.text)
+        for correction, (mix_ups, otherwise) in _OTHER_SPEED.items():
+            if correction in heard.wishes:
+                mixed_up = self.thread.just_changed and way in mix_ups
+                return Understanding(["undo", mix_ups[way or ""]] if mixed_up else [otherwise])
+        if self.thread.just_pointed and heard.wishes == ["next"] and not _OF_BARS.search(heard.text):
+            return Understanding(["following_note"], "question", heard.words, heard.text)
+        if "what_about" in heard.wishes:
+            return self._follow_up(heard)
+        if "not_so_much" in heard.wishes and change and way in ("slower", "faster") and not heard.has_value:
+            halfway = (change.before.tempo_multiplier + state.tempo_multiplier) / 2
+            return Understanding(tempo_multiplier=round(halfway, 2))
         meant = {"other_way": OPPOSITE[way] if way else "undo", "more_so": way or "again", "undo": "undo"}
-        if self.thread.just_changed and change and heard.denied in change.wishes:
+        meant["not_so_much"] = meant["other_way"]
+        if self.thread.just_changed and change and heard.denied in (*change.wishes, *change.amounts_to):
             meant["dont"] = "undo"
         if change and state.segment.first_bar == state.song.whole.first_bar:
             meant["back"] = "undo"
@@ -161,8 +132,17 @@ class Conversation:
             else Understanding(wishes)
         )
 
+    def _follow_up(self, heard: Understanding) -> Understanding:
+        """The last question again, of another note or other bars."""
+        asked = self.thread.last_question
+        if heard.bars and asked:
+            return replace(heard, wishes=[asked])
+        if heard.bars:
+            return Understanding(kind="question", guess=Understanding(bars=heard.bars))
+        return replace(heard, wishes=["note_length" if asked == "note_length" else "fingering"])
+
     def _carry_out(self, turn: Turn, heard: Understanding, wishes: list[str]) -> None:
-        lesson = self._lesson
+        lesson, self.thread.last_question = self._lesson, None
         offer, prepares_take, lesson.offer = lesson.offer, lesson.offer_prepares_take, None
         if (
             wishes == ["start"]
@@ -207,7 +187,8 @@ class Conversation:
         if "repeat" in wishes:
             turn.say(self.thread.last_speech or "I had not said anything yet.")
             return
-        if heard.topic == "plans" and "my plan" in heard.text:
+        self.thread.last_question = next((wish for wish in wishes if wish in _OF_A_PLACE), None)
+        if "about_my_plan" in wishes:
             self.memory.offer_plan(turn)
         elif heard.topic:
             knowledge.explain(turn, heard.topic, lesson.last_review)
@@ -258,39 +239,3 @@ class Conversation:
     def _ease(self, turn: Turn) -> None:
         self._lesson.make_easier(turn)
         self._lesson.ask_ready(turn)
-
-    def _in_words(self, guess: Understanding, turn: Turn) -> str:
-        if guess.title:
-            return f"play {guess.title}"
-        if guess.bars:
-            return f"take {turn.state.song.bar_names.span(Segment(*guess.bars))}"
-        if guess.tempo_multiplier:
-            return f"go at {guess.tempo_multiplier:.0%} of the written speed"
-        if guess.instrument:
-            return f"play the {label_of(guess.instrument)}"
-        if guess.mode:
-            return f"use {guess.mode.replace('_', ' ')} mode"
-        return _GUESSES.get(guess.wishes[0] if guess.wishes else "", "").format(guides=turn.guides)
-
-
-def _other_speed(way: str, text: str) -> str | None:
-    """Where the speed of the voice was taken for that of the music, or the other way round."""
-    meant = re.search(
-        r"\b(?:meant?|no)\W+(?:the |your )?(?:(music|song|tune|tempo)|you\b|voice|talking|speaking)", text
-    )
-    if not meant:
-        return None
-    return (
-        _OF_THE_MUSIC.get(way)
-        if meant[1]
-        else {music: voice for voice, music in _OF_THE_MUSIC.items()}.get(way)
-    )
-
-
-def _about_that_note(heard: Understanding) -> str | None:
-    if re.search(
-        r"\b(?:the )?(?:next (?:one|note)|(?:one|note) after(?: it| that)?|after that)\W*$", heard.text
-    ):
-        return "following_note"
-    asks_how = "help" in heard.wishes or (heard.kind == "question" and heard.text.startswith("how do"))
-    return "fingering" if asks_how and re.search(r"\bplay (?:it|that)\b", heard.text) else None

@@ -2,20 +2,17 @@
 
 import re
 from datetime import date
+from functools import partial
 
 from manager.functions.calls import Remember
 from manager.teachers.coach.hearing import facts
-from manager.teachers.coach.hearing.understanding import Understanding
+from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.turn import Turn
 
 _DAYS_TO_POLISH = 3
 _BARS_A_DAY = 4
 _LONGEST_GOAL = 200
-_CALLS_OFF = re.compile(r"\b(?:cancell?ed|called off|is off|is over|(?:not|isn'?t) happening)\b")
-_CORRECTS = re.compile(
-    r"\b(?:actually|moved|postponed|brought forward|put back|changed|instead|i meant?|now)\b"
-)
 
 
 class Goal:
@@ -45,12 +42,24 @@ class Goal:
         pace = "a bar" if bars_a_day == 1 else f"{bars_a_day} bars"
         turn.say(f"learn {pace} a day, and keep the last days for playing it through.")
 
-    def is_moved_by(self, text: str) -> bool:
-        corrects = self._pupil.goal_by and _CORRECTS.search(text)
-        return bool(corrects and self._is_named_in(text) and facts.date_in(text, self.today))
+    def move(self, turn: Turn, text: str) -> None:
+        """It asks first, unless they name the goal: it may be the dentist that has moved."""
+        if not (by := facts.date_in(text, self.today)):
+            turn.say("Tell me the goal again with its new date, and I will note it.")
+        elif self._is_named_in(text):
+            self._set_date(turn, by)
+        else:
+            question = f"Shall I move your goal to {_day(by)}?"
+            self._lesson.ask(turn, question, partial(self._confirm_date, by=by))
 
-    def is_called_off_by(self, text: str) -> bool:
-        return bool(_CALLS_OFF.search(text)) and self._is_named_in(text)
+    def _confirm_date(self, turn: Turn, by: date) -> None:
+        self._set_date(turn, by)
+        self._lesson.ask_ready(turn)
+
+    def _set_date(self, turn: Turn, by: date) -> None:
+        self._pupil.goal_by = by
+        self._note(turn)
+        self.tell_prospects(turn)
 
     def _is_named_in(self, text: str) -> bool:
         of_the_goal = {*re.findall(r"\w{4,}", self._pupil.goal.casefold())}
@@ -68,23 +77,29 @@ class Goal:
     def hear(self, turn: Turn, heard: Understanding) -> None:
         pupil = self._pupil
         by = facts.date_in(heard.text, self.today)
-        only_the_date = bool(by and pupil.goal_by and _CORRECTS.search(heard.text))
-        if not only_the_date:
-            lead = re.match(
-                r"(?i).*?\bmy (?:goal|aim|dream) is (?:to )?|.*\bminutes\b.*?\b(?:and|but) ", heard.words
-            )
-            pupil.goal = heard.words[lead.end() if lead else 0 :][:_LONGEST_GOAL] or heard.words
-        pupil.goal_by = by
-        turn.call(Remember(about="goals", text=pupil.goal, by=pupil.goal_by))
-        turn.say(
-            f"I have noted that goal, for {pupil.goal_by.day} {pupil.goal_by:%B}."
-            if pupil.goal_by
-            else "I have noted that goal."
+        if by and pupil.goal_by and not heard.title and self._is_named_in(heard.text):
+            self._set_date(turn, by)
+            return
+        lead = re.match(
+            r"(?i).*?\bmy (?:goal|aim|dream) is (?:to )?|.*\bminutes\b.*?\b(?:and|but) ", heard.words
         )
-        if pupil.goal_by and not heard.title:
-            self.tell_prospects(turn)
+        pupil.goal = heard.words[lead.end() if lead else 0 :][:_LONGEST_GOAL] or heard.words
+        pupil.goal_by = by
+        self._note(turn)
         if heard.title:
             self._lesson.offer_song(turn, heard.title)
-        elif not (only_the_date or re.search(r"\bplay (?:this|it)\b", heard.text)):
+            return
+        if by:
+            self.tell_prospects(turn)
+        if not re.search(r"\bplay (?:this|it)\b", heard.text):
             question = f"Which tune will you play? Name one, or say yes for {turn.state.song.title}."
             self._lesson.ask(turn, question, self._lesson.introduce)
+
+    def _note(self, turn: Turn) -> None:
+        goal, by = self._pupil.goal, self._pupil.goal_by
+        turn.call(Remember(about="goals", text=goal[:_LONGEST_GOAL], by=by))
+        turn.say(f"I have noted that goal, for {_day(by)}." if by else "I have noted that goal.")
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%B}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from learner import paths
 from learner.drills import Drill
+from learner.progress import LastTime
 from learner.recollection import Recollection
 from learner.takes import is_good
 from manager.functions.calls import (
@@ -19,6 +20,7 @@ from manager.functions.calls import (
 )
 from manager.teachers.coach import levers, remedies
 from manager.teachers.coach.hearing.exercises import Exercise
+from manager.teachers.coach.hearing.titles import with_stand_ins
 from manager.teachers.coach.lesson import Lesson, how_to_play
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import FASTEST_TEMPO, PlayReference
@@ -36,6 +38,7 @@ _ROUTINES = {
 }
 _LONGEST_QUOTE = 240
 _LADDER_FROM = 0.75
+_WENT_WELL, _A_STEP = 4.5, 0.3
 
 
 class CoachMemory:
@@ -66,6 +69,9 @@ class CoachMemory:
         if known.ladder and not song_chosen:
             turn.say(f"Your speed ladder is waiting: {known.ladder}.")
             self._lesson.ask(turn, "Shall we climb on?", partial(self._climb, arguments={"resume": True}))
+        elif not song_chosen and (title := self._song_of_the_goal(known)):
+            turn.say(f"You wanted to learn {title}.")
+            self._lesson.offer_song(turn, title)
         elif (
             on_the_path
             and not (drill and drill.song not in self._finished)
@@ -87,6 +93,17 @@ class CoachMemory:
             )
         elif not (known.takes or song_chosen) and paths.path_for(turn.state.instrument):
             turn.say("To learn from the very first note, say: first lesson.")
+
+    def _song_of_the_goal(self, known: Recollection) -> str | None:
+        """While its day has not passed, and they have not got under way with it."""
+        words, by = known.goal or ("", None)
+        if by and by.isoformat() < known.today:
+            return None
+        named = with_stand_ins(words.casefold(), self._library)[1]
+        entry = next((entry for title in named for entry in self._library.search(title)), None)
+        if not entry or (known.latest and known.latest[0] == entry.title):
+            return None
+        return None if self._library.find(entry.title).piece in known.pieces_under_way else entry.title
 
     def answer(self, turn: Turn, exercise: Exercise) -> None:
         match exercise.wish:
@@ -117,7 +134,9 @@ class CoachMemory:
                 self._follow_plan(turn)
             case "my_plan":
                 self.offer_plan(turn)
-            case "next_lesson" if self._has_plan and not paths.lesson_called(turn.state.song.title):
+            case "next_lesson" if self._has_plan and not paths.lesson_meant(
+                turn.state.song.title, self._library
+            ):
                 self._follow_plan(turn)
             case "next_lesson" if drill := self._own_course(turn):
                 self._offer(turn, drill)
@@ -163,7 +182,7 @@ class CoachMemory:
     def respond(self, turn: Turn, ended: RoutineEnded) -> None:
         if not turn.here.child or ended.ladder:
             turn.say(ended.text)
-        lesson = paths.lesson_called(turn.state.song.title) if ended.name == "lesson" else None
+        lesson = paths.lesson_meant(turn.state.song.title, self._library) if ended.name == "lesson" else None
         review = self._lesson.last_review
         if lesson and ended.passed and review and not review.coverage.proves_timing:
             turn.say(
@@ -216,9 +235,9 @@ class CoachMemory:
         if turn.here.child:
             self._recall_for_a_child(turn, known)
             return
-        if known.last_played:
-            turn.say(f"Last time you played {known.last_played}")
-            for remark in known.last_remarks[:1]:
+        if last := known.last_time:
+            turn.say(f"Last time you played {last.song}, {last.what}, and {_how_it_went(last)}.")
+            for remark in () if briefly else known.last_remarks[:1]:
                 turn.say(remark)
         elif known.latest:
             turn.say(f"Last time you played {known.latest[0]}.")
@@ -322,6 +341,14 @@ class CoachMemory:
         self._lesson.mode_chosen = True
         levers.set_mode(turn, "off")
         self._lesson.start(turn)
+
+
+def _how_it_went(last: LastTime) -> str:
+    if last.last_rating >= _WENT_WELL:
+        return "it came right by the end" if last.first_rating < _WENT_WELL else "it went well"
+    if last.last_rating > last.first_rating + _A_STEP:
+        return "it got better as you went"
+    return "there is more to do on it"
 
 
 def _is_within_limits(turn: Turn, modes: set[str], tempo: float | None = None) -> bool:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from manager.teachers.coach import feedback, levers
-from manager.teachers.coach.hearing.understanding import Understanding
+from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.turn import Turn
 

@@ -7,9 +7,10 @@ from itertools import pairwise
 from manager.context.take_report import counts_in_words, phrase_for
 from manager.language import encoder
 from manager.teachers.coach import feedback, knowledge
-from manager.teachers.coach.hearing.understanding import Understanding
+from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.values import place_in_bar
-from manager.teachers.coach.lesson import Lesson, as_hard, how_to_play
+from manager.teachers.coach.lesson import Lesson, how_to_play
+from manager.teachers.coach.next_step import as_hard
 from manager.teachers.coach.thread import Thread
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import PointAt
@@ -50,16 +51,16 @@ class Questions:
                 self._compare_takes(turn)
             case "fingering":
                 self._tell_fingering(turn, heard)
-            case "what_notes" | "show_note":
-                self._tell_notes(turn, heard, only_show=wish == "show_note")
-            case "following_note":
+            case "following_note" if self._thread.note and not heard.bars:
                 self._tell_following_note(turn)
+            case "what_notes" | "show_note" | "following_note":
+                self._tell_notes(turn, heard, only_show=wish == "show_note")
             case "note_length":
                 self._tell_length(turn, heard)
             case "where_breathe":
                 self._tell_breaths(turn)
             case "what_song":
-                turn.say(f"This is {state.song.title}. It has {knowledge.bars_on_the_page(state.song)} bars.")
+                self._tell_of_the_song(turn, heard.title)
             case "what_settings":
                 self._tell_settings(turn)
             case "should_change":
@@ -94,6 +95,19 @@ class Questions:
                 return False
         return True
 
+    def _tell_of_the_song(self, turn: Turn, title: str | None) -> None:
+        song, entries = turn.state.song, self._library.entries
+        this = next((each for each in entries if each.title == song.title), None)
+        other = next((each for each in self._library.search(title or "")[:1] if each is not this), None)
+        if other:
+            turn.say(f"{other.title} is grade {other.grade} of 5.")
+        else:
+            turn.say(f"This is {song.title}. It has {knowledge.bars_on_the_page(song)} bars.")
+        if (meant := other or this) and meant.credit:
+            turn.say(f"Its source: {meant.credit}.")
+        if this:
+            turn.say(f"{this.title if other else 'It'} is grade {this.grade} of 5.")
+
     def _bars_meant(self, turn: Turn, heard: Understanding) -> Segment | None:
         try:
             return turn.state.song.segment(*heard.bars) if heard.bars else turn.state.segment
@@ -121,7 +135,11 @@ class Questions:
             return
         names = " ".join(knowledge.name_of(note, turn.state) for note in notes[:_MOST_NOTES_NAMED])
         bars = self._bars_meant(turn, heard)
-        if place_in_bar(heard.text):
+        if extreme := re.search(r"\b(highest|lowest)\b", heard.text):
+            note = (max if extreme[1] == "highest" else min)(notes, key=lambda each: each.pitch)
+            bar = turn.named(knowledge.point_at(turn, note))
+            turn.say(f"The {extreme[1]} is {knowledge.name_of(note, turn.state)}, which I have lit in {bar}.")
+        elif place_in_bar(heard.text):
             turn.say(f"It is {names}, which I have lit in {turn.named(knowledge.point_at(turn, notes[0]))}.")
         elif bars:
             turn.do(PointAt(bar=bars.first_bar))
@@ -226,7 +244,7 @@ class Questions:
             turn.say(f"Your last take was of {review.where}, without {turn.named(asked_about)}.")
         if not (heard.bars and slips):
             turn.say(feedback.comment_on(review, turn))
-        if "tim" in heard.text and review.notes_timed and review.mistakes:
+        if re.search("tim|beat|rhythm|early|late", heard.text) and review.notes_timed and review.mistakes:
             turn.say(f"{review.notes_on_time} of {review.notes_timed} notes were on time.")
         if slips and slips[0].bar in turn.state.song.whole:
             turn.do(PointAt(bar=slips[0].bar))

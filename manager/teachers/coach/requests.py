@@ -5,13 +5,14 @@ import re
 from manager.functions.calls import SetInstrument
 from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
-from manager.teachers.coach.hearing.understanding import Understanding
+from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.values import dictated_in
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.thread import Thread
 from manager.teachers.coach.turn import Turn
-from music_machine.commands import HideScore, SetVoiceSpeed, SetVolume, ToggleVisual
+from music_machine.commands import HideScore, SetAccompaniment, SetVoiceSpeed, SetVolume, ToggleVisual
 from music_machine.state import CHANNELS, label_of
+from songs.accompaniment.styles import Style
 from songs.errors import BadInput
 from songs.finding import Wanted, to_offer
 from songs.hands import for_piano
@@ -31,6 +32,13 @@ _MODES = {
     "tap_only": "hint",
     "full_guidance": "force",
     "help_on_slips": "fixed_adaptive",
+}
+_STYLES: dict[Style, tuple[str, str]] = {
+    "oompah": (r"oom|waltz|march|polka", "an oom-pah"),
+    "arpeggio": (r"arpeggi|broken|ripp|alberti", "broken chords"),
+    "strum": (r"strum|guitar", "a strummed guitar"),
+    "walking": (r"walking|jazz|swing", "a walking bass"),
+    "chords": (r"block|plain|h[eo]ld|sustain|hymn", "held chords"),
 }
 _WANT_GLOVES = ("tap_only", "full_guidance", "help_on_slips")
 _NEEDS_MORE = {
@@ -166,6 +174,8 @@ class Requests:
                 lesson.set_exercise(turn, "tune", notes)
             case "write_tune":
                 turn.question = "Which notes shall I write? Say, for example: write down C D E C."
+            case "set_style":
+                _set_style(turn, heard.text)
             case "check_recording":
                 self._check_recording(turn, heard.title)
             case "less_talk" | "more_talk":
@@ -286,3 +296,15 @@ class Requests:
         else:
             turn.say("I have nothing of just that kind.")
             self._lesson.suggest_song(turn, self._lesson.songs_after(turn))
+
+
+def _set_style(turn: Turn, text: str) -> None:
+    """The one that is named, or else the next."""
+    if not (now := turn.state.style):
+        turn.say(f"{turn.state.song.title} has no chords for me to play in another way.")
+        return
+    styles = [*_STYLES]
+    named = (style for style, (pattern, _) in _STYLES.items() if re.search(pattern, text))
+    style = next(named, styles[(styles.index(now) + 1) % len(styles)])
+    if turn.do(SetAccompaniment(style=style)):
+        turn.say(f"I will accompany you with {_STYLES[style][1]}.")

@@ -35,11 +35,14 @@ class Change:
     reason: str
     declined_gloves: bool
     """Before it."""
+    amounts_to: tuple[str, ...]
+    """Other wishes that would have made the same change."""
 
 
 class Thread:
     def __init__(self, library: Library) -> None:
         self.last_speech = ""
+        self.last_question: str | None = None
         self.pitch: int | None = None
         self.note: Note | None = None
         self.just_changed = self.just_pointed = False
@@ -74,6 +77,7 @@ class Thread:
                 turn.statement,
                 reason or "It was the next step.",
                 turn.had_declined_gloves,
+                _wishes_for(before, turn.state),
             )
             self._changes = [*self._changes[-_MOST_CHANGES:], change]
 
@@ -121,6 +125,15 @@ class Thread:
         restored = ", ".join(_differences(before, turn.state))
         turn.say(f"It is back as it was: {restored}." if restored else "It is back as it was.")
         levers.keep_to_the_limits(turn)
+
+
+def _wishes_for(before: MachineState, now: MachineState) -> tuple[str, ...]:
+    made = {
+        ("set_mode", "more_help", "full_guidance"): now.mode != before.mode and now.guides,
+        ("named_song", "other_song"): now.song.title != before.song.title,
+        ("set_instrument",): now.instrument != before.instrument,
+    }
+    return tuple(wish for wishes, is_made in made.items() if is_made for wish in wishes)
 
 
 def _differences(before: MachineState, now: MachineState) -> list[str]:

@@ -17,6 +17,7 @@ _GOES_WITH_A_VALUE = re.compile(
     r"|tempo|that|the|then|to|try|uh|um|us|use|want|we|with|would|yeah|yes|you|like|not|except|everything"
     r"|anything|rather|than|have|got|ive|an|suit|nicely|fine|be|will|about|how|maybe|thanks"
 )
+_NAMES_THE_MUSIC = re.compile(r"\b(?:music|song|tune|tempo|piece|play)\b")
 _ALIKE = (
     ("start", "again"),
     ("stop", "break", "hold_on", "unsure"),
@@ -25,7 +26,9 @@ _ALIKE = (
     ("more_help", "set_mode", "full_guidance"),
     ("slower", "set_tempo"),
     ("faster", "set_tempo"),
-    ("set_bars", "smaller"),
+    ("set_bars", "smaller", "leave_out"),
+    ("set_hands", "leave_out"),
+    ("other_way", "not_so_much"),
     ("any_exercise", "scale", "long_notes", "rhythm_exercise", "change_exercise"),
     ("how_was_it", "why_wrong"),
     ("yes", "listen"),
@@ -57,11 +60,15 @@ _ABOUT_ONE_THING = (
         "other_way",
         "back_to_song",
     ),
-    ("set_bars", "smaller", "weak_bars", "next", "back", "whole_song", "loop"),
+    ("set_partner", "no_partner"),
+    ("set_bars", "leave_out", "smaller", "weak_bars", "next", "back", "whole_song", "loop"),
     ("start", "again", "listen", "my_take", "hold_on", "stop", "break", "bye"),
 )
+_TAKING_BACK = ("undo", "other_way", "more_so", "not_so_much")
 _VAGUE = ("too_hard", "too_easy")
 _SURE, _SURE_OF_THE_KIND, _SURE_BESIDE_ANOTHER, _SURE_AGAINST_THE_WHOLE = 0.45, 0.6, 0.75, 0.93
+_SUPPORTED, _SURE_AGAINST_CHAT = 0.15, 0.985
+_OF_THE_VOICE = ("speak_slower", "speak_faster")
 _FEW_WORDS, _SURE_OF_A_LONG_REQUEST = 6, 0.88
 _TOLD = ("age", "minutes", "goal", "beginner", "experienced", "daily_practice", "lost_place")
 
@@ -102,7 +109,7 @@ class Clause:
     @property
     def asks_for_something(self) -> bool:
         reading = self.reading
-        changes = reading.kind == "request" or reading.intent in ("undo", "other_way", "more_so")
+        changes = reading.kind == "request" or reading.intent in _TAKING_BACK
         return self.is_only_values or (changes and self._kind_chance >= self._needed)
 
 
@@ -112,10 +119,14 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
     parts = [_clause(text, hidden, mentions, *span) for span in _spans(hidden)]
     if len(parts) < 2 or whole.is_only_values:
         return [whole]
-    asking = [p for p in parts if p.asks_for_something and (p.mentions or p.chance >= _SURE_BESIDE_ANOTHER)]
+    asking = [part for part in parts if _is_a_wish_of_its_own(part, whole)]
     told = [
         p for p in parts if p.intent in (*_TOLD, "yes", "no", "dont") and p.chance >= _SURE_BESIDE_ANOTHER
     ]
+    voice = [p for p in asking if p.intent in _OF_THE_VOICE]
+    music = [part for part in asking if _is_of_the_musics_speed(part)]
+    if voice and music:
+        return [*told, *voice[-1:], *_without_rivals([p for p in asking if p not in voice])]
     is_other = not whole.asks_for_something and whole.reading.kind != "request"
     if is_other and whole.reading.kind_chance >= _SURE_OF_THE_KIND:
         fewest_words = 3 if whole.intent in ("chat", "foreign") else 1
@@ -147,6 +158,25 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
     )
     adds = whole.is_sure and whole.asks_for_something and not covered
     return _without_rivals([*told, *asking, *([whole] if adds else [])])
+
+
+def _is_a_wish_of_its_own(part: Clause, whole: Clause) -> bool:
+    """A few words cut from their sentence often look like a wish, so the whole line has a say."""
+    if part.mentions or not part.asks_for_something:
+        return part.asks_for_something
+    if whole.intent in _OF_THE_VOICE and whole.is_sure and part.intent in ("slower", "faster"):
+        return _is_of_the_musics_speed(part)
+    if whole.reading.chances[part.intent] >= _SUPPORTED:
+        return part.is_sure
+    if whole.intent == "chat" and whole.chance >= _SURE_BESIDE_ANOTHER:
+        return part.chance >= _SURE_AGAINST_CHAT
+    is_one_wish = whole.is_sure and not whole.mentions
+    return part.chance >= (_SURE_AGAINST_THE_WHOLE if is_one_wish else _SURE_BESIDE_ANOTHER)
+
+
+def _is_of_the_musics_speed(part: Clause) -> bool:
+    names_it = _NAMES_THE_MUSIC.search(part.text) and not re.search(r"\bnot?\b", part.text)
+    return part.intent in ("slower", "faster") and bool(names_it)
 
 
 def _is_an_aside(clause: Clause) -> bool:

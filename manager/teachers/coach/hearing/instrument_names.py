@@ -29,3 +29,11 @@ def instrument_called(words: set[str]) -> Instrument | None:
     """The one with the fullest name among these words; of two such, the later in winds.toml."""
     fitting = [(len(name), instrument) for name, instrument in reversed(_NAMES) if words.issuperset(name)]
     return max(fitting, key=lambda fit: fit[0])[1] if fitting else None
+
+
+def instrument_loosely_named(text: str) -> Instrument | None:
+    """For a line that is known to ask for an instrument, in which "an alto" or "the keys" will do."""
+    words = set(re.findall(r"[a-z]+", text))
+    if words & {word for name, _ in _NAMES if name[-1] == "recorder" for word in name[:-1]}:
+        return instrument_called(words | {"recorder"})
+    return "piano" if words & {"keyboard", "keys"} and not words & {"computer", "laptop", "number"} else None

@@ -1,6 +1,7 @@
 """Puts a line into one spelling: numbers in digits, and slips of typing and of hearing mended."""
 
 import re
+from collections.abc import Container
 from functools import cache
 
 from rapidfuzz import process
@@ -27,7 +28,7 @@ _SOUND_LIKE_NUMBERS = {
     "ate": 8,
 }
 _A_NUMBER = rf"({'|'.join(_SOUND_LIKE_NUMBERS)})"
-_PHRASE_ENDS = r"(?=\s*(?:$|[,.;!?]|(?:please|only|again|slowly|at|in|with|and|to|through)\b))"
+_PHRASE_ENDS = r"(?=\s*(?:$|[,.;!?]|(?:please|only|again|slowly|at|in|on|by|with|and|to|through)\b))"
 _MISHEARD = {
     r"\bmetro[ -]?g?no[mn]e\b": "metronome",
     r"\b(?:write|rite) hand\b": "right hand",
@@ -37,14 +38,19 @@ _MISHEARD = {
     r"\b(this|the|whole|next|another|that) peace\b": r"\1 piece",
     r"\b(?:be|bee) (?=flat\b)": "b ",
     r"\b(?:see|sea) (?=sharp\b)": "c ",
+    r"\bundue\b": "undo",
+    r"\bglove's (?=o(?:n|ff)\W*$)": "gloves ",
+    r"\br\.?h\b": "right hand",
+    r"\bl\.?h\b": "left hand",
     r"\bper ?cent\b": "%",
     r"(?<=\d) %": "%",
 }
 _SHORTEST_MENDED = 3
 
 
-def respelled(text: str) -> str:
-    text = re.sub(r"[a-z']+", lambda word: _mended(word[0]), text)
+def respelled(text: str, names: Container[str] = ()) -> str:
+    """`names` are left as they are, so that "minuet" does not become "minute"."""
+    text = re.sub(r"(?:[^\W\d]|')+", lambda word: word[0] if word[0] in names else _mended(word[0]), text)
     text = in_digits(text)
     for misheard, meant in _MISHEARD.items():
         text = re.sub(misheard, meant, text)
@@ -63,23 +69,32 @@ def in_digits(text: str) -> str:
     text = re.sub(rf"\b({others})\b", lambda match: str(_UNITS.index(match[1])), text)
     text = re.sub(r"\b(?:a |one )?hundred(?:(?: and)? (\d\d?)\b)?", lambda m: str(100 + int(m[1] or 0)), text)
     # "One" is mostly no number, as in "one more time" and "another one".
-    text = re.sub(r"\b(bars?|measures?|part|line|note|from) one\b", r"\1 1", text)
+    text = re.sub(r"\b(bars?|measures?|part|line|note|from|number) one\b", r"\1 1", text)
     text = re.sub(r"^one$|\bone(?= (?:to|through|and) \d)", "1", text)
     text = re.sub(rf"\b((?:bars?|measures?) ){_A_NUMBER}\b{_PHRASE_ENDS}", by_its_sound, text)
+    text = re.sub(rf"\b((?:first|last|next) ){_A_NUMBER}(?= (?:bars|measures))", by_its_sound, text)
     return re.sub(rf"(\d (?:to|through|and) ){_A_NUMBER}\b{_PHRASE_ENDS}", by_its_sound, text)
+
+
+def is_a_word(word: str) -> bool:
+    model = encoder.shared.get()
+    return word in everyday_words() or word in heads().topic.row_of or bool(model and model.knows(word))
 
 
 def _mended(word: str) -> str:
     """Only what is no English word, and is one slip from a word that lessons use."""
     model, familiar = encoder.shared.get(), _familiar_words()
-    is_known = word in everyday_words() or word in heads().topic.row_of or (model and model.knows(word))
-    if len(word) < _SHORTEST_MENDED or "'" in word or is_known or (not model and word in familiar):
+    if len(word) < _SHORTEST_MENDED or "'" in word or not word.isascii() or is_a_word(word):
         return word
     near = process.extract(word, familiar, scorer=OSA.distance, score_cutoff=1, limit=None)
     meant = [each for each, _, _ in near if each[0] == word[0] and (not model or model.knows(each))]
+    swapped = [each for each in meant if sorted(each) == sorted(word) and each in everyday_words()]
+    if word in heads().intent_by_words.row_of:
+        # The training lines hold rare words, and also common slips.
+        return next(iter(swapped), word) if model else word
     # A letter in another's place too often makes one real word of another.
     slipped = [each for each in meant if len(each) != len(word) or sorted(each) == sorted(word)]
-    return next(iter(slipped), word)
+    return next(iter(swapped + slipped), word)
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz, process
 
 from manager.language.wordings import everyday_words
-from manager.teachers.coach.hearing.spelling import in_digits
+from manager.teachers.coach.hearing.spelling import in_digits, is_a_word
 from songs.finding import Wanted, wanted_in
 from songs.keys_and_numbers import KEY_OR_NUMBER
 from songs.library import Entry, Library
@@ -93,15 +93,28 @@ def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
 
 
 def described(text: str, entries: Sequence[Entry]) -> tuple[str, bool] | None:
-    """The one title that has some of the line's telling words, and whether it has them all."""
-    words = [word for word in _unusual_words(plain(text)) if len(word) >= _SHORTEST_TELLING_WORD]
-    shared = {}
-    for entry in (each for each in entries if not each.is_exercise):
-        own = plain(" ".join((entry.title, *entry.other_titles))).split()
-        shared[entry.title] = sum(any(fuzz.ratio(word, each) >= _SAME_WORD for each in own) for word in words)
-    most = max(shared.values(), default=0)
-    best = [title for title, count in shared.items() if count == most]
-    return (best[0], most == len(words)) if most and len(best) == 1 else None
+    """The first song whose title and credit have most of the telling words, and whether that is sure."""
+    songs = [each for each in entries if not each.is_exercise]
+    unusual = [word for word in _unusual_words(plain(text)) if len(word) >= _SHORTEST_TELLING_WORD]
+    everyday = [
+        word
+        for word in plain(text).split()
+        if len(word) > _SHORTEST_TELLING_WORD
+        and word not in (*unusual, *_ASKING)
+        and re.search(rf"\b(?:the {word}|{word} (?:one|song|tune)|by {word})\b", plain(text))
+        and not _MUSIC.fullmatch(word)
+    ]
+
+    def shared(entry: Entry) -> int:
+        own = entry.words.split()
+        alike = (any(fuzz.ratio(word, each) >= _SAME_WORD for each in own) for word in unusual)
+        return sum(alike) + sum(word in own for word in everyday)
+
+    counts = [*map(shared, songs)]
+    if not (most := max(counts, default=0)):
+        return None
+    is_sure = counts.count(most) == 1 and most >= len(unusual) and (bool(unusual) or most > 1)
+    return songs[counts.index(most)].title, is_sure
 
 
 def kind_asked_for(text: str) -> Wanted | None:
@@ -118,7 +131,10 @@ def _names_a_song(words: str, library: Library) -> bool:
         return False
     return any(
         word in found[0].words.split()
-        or not process.extractOne(word, everyday_words(), scorer=fuzz.ratio, score_cutoff=_SAME_WORD)
+        or not (
+            is_a_word(word)
+            or process.extractOne(word, everyday_words(), scorer=fuzz.ratio, score_cutoff=_SAME_WORD)
+        )
         for word in unusual
     )
 

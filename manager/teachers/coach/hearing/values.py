@@ -19,11 +19,13 @@ from songs.pitch import SEMITONES_OF_LETTER
 
 HIDDEN = "§"
 _AMOUNT = r"(\d{1,4}(?:\.\d+)?)"
+_BEAT = r"crotchet|quarter(?: note)?|dotted (?:crotchet|quarter)|metronome(?: mark)?|m\.? ?m\.?"
 _RULES_OUT = re.compile(
     r"\b(?:not|never(?: \w+)?(?: to \w+)?|without|no more|(?:have|got) no|(?:haven'?t|not) got"
     r"|(?:don'?t|do not|no) (?:want|like|need|use|do|play|put|have|own)(?: to \w+)?"
     r"|rather than|instead of|(?:enough|sick|tired) of|hate|(?P<but>except(?: for)?|apart from|other than"
-    r"|(?:all|everything|anything|any|whole)(?: \w+){0,3} but(?: not)?|leave out|miss out|skip|minus))"
+    r"|(?:all|everything|anything|any|whole)(?: \w+){0,3} but(?: not)?"
+    r"|whole \w+ bar|leave out|miss out|skip|minus))"
     r" (?:(?:the|a|an|in|on|at|use|do|play|with|my) )*$"
 )
 # "No bar 4" is a correction that lacks its comma, but "no force" and "no duet" are refusals.
@@ -82,11 +84,21 @@ def _tempos(state: MachineState) -> list[Reader]:
     speed = r"(?:of )?(?:the |as )?(?:speed|tempo|time|fast|pace)"
 
     def changed(amount: str, way: str) -> float:
-        return now * (1 + float(amount) / (-100 if way.startswith("slow") else 100))
+        return now * (
+            1 + float(amount) / (-100 if way.startswith(("slow", "down", "lower", "drop")) else 100)
+        )
 
     return [
         (rf"{_AMOUNT} ?% (slower|faster|quicker)", lambda m: changed(m[1], m[2])),
         (rf"(slow|speed|faster)[a-z ]* by {_AMOUNT} ?%", lambda m: changed(m[2], m[1])),
+        (
+            rf"(up|down|raise|lower|add|drop)(?: it)?(?: by| another)? {_AMOUNT} ?%",
+            lambda m: changed(m[2], m[1]),
+        ),
+        (
+            rf"(?:{_BEAT}|♩) ?(?:=|equals?|at|is|to|of) ?{_AMOUNT}(?![\d.]* ?%)(?: ?bpm)?",
+            lambda m: float(m[1]) / written_bpm,
+        ),
         (rf"{_AMOUNT} ?%(?: (?:of the )?(?:speed|tempo))?", lambda m: float(m[1]) / 100),
         (rf"{_AMOUNT} ?(?:bpm|beats (?:a|per) min\w*)", lambda m: float(m[1]) / written_bpm),
         (rf"{_AMOUNT} ?(?:x\b|×|times (?:the )?(?:speed|tempo))(?: speed)?", lambda m: float(m[1])),
@@ -127,6 +139,8 @@ _PARTNERS: list[Reader] = [
 _HANDS: list[Reader] = [
     (r"(?:both|2) hands|hands together", _always("both")),
     (r"(left|right)[ -](?:hand|glove|fingers)|hand (left|right)", lambda m: m[1] or m[2]),
+    (r"(?:treble|upper|top) (?:staff|stave)", _always("right")),
+    (r"(?:bass|lower|bottom) (?:staff|stave)", _always("left")),
 ]
 
 
