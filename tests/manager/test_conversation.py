@@ -82,6 +82,8 @@ def test_a_request_changes_what_it_names(library, words, tempo, bars):
         "I will practise half an hour every evening",
         "you marked bar 3 wrong but I played it right",
         "plus vite s'il vous plaît",
+        "six, one, nine, three",
+        "Ode to Joy or London Bridge",
     ],
 )
 def test_nothing_but_a_request_changes_anything(library, words):

@@ -196,7 +196,9 @@ def bars_loosely_named(text: str, state: MachineState) -> Bars | None:
     if runs := re.findall(rf"(?<![\d.]){_COUNT}((?:(?:\W|and|number)+\d{{1,3}}\b)*)", text):
         numbers = [int(each) for each in re.findall(r"\d+", " ".join(runs[-1]))]
         is_a_count = len(numbers) == 1 and re.search(rf"\d (?:\w+ )?(?:{_BAR}|at a time)", text)
-        return None if is_a_count else bars_called(state, min(numbers), max(numbers))
+        in_a_row = numbers == [*range(numbers[0], numbers[-1] + 1)]
+        is_a_span = in_a_row or (len(numbers) == 2 and numbers[0] < numbers[1])
+        return bars_called(state, numbers[0], numbers[-1]) if is_a_span and not is_a_count else None
     if re.search(r"\b(?:(?:first|beginning|start) (?:bit|few)|beginning|opening)\b", text):
         return whole.first_bar, min(whole.last_bar, BARS_IN_A_LINE)
     if re.search(r"\b(?:(?:last|end) (?:bit|few|part)|ending|the end)\b", text):

@@ -9,7 +9,7 @@ from manager.teachers.coach.hearing.meant import Understanding, take_values
 from manager.teachers.coach.hearing.other_lines import take_other_line
 from manager.teachers.coach.hearing.request_lines import DENIAL, likeliest_request, take_request
 from manager.teachers.coach.hearing.spelling import respelled
-from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
+from manager.teachers.coach.hearing.titles import STAND_IN, described, kind_asked_for, with_stand_ins
 from music_machine.state import MachineState
 from songs.finding import wanted_in
 from songs.library import Library
@@ -56,6 +56,9 @@ def understand(
         take_other_line(found, clauses[-1] if clauses[0].text != text else clauses[0], mentions, state)
     if not (found.wishes or found.has_value or found.exercise or found.topic or found.guess) and clauses:
         found.guess = likeliest_request(clauses[-1], found, state)
+    if found.title and re.search(rf"\b{STAND_IN},? or\b(?! (?:no|actually|wait|rather)\b)", text):
+        # One of a choice has not been chosen.
+        return Understanding(words=words, text=text, guess=Understanding(title=found.title))
     if {"which_songs", "other_song", "unknown_song"} & {*found.wishes} and wanted_in(text)[0].occasion:
         return Understanding(["other_song"], words=words, text=text, wanted=wanted_in(text)[0])
     if found.wishes == ["which_songs"] and (song := described(words, library.entries)):
