@@ -41,6 +41,7 @@ RUNS = [
     ["listening", *peer("--peers", options.peers)],
     ["written_down"],
     ["following", *peer("--peers", options.peers)],
+    ["growth"],
     ["memory"],
     ["exporting"],
     ["studies"],

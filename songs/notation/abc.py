@@ -1,5 +1,6 @@
 """Bars of a score as ABC that reads back as the very same notes."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -40,14 +41,20 @@ def as_abc(score: Score, segment: Segment) -> str:
     """A piano's voices are R1, R2 and so on for the right hand, and L1 on for the left."""
     bars, notes = score.bars_in(segment), score.notes_in(segment)
     staves = [[note for note in notes if note.staff == staff] for staff in range(score.parts[0].staves)]
+    names = {chord.start_quarters: chord.text for chord in score.chords_in(segment)}
     hands = [
         [
-            _Voice(f"{'RL'[staff]}{n}", score, layer, its if n == 1 else [])
+            _Voice(
+                f"{'RL'[staff]}{n}",
+                score,
+                layer,
+                its if n == 1 else [],
+                names if (staff, n) == (0, 1) else {},
+            )
             for n, layer in enumerate(_layers(its), 1)
         ]
         for staff, its in enumerate(staves)
     ]
-    hands[0][0].names = {chord.start_quarters: chord.text for chord in score.chords_in(segment)}
     start, title = bars[0].start_quarters, score.title.replace("%", r"\%")
     lines = ["X:1", f"T:{title}", f"M:{bars[0].meter}", "L:1/8", _tempo(score, start)]
     if on_two_staves := len(hands) > 1:
@@ -91,14 +98,17 @@ def _has_room(layer: Layer, note: Note) -> bool:
 
 
 class _Voice:
-    def __init__(self, name: str, score: Score, layer: Layer, adorned_by: Sequence[Note]) -> None:
+    def __init__(
+        self, name: str, score: Score, layer: Layer, adorned_by: Sequence[Note], names: dict[Fraction, str]
+    ) -> None:
         self.name = name
-        self.names: dict[Fraction, str] = {}
+        self.names = names
         """Of chords, by their places."""
         self._score = score
         self._layer = layer
         graces = (note for note in adorned_by if "grace" in note.marks)
         self._graces = {at: list(alike) for at, alike in groupby(graces, lambda note: note.start_quarters)}
+        self._marked = sorted({*self._graces, *names})
         self._fifths = 0
         self._altered: dict[object, int] = {}
 
@@ -115,9 +125,8 @@ class _Voice:
         swing, so_far = score.swing_at(here).words, STRAIGHT if bar is before else score.swing_at(there)
         if self.name == "R1" and swing != so_far.words:
             text += f'"^{swing}"'
-        for triplet, alike in groupby(
-            _items(self._layer.leads, bar, [*self._graces, *self.names]), lambda item: item.triplet
-        ):
+        marked = self._marked[bisect_left(self._marked, here) : bisect_left(self._marked, bar.end_quarters)]
+        for triplet, alike in groupby(_items(self._layer.leads, bar, marked), lambda item: item.triplet):
             items = list(alike)
             if triplet is not None:
                 text += " (3" if len(items) == 3 else f" (3:2:{len(items)}"
@@ -161,7 +170,8 @@ class _Voice:
 
 def _items(line: Sequence[Note], bar: Bar, marked: list[Fraction]) -> Iterator[_Item]:
     """In a musician's note values where those are exact, and otherwise in plain fractions."""
-    notes = [n for n in line if n.start_quarters < bar.end_quarters and n.end_quarters > bar.start_quarters]
+    first = bisect_right(line, bar.start_quarters, key=lambda note: note.end_quarters)
+    notes = line[first : bisect_left(line, bar.end_quarters, key=lambda note: note.start_quarters)]
     places = {*marked, *(edge for note in notes for edge in (note.start_quarters, note.end_quarters))}
     edges = {
         bar.start_quarters,
