@@ -7,6 +7,8 @@ from typing import Literal
 
 from songs.arrange import arrange_for_flute, grade
 from songs.caching import Caching
+from songs.occasions import occasions_in
+from songs.piano_grade import piano_grade
 from songs.score import Score
 from songs.titles import GOOD_MATCH, likeness, plain
 
@@ -72,18 +74,20 @@ class Entry(Caching):
 
 
 def entry_of(score: Score, built_in: bool) -> Entry:
+    families = families_for([part.staves for part in score.parts])
     return Entry(
         score.title,
         score.other_titles,
         score.credit,
-        grade(arrange_for_flute(score).score),
+        grade(arrange_for_flute(score).score) if "wind" in families else piano_grade(score),
         score.whole.last_bar,
         len(score.sections),
         built_in,
         lambda: score,
         identity=score.piece,
         is_exercise=bool(score.exercise_by),
-        written_for=families_for([part.staves for part in score.parts]),
+        written_for=families,
+        occasions=occasions_in(score.title),
         printed_bars=score.bar_names.last_number(score.whole.last_bar),
     )
 

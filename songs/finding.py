@@ -8,20 +8,13 @@ from songs.built_in import in_book_order
 from songs.entry import Entry
 from songs.errors import BadInput
 from songs.library import Library
+from songs.occasions import WORDS_FOR_OCCASION
 from songs.score import MAX_TITLE_LENGTH
 from songs.titles import plain
 from songs.winds import WINDS
 
 GRADES = (1, 2, 3, 4, 5)
-_WORDS_FOR_OCCASION = {
-    "bedtime": "bedtime|lullaby|lullabies",
-    "birthday": "birthdays?",
-    "christmas": "christmas|xmas|carols?",
-    "easter": "easter",
-    "new-year": "new years?(?: eve)?|hogmanay",
-    "wedding": "weddings?",
-}
-OCCASIONS = tuple(_WORDS_FOR_OCCASION)
+OCCASIONS = tuple(WORDS_FOR_OCCASION)
 _NUMBERS = ("one", "two", "three", "four", "five")
 _WORDS_FOR_GRADES: dict[tuple[int, ...], str] = {
     **{(grade,): f"(?:grade|level) (?:{grade}|{name})" for grade, name in zip(GRADES, _NUMBERS, strict=True)},
@@ -70,8 +63,8 @@ def wanted_in(text: str) -> tuple[Wanted, list[str]]:
     words = plain(text[: 2 * MAX_TITLE_LENGTH])
     grades = next((each for each, said in _WORDS_FOR_GRADES.items() if _has(said, words)), ())
     instrument = next((each for each, said in _WORDS_FOR_INSTRUMENT.items() if _has(said, words)), "")
-    occasion = next((each for each, said in _WORDS_FOR_OCCASION.items() if _has(said, words)), "")
-    for table in (_WORDS_FOR_GRADES, _WORDS_FOR_INSTRUMENT, _WORDS_FOR_OCCASION):
+    occasion = next((each for each, said in WORDS_FOR_OCCASION.items() if _has(said, words)), "")
+    for table in (_WORDS_FOR_GRADES, _WORDS_FOR_INSTRUMENT, WORDS_FOR_OCCASION):
         words = re.sub(rf"\b(?:{'|'.join(table.values())})\b", " ", words)
     return Wanted(grades, instrument, occasion), _FILLERS.sub(" ", words).split()
 

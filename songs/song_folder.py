@@ -13,6 +13,7 @@ from songs.bar_names import BarNames
 from songs.entry import Entry, families_for
 from songs.errors import BadInput
 from songs.files import make_folder
+from songs.occasions import occasions_in
 
 _PATIENCE_S = 60
 Version = tuple[Path, int, int]
@@ -85,6 +86,7 @@ def _stored_entry(path: Path) -> Entry:
             added_by=str(document.get("added_by", "")),
             former_titles=tuple(map(str, document.get("former_titles", ()))),
             written_for=families_for([int(part["staves"]) for part in score["parts"]]),
+            occasions=occasions_in(str(score["title"])),
             printed_bars=names.last_number(last_bar),
         )
     except (AttributeError, LookupError, TypeError, ValueError) as error:

@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from songs import stored
+from songs.entry import entry_of
 from songs.errors import BadInput
 from songs.finding import OCCASIONS, Wanted, matching, titles_to_expect, to_offer, wanted_in
 from songs.library import Library
+from songs.song_folder import entry_in
 from tests.support.takes import tune
 
 
@@ -72,3 +75,24 @@ def test_an_unknown_filter_is_refused_with_the_choices(fields):
 def test_speech_expects_an_import_and_the_best_known_tunes(library):
     library.add(replace(tune("c4|"), title="Zoë's Waltz"))
     assert {"Zoë's Waltz", "Londonderry Air", "Happy Birthday"} <= {*titles_to_expect(library)[:30]}
+
+
+@pytest.mark.parametrize(
+    ("title", "occasions"),
+    [
+        ("The Sussex Carol", ("christmas",)),
+        ("An Easter Carol", ("easter",)),
+        ("A Christmas Lullaby", ("bedtime", "christmas")),
+        ("Carolan's Welcome", ()),
+    ],
+)
+def test_an_import_has_the_occasions_that_its_title_names(tmp_path, title, occasions):
+    score = replace(tune("CDEF|"), title=title)
+    stored.write_song(path := tmp_path / "song.json", score, 1)
+    assert entry_of(score, built_in=False).occasions == entry_in(path, own=False).occasions == occasions
+
+
+def test_an_imported_piano_piece_is_graded_as_the_built_in_ones_are():
+    pieces = [entry for entry in Library(None).entries if entry.is_for_piano]
+    grades = {entry.title: entry_of(entry.load(), built_in=False).grade for entry in pieces}
+    assert grades == {entry.title: entry.grade for entry in pieces}
