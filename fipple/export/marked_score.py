@@ -55,8 +55,8 @@ def legend() -> str:
 def _marked(
     line: Line, kinds_at: dict[tuple[float, float], list[str]], shaded: Collection[int], look: Look
 ) -> str:
-    music, bottom = labelled(line, look, bool(look.letter_names))
-    top = min(line.mark_y(0), 0) - _ROOM_FOR_MARKS
+    music, rise, bottom = labelled(line, look, bool(look.letter_names))
+    top = min(min(line.mark_y(0), 0) - _ROOM_FOR_MARKS, rise)
     height = max(bottom, line.mark_y(1)) + _ROOM_FOR_MARKS - top
     parts = [
         f'<rect x="{times[0].left:.2f}" y="{top:.2f}" width="{times[0].right - times[0].left:.2f}" '

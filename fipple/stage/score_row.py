@@ -26,10 +26,12 @@ _GAP_SPACES = 0.5
 
 def extent_of(line: Line, look: Look, state: MachineState) -> tuple[float, float]:
     """From where to where its row reaches, in the line's own staff spaces."""
+    top = min(line.top_staff - 2, line.mark_y(0) - _HALF_A_MARK_SPACES, 0)
     bottom = max(line.height, line.staff_bottom + 1.5, line.mark_y(1) + _HALF_A_MARK_SPACES)
     if look.names_letters(bool(state.wind)) and line.letters:
-        bottom = max(y for _, y in line.letters) + LETTER_HEIGHT * (1.7 if _has_keys(state) else 0.6)
-    return min(line.top_staff - 2, line.mark_y(0) - _HALF_A_MARK_SPACES, 0), bottom + _GAP_SPACES
+        lowest = max(y for _, y in line.letters) + LETTER_HEIGHT * (1.7 if _has_keys(state) else 0.6)
+        top, bottom = min(top, line.letters_extent[0]), max(bottom, lowest)
+    return top, bottom + _GAP_SPACES
 
 
 def _has_keys(state: MachineState) -> bool:

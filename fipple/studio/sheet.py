@@ -6,7 +6,7 @@ from typing import Any
 
 from music_machine.display.engraving import engrave
 from music_machine.display.lines import Line
-from music_machine.display.look import COLOURS, style_sheet
+from music_machine.display.look import COLOURS, Look, style_sheet
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.passage import Passage
 from songs.pitch import pitch_name
@@ -60,6 +60,7 @@ def _line(line: Line) -> dict[str, Any]:
                 "y": y,
                 "hand": head.hand,
                 "name": head.name,
+                "colours": {each: Look(each).colour(head.name[0], head.hand) for each in COLOURS},
                 "key": number_key_for(head.note.pitch),
                 "middle_c_y": head.y + head.step / 2,
             }

@@ -17,6 +17,7 @@ from songs.score import Note, is_essential
 LETTER_HEIGHT = 1.45
 _TOP_LINE_STEPS = (staff_step(77), staff_step(57))
 _HAIR = 1e-6
+_CLEAR_OF_MARKS = 0.8
 
 
 @dataclass(frozen=True)
@@ -115,16 +116,32 @@ class Line(Caching):
 
     @cached_property
     def letters(self) -> list[Letter]:
-        """Between two staves there is no room for them, so all go under the music, the right hand's first."""
-        top = max(self.height, self.mark_y(1) + 0.8, self.staff_bottom + 1.6) + LETTER_HEIGHT / 2
+        """There is no room between two staves, so each hand's are on its own side, beyond its marks.
+
+        Under another player's staff, the right hand's go below too, before the left's.
+        """
+        below = (
+            max(self.height, self.mark_y(1) + _CLEAR_OF_MARKS, self.staff_bottom + 1.6) + LETTER_HEIGHT / 2
+        )
         letters = []
         for hand in (0, 1):
             chords = _chords(head for head in self.heads if head.hand == hand)
-            letters += [
-                Letter(head, top + LETTER_HEIGHT * n) for each in chords for n, head in enumerate(each)
-            ]
-            top += LETTER_HEIGHT * max(map(len, chords), default=0)
+            if hand == 0 and self.staves[1:] and self.top_staff == self.staff_top:
+                lowest = self.mark_y(0) - _CLEAR_OF_MARKS - LETTER_HEIGHT / 2
+                tops = [lowest - LETTER_HEIGHT * (len(chord) - 1) for chord in chords]
+            else:
+                tops = [below] * len(chords)
+                below += LETTER_HEIGHT * max(map(len, chords), default=0)
+            for top, chord in zip(tops, chords, strict=True):
+                letters += [Letter(head, top + LETTER_HEIGHT * n) for n, head in enumerate(chord)]
         return letters
+
+    @property
+    def letters_extent(self) -> tuple[float, float]:
+        """From where to where the picture reaches with its letters."""
+        ys = [y for _, y in self.letters]
+        half = LETTER_HEIGHT / 2
+        return min([0, *(y - half for y in ys)]), max([self.height, *(y + half for y in ys)])
 
     def coloured(self, colours: Colours) -> str:
         return self.svg.replace("</style>", f"{style_sheet(colours)}</style>", 1)

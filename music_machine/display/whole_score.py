@@ -3,7 +3,7 @@
 from html import escape
 
 from music_machine.display.engraving import engrave
-from music_machine.display.lines import LETTER_HEIGHT, Line
+from music_machine.display.lines import Line
 from music_machine.display.look import Look
 from songs.score import Score
 
@@ -13,8 +13,8 @@ _GAP = 3.0
 _FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 
 
-def labelled(line: Line, look: Look, letter_names: bool) -> tuple[str, float]:
-    """The line in staff spaces, and how far down it reaches."""
+def labelled(line: Line, look: Look, letter_names: bool) -> tuple[str, float, float]:
+    """The line in staff spaces, and how far up and down it reaches."""
     numbers = "".join(
         f'<text x="{span.label_x:.2f}" y="{line.top_staff - 0.7 - span.label_rise:.2f}">'
         f"{escape(span.label)}</text>"
@@ -31,14 +31,16 @@ def labelled(line: Line, look: Look, letter_names: bool) -> tuple[str, float]:
         f'{line.placed(look.colours)}<g font-family="{_FONTS}" font-size="1.2">'
         f'<g fill="{NUMBER_COLOUR}">{numbers}</g><g font-weight="bold" text-anchor="middle">{names}</g></g>'
     )
-    return svg, max([line.height, *(y + LETTER_HEIGHT / 2 for _, y in letters)])
+    top, bottom = line.letters_extent if letter_names else (0, line.height)
+    return svg, top, bottom
 
 
 def whole_score_svg(score: Score, look: Look, letter_names: bool) -> str:
     lines = engrave(score, score.whole, WIDTH_SPACES[score.parts[0].staves] / look.size)
     width, top, rows = max(line.width for line in lines) + 2 * _GAP, 3 * _GAP, []
     for line in lines:
-        svg, depth = labelled(line, look, letter_names)
+        svg, rise, depth = labelled(line, look, letter_names)
+        top -= rise
         rows.append(f'<g transform="translate({_GAP} {top:.2f})">{svg}</g>\n')
         top += depth + _GAP
     title = escape(score.title)

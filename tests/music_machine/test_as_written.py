@@ -181,3 +181,13 @@ def test_the_fingers_of_a_chord_with_a_second_stand_in_one_column():
     fingers.sort(key=lambda text: float(text.get("y")))
     assert "".join("".join(text.itertext()).strip() for text in fingers) == "5211245"
     assert len({text.get("x") for text in fingers[:3]}) == len({text.get("x") for text in fingers[3:]}) == 1
+
+
+def test_each_hands_letter_names_are_on_its_own_side_and_inside_the_picture():
+    song = for_piano(tune("V:RH\n[ce]2 g2|\nV:LH clef=bass\n[C,G,]4|"))
+    (line,) = engrave(song, song.whole, 80)
+    down_the_page = sorted(line.letters, key=lambda letter: (letter.y, letter.head.x))
+    assert [head.name for head, y in down_the_page if y < line.mark_y(0)] == ["E", "C", "G"]
+    assert [head.name for head, y in down_the_page if y > line.mark_y(1)] == ["G", "C"]
+    top, bottom = line.letters_extent
+    assert top < down_the_page[0].y and down_the_page[-1].y < bottom

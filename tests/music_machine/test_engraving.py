@@ -85,7 +85,7 @@ def test_a_moved_arrangement_has_its_key_signature_and_its_marks():
 def test_a_label_with_words_stands_above_all_of_the_music():
     song = tune("|:c' b a g|c4:|")
     (line,) = from_the_notes(song, song.whole, 80)
-    svg, _ = labelled(line, Look(), letter_names=False)
+    svg, *_ = labelled(line, Look(), letter_names=False)
     ys = {text.text: float(text.get("y")) for text in fromstring(f"<g>{svg}</g>").iterfind("g/g/text")}
     assert ys["1, second time"] < min(head.y for head in line.heads) - 0.5 < ys["2"] < line.top_staff
 

@@ -235,7 +235,7 @@ export class Sheet {
       ...(letters ? [{ ...letter, text: letter.name }] : []),
       ...(keys && letter.key ? [{ ...letter, text: letter.key, y: letter.y + (letters ? LETTER_HEIGHT : 0), isKey: true }] : []),
     ]);
-    const top = Math.min(0, line.top_staff - 2, line.mark_ys[0] - MARK_ROOM / 2);
+    const top = Math.min(0, line.top_staff - 2, line.mark_ys[0] - MARK_ROOM / 2, ...labels.map(({ y }) => y - LETTER_HEIGHT / 2));
     const music = Math.max(line.height, line.staves.at(-1) + 5, line.mark_ys[1] + MARK_ROOM / 2);
     const bottom = Math.max(music, ...labels.map(({ y }) => y + LETTER_HEIGHT / 2));
     const [from, to] = [top - 0.5, bottom + 0.8];
@@ -254,7 +254,7 @@ export class Sheet {
     const svg = h("svg", { viewBox, role: "img", "aria-label": `From bar ${numbered[0]?.label ?? 1}: ${names}` },
       h("g.engraving",
         h("image", { href: `data:image/svg+xml,${encodeURIComponent(picture)}`, width: line.width, height: line.height }),
-        labels.map(({ x, y, hand, text, isKey }) => h(`text.letter.${hand ? "left" : "right"}.${isKey ? "key" : ""}`, { x, y: y + 0.45 }, text))),
+        labels.map(({ x, y, hand, text, isKey, colours }) => h(`text.letter.${hand ? "left" : "right"}.${isKey ? "key" : ""}`, { x, y: y + 0.45, fill: colours[this.element.dataset.colours] }, text))),
       numbered.map(({ label, label_x, label_rise }) =>
         h("text.number", { x: label_x, y: line.top_staff - 0.7 - label_rise }, label),
       ),

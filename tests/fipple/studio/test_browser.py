@@ -179,6 +179,7 @@ def test_every_page_fits_a_phone_names_its_controls_and_keeps_text_as_text(brows
                 assert page.evaluate("document.documentElement.scrollWidth") == 360, address
             if user is child:
                 expect(page.locator(".letter")).to_have_text(["C", "D", "E", "F"])
+                expect(page.locator(".letter").first).to_have_css("fill", "rgb(198, 61, 12)")
                 expect(page.locator(".log")).to_contain_text(nasty)
 
 
