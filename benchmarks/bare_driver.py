@@ -3,24 +3,24 @@
 import sys
 import time
 
-import rtmidi
 import sounddevice
 
+from music_machine.instruments.midi_binding import JACK, load_binding
 from tests.support.studio import BLOCK, RATE
 
 level, arrivals_s = 0.0, []
 
 
-def receive(packet, _data):
+def receive(message):
     global level
-    level = 0.2 if packet[0][0] == 0x90 else 0.0
+    level = 0.2 if message[0] == 0x90 else 0.0
     if level:
         arrivals_s.append(time.perf_counter())
 
 
-port = rtmidi.MidiIn(rtmidi.API_UNIX_JACK)
-port.open_port(0)
-port.set_callback(receive)
+binding = load_binding()
+port = binding.client("MidiIn", JACK, "Bare driver", 0)
+binding.listen(port, receive)
 with sounddevice.OutputStream(
     RATE, BLOCK, channels=2, latency="low", callback=lambda out, *_: out.fill(level)
 ):

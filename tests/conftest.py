@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 from collections import Counter
@@ -111,7 +112,7 @@ def _downloaded(load):
     try:
         return load()
     except BadInput as problem:
-        if "could not be downloaded" in str(problem) and "CI" not in os.environ:
+        if re.search("could not be downloaded|needs onnxruntime", str(problem)) and "CI" not in os.environ:
             pytest.skip(str(problem))
         raise
 

@@ -8,6 +8,7 @@ from fipple.home.songs import open_library
 from fipple.settings.voice import read_voice_settings
 from manager import hub
 from manager.language import encoder
+from manager.runtime import need_onnxruntime
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.speaking import piper
@@ -19,6 +20,7 @@ _DOWNLOAD = "Start a workshop once with a network and a microphone or speaker, a
 
 
 def check_hearing() -> Iterator[Finding]:
+    need_onnxruntime("Hearing speech")
     voice = read_voice_settings(None, None, open_library())
     for name in [voice.whisper] if voice.whisper else whisper_files.defaults():
         weights = (hub.cached(name, file) for file in ("model.safetensors", "model.bin"))
@@ -33,6 +35,7 @@ def check_hearing() -> Iterator[Finding]:
 
 
 def check_meaning() -> Iterator[Finding]:
+    need_onnxruntime("Understanding more than plain commands")
     if not encoder.is_downloaded():
         yield Finding(
             "absent",
@@ -62,6 +65,7 @@ def check_voice() -> Iterator[Finding]:
             ) from error
         yield Finding("ok", f"The voice {voice.voice} made {len(samples) / rate:.1f} s of speech.")
     elif not piper.is_at_hand(voice.voice):
+        need_onnxruntime("The neural voice")
         piper.find_espeak()
         yield Finding("absent", f"The voice {voice.voice} is not on this computer yet. {_DOWNLOAD}")
     else:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manager import hub
+from manager.runtime import need_onnxruntime
 from songs.errors import BadInput
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -99,6 +100,7 @@ class _Loader:
         with self._lock:
             if not (self._encoder or self.problem):
                 try:
+                    need_onnxruntime("Understanding more than plain commands")
                     self._encoder = Encoder(*(hub.fetch(REPOSITORY, name, lambda *_: None) for name in FILES))
                 except BadInput as problem:
                     self.problem = str(problem)

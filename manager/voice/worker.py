@@ -48,15 +48,23 @@ class Worker:
                 Synthesiser(settings.voice, settings.endpoint, self._progress("voice"), self._tell),
             )
         if setup.hears:
-            # It learns the room's echo from the greeting, while Whisper is still loading.
-            self._listener = SpeechListener(settings.situation, self._route, deaf=True)
-            self._start(self._listen, self._listener)
-            loaded = threading.Event()
-            self._start(self._transcribe, self._listener, loaded)
-            loaded.wait()
+            self._load_hearing()
         yield_to_the_music(INFERENCE_NICENESS)
         while True:
             self._times.learn(*self._to_learner.get())
+
+    def _load_hearing(self) -> None:
+        try:
+            # It learns the room's echo from the greeting, while Whisper is still loading.
+            self._listener = SpeechListener(self._settings.situation, self._route, deaf=True)
+        except BadInput as problem:
+            self._tell(str(problem))
+            self._send(Hearing(works=False))
+            return
+        self._start(self._listen, self._listener)
+        loaded = threading.Event()
+        self._start(self._transcribe, self._listener, loaded)
+        loaded.wait()
 
     def _speak(self, synthesiser: Synthesiser) -> None:
         yield_to_the_music(INFERENCE_NICENESS)

@@ -3,41 +3,40 @@
 import math
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, Literal
 
 from music_machine.instruments.messages import Pedal, Playing
+from music_machine.instruments.midi_binding import WINDOWS_MM, Client, Kind, PortError, load_binding
 from music_machine.instruments.midi_decoder import MidiDecoder
 
 LOOK_EVERY_S = 0.5
 CLIENT_NAME = "Fipple"
 LOOPBACK = "midi through"
-_WINDOWS_MM = 4
 _TIMER_LATE_S = 0.01
 
 
-def open_scanners(kind: Literal["MidiIn", "MidiOut"], tell: Callable[[str], None]) -> dict[int, Any]:
+def open_scanners(kind: Kind, tell: Callable[[str], None]) -> dict[int, Client]:
     """One for each of the system's MIDI interfaces that is running."""
     try:
-        import rtmidi
+        binding = load_binding()
     except ImportError:
         tell(
-            f"MIDI {'instruments are' if kind == 'MidiIn' else 'output is'} off: python-rtmidi did not load. "
-            "Use Python 3.11 or 3.12 (on Linux with libasound2), or `pip install python-rtmidi`."
+            f"MIDI {'instruments are' if kind == 'MidiIn' else 'output is'} off: its library did not load. "
+            "Install Fipple again, or on Linux, ALSA's library (libasound2 or alsa-lib)."
         )
         return {}
     scanners = {}
-    for api in rtmidi.get_compiled_api():
-        with suppress(rtmidi.RtMidiError):
-            scanners[api] = getattr(rtmidi, kind)(api, f"{CLIENT_NAME} scanner")
+    for api in binding.apis:
+        with suppress(PortError):
+            scanners[api] = binding.client(kind, api, f"{CLIENT_NAME} scanner")
     return scanners
 
 
 def keep_looking(
-    kind: Literal["MidiIn", "MidiOut"],
-    look: Callable[[dict[int, Any]], None],
+    kind: Kind,
+    look: Callable[[dict[int, Client]], None],
     tell: Callable[[str], None],
     closed: threading.Event,
 ) -> None:
@@ -58,9 +57,9 @@ def keep_looking(
     first.result()
 
 
-def _lasting_names(api: int, listed: list[str | None]) -> list[str]:
+def _lasting_names(api: int, listed: Sequence[str | None]) -> list[str]:
     """Windows ends each name with its place in the list, which shifts. macOS gives twins the same name."""
-    names = [re.sub(r" \d+$", "", name or "") if api == _WINDOWS_MM else name or "" for name in listed]
+    names = [re.sub(r" \d+$", "", name or "") if api == WINDOWS_MM else name or "" for name in listed]
     return [f"{name} {n}" if name and names.count(name) > 1 else name for n, name in enumerate(names)]
 
 
@@ -82,7 +81,7 @@ class MidiPorts:
         self._now_s = now_s
         self._play = play
         self._tell = tell
-        self._open: dict[tuple[int, str], tuple[Any, MidiDecoder]] = {}
+        self._open: dict[tuple[int, str], tuple[Client, MidiDecoder]] = {}
         self._refused: set[tuple[int, str]] = set()
         keep_looking("MidiIn", self._look, tell, threading.Event())
         if wanted and not self._open:
@@ -98,7 +97,7 @@ class MidiPorts:
         after_s = max((decoder.known_after_s for _, decoder in [*self._open.values()]), default=0.0)
         return after_s + _TIMER_LATE_S if after_s else 0.0
 
-    def _look(self, scanners: dict[int, Any]) -> None:
+    def _look(self, scanners: dict[int, Client]) -> None:
         present = {}
         for api, scanner in scanners.items():
             with suppress(Exception):  # A port may vanish between being counted and being named.
@@ -125,21 +124,14 @@ class MidiPorts:
         return bool(name) and not ours and (self._wanted in name if self._wanted else LOOPBACK not in name)
 
     def _connect(self, key: tuple[int, str], number: int) -> None:
-        import rtmidi
-
-        decoder = MidiDecoder()
-
-        def receive(packet: tuple[list[int], float], _data: object) -> None:
-            self._decode(decoder, packet[0])
-
+        binding, decoder = load_binding(), MidiDecoder()
         try:
-            port = rtmidi.MidiIn(key[0], CLIENT_NAME)
-            port.open_port(number, "in")
-        except rtmidi.RtMidiError:
+            port = binding.client("MidiIn", key[0], CLIENT_NAME, number)
+        except PortError:
             self._refused.add(key)
             self._tell(f"{_short(key[1])} is busy. Close the program that has it, and plug it in again.")
             return
-        port.set_callback(receive)
+        binding.listen(port, lambda message: self._decode(decoder, message))
         self._open[key] = (port, decoder)
         self._tell(f"{_short(key[1])} is connected as an instrument.")
 

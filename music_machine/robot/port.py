@@ -4,8 +4,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
 
+from music_machine.instruments.midi_binding import Client, PortError, load_binding
 from music_machine.instruments.midi_ports import CLIENT_NAME, keep_looking
 from music_machine.robot.performer import Message, Performer, RobotSettings
 
@@ -23,7 +23,7 @@ class RobotPort:
         self._wanted = settings.port_name
         self._at_rest = Performer(settings).at_rest()
         self._tell = tell
-        self._port: Any = None
+        self._port: Client | None = None
         self._lock = threading.RLock()
         self._closed = threading.Event()
         keep_looking("MidiOut", self._look, tell, self._closed)
@@ -36,8 +36,9 @@ class RobotPort:
 
     def send(self, messages: Iterable[Message]) -> None:
         with self._lock, suppress(Exception):  # A port that has just vanished must not stop the music.
-            for message in messages if self._port else ():
-                self._port.send_message(message)
+            if self._port:
+                for message in messages:
+                    self._port.send_message(message)
 
     def close(self) -> None:
         self._closed.set()
@@ -45,7 +46,7 @@ class RobotPort:
             self.send(self._at_rest)
             time.sleep(_DRAIN_S)
 
-    def _look(self, scanners: dict[int, Any]) -> None:
+    def _look(self, scanners: dict[int, Client]) -> None:
         found: list[tuple[int, int]] = []
         for api, scanner in scanners.items():
             with suppress(Exception):  # A port may vanish between being counted and being named.
@@ -55,17 +56,14 @@ class RobotPort:
                     for number, name in enumerate(names)
                     if self._wanted.casefold() in name and not name.startswith(CLIENT_NAME.casefold())
                 ]
-        if self.connected and not found:
+        if (port := self._port) and not found:
             with self._lock:
-                port, self._port = self._port, None
+                self._port = None
             port.delete()
             self._tell("The robot was unplugged. The speakers play the reference until it is back.")
         elif found and not self.connected:
-            import rtmidi
-
-            with suppress(rtmidi.RtMidiError):
-                port = rtmidi.MidiOut(found[0][0], f"{CLIENT_NAME} robot")
-                port.open_port(found[0][1], "out")
+            with suppress(PortError):
+                port = load_binding().client("MidiOut", found[0][0], f"{CLIENT_NAME} robot", found[0][1])
                 time.sleep(_DRAIN_S)  # JACK makes a connection only at a later block.
                 with self._lock:
                     self._port = port

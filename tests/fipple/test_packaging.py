@@ -38,7 +38,7 @@ def python(*arguments, cwd):
 
 def test_every_package_that_is_imported_is_declared():
     declared = names(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["exact"])
-    # python-rtmidi is not installed on every Python.
+    # Each Python has only one of the MIDI bindings.
     providers = {"rtmidi": ["python-rtmidi"], **packages_distributions()}
     modules = {module for package in PACKAGES for module in imported_by(package)}
     outside = modules - {*PACKAGES, "_typeshed", *sys.stdlib_module_names}

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from music_machine.instruments import midi_ports
+from music_machine.instruments import midi_binding, midi_ports
 from music_machine.instruments.keyboard_flute import KeyboardFlute, number_key_for
 from music_machine.instruments.messages import Breath, NoteOff, NoteOn, Pedal
 from music_machine.instruments.midi_decoder import MidiDecoder
@@ -115,18 +115,14 @@ def watch_ports(monkeypatch, api, names):
 
 
 def test_on_windows_a_port_that_moves_up_the_list_stays_open(monkeypatch):
-    told, _ = watch_ports(
-        monkeypatch, pytest.importorskip("rtmidi").API_WINDOWS_MM, names := ["Pad 0", "Piano 1"]
-    )
+    told, _ = watch_ports(monkeypatch, midi_binding.WINDOWS_MM, names := ["Pad 0", "Piano 1"])
     names[:] = ["Piano 0"]
     assert wait_until(lambda: told[2:], PATIENCE_S)
     assert [text.partition(".")[0] for text in told[2:]] == ["MIDI input Pad was unplugged"]
 
 
 def test_on_macos_twins_are_both_heard_and_one_thread_does_all_the_looking(monkeypatch):
-    told, threads = watch_ports(
-        monkeypatch, pytest.importorskip("rtmidi").API_MACOSX_CORE, names := ["Piano"] * 2
-    )
+    told, threads = watch_ports(monkeypatch, midi_binding.CORE_MIDI, names := ["Piano"] * 2)
     assert len(told) == 2
     names.append("Wind")
     assert wait_until(lambda: told[2:], PATIENCE_S) and len(threads) == 1

@@ -31,7 +31,6 @@ def strongest_hz(samples):
 
 
 def test_a_midi_instrument_sounds_is_judged_and_can_be_plugged_in_again(tmp_path, jack):
-    pytest.importorskip("rtmidi")
     state = state_of(tune("A B"), mode="free_adaptive")
     with probe() as instrument, live(tmp_path, state, Devices(midi_name="Test wind")) as (machine, seen):
 

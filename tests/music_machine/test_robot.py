@@ -5,6 +5,7 @@ import pytest
 
 from music_machine import commands
 from music_machine.audio.signals import Speak
+from music_machine.instruments.midi_binding import JACK, load_binding
 from music_machine.live.wire import Devices, Pose
 from music_machine.robot.performer import Performer, RobotSettings
 from tests.support.probe import in_own_process
@@ -46,11 +47,9 @@ def test_the_mouth_follows_the_loudness_and_shuts():
 
 class Piano:
     def __init__(self):
-        import rtmidi
-
-        self._messages = []
-        self._port = rtmidi.MidiIn(rtmidi.API_UNIX_JACK, "Test robot")
-        self._port.set_callback(lambda packet, _: self._messages.append(tuple(packet[0])))
+        binding, self._messages = load_binding(), []
+        self._port = binding.client("MidiIn", JACK, "Test robot")
+        binding.listen(self._port, lambda message: self._messages.append(tuple(message)))
         self._port.open_virtual_port("in")
 
     def messages(self):
@@ -63,7 +62,6 @@ class Piano:
 
 @pytest.fixture
 def piano(jack):
-    pytest.importorskip("rtmidi")
     with in_own_process(Piano) as robot:
         yield robot
 

@@ -5,6 +5,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+from music_machine.instruments.midi_binding import JACK, load_binding
 from tests.support.studio import BLOCK, RATE, jack_ports, sound_ports
 
 _THRESHOLD = 0.002
@@ -62,9 +63,7 @@ class _Probe:
         return self._np.concatenate(list(self.blocks))
 
     def plug_in(self):
-        import rtmidi
-
-        self._port = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, "Test wind controller")
+        self._port = load_binding().client("MidiOut", JACK, "Test wind controller")
         self._port.open_virtual_port("out")
 
     def unplug(self):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from manager.runtime import need_onnxruntime
 from music_machine.audio.voices import Samples
 
 RATE = 16_000
@@ -18,6 +19,7 @@ class VoiceDetector:
     """
 
     def __init__(self) -> None:
+        need_onnxruntime("Hearing speech")
         from faster_whisper.vad import get_vad_model
 
         self._session = get_vad_model().session

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from manager.hub import Progress
+from manager.runtime import need_onnxruntime
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.detector import RATE
 from music_machine.audio.voices import Samples
@@ -96,6 +97,7 @@ def load_transcriber(
     wanted: str, store: Path, progress: Progress, tell: Callable[[str], None]
 ) -> Transcriber:
     """The wanted model, or else the first default that can be had."""
+    need_onnxruntime("Hearing speech")
     problem = ""
     for name in dict.fromkeys(filter(None, (wanted, *whisper_files.defaults()))):
         try:

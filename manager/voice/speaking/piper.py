@@ -12,6 +12,7 @@ import numpy as np
 
 from manager import hub
 from manager.hub import Progress
+from manager.runtime import need_onnxruntime
 from music_machine.audio.voices import Samples
 from songs.errors import BadInput
 
@@ -27,6 +28,7 @@ class PiperVoice:
     """Voices text on this computer, with a Piper model."""
 
     def __init__(self, name: str, progress: Progress) -> None:
+        need_onnxruntime("The neural voice")
         import onnxruntime
 
         espeak = find_espeak()

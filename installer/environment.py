@@ -1,0 +1,81 @@
+"""Keeps a clone's .venv installed as its pyproject.toml and constraints.txt say."""
+
+from __future__ import annotations
+
+import hashlib
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from installer import pythons, system_packages
+from installer.progress import run_showing_progress
+
+COMPUTERS = (
+    "Fipple needs a 64-bit system, no older than Linux with glibc 2.28, Windows 10, "
+    "or macOS 14 (13 on an Intel Mac)."
+)
+_NO_CONNECTION = re.compile(r"connection broken|Connection\w*Error|timed out|SSLError|ProxyError|HTTP error")
+_NO_WHEEL = re.compile(r"No matching distribution found for ([\w.-]+)|requested \(constraint\) ([\w.-]+)")
+
+
+def prepare(root: Path, extras: str) -> Path:
+    """Returns the Python that has Fipple, or exits with the reason and the fix."""
+    environment = root / ".venv"
+    python = pythons.python_in(environment)
+    recipe = (root / "pyproject.toml").read_bytes() + (root / "constraints.txt").read_bytes()
+    fingerprint = hashlib.sha256(recipe).hexdigest()
+    stamps = [environment / f"installed{each}" for each in (extras, "[dev]")]
+    if python.exists() and any(stamp.exists() and stamp.read_text() == fingerprint for stamp in stamps):
+        return python
+    if python.with_name("pip" + python.suffix).exists() and pythons.working(str(python)):
+        system_packages.offer(None)
+    else:
+        _create(environment, root / ".python")
+    pip = [
+        str(python),
+        "-m",
+        "pip",
+        "install",
+        "--only-binary=:all:",
+        "-c",
+        "constraints.txt",
+        "-e",
+        f".{extras}",
+    ]
+    log = environment / "install.log"
+    title = "Installing Fipple into .venv. This happens once, and takes a minute or two"
+    if not run_showing_progress(title, pip, log, root):
+        sys.exit(f"{why_it_failed(log.read_text('utf-8', 'replace'))} The details are in {log}")
+    stamps[0].write_text(fingerprint)
+    return python
+
+
+def _create(environment: Path, fetched: Path) -> None:
+    base = pythons.find(fetched)
+    system_packages.offer(system_packages.venv_package(base or sys.executable))
+    base = base or pythons.fetch(fetched)
+    if not base:
+        sys.exit(
+            f"Fipple needs Python {min(pythons.SUPPORTED)} to {max(pythons.SUPPORTED)}, in its usual "
+            f"64-bit build. This is {platform.python_version()}, and no other could be found or fetched. "
+            f"{pythons.how_to_install()}, and run this again."
+        )
+    if package := system_packages.venv_package(base):
+        sys.exit(f"Fipple cannot be installed without {package}. Install that, and run this again.")
+    # What an unsuitable Python, or one that has since been removed, left there is of no use.
+    clear = ["--clear"] if (environment / "pyvenv.cfg").exists() else []
+    if subprocess.call([base, "-m", "venv", *clear, str(environment)], stdout=sys.stderr):
+        sys.exit(f"Could not create {environment}. See that you may write there, and that the disk has room.")
+
+
+def why_it_failed(log: str) -> str:
+    if "No space left" in log or "not enough space" in log:
+        return "The disk is full. Free 2 GB, and run this again."
+    if _NO_CONNECTION.search(log):
+        return "The libraries could not be downloaded. Check the network, and run this again."
+    if lacking := _NO_WHEEL.search(log):
+        return f"{lacking[1] or lacking[2]} has no build for this computer. {COMPUTERS}"
+    last = next((line.strip() for line in reversed(log.splitlines()) if line.lower().startswith("error")), "")
+    return f"The install failed. {last}".strip()
