@@ -32,6 +32,7 @@ from music_machine.live.wire import (
 )
 from music_machine.processes.child import spawn
 from music_machine.processes.restarts import Restarts
+from music_machine.processes.waiting import wait_until
 from music_machine.rig.calibration import Calibration
 from music_machine.rig.fitting import EndFitting
 from music_machine.rig.rig import RigSettings
@@ -39,6 +40,7 @@ from music_machine.rig.state import RigState
 from music_machine.state import MachineState
 
 _PATIENCE_S = 10.0
+_LOADS_WITHIN_S = 60.0
 _MOST_RESTARTS = 5
 _ANSWER_EVERY_S = 0.02
 _LOST = Outcome(False, "The music machine did not answer. Try again.")
@@ -101,6 +103,10 @@ class LiveMachine:
         if self._devices.rig.ports or self._devices.rig.find_ports or self._devices.rig.research_address:
             threading.Thread(target=self._keep_answering, daemon=True, name="still here").start()
 
+    def wait_until_loaded(self, unless: Callable[[], bool] = lambda: False) -> None:
+        """On a slow or busy computer that takes longer than any answer may, and is no hang."""
+        wait_until(lambda: self.report or self._given_up or self._closing or unless(), _LOADS_WITHIN_S)
+
     def now_s(self) -> float:
         return time.perf_counter() + self._clock_offset_s
 
@@ -142,8 +148,10 @@ class LiveMachine:
     def perform(self, command: MachineCommand) -> Outcome:
         if not self._reader.is_alive():
             return self._not_running()
+        answer = self.submit(command)
+        self.wait_until_loaded(unless=answer.done)
         try:
-            return self.submit(command).result(_PATIENCE_S)
+            return answer.result(_PATIENCE_S)
         except TimeoutError:
             self.process.kill()
             return _LOST
