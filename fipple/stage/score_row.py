@@ -10,7 +10,7 @@ from fipple.stage import theme
 from fipple.stage.painter import Painter, Point
 from fipple.stage.performance import Performance
 from fipple.stage.pointer import draw_frame
-from music_machine.display.lines import LETTER_HEIGHT, Line, Span
+from music_machine.display.lines import LETTER_HEIGHT, MARK_SIZE, Line, Span
 from music_machine.display.look import Look
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.state import MachineState
@@ -184,7 +184,7 @@ class Row:
         return marks.kinds_on_line(self.line, found)
 
     def _draw_marks(self, painter: Painter, marked: Mapping[Point, Sequence[str]]) -> None:
-        size = 1.9 * self.space
+        size = MARK_SIZE * self.space
         for (x, y), kinds in marked.items():
             if not kinds:
                 painter.icon(marks.RIGHT, (self.x(x), self.y(y)), 0.8 * size)

@@ -15,6 +15,7 @@ from songs.pitch import staff_step
 from songs.score import Note, is_essential
 
 LETTER_HEIGHT = 1.45
+MARK_SIZE = 1.9
 _TOP_LINE_STEPS = (staff_step(77), staff_step(57))
 _HAIR = 1e-6
 _CLEAR_OF_MARKS = 0.8
@@ -112,7 +113,10 @@ class Line(Caching):
         """Clear of the music: over the right hand's staff, and under the left's."""
         if hand and self.staves[1:]:
             return max(self.staff_bottom + 2.4, self.height + 0.3)
-        return min(self.staff_top - 2.6, -0.3) if self.top_staff == self.staff_top else self.staff_top - 2.2
+        if self.top_staff != self.staff_top:
+            return self.staff_top - 2.2
+        # Chord names reach to the very top of the picture.
+        return min(self.staff_top - 2.6, -MARK_SIZE / 2)
 
     @cached_property
     def letters(self) -> list[Letter]:

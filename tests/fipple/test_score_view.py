@@ -15,6 +15,8 @@ from fipple.stage.painter import Painter
 from fipple.stage.performance import Performance
 from fipple.stage.score_view import ScoreView
 from music_machine.display import look
+from music_machine.display.engraving import engrave
+from music_machine.display.lines import MARK_SIZE
 from music_machine.display.look import Look
 from music_machine.display.whole_score import NUMBER_COLOUR
 from songs.score import Segment
@@ -43,6 +45,12 @@ def contrast(*colours):
 
     darker, lighter = sorted(map(luminance, colours))
     return (lighter + 0.05) / (darker + 0.05)
+
+
+def test_marks_stand_clear_of_chord_names(library):
+    song = library.find("salley gardens")
+    lines = engrave(song, Segment(1, 8), 85)
+    assert all("harm" in line.svg and line.mark_y(0) + MARK_SIZE / 2 <= 0 for line in lines) and lines
 
 
 def test_every_colour_of_the_score_can_be_read_on_its_paper():
@@ -89,12 +97,14 @@ def test_the_look_can_be_changed_down_to_plain_black_and_is_remembered(desktop):
     def coloured():
         return sum(map(desktop.pixels_of, NOTE_COLOURS))
 
+    # Short enough to stay wholly in view at any size.
+    desktop.load(tune("C D E F|G A B c|"))
     desktop.click("View")
     with_letters = coloured()
     desktop.click("Letter names")
     without_letters = coloured()
     desktop.click("Larger", "Larger")
-    assert 0 < without_letters < with_letters and coloured() > 1.3 * without_letters
+    assert 0 < without_letters < with_letters and coloured() > 1.8 * without_letters
     desktop.click("Plain black")
     assert coloured() == 0 and desktop.pixels_of("black") > 1000
     assert read_look() == Look("black", letter_names=False, size=1.5)
