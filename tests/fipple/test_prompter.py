@@ -58,10 +58,20 @@ def test_an_actor_follows_and_moves_the_show_from_a_phone(need, tmp_path):
     ):
         address, code = (show.stderr.readline().split()[-1] for _ in range(2))
         page.goto(address)
-        for typed, shown in (("wrong", "not this show's code"), (code.lower(), "Press Enter to begin")):
+
+        def enter(typed):
             page.get_by_label("The show's code").fill(typed)
             page.get_by_role("button", name="Open").click()
-            expect(page.get_by_text(shown)).to_be_visible()
+
+        enter("wrong")
+        expect(page.get_by_text("not this show's code")).to_be_visible()
+        delayed = []
+        page.route("**/api/prompt", lambda route: delayed.append(route), times=1)
+        enter("wrong again")
+        wait_for(lambda: page.wait_for_timeout(20) or delayed)
+        enter(code.lower())
+        delayed[0].continue_()
+        expect(page.get_by_text("Press Enter to begin")).to_be_visible()
         page.get_by_role("button", name="Go on").click()
         expect(page.get_by_text("Say:", exact=True)).to_be_visible()
         page.reload()

@@ -82,11 +82,13 @@ function request(method, path) {
 }
 
 async function refresh() {
+  const sent = code;
   try {
     const response = await request("GET", "prompt");
     const body = await response.json();
     if (response.ok) show(body);
-    else askForCode(body.detail);
+    // On a slow network, a mistyped code may have been corrected by now.
+    else if (code === sent) askForCode(body.detail);
   } catch {
     showLost();
   }
