@@ -1,5 +1,7 @@
 """The stage as a host has it: a lesson's, with the devices and the fitting of each visitor."""
 
+from dataclasses import replace
+
 import pygame
 from pygame import FRect
 
@@ -42,6 +44,9 @@ class HostScene(LessonScene):
 
     def _draw_header(self, area: FRect) -> None:
         super()._draw_header(area)
+        self._finish_header(area)
+
+    def _finish_header(self, area: FRect) -> None:
         if any(row.finding.status == "problem" for row in self.device_rows):
             button = next(target.area for target in self.painter.targets if target.name == "Devices")
             self.painter.disc((button.right - 4, button.top + 4), 9, theme.STOP)
@@ -96,3 +101,10 @@ class HostScene(LessonScene):
         self._stop()
         if self.calibration:
             self.calibration.end()
+
+
+def without_calibrating(row: DeviceRow, instead: str) -> DeviceRow:
+    """A calibration sets how far the gloves can ever go, which is for the host alone."""
+    if row.remedies == ("calibrate",):
+        row = replace(row, finding=replace(row.finding, text=f"{row.finding.text} To calibrate, {instead}."))
+    return replace(row, remedies=tuple(remedy for remedy in row.remedies if remedy != "calibrate"))

@@ -1,7 +1,6 @@
 """The stage as a kiosk: it welcomes each visitor, fits them, and makes way for the next."""
 
 import time
-from dataclasses import replace
 
 import pygame
 from pygame import FRect
@@ -10,7 +9,7 @@ from fipple.doctor.running import DeviceRow
 from fipple.home.learner_name import GUEST
 from fipple.stage import theme
 from fipple.stage.avatar import Avatar
-from fipple.stage.host_scene import HostScene
+from fipple.stage.host_scene import HostScene, without_calibrating
 from fipple.stage.lesson_scene import ENTER, Panel
 from fipple.stage.scene import Backstage
 from manager.journal_lines import HeardLine, InputLine, Line
@@ -36,7 +35,7 @@ class KioskScene(HostScene):
 
     @property
     def device_rows(self) -> list[DeviceRow]:
-        return [_for_visitors(row) for row in super().device_rows]
+        return [without_calibrating(row, "start Fipple once without --kiosk") for row in super().device_rows]
 
     def draw(self) -> None:
         super().draw()
@@ -124,11 +123,3 @@ class KioskScene(HostScene):
         self.welcoming = True
         self._draw_welcome()
         pygame.display.flip()
-
-
-def _for_visitors(row: DeviceRow) -> DeviceRow:
-    """A calibration sets how far the gloves can ever go, which is for the host alone."""
-    if row.remedies == ("calibrate",):
-        text = f"{row.finding.text} To calibrate, start Fipple once without --kiosk."
-        row = replace(row, finding=replace(row.finding, text=text))
-    return replace(row, remedies=tuple(remedy for remedy in row.remedies if remedy != "calibrate"))

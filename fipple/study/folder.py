@@ -68,6 +68,11 @@ def checked_id(participant: str) -> str:
     return participant
 
 
+def _read_aloud(participant: str) -> str:
+    """The same for P1, p01 and P-001."""
+    return re.sub(r"^([a-z]*)[-_]?0*(?=[0-9])", r"\1", participant.casefold())
+
+
 class StudyFolder:
     def __init__(self, name: str) -> None:
         self.name = name
@@ -113,6 +118,15 @@ class StudyFolder:
                 f"People have begun {self.name} with another design or other music, so only its wording may "
                 f"change. Go back to {self.path / 'protocol.yaml'}, or give the new study another name."
             )
+
+    def require_new(self, participant: str) -> None:
+        """Somebody who comes back must not be enrolled again for want of a zero."""
+        for known in (record.enrolment.participant for record in self.records()):
+            if _read_aloud(known) == _read_aloud(participant):
+                raise BadInput(
+                    f"{participant} is too like {known}, who is enrolled. "
+                    f"Give {known} to go on with them, or another number for somebody new."
+                )
 
     def enrol(self, participant: str, study: Study, text: str, consent: str) -> Record:
         """They get the first free slot, so whoever follows a withdrawal restores the balance."""

@@ -69,6 +69,7 @@ class Visit:
                 self._tell(wording.farewell(due_on(task, protocol, record) if task else None))
 
     def _enrol(self, folder: StudyFolder) -> Record | None:
+        folder.require_new(self.participant)
         protocol = self.study.protocol
         consent = wording.consent_for(protocol)
         if self.options.headless:

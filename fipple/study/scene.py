@@ -6,9 +6,10 @@ from typing import Literal
 
 from pygame import FRect
 
+from fipple.doctor.running import DeviceRow
 from fipple.stage import theme
 from fipple.stage.controls import Strip
-from fipple.stage.lesson_scene import LessonScene
+from fipple.stage.host_scene import HostScene, without_calibrating
 from fipple.stage.scene import Backstage
 from fipple.stage.score_view import ScoreView
 from fipple.study.cards import Card, Choice
@@ -16,6 +17,7 @@ from manager.comfort.discomfort import is_discomfort
 from manager.study import wording
 from manager.study.conductor import Conductor
 from manager.study.protocol import Question
+from manager.study.record import Played
 from manager.study.schedule import Task
 from manager.study.settings import display_in
 from music_machine.commands import PlayReference, StartSession
@@ -26,11 +28,15 @@ _LEAVING = (
     "You can stop for now, and go on another time from where you are. "
     "Or you can withdraw, and all your data is deleted. You need give no reason."
 )
+_UNFITTED = (
+    "The gloves are not fitted to your hands yet, so they would hardly move. "
+    "Each finger is tried gently, and you can leave any out."
+)
 _WHERE_TO_TYPE = "Type your answer in the box at the bottom right."
 _WITHDRAWING = "All that you have played, said and answered in this study will be deleted for good."
 
 
-class StudyScene(LessonScene):
+class StudyScene(HostScene):
     def __init__(self, conductor: Conductor, backstage: Backstage) -> None:
         super().__init__(backstage)
         self.ending: Ending = "break"
@@ -41,8 +47,31 @@ class StudyScene(LessonScene):
         self._shows_marks = True
         self._chosen: int | None = None
         self._shown: Task | None = None
+        self._goes_unfitted = False
         if "bars" not in conductor.condition.free:
             self._score = ScoreView(None)
+
+    @property
+    def device_rows(self) -> list[DeviceRow]:
+        """The sound delay stays as it is, or the tests before and after would be judged differently."""
+        rows = (without_calibrating(row, "start Fipple outside the study") for row in super().device_rows)
+        return [replace(row, remedies=()) if "sound" in row.remedies else row for row in rows]
+
+    @property
+    def _offers_fitting(self) -> bool:
+        """In every condition alike, and before the pre-test, so that it sets none apart."""
+        state = self.performance.state
+        if self._goes_unfitted or state.activity != "idle" or not state.can_wear_gloves:
+            return False
+        return any(row.finding.status == "problem" and "fit" in row.remedies for row in self.device_rows)
+
+    def _after_calibration(self, outcome: str, succeeded: bool) -> None:
+        if self._panel == "devices":
+            super()._after_calibration(outcome, succeeded)
+        else:
+            self.conversation.add("notice", outcome)
+        if succeeded and self._conductor.record.all(Played):
+            self._conductor.deviate("fitting", "researcher", outcome)
 
     def _take_in(self, event: Event) -> None:
         task = self._conductor.latest
@@ -61,21 +90,26 @@ class StudyScene(LessonScene):
         end = painter.text(heading, (area.left + 6, area.centery), 24, bold=True).right
         details = f"{self.performance.state.song.title}  ·  {conductor.record.enrolment.participant}"
         painter.text(
-            painter.fitted(details, 15, area.right - 290 - end), (end + 16, area.centery + 3), 15, theme.QUIET
+            painter.fitted(details, 15, area.right - 386 - end), (end + 16, area.centery + 3), 15, theme.QUIET
         )
         painter.button(FRect(area.right - 96, area.top, 96, area.height), "Leave", self._ask_to_leave)
-        state = self.performance.state
+        state, lit = self.performance.state, theme.ACCENT if self._panel == "devices" else None
+        devices = partial(self._toggle, "devices") if state.activity == "idle" else None
+        painter.button(FRect(area.right - 192, area.top, 90, area.height), "Devices", devices, lit)
         if state.can_wear_gloves and not state.paused:
             painter.button(
-                FRect(area.right - 246, area.top, 144, area.height), "Pause gloves", conductor.pause_gloves
+                FRect(area.right - 342, area.top, 144, area.height), "Pause gloves", conductor.pause_gloves
             )
+        self._finish_header(area)
 
     def _draw_panel(self, area: FRect, shown_s: float) -> None:
         task, draw = self._conductor.task, partial(self._card.draw, self.painter, area)
         if task and task.as_begun != self._shown:
             self._shown, self._chosen = task.as_begun, None
             self.performance.clear_take()
-        if self._leaving == "withdrawing":
+        if self.calibration or self._panel == "devices":
+            super()._draw_panel(area, shown_s)
+        elif self._leaving == "withdrawing":
             withdraw = ("Delete my data", partial(self._end, "withdraw"), theme.STOP)
             # It does not lie where Withdraw did, so a double click cannot reach it.
             draw("Withdraw?", _WITHDRAWING, [("Go on", self._stay, None), withdraw])
@@ -91,6 +125,9 @@ class StudyScene(LessonScene):
                 "Rest as long as you like.",
                 [("Continue", partial(self._end, "next"), theme.GO)],
             )
+        elif self._offers_fitting:
+            fit = ("Fit the gloves", partial(self._calibrate, "fit"), theme.GO)
+            draw("The gloves", _UNFITTED, [fit, ("Not now", self._go_unfitted, None)])
         elif task.question:
             self._draw_question(area, task.question)
         elif task.as_begun != self._introduced:
@@ -121,13 +158,14 @@ class StudyScene(LessonScene):
 
     def _draw_controls(self, area: FRect) -> None:
         painter, task, state = self.painter, self._conductor.task, self.performance.state
-        ready = task and task.as_begun == self._introduced and not (task.question or self._leaving)
+        is_aside = self._leaving or self.calibration or self._offers_fitting
+        ready = task and task.as_begun == self._introduced and not (task.question or is_aside)
         if ready and task and task.is_training and self._conductor.condition.free:
             super()._draw_controls(area)
             return
         painter.box(area, theme.PANEL, radius=14)
         by_hand, row = self._workshop.inbox.do_by_hand, Strip(area.left + 16, area.centery - 26, 52)
-        if task and task.question and not self._leaving:
+        if task and task.question and not is_aside:
             self._draw_answering(row, task)
             return
         if state.activity == "idle":
@@ -140,6 +178,10 @@ class StudyScene(LessonScene):
         )
         if task and not task.question:
             painter.text(wording.progress_of(task), row.take(0).midleft, 19)
+
+    def _go_unfitted(self) -> None:
+        self._goes_unfitted = True
+        self._conductor.deviate("fitting", "participant", "The gloves were left unfitted, and hardly move.")
 
     def _start(self) -> None:
         self._stop()
@@ -157,7 +199,7 @@ class StudyScene(LessonScene):
 
     def _ask_to_leave(self) -> None:
         self._stop()
-        self._leaving = "asked"
+        self._leaving, self._panel = "asked", "score"
 
     def _confirm(self) -> None:
         self._leaving = "withdrawing"

@@ -131,7 +131,7 @@ def open_local(
     rig = read_rig_settings(options.boards, attendee.name, options.headless)
     if teaching or options.assisted:
         # A host rehearses on the stage with simulated gloves. A program that drives those is not asked.
-        hosted = options.learners is not None and options.scene is None
+        hosted = options.learners is not None
         rig = replace(rig, consent_for="all" if hosted else "real", fits_here=hosted)
     virtual = VirtualMachine(state, take or SILENCE) if options.is_virtual else None
     live = None if virtual else _start_machine(options, state, take, rig, delays)
@@ -278,6 +278,8 @@ def _start_machine(
 
 def _wait_for_boards(machine: LiveMachine, headless: bool) -> None:
     """Any that are late are picked up later. With no window, the first take would begin at once."""
+    if headless:
+        machine.wait_until_loaded()
     rig = machine.rig_settings
     expected = len(rig.ports) + (_RESEARCH_BOARDS if rig.research_address else 0)
     wait_until(lambda: machine.rig.boards >= expected, ANSWERS_WITHIN_S + 1)

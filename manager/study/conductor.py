@@ -76,6 +76,11 @@ class Conductor:
     def planned(self) -> MachineState:
         return planned_state(self._song, self.protocol, self.condition, self.latest.phase)
 
+    @property
+    def will_ask_the_wearer(self) -> bool:
+        """Before real gloves next move."""
+        return self._machine.rig.needs_consent and self._workshop.consent.standing == "unasked"
+
     def begin(self, workshop: Workshop) -> None:
         self._workshop, self._machine = workshop, workshop.machine
         self._machine.listen(self._measure)

@@ -10,7 +10,7 @@ from music_machine.haptics.comfort import Comfort
 
 FORMAT_VERSION = 1
 DeviationKind = Literal[
-    "stopped", "comfort", "refused", "silent", "gloves_held", "other_teacher", "resumed", "early"
+    "stopped", "comfort", "refused", "silent", "gloves_held", "fitting", "other_teacher", "resumed", "early"
 ]
 Cause = Literal["participant", "teacher", "researcher", "machine"]
 

@@ -103,6 +103,7 @@ CODEBOOK: dict[str, dict[str, str]] = {
         "comfort: the gloves were paused, resumed, changed in strength or kept from a finger. "
         "refused: a locked change was asked for, and not made. silent: nothing was heard in a take. "
         "gloves_held: real gloves stopped in a take. other_teacher: the model failed, or came back. "
+        "fitting: the gloves were left unfitted, or they or the flute were fitted after the first take. "
         "resumed: a visit was broken off and taken up again. early: retention was tested before its day",
         "by": "participant (or whoever was at the screen), teacher, researcher or machine",
         "detail": "What happened",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import prompts
+from manager.comfort.consent import wish_for_gloves
 from manager.context.news import Arrived, Cued, GlovesChanged, Heard
 from manager.functions.calls import Remember, Wait
 from manager.functions.catalogue import checked, read_arguments
@@ -30,6 +31,7 @@ _PLAIN_WORDS: dict[str, Command] = {
 _LABELS = {"none": "The study's instructions", "coach": Coach.label}
 _NO_TEACHER = "I cannot help with that here. Say start when you are ready, or ask the researcher."
 _NOT_PLAYING = "Please type your answer, or ask the researcher."
+_ASKED_FIRST = "Start when you are ready. You will be asked before the gloves move."
 _GLOVES_PAUSED = "I have paused the gloves. You can go on without them, or tell me when they are comfortable."
 
 
@@ -74,6 +76,9 @@ class StudyTeacher(_Unhurried):
             if isinstance(news, Arrived):
                 self._on_stage = news.surroundings.screen != "none"
                 self._rules.here.surroundings = news.surroundings
+        if self._asks_for_the_gloves(request):
+            yield from (Speech(_ASKED_FIRST), call_of(Wait()))
+            return
         if self._wants_the_gloves_off(request):
             self._conductor.pause_gloves()
             yield from (Speech(_GLOVES_PAUSED), call_of(Wait()))
@@ -99,6 +104,14 @@ class StudyTeacher(_Unhurried):
         if cued and task:
             yield Speech(wording.announcement_of(task, self._conductor.protocol, self._on_stage))
         yield call_of(Wait())
+
+    def _asks_for_the_gloves(self, request: Request) -> bool:
+        """Such words are easily taken for their opposite, and the question is still to come."""
+        words = _words_in(request)
+        if not (words and self._conductor.will_ask_the_wearer and all(map(wish_for_gloves, words))):
+            return False
+        meant = [understand(each, self._library, request.state) for each in words]
+        return all({*each.wishes} & {"no_help", "more_help"} and not each.topic for each in meant)
 
     def _wants_the_gloves_off(self, request: Request) -> bool:
         """That is a matter of comfort, whatever the condition says."""

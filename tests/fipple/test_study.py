@@ -95,6 +95,14 @@ def test_without_consent_or_with_a_name_nothing_is_kept(visit, tmp_path):
         visit("Ann", "yes")
 
 
+def test_nobody_is_enrolled_twice_for_want_of_a_zero(visit):
+    visit("P01", "yes")
+    for again in ("P1", "p-001"):
+        with pytest.raises(BadInput, match="Give P01"):
+            visit(again, "yes")
+    assert "has not agreed" in visit("P10", "no") and len(StudyFolder("tiny").records()) == 1
+
+
 def test_a_crash_resumes_where_it_stood_and_retention_waits(visit, study, tmp_path):
     visit("P01", "yes", "start", "start")
     with (StudyFolder("tiny").folder_of("P01") / "record.jsonl").open("a") as record:
@@ -184,7 +192,8 @@ def test_on_the_stage_a_stop_and_a_pause_win_and_a_change_is_refused(
     try:
         desktop = Desktop(library, tmp_path, conductor.planned)
         machine, teaching = desktop.machine, Teaching(StudyTeacher(conductor, library), lock=conductor.lock)
-        machine.submit = machine.perform
+        machine.submit, machine.listen_to_devices = machine.perform, lambda _: None
+        machine.devices = machine.report = None
         inbox = Inbox(Journal(tmp_path / "study"), machine.now_s)
         desktop.workshop = Workshop(
             machine, inbox, library, Attendee("P01"), teaching, input_filter=conductor

@@ -9,15 +9,26 @@ import pytest
 
 from fipple.calibrate.fitting import Fitter
 from fipple.calibrate.steps import EndedEarly
+from fipple.cli import study
 from fipple.cli.workshop import run_workshop
 from fipple.home.learners import stored_already
 from fipple.home.songs import PartChoice
 from fipple.settings import environment
-from fipple.settings.rig import calibration_path
+from fipple.settings.rig import Boards, calibration_path
+from fipple.study.folder import StudyFolder
 from fipple.workshop.local import Options
 from fipple.workshop.opening_state import PlayerSetup
+from manager.study.record import Deviation
+from music_machine.rig.bench import Bench
 from music_machine.rig.board import Condition, Latch
-from music_machine.rig.calibration import BoardRecord, Mount, Travel, read_calibration, save_boards
+from music_machine.rig.calibration import (
+    BoardRecord,
+    Calibration,
+    Mount,
+    Travel,
+    read_calibration,
+    save_boards,
+)
 from music_machine.rig.state import BoardState
 from songs.errors import BadInput
 from tests.support.command import fipple, replays_exactly
@@ -222,6 +233,41 @@ def test_a_kiosk_fits_each_guest_and_keeps_nothing(workbench, song, monkeypatch,
         host.run(day(), None, song, (gloves.path,), kiosk=True)
     logs = "".join(log.read_text() for log in environment.home().glob("*.log"))
     assert "Zebedee" not in logs + "".join(capfd.readouterr())
+
+
+def test_a_participant_is_fitted_on_the_studys_stage_until_they_withdraw(workbench, monkeypatch):
+    host, folder = Host(monkeypatch), StudyFolder("tiny")
+    monkeypatch.setattr("fipple.study.cards.choose", lambda heading, text, labels: labels[0])
+    protocol = Path(__file__).parents[1] / "promises" / "version_1" / "study" / "protocol.yaml"
+
+    def wearers():
+        return [
+            name for board in read_calibration(calibration_path()).boards.values() for name in board.wearers
+        ]
+
+    def visit():
+        yield from host.until(lambda: host.button("Fit the gloves"))
+        assert not (host.button("Start") or host.button("Continue"))
+        yield from host.click("Not now", "Devices")
+        assert {remedy for row in host.room.stage.device_rows for remedy in row.remedies} == {"fit"}
+        yield from host.click("Fit", "They are on", "Yes, try them", "Try them", "That is right", "I agree")
+        yield from host.until(lambda: "Fitted to P01" in str(rows(host)) and not host.room.stage.calibration)
+        yield from host.click("Devices", "Continue")
+        yield from host.until(lambda: host.button("Start"))
+        assert wearers() == [folder.wearer("P01").casefold()]
+        assert [each.kind for each in folder.record_of("P01").all(Deviation)] == ["fitting"]
+        yield from host.click("Leave", "Withdraw")
+        yield from host.until(lambda: host.button("Delete my data"))
+        host.button("Delete my data").click()
+
+    with workbench.board(CHIP, "left") as gloves:
+        with Bench((gloves.path,), Calibration(), "") as bench:
+            (board,) = bench.wait_for_boards()
+        mount = Mount(up_sign=1, reach=Travel(up_degrees=9, down_degrees=9))
+        save_boards(calibration_path(), {board.identity: BoardRecord(mounts={0: mount})})
+        options = Options(boards=Boards((gloves.path,)))
+        host.attend(visit(), lambda: study.run(protocol, "P01", "off", False, options))
+    assert not wearers()
 
 
 def test_nothing_is_pushed_for_somebody_who_asked_to_end_while_the_gloves_were_arming():

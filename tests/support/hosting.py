@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from functools import partial
 from pathlib import Path
 
 import pygame
@@ -36,6 +37,14 @@ class Host:
 
     @needs("real_time")
     def run(self, day, learner=None, song=None, ports=(), kiosk=False):
+        options = Options(boards=Boards(tuple(ports)), kiosk=kiosk)
+        self.attend(
+            day,
+            partial(run_workshop, learner, song, PartChoice(), PlayerSetup(), "coach", "off", None, options),
+        )
+
+    @needs("real_time")
+    def attend(self, day, open_stage):
         show, over = LocalWorkshop.show, object()
 
         def show_with_a_host(room):
@@ -44,8 +53,7 @@ class Host:
             show(room, lambda: next(day, over) is over)
 
         self._monkeypatch.setattr(LocalWorkshop, "show", show_with_a_host)
-        options = Options(boards=Boards(tuple(ports)), kiosk=kiosk)
-        run_workshop(learner, song, PartChoice(), PlayerSetup(), "coach", "off", None, options)
+        open_stage()
         assert next(day, over) is over, "the stage closed before the day was over"
 
     @property

@@ -257,7 +257,9 @@ def test_a_study_counts_no_guided_take_without_the_wearers_yes(library, tmp_path
     room = Wearing(library, tmp_path, teacher, input_filter=conductor, **held)
     room.say("start", "no", "start")
     assert not record.all(Played) and "you said no" in room.of("notice")[0].text
-    room.say("I want the gloves", "start", "yes")
+    room.say("I want the gloves")
+    assert not room.machine.state.paused and room.say("start").endswith(ASKED)
+    room.say("yes")
     assert not record.has_worn_gloves
     room.say("yes", "start")
     assert [played.facts.guidance_strength for played in record.all(Played)] == [0.3, 0.3]
