@@ -60,7 +60,7 @@ class Notebook:
         self._clock = clock
         self._workshop, self._began_at = uuid.uuid4().hex, clock()
         self._latest: StoredTake | None = None
-        self._failed_change = ""
+        self._failed_change = self._lesson_news = ""
         self._drilled: set[str] = set()
         self._unsaved: deque[Callable[[], object]] = deque()
         self._remarks: dict[str, list[str]] = {"assigned": [], "carry_forward": []}
@@ -118,7 +118,9 @@ class Notebook:
         if not self.of_a_guest and state.song.piece != skills.SIGHT_READING:
             self._save(partial(self.learner.keep, "place", "last", place_of(state).model_dump(mode="json")))
 
-    def add_take(self, review: Review, state: MachineState, recording: str = "") -> str | None:
+    def add_take(
+        self, review: Review, state: MachineState, recording: str = "", in_routine: bool = False
+    ) -> str | None:
         """Its identity in the store. A recording, known by its digest, counts once for a piece."""
         if review.silent:
             return None
@@ -147,7 +149,18 @@ class Notebook:
         self.write_note()
         if lesson := next((n for n in paths.path_for(state.instrument) if n.title == take.song), None):
             self._save(partial(self._finish_lesson, take.id, lesson))
+        if not in_routine:
+            self.tell_of_the_lesson()
         return take.id
+
+    def tell_of_the_lesson(self) -> None:
+        """Several steps of a routine may each finish it, so that is told once they are over."""
+        self._save(self._tell_lesson_news)
+
+    def _tell_lesson_news(self) -> None:
+        if news := self._lesson_news:
+            self._lesson_news = ""
+            self.tell(news)
 
     def keep_ladder(self, ladder: Ladder, state: MachineState, reached: bool) -> None:
         body = {
@@ -215,14 +228,16 @@ class Notebook:
         take, title, path = takes[0], lesson.title, paths.path_for(lesson.path)
         if not take.finishes(lesson):
             if replace(take, coverage=replace(take.coverage, proves_timing=True)).finishes(lesson):
-                self.tell(f"{title} counts once the sound delay is measured. Do that, and play it again.")
+                self._lesson_news = (
+                    f"{title} counts once the sound delay is measured. Do that, and play it again."
+                )
             return
         self.learner.keep("lesson", title, {})
         finished = {item.name for item in self.learner.kept("lesson")}
         following = next(
             (f"Next comes {n.title}." for n in path if n.title not in finished), "That was the last one."
         )
-        self.tell(f"{title} is finished. {following}")
+        self._lesson_news = f"{title} is finished. {following}"
 
     def _save(self, job: Callable[[], object]) -> None:
         was_failing = bool(self._unsaved)

@@ -62,6 +62,7 @@ class Key(_Timed):
 
 class LetGo(_Timed):
     type: Literal["let_go"]
+    pausing: bool = False
 
 
 class Call(_Timed):

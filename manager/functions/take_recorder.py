@@ -86,6 +86,8 @@ class TakeRecorder:
             case events.PracticeStarted():
                 self._taken = self._state
             case events.PracticeEnded(review=review):
-                self._notebook.add_take(review, self._taken)
+                self._notebook.add_take(review, self._taken, in_routine=event.in_routine)
             case events.RoutineStepped() | events.RoutineEnded() if event.ladder:
                 self._notebook.keep_ladder(event.ladder, self._state, getattr(event, "passed", False))
+        if isinstance(event, events.RoutineEnded):
+            self._notebook.tell_of_the_lesson()

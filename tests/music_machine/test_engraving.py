@@ -41,6 +41,13 @@ def test_each_note_is_drawn_on_its_line_in_its_colour(has_source):
         assert line.span_at(quarters).x_at(quarters) == pytest.approx(x)
 
 
+def test_marks_stand_clear_of_chord_names():
+    song = tune('"C"C D E F|"G7"G A B c|')
+    (line,) = engrave(song, song.whole, 80)
+    # A chord name reaches the picture's top edge, and a mark is 0.9 staff spaces in radius.
+    assert line.staff_top > 3 and line.mark_y(0) + 0.9 < 0
+
+
 @pytest.mark.parametrize(
     ("music", "meter", "values"),
     [

@@ -15,6 +15,7 @@ from fipple.studio import messages, speech
 from fipple.studio.live.fingers import BrowserFingers
 from fipple.studio.live.lessons import after_the_lesson
 from fipple.studio.live.machine import BrowserMachine
+from fipple.studio.live.paused_notes import PausedNotes
 from fipple.studio.live.sound import BrowserSound
 from fipple.studio.live.speech import BrowserSpeech
 from fipple.studio.live.view import View
@@ -62,6 +63,7 @@ class BrowserWorkshop:
         self._machine = machine = BrowserMachine(state, hello.delay_s, outbox, hello.by_microphone)
         self._sound, view = BrowserSound(outbox), View(outbox, state)
         self._midi, self._flute = MidiDecoder(), KeyboardFlute()
+        self._paused = PausedNotes(hello.delay_s)
         self._width, self._engraved = hello.width, tuple[object, ...]()
         self._engraving: Future[str] | None = None
         self._told_level: object = None
@@ -72,7 +74,7 @@ class BrowserWorkshop:
             hello.aloud and bool(voice.voice),
         )
         fingers = BrowserFingers(outbox, studio.engraver)
-        for listener in (view.follow, self._sound.follow, self._follow, fingers.follow):
+        for listener in (view.follow, self._sound.follow, self._follow, fingers.follow, self._paused.follow):
             machine.listen(listener)
             listener(events.StateChanged(0.0, state))
         teaching = None
@@ -105,7 +107,11 @@ class BrowserWorkshop:
         if isinstance(message, Captured):
             self._machine.capture(message)
             return
-        for played in self._playing_in(message):
+        playing = [*self._playing_in(message)]
+        ended = self._paused.ending(message.t, playing, wind=self._machine.state.wind is not None)
+        if isinstance(message, messages.LetGo) and message.pausing:
+            playing = self._paused.hold(playing)
+        for played in (*ended, *playing):
             self._machine.hear(played)
         self._tick(message.t)
         match message:

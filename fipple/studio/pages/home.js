@@ -27,13 +27,13 @@ function task(kind, title, detail, href, done = false) {
 
 function today({ assignments, drill, ladder, latest, path, plans }) {
   const next = path.find((lesson) => !lesson.done);
-  const rungs = (start, goal) => ({ start_bpm: start, goal_bpm: goal });
+  const rungs = ({ first_bar, last_bar }, { start_bpm, goal_bpm }) => (goal_bpm ? { start_bpm, goal_bpm, climb: `${first_bar}-${last_bar}` } : {});
   const tasks = [
     ...assignments.map((set) =>
-      task("Set for you", set.song, `${taskText(set)}. ${set.remark}`, practiceLink(set.song, set, rungs(set.start_bpm, set.goal_bpm)), set.done)),
+      task("Set for you", set.song, `${taskText(set)}. ${set.remark}`, practiceLink(set.song, set, rungs(set, set)), set.done)),
     drill && task("Drill", drill.song, `${taskText({ ...drill, ...drill.bars })}, as ${drill.reason}.`, practiceLink(drill.song, { ...drill, ...drill.bars }, { routine: drill.routine })),
     ladder && task("Speed ladder", ladder.song, `${taskText(ladder)}. You are at ${ladder.ladder.at_bpm} of ${ladder.ladder.goal_bpm} beats a minute.`,
-      practiceLink(ladder.song, ladder, rungs(ladder.ladder.start_bpm, ladder.ladder.goal_bpm))),
+      practiceLink(ladder.song, ladder, rungs(ladder, ladder.ladder))),
     next && (path.some((lesson) => lesson.done) || !(assignments.length || plans.length)) && task("Next lesson", next.topic, `Lesson ${next.number} of ${path.length}`, lessonLink(next)),
     latest && !drill && !plans.length && !path.some(({ title }) => title === latest.song) &&
       task("Last played", latest.song, taskText(latest), practiceLink(latest.song, latest)),

@@ -101,9 +101,24 @@ def test_a_lesson_keeps_what_was_chosen_and_leads_to_the_next(browser, studio, e
         on_screen(onward)
         toast = page.locator("#toast p").bounding_box()
         assert toast["y"] + toast["height"] < onward.bounding_box()["y"]
-        assert all("is finished" in notice["text"] for notice in told(page, "notice"))
+        assert ["is finished" in notice["text"] for notice in told(page, "notice")] == [True]
         onward.click()
         expect(page.locator("h1")).to_contain_text("Piano lesson 2")
+
+
+def test_play_climbs_the_ladder_that_was_set_and_so_finishes_the_homework(browser, studio, enrol):
+    ann = enrol()
+    task = {"song": "hot cross buns", "first_bar": 1, "last_bar": 2, "start_bpm": 100, "goal_bpm": 105}
+    studio.owner.post(f"/learners/{ann.id}/assignments", json=task).raise_for_status()
+    with new_page(browser, MIDI, **PHONE) as page:
+        playing_at_once(page)
+        enter(page, studio, ann)
+        press(page, "Practise Hot Cross Buns: Set for you", "link")
+        expect(page.locator(".advice")).to_contain_text("up to 105 beats")
+        press(page, "Play")
+        page.wait_for_function("() => player.messages.filter(m => m.type === 'saved').length === 3")
+        press(page, "Home", "link")
+        expect(page.locator(".kind").first).to_have_text("Done")
 
 
 def test_another_instrument_keeps_its_saved_input_and_the_conversation(browser, studio, enrol):

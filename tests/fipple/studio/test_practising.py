@@ -60,6 +60,37 @@ def test_a_stalled_network_costs_no_notes(enrol):
         assert line.play()["mistakes"] == []
 
 
+@pytest.mark.parametrize(
+    ("instrument", "pausing", "cut_short"),
+    [("piano", True, False), ("flute", True, False), ("piano", False, True)],
+)
+def test_a_pause_cuts_no_note_short(enrol, instrument, pausing, cut_short):
+    with enrol().practising(song="twinkle", instrument=instrument, bars=[2, 3], delay_s=0.1) as line:
+        line.call("StartSession")
+        run = line.until("started")
+        for index, step in enumerate(run["steps"]):
+            at_s, [pitch] = run["origin_s"] + step["onset_s"] + 0.1, step["pitches"]
+            line.send("midi", at_s, data=[144, pitch, 80])
+            if index == 2:
+                line.send("let_go", at_s + 0.2, pausing=pausing)
+            else:
+                line.send("midi", at_s + held_s(run, index), data=[144, pitch, 0])
+        line.send("tick", line.t + 2)
+        mistakes = [each["text"] for each in line.until("review")["mistakes"]]
+    assert mistakes == ["G4 held for 15% of its length"] * cut_short
+
+
+def test_a_lesson_is_said_to_be_finished_once_and_after_its_last_step(enrol):
+    with enrol().practising(song="Piano lesson 1: Middle C") as line:
+        line.call("StartLesson", number=1)
+        listening = line.until("started")
+        line.send("tick", listening["origin_s"] + listening["timeline"][-1][0] + 2)
+        assert [line.play()["mistakes"] for _ in range(3)] == [[]] * 3
+        assert "is finished" in line.until("notice")["text"]
+    told = [each["type"] for each in line.heard if each["type"] in ("review", "notice")]
+    assert told == ["review"] * 3 + ["notice"]
+
+
 def test_a_dropped_connection_keeps_what_was_played(enrol):
     ann = enrol()
     with ann.practising(song="twinkle") as line:

@@ -26,7 +26,9 @@ export class Guide {
   }
 
   get help() {
-    return this.playable && this.instrument === "piano" ? pianoHelp(this.#lowest) : undefined;
+    if (!this.playable || this.instrument !== "piano") return undefined;
+    const touchOnly = matchMedia("(pointer: coarse)").matches && this.#lowest === 60;
+    return touchOnly ? "Tap the keys to play" : pianoHelp(this.#lowest);
   }
 
   octave(lowest) {

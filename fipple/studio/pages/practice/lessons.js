@@ -1,4 +1,4 @@
-// What Play does in a lesson of the path or of a plan, and the way on from it.
+// What Play does in a lesson of the path or of a plan, or on a ladder, and the way on from it.
 
 import { link } from "../api.js";
 import { button, h } from "../dom.js";
@@ -27,6 +27,16 @@ const unaided = (/** @type {State} */ { mode, partner }) => mode === "off" && pa
 export function isAsTheLessonHasIt(state) {
   const whole = state.bars.join() === state.whole.join() && !state.trim.some(Boolean);
   return whole && state.tempo === 1 && state.hands === "both" && unaided(state);
+}
+
+/**
+ * The call that Play makes if the page was opened for a ladder. That too gives way to anything that was chosen.
+ * @param {State} state
+ * @param {Record<string, string>} address
+ */
+export function ladderOpening(state, { climb, start_bpm, goal_bpm }) {
+  if (climb !== state.bars.join("-") || state.tempo !== 1 || !unaided(state)) return null;
+  return ["StartLadder", { start_bpm: Number(start_bpm) || null, goal_bpm: Number(goal_bpm) }];
 }
 
 /**

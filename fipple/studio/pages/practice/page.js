@@ -13,7 +13,7 @@ import { Guide } from "./guide.js";
 import { askForInput, byMicrophone, inputAfterChange, savedInput, saveInput } from "./input-choice.js";
 import { inputsFor, openInput } from "./inputs.js";
 import { itemAt } from "./item.js";
-import { counts, isAsTheLessonHasIt, metronomeButton, onwardOnPath, wholeLessonButton } from "./lessons.js";
+import { counts, isAsTheLessonHasIt, ladderOpening, metronomeButton, onwardOnPath, wholeLessonButton } from "./lessons.js";
 import { Outcome } from "./outcome.js";
 import { TeacherPanel } from "./teacher.js";
 import { Transport } from "./transport.js";
@@ -83,7 +83,7 @@ class Practice {
     this.item = itemAt(values.item, { outcome: this.outcome, stop: () => this.transport.stop(), signal });
     this.lastTake = new LastTake(this.sheet, this.outcome.element, (at) => this.connection.epoch + at + this.#delay.delay_s, signal);
     this.lastTake.element.addEventListener("click", () => this.item?.stay());
-    fill(this.#advice, this.item?.advice);
+    fill(this.#advice, this.item?.advice ?? (values.climb && `Play climbs the speed ladder, up to ${values.goal_bpm} beats a minute.`));
     this.element = h("div.practice",
       h("div.stand", this.item?.element,
         h("div.row", h("div.grow", fill(this.#title, values.song ?? "Practice"), this.#credit, this.#advice),
@@ -328,7 +328,7 @@ class Practice {
     if (this.options.loop) return ["StartRoutine", { name: "loop" }];
     if (values.lesson && state.lesson && isAsTheLessonHasIt(state)) return ["StartLesson", { number: state.lesson }];
     if (values.routine) return ["StartRoutine", { name: values.routine }];
-    return this.item?.openingWith(state) ?? ["StartSession"];
+    return this.item?.openingWith(state) ?? ladderOpening(state, values) ?? ["StartSession"];
   }
 
   #change(changes) {
@@ -389,7 +389,7 @@ class Practice {
     this.outcome.clear();
     fill(this.#advice);
     this.planStep = null;
-    this.#keepInAddress({ step: "", routine: "" });
+    this.#keepInAddress({ step: "", routine: "", climb: "" });
   }
 
   #onward({ passed }) {

@@ -74,7 +74,7 @@ export class Transport {
   }
 
   pause() {
-    this.connection.send("let_go");
+    this.connection.send("let_go", { pausing: true });
     audio.hold();
     this.show();
   }
