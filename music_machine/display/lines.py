@@ -16,6 +16,7 @@ from songs.score import Note, is_essential
 
 LETTER_HEIGHT = 1.45
 MARK_SIZE = 1.9
+_OVER_THE_PICTURE = 0.1
 _TOP_LINE_STEPS = (staff_step(77), staff_step(57))
 _HAIR = 1e-6
 _CLEAR_OF_MARKS = 0.8
@@ -116,7 +117,7 @@ class Line(Caching):
         if self.top_staff != self.staff_top:
             return self.staff_top - 2.2
         # Chord names reach to the very top of the picture.
-        return min(self.staff_top - 2.6, -MARK_SIZE / 2)
+        return min(self.staff_top - 2.6, -MARK_SIZE / 2 - _OVER_THE_PICTURE)
 
     @cached_property
     def letters(self) -> list[Letter]:
@@ -137,7 +138,7 @@ class Line(Caching):
                 tops = [below] * len(chords)
                 below += LETTER_HEIGHT * max(map(len, chords), default=0)
             for top, chord in zip(tops, chords, strict=True):
-                letters += [Letter(head, top + LETTER_HEIGHT * n) for n, head in enumerate(chord)]
+                letters += [Letter(head, round(top + LETTER_HEIGHT * n, 3)) for n, head in enumerate(chord)]
         return letters
 
     @property
