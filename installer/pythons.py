@@ -73,8 +73,8 @@ def fetch(fetched: Path) -> str | None:
 
 def _fetch_uv(environment: Path, log: Path) -> str | None:
     python = python_in(environment)
-    _output_of(sys.executable, "-m", "venv", str(environment))
-    if not python.exists():
+    venv = [sys.executable, "-m", "venv", str(environment)]
+    if not run_showing_progress("Fipple cannot run on this Python, so another is fetched", venv, log):
         return None
     run_showing_progress("Fetching uv", [str(python), "-m", "pip", "install", "--only-binary=uv", "uv"], log)
     return shutil.which("uv", path=str(python.parent))
