@@ -5,11 +5,10 @@ import os
 import subprocess
 import threading
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from fipple.cli.calibrate import _save as save_fitting
+from fipple.calibrate.saving import save_records
 from fipple.cli.review import run_review
 from fipple.home.deletion import forget, leaving_nothing_if_deleted
 from fipple.home.learner_files import recordings_of, saving_for
@@ -117,14 +116,11 @@ def test_a_deletion_waits_for_what_is_being_saved_and_takes_it_too(home, take):
 
 
 def test_a_fitting_does_not_write_back_a_wearer_who_was_deleted_meanwhile(home):
-    class Board(SimpleNamespace):
-        __hash__ = object.__hash__
-
-    ann, records = open_school().enrol("Ann"), {Board(identity="51a00007"): fit(home, "Ann", "Bob")}
+    ann, records = open_school().enrol("Ann"), {"51a00007": fit(home, "Ann", "Bob")}
     forget(ann)
-    save_fitting(records, "Bob", None)
+    save_records(records, "Bob", None)
     with pytest.raises(BadInput, match="Ann has been deleted"):
-        save_fitting(records, "Ann", ann)
+        save_records(records, "Ann", ann)
     assert [*board_in(home).wearers] == ["bob"]
 
 
