@@ -84,7 +84,7 @@ def test_marks_overlay_and_the_hidden_score(desktop):
     desktop.click("Start", "last bar down", "tempo down")
     assert desktop.pixels_of(marks.MISTAKE_COLOUR) > 3000 and desktop.pixels_of(played) > 500
     desktop.click("My notes")
-    assert desktop.pixels_of(played) < 50 and desktop.pixels_of(colour_of(67)) > 500
+    assert desktop.largest_patch_of(played) < 5 and desktop.pixels_of(colour_of(67)) > 500
     desktop.click("Hide score")
     assert desktop.pixels_of(colour_of(67)) == 0
 

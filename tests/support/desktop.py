@@ -55,8 +55,15 @@ class Desktop:
             self.drag(self.area(name).center, self.area(name).center)
 
     def pixels_of(self, colour):
+        return self._mask_of(colour).count()
+
+    def largest_patch_of(self, colour):
+        """The smoothed edges of print have single pixels of almost any colour."""
+        return self._mask_of(colour).connected_component().count()
+
+    def _mask_of(self, colour):
         score = self.stage.painter.surface.subsurface(self.area("score"))
-        return pygame.mask.from_threshold(score, colour, (4, 4, 4, 255)).count()
+        return pygame.mask.from_threshold(score, colour, (4, 4, 4, 255))
 
     def load(self, song, instrument="flute"):
         self.library.borrow(song)
