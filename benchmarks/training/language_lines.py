@@ -101,7 +101,8 @@ def training_sets():
     topics, comfort = pairs_of(wordings.questions_by_topic()), wordings.read_wordings("comfort")
     clinc = [*clinc_lines()]
     lines = [pair for by_label in ours.values() for pair in pairs_of(by_label)]
-    lines += [*framed_orders(), *said_by_a_parent(pairs_of(ours["request"] | ours["answer"]))]
+    told = {label: ours["remark"][label] for label in ("beginner", "experienced", "goal")}
+    lines += [*framed_orders(), *said_by_a_parent(pairs_of(ours["request"] | ours["answer"] | told))]
     topics += framed_questions()
     intents = [*lines, *((text, "topic") for text, _ in topics), *clinc]
     intents += [(text, "discomfort") for text in comfort["discomfort"] if text.isascii()][::2]

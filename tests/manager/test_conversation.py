@@ -60,6 +60,10 @@ def test_the_classifiers_were_trained_on_todays_lines():
         ("only the two last bars", 1, (11, 12)),
         ("take it up twenty per cent", 1.2, (1, 12)),
         ("crotchet equals 54", 0.6, (1, 12)),
+        ("down by 9 bpm", 0.9, (1, 12)),
+        ("slower please, I'm 68", 0.85, (1, 12)),
+        ("bars 9 to 12, I know 1 to 8", 1, (9, 12)),
+        ("the first two bars at eighty", 0.8, (1, 2)),
         ("she would like it a bit slower", 0.85, (1, 12)),
     ],
 )
@@ -83,6 +87,11 @@ def test_a_request_changes_what_it_names(library, words, tempo, bars):
         "you marked bar 3 wrong but I played it right",
         "plus vite s'il vous plaît",
         "six, one, nine, three",
+        "tomorrow I want to try it without the score",
+        "hide the score, oh never mind",
+        "I don't think I need it slower",
+        "no piano please",
+        "can we do Baby Shark",
         "Ode to Joy or London Bridge",
     ],
 )
@@ -115,12 +124,19 @@ def test_a_song_that_is_ruled_out_is_not_loaded(library):
         ("now the three after those", (7, 9)),
         ("no, the two before them", (3, 4)),
         ("sorry, I meant 9 and 10", (9, 10)),
+        ("no, to 8", (5, 8)),
     ],
 )
 def test_bars_are_named_from_those_in_hand(library, words, bars):
     room = Room(library)
     room.say("bars 5 to 6", words)
     assert room.state.segment == Segment(*bars)
+
+
+def test_one_of_two_changes_can_be_undone(library):
+    room = Room(library)
+    room.say("slower", "hide the score", "undo the speed change only")
+    assert (room.state.tempo_multiplier, room.state.score_hidden) == (1, True)
 
 
 def test_a_change_that_went_too_far_is_halved(library):

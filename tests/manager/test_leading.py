@@ -163,6 +163,13 @@ def test_right_notes_at_a_slower_pace_bring_the_click_down_and_no_gloves(visit):
     assert (last["mode"], last["tempo_multiplier"], last["bars"]) == ("off", 0.7, [1, 12])
 
 
+def test_gloves_that_are_refused_after_a_complaint_stay_off(visit):
+    seen = visit(
+        "force mode", "ouch", "I'd rather he didn't use them", "start", "start", player=wrong_every(2)
+    )
+    assert len(seen.playing) > 1 and {line["mode"] for line in seen.playing} == {"off"}
+
+
 def test_last_time_is_told_in_plain_words(visit):
     visit("off mode", "start")
     assert "bars 1-12, and it went well." in visit().speech[0]

@@ -19,6 +19,10 @@ _QUESTIONS = {
     "age": "How old are you, if I may ask?",
     "goal": "What would you like to be able to play, and by when?",
 }
+_OF_EXPERIENCE = re.compile(
+    r"\b(?:bit|little|some|lots?|years?|school|grade|used to|once|played|lessons|choir|sang|sing"
+    r"|piano|keyboard|recorder|flute|guitar|violin|drums|ukulele|cello|clarinet|trumpet|sax\w*)\b"
+)
 _OLDEST_CHILD = 11
 _LONGEST_QUOTE = 200
 
@@ -88,7 +92,10 @@ class Acquaintance:
         elif asked == "experience" and (
             is_vague or (heard.instrument and not re.search("use|switch|want", text))
         ):
-            wish = "beginner" if re.search(r"\b(?:no|none|nothing|never|not|nope)\b", text) else "experienced"
+            if re.search(r"\b(?:no|none|nothing|never|not|nope)\b", text):
+                wish = "beginner"
+            elif heard.instrument or _OF_EXPERIENCE.search(text):
+                wish = "experienced"
         elif asked == "goal" and facts.date_in(text, self.goal.today):
             wish = "goal"
         return replace(Understanding([wish], "answer"), words=heard.words, text=text) if wish else heard

@@ -76,6 +76,7 @@ class Conversation:
     ) -> list[str]:
         """Returns the wishes that it acted on."""
         heard = self._in_context(self.acquaintance.as_an_answer(heard), turn.state)
+        self.thread.just_explained = bool(heard.topic) or heard.wishes == ["repeat"]
         wishes = [wish for wish in heard.wishes if wish not in _COURTESIES]
         if heard.no_such_bars and heard.kind in ("request", "question") and "stop" not in wishes:
             turn.say(heard.no_such_bars)
@@ -107,6 +108,22 @@ class Conversation:
                 return Understanding(["undo", mix_ups[way or ""]] if mixed_up else [otherwise])
         if self.thread.just_pointed and heard.wishes == ["next"] and not _OF_BARS.search(heard.text):
             return Understanding(["following_note"], "question", heard.words, heard.text)
+        if (
+            heard.wishes == ["no_help"]
+            and state.partner != "off"
+            and not state.guides
+            and "glove" not in heard.text
+        ):
+            return Understanding(partner="off")
+        if (
+            heard.wishes == ["again"]
+            and self.thread.just_explained
+            and not re.search("play|try|go", heard.text)
+        ):
+            return Understanding(["repeat"], "question")
+        of_the_tempo = "undo" in heard.wishes and re.search(r"\bthe (?:speed|tempo)\b", heard.text)
+        if of_the_tempo and "keep" not in heard.text and (tempo := self.thread.tempo_before(state)):
+            return Understanding(tempo_multiplier=tempo)
         if "what_about" in heard.wishes:
             return self._follow_up(heard)
         if "not_so_much" in heard.wishes and change and way in ("slower", "faster") and not heard.has_value:

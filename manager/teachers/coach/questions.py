@@ -49,6 +49,9 @@ class Questions:
                 self._tell_of_the_take(turn, wish, heard)
             case "better":
                 self._compare_takes(turn)
+            case "what_notes" | "note_length" | "where_breathe" if self._is_another_song(heard.title, turn):
+                turn.say("I can tell you that once it is open.")
+                self._lesson.offer_song(turn, heard.title or "")
             case "fingering":
                 self._tell_fingering(turn, heard)
             case "following_note" if self._thread.note and not heard.bars:
@@ -94,6 +97,10 @@ class Questions:
             case _:
                 return False
         return True
+
+    def _is_another_song(self, title: str | None, turn: Turn) -> bool:
+        found = self._library.search(title) if title else []
+        return bool(found) and all(entry.title != turn.state.song.title for entry in found)
 
     def _tell_of_the_song(self, turn: Turn, title: str | None) -> None:
         song, entries = turn.state.song, self._library.entries

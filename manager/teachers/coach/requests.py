@@ -73,8 +73,7 @@ class Requests:
             lesson.change_instrument()
         if heard.title and not lesson.open_song(turn, heard.title):
             return False
-        if heard.hands and turn.at_piano and not levers.set_hands(turn, heard.hands):
-            return False
+        hands_are_set = not (heard.hands and turn.at_piano) or levers.set_hands(turn, heard.hands)
         if heard.hands in ("left", "right") and not turn.at_piano:
             lesson.mode_chosen = lesson.mode_asked_for = True
             levers.note_wish_for_gloves(turn, True)
@@ -103,13 +102,16 @@ class Requests:
             if not levers.select(turn, *heard.bars):
                 return False
             lesson.choose_passage(turn.state.segment)
-        return True
+        return hands_are_set
 
     def grant(self, turn: Turn, wish: str, heard: Understanding) -> None:
         lesson, state = self._lesson, turn.state
         lesson.mode_chosen |= wish in ("more_help", "less_help", "keep_time", *_MODES)
         lesson.mode_asked_for |= wish in _MODES
-        if wish in _WANT_GLOVES or (wish in ("no_help", "more_help") and "glove" in heard.text):
+        of_the_gloves = "glove" in heard.text or (
+            wish == "no_help" and (state.paused or " them" in heard.text)
+        )
+        if wish in _WANT_GLOVES or (wish in ("no_help", "more_help") and of_the_gloves):
             levers.note_wish_for_gloves(turn, wish != "no_help")
         match wish:
             case "refuse_mode" if mode := heard.refused_mode:
@@ -161,7 +163,7 @@ class Requests:
             case "other_song" if heard.wanted:
                 self._suggest_a_kind(turn, heard.wanted)
             case "other_song" | "unknown_song" | "easy_song" | "hard_song":
-                self._suggest(turn, wish)
+                self._suggest(turn, wish, heard)
             case "previous_song" if title := self._thread.song_before(state.song.title):
                 lesson.open_song(turn, title)
             case "previous_song":
@@ -266,7 +268,7 @@ class Requests:
             turn.say(str(problem))
         turn.question = "What would you like to do next?"
 
-    def _suggest(self, turn: Turn, wish: str) -> None:
+    def _suggest(self, turn: Turn, wish: str, heard: Understanding) -> None:
         entries = self._lesson.songs_after(turn)
         if wish == "unknown_song":
             turn.say("I do not have that song.")
@@ -282,6 +284,8 @@ class Requests:
             title = turn.state.song.title
             grade = next((entry.grade for entry in self._library.entries if entry.title == title), 0)
             entries = [entry for entry in entries if entry.grade > grade] or entries
+            if "hardest" in heard.text:
+                entries = sorted(entries, key=lambda entry: -entry.grade)
         self._lesson.suggest_song(turn, entries)
 
     def _suggest_a_kind(self, turn: Turn, wanted: Wanted) -> None:

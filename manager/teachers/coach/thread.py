@@ -45,7 +45,7 @@ class Thread:
         self.last_question: str | None = None
         self.pitch: int | None = None
         self.note: Note | None = None
-        self.just_changed = self.just_pointed = False
+        self.just_changed = self.just_pointed = self.just_explained = False
         self._reason_for_the_offer = ""
         self._library = library
         self._changes: list[Change] = []
@@ -66,6 +66,7 @@ class Thread:
         self.just_pointed = bool(turn.note or (self.just_pointed and turn.pitch))
         if turn.reason or turn.changes_something:
             self._reason_for_the_offer = "" if turn.changes_something else turn.reason
+        self.just_explained &= not turn.music
         self.just_changed = turn.changes_something and "undo" not in wishes
         if self.just_changed:
             now, then = turn.state.tempo_multiplier, before.tempo_multiplier
@@ -83,6 +84,10 @@ class Thread:
 
     def song_before(self, title: str) -> str | None:
         return next((each for each in reversed(self._titles) if each != title), None)
+
+    def tempo_before(self, state: MachineState) -> float | None:
+        earlier = (change.before.tempo_multiplier for change in reversed(self._changes))
+        return next((tempo for tempo in earlier if tempo != state.tempo_multiplier), None)
 
     def direction(self) -> str | None:
         """Of the last change, if it had one."""

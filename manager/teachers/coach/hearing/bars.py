@@ -192,7 +192,13 @@ def _readers(state: MachineState) -> list[Reader]:
 
 def bars_loosely_named(text: str, state: MachineState) -> Bars | None:
     """For a line that is known to be about bars: its last run of numbers, or the opening or the close."""
-    whole = state.song.whole
+    whole, now, names = state.song.whole, state.segment, state.song.bar_names
+    text = re.sub(r"\bnot \d+\b", "", text)
+    if one_end := re.fullmatch(r"\D*\b(?:(from)|(?:no|sorry|up|meant|said),? to|through) (\d{1,3})\D*", text):
+        named = int(one_end[2])
+        if one_end[1]:
+            return bars_called(state, named, max(named, names.last_number(now.last_bar)))
+        return bars_called(state, names.number(now.first_bar), named)
     if runs := re.findall(rf"(?<![\d.]){_COUNT}((?:(?:\W|and|number)+\d{{1,3}}\b)*)", text):
         numbers = [int(each) for each in re.findall(r"\d+", " ".join(runs[-1]))]
         is_a_count = len(numbers) == 1 and re.search(rf"\d (?:\w+ )?(?:{_BAR}|at a time)", text)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from manager.language.reading import Reading, read
 from manager.teachers.coach.hearing.values import HIDDEN, Mention
@@ -17,6 +17,8 @@ _GOES_WITH_A_VALUE = re.compile(
     r"|tempo|that|the|then|to|try|uh|um|us|use|want|we|with|would|yeah|yes|you|like|not|except|everything"
     r"|anything|rather|than|have|got|ive|an|suit|nicely|fine|be|will|about|how|maybe|thanks"
 )
+# Beside a request, the bars or the song of such a clause are not the ones that are wanted.
+_STATES_A_FACT = re.compile(r"\b(?:(?:is|are) (?:fine|ok|okay|good|easy)|i know|i'?ve done|i did|already)\b")
 _NAMES_THE_MUSIC = re.compile(r"\b(?:music|song|tune|tempo|piece|play)\b")
 _ALIKE = (
     ("start", "again"),
@@ -120,6 +122,11 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
     if len(parts) < 2 or whole.is_only_values:
         return [whole]
     asking = [part for part in parts if _is_a_wish_of_its_own(part, whole)]
+    if any(not _STATES_A_FACT.search(part.text) for part in asking):
+        facts = [part for part in parts if part.mentions and _STATES_A_FACT.search(part.text)]
+        asking = [part for part in asking if part not in facts]
+        wanted = tuple(m for m in whole.mentions if m.ruled_out or all(m not in f.mentions for f in facts))
+        whole = replace(whole, mentions=wanted)
     told = [
         p for p in parts if p.intent in (*_TOLD, "yes", "no", "dont") and p.chance >= _SURE_BESIDE_ANOTHER
     ]
@@ -137,7 +144,7 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
                 part.chance >= _SURE_AGAINST_THE_WHOLE
                 or (part.is_only_values and whole.reading.kind != "remark")
             )
-            and len(part.text.split()) >= fewest_words
+            and (len(part.text.split()) >= fewest_words or re.search(r"\b(?:please|let'?s)\b", part.text))
             and part.intent not in _VAGUE
             and whole.intent != "foreign"
             and not (whole.reading.kind == "question" and len(part.text.split()) < 3)

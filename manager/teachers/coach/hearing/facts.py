@@ -26,7 +26,9 @@ def age_in(text: str) -> int | None:
 
 
 def minutes_in(text: str) -> int | None:
-    if found := re.search(r"\b(\d{1,3}) ?(h(?:ou)?rs?\b|min)", text) or re.search(r"\b(\d{1,3})\b()", text):
+    if found := re.search(r"\b(\d{1,3}) ?(h(?:ou)?rs?\b|min)", text) or re.search(
+        r"(?<!grade )(?<!until )(?<!till )\b(\d{1,3})\b()", text
+    ):
         minutes = int(found[1]) * (60 if found[2].startswith("h") else 1)
         return minutes if 1 <= minutes <= _MOST_MINUTES else None
     return next((minutes for words, minutes in _IN_MINUTES.items() if re.search(words, text)), None)

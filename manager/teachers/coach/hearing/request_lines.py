@@ -70,7 +70,8 @@ def take_request(
     take_values(found, mentions, state)
     if any(each.name == "title" and each.ruled_out for each in mentions) and not found.title:
         wishes[:] = [*(wish for wish in wishes if wish != "named_song"), "other_song"]
-    if {"slower", "faster", "set_tempo"} & {*wishes} and found.tempo_multiplier is None:
+    at_a_number = (found.bars or found.title) and re.search(rf"{values.HIDDEN},? at \d\d", hidden)
+    if ({"slower", "faster", "set_tempo"} & {*wishes} or at_a_number) and found.tempo_multiplier is None:
         _take_bare_tempo(found, hidden, state)
     _take_loose_values(found, mentions, hidden, library, state)
     for name, settled in _SETTLED_BY.items():
@@ -104,6 +105,8 @@ def _take_loose_values(
         found.partner = found.partner or "duet"
     if "set_hands" in wishes and not found.hands and (side := re.search(r"\b(left|right|both)\b", hidden)):
         found.hands = "left" if side[1] == "left" else "right" if side[1] == "right" else "both"
+    if "loop" in wishes and not found.bars and re.search(r"messed|wrong|fluff|mistake|hard|tricky", hidden):
+        wishes.insert(0, "weak_bars")
     if "named_song" in wishes and not found.title:
         _take_description(found, library, found.instrument or state.instrument)
 
@@ -131,6 +134,7 @@ def _belongs(mention: Mention, clause: Clause, state: MachineState) -> bool:
 
 def _take_bare_tempo(found: Understanding, hidden: str, state: MachineState) -> None:
     """Per cent is what the screen shows, unless that would go the wrong way."""
+    hidden = re.sub(r"\b(?:i'?m|i am|s?he'?s|s?he is|aged?) (?:only |nearly )?\d+", "", hidden)
     if not (number := re.search(r"(?<![\w.])(\d{2,3}|[012]\.\d+)\b(?! ?(?:min|year|times))", hidden)):
         return
     now, amount = state.tempo_multiplier, float(number[1])

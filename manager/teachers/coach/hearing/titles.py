@@ -70,7 +70,9 @@ def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
         found[start] = title
         return f"{text[:start]}\0{chr(1) * (end - start - 1)}{text[end:]}"
 
-    names = ((plain(name), entry) for entry in library.entries for name in (entry.title, *entry.other_titles))
+    entries = library.entries
+    names = [(plain(entry.title), entry) for entry in entries]
+    names += [(plain(name), entry) for entry in entries for name in entry.other_titles]
     for name, entry in sorted(names, key=lambda pair: -len(pair[0])):
         everyday = not _unusual_words(name) and not _ASKS_FOR_A_SONG.search(text)
         if len(name) < 2 or everyday or name not in plain(text):
@@ -84,7 +86,14 @@ def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
         request = _SONG_REQUEST.match(clause[0])
         query = _COURTESIES.sub("", clause[0][request.end() if request else 0 :]).strip()
         title = re.sub(r" (?:part|section) \d+$", "", query)
-        if "\0" not in clause[0] and query in clause[0] and _names_a_song(title, library):
+        # A word on its own beside other talk, such as "darling", is seldom a title.
+        stands_apart = not request and " " not in title and len(text.split()) > len(clause[0].split()) + 2
+        if (
+            "\0" not in clause[0]
+            and query in clause[0]
+            and not stands_apart
+            and _names_a_song(title, library)
+        ):
             start = clause.start() + clause[0].rindex(query)
             text = mark(start, start + len(query), query)
     for match in re.finditer(rf"{STAND_IN}(?:\W+{STAND_IN})?", text):
@@ -107,7 +116,7 @@ def described(text: str, entries: Sequence[Entry]) -> tuple[str, bool] | None:
 
     def shared(entry: Entry) -> int:
         own = entry.words.split()
-        alike = (any(fuzz.ratio(word, each) >= _SAME_WORD for each in own) for word in unusual)
+        alike = (any(_is_heard_for(word, each) for each in own) for word in unusual)
         return sum(alike) + sum(word in own for word in everyday)
 
     counts = [*map(shared, songs)]
@@ -115,6 +124,11 @@ def described(text: str, entries: Sequence[Entry]) -> tuple[str, bool] | None:
         return None
     is_sure = counts.count(most) == 1 and most >= len(unusual) and (bool(unusual) or most > 1)
     return songs[counts.index(most)].title, is_sure
+
+
+def _is_heard_for(word: str, own: str) -> bool:
+    """A "shark" is no "hark"."""
+    return word[0] == own[0] and fuzz.ratio(word, own) >= _SAME_WORD
 
 
 def kind_asked_for(text: str) -> Wanted | None:

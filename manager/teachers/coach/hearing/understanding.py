@@ -8,13 +8,15 @@ from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count
 from manager.teachers.coach.hearing.meant import Understanding, take_values
 from manager.teachers.coach.hearing.other_lines import take_other_line
 from manager.teachers.coach.hearing.request_lines import DENIAL, likeliest_request, take_request
+from manager.teachers.coach.hearing.reservations import is_in_doubt, is_withdrawn
 from manager.teachers.coach.hearing.spelling import respelled
-from manager.teachers.coach.hearing.titles import STAND_IN, described, kind_asked_for, with_stand_ins
+from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
 from music_machine.state import MachineState
 from songs.finding import wanted_in
 from songs.library import Library
 
 _LONGEST_LINE = 400
+_NEVER_HELD_BACK = {"stop", "break", "hold_on", "bye", "no_help", "less_help", "undo", "remember_this"}
 
 
 def understand(
@@ -56,9 +58,13 @@ def understand(
         take_other_line(found, clauses[-1] if clauses[0].text != text else clauses[0], mentions, state)
     if not (found.wishes or found.has_value or found.exercise or found.topic or found.guess) and clauses:
         found.guess = likeliest_request(clauses[-1], found, state)
-    if found.title and re.search(rf"\b{STAND_IN},? or\b(?! (?:no|actually|wait|rather)\b)", text):
-        # One of a choice has not been chosen.
-        return Understanding(words=words, text=text, guess=Understanding(title=found.title))
+    if asking and _NEVER_HELD_BACK.isdisjoint(found.wishes) and found.mode != "off":
+        requests = [clause.text for clause in asking if clause.text != text] or [text]
+        if is_withdrawn(text, requests):
+            return Understanding(["dont"], "correction", words, text)
+        if is_in_doubt(text, requests):
+            found.title = found.title and next((e.title for e in library.search(found.title)), found.title)
+            return Understanding(["chat"], "remark", words, text, guess=found)
     if {"which_songs", "other_song", "unknown_song"} & {*found.wishes} and wanted_in(text)[0].occasion:
         return Understanding(["other_song"], words=words, text=text, wanted=wanted_in(text)[0])
     if found.wishes == ["which_songs"] and (song := described(words, library.entries)):
@@ -71,7 +77,10 @@ def understand(
 
 def _take_intent(found: Understanding, clause: Clause) -> None:
     plain_values = clause.is_only_values and clause.intent not in ("again", "start")
-    if clause.is_sure and not plain_values and clause.intent not in found.wishes:
+    if clause.intent == "yes" and re.match(r"(?!y|ok|sure|al)[^,.]*\?$", clause.text):
+        # "Is good?" and "why not?" may be questions.
+        found.wishes.append("unsure")
+    elif clause.is_sure and not plain_values and clause.intent not in found.wishes:
         found.wishes.append(clause.intent)
     if clause.intent == "dont":
         found.denied = read(DENIAL.sub("", clause.text)).intent

@@ -19,6 +19,8 @@ from songs.pitch import SEMITONES_OF_LETTER
 
 HIDDEN = "§"
 _AMOUNT = r"(\d{1,4}(?:\.\d+)?)"
+_BPM = r"(?:bpm|beats (?:a|per) min\w*)"
+_DOWNWARDS = ("slow", "down", "lower", "drop", "off")
 _BEAT = r"crotchet|quarter(?: note)?|dotted (?:crotchet|quarter)|metronome(?: mark)?|m\.? ?m\.?"
 _RULES_OUT = re.compile(
     r"\b(?:not|never(?: \w+)?(?: to \w+)?|without|no more|(?:have|got) no|(?:haven'?t|not) got"
@@ -60,9 +62,9 @@ def mentions_in(text: str, titles: Sequence[str], state: MachineState) -> tuple[
                 if (value := read(match)) is None:
                     continue
                 start, end = match.span()
-                denial = (_RULES_OUT_OR_NO if name in ("mode", "partner") else _RULES_OUT).search(
-                    text[:start]
-                )
+                denial = (
+                    _RULES_OUT_OR_NO if name in ("mode", "partner", "instrument") else _RULES_OUT
+                ).search(text[:start])
                 found.append(Mention(name, value, start, bool(denial), bool(denial and denial["but"])))
                 text = text[:start] + HIDDEN * (end - start) + text[end:]
     return sorted(found, key=lambda mention: mention.start), text
@@ -71,7 +73,8 @@ def mentions_in(text: str, titles: Sequence[str], state: MachineState) -> tuple[
 def tempo_in(text: str, state: MachineState) -> float | None:
     """As a share of the written tempo."""
     matches = ((re.search(rf"\b{pattern}", text), read) for pattern, read in _tempos(state))
-    return next((round(read(match), 3) for match, read in matches if match), None)
+    tempos = (read(match) for match, read in matches if match)
+    return next((round(tempo, 3) for tempo in tempos if tempo is not None), None)
 
 
 def _always(value: object) -> Callable[[re.Match[str]], object]:
@@ -84,9 +87,10 @@ def _tempos(state: MachineState) -> list[Reader]:
     speed = r"(?:of )?(?:the |as )?(?:speed|tempo|time|fast|pace)"
 
     def changed(amount: str, way: str) -> float:
-        return now * (
-            1 + float(amount) / (-100 if way.startswith(("slow", "down", "lower", "drop")) else 100)
-        )
+        return now * (1 + float(amount) / (-100 if way.startswith(_DOWNWARDS) else 100))
+
+    def stepped(bpm: str, way: str) -> float:
+        return now + float(bpm) / (-written_bpm if way.startswith(_DOWNWARDS) else written_bpm)
 
     return [
         (rf"{_AMOUNT} ?% (slower|faster|quicker)", lambda m: changed(m[1], m[2])),
@@ -100,7 +104,13 @@ def _tempos(state: MachineState) -> list[Reader]:
             lambda m: float(m[1]) / written_bpm,
         ),
         (rf"{_AMOUNT} ?%(?: (?:of the )?(?:speed|tempo))?", lambda m: float(m[1]) / 100),
-        (rf"{_AMOUNT} ?(?:bpm|beats (?:a|per) min\w*)", lambda m: float(m[1]) / written_bpm),
+        (
+            rf"(up|down|add|drop|take)(?: it)?(?: by| another)? (\d\d?) ?{_BPM}(?: (off|faster|slower))?",
+            lambda m: stepped(m[2], m[3] or m[1]) if m[3] or m[1] != "take" else None,
+        ),
+        (rf"(\d\d?) ?{_BPM} (faster|quicker|slower)", lambda m: stepped(m[1], m[2])),
+        (r"twice as slow(?:ly)?", _always(now / 2)),
+        (rf"{_AMOUNT} ?{_BPM}", lambda m: float(m[1]) / written_bpm),
         (rf"{_AMOUNT} ?(?:x\b|×|times (?:the )?(?:speed|tempo))(?: speed)?", lambda m: float(m[1])),
         (rf"half {speed}", _always(0.5)),
         (rf"3[ -]quarters? {speed}", _always(0.75)),

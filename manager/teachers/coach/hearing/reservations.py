@@ -1,0 +1,40 @@
+"""Turns of phrase that make a line less of a request than it looks."""
+
+import re
+
+from manager.teachers.coach.hearing.titles import STAND_IN
+
+_TAKEN_BACK = re.compile(
+    r"\b(?:never ?mind|forget (?:it|that)|scratch that|stay on this(?: one)?|but (?:please )?don'?t)\W*$"
+)
+_FOR_ANOTHER_TIME = re.compile(
+    r"\b(?:tomorrow|one day|some ?day|next (?:week|lesson)|at home|after this(?: one)?|if i get"
+    r"|(?:almost|nearly) (?:asked|said)|as if|can'?t wait to)\b|\bnow\b.*\blater\b"
+)
+_TURNED_ROUND = re.compile(
+    r"\b(?:don'?t (?:think|hate|mind)|can'?t say|enough \w+er|stop (?:slowing|speeding)|any \w+er and)\b"
+)
+_ONLY_OBSERVED = re.compile(
+    r"\b(?:that'?s|that is|that was|it'?s|it is) (?:much |a lot |a bit )?(?:slower|faster|louder|quieter)\b"
+    rf"|^{STAND_IN} (?:is|was)\b|\bthan {STAND_IN}\b|^i know {STAND_IN}\b"
+)
+_A_CHOICE = re.compile(rf"\b{STAND_IN},? or\b(?! (?:no|actually|wait|rather)\b)")
+_WORDS_OF_A_RETRACTION = 3
+_PLAINLY_ASKS = re.compile(r"\b(?:please|let'?s|can (?:you|we)|could (?:you|we)|so)\b")
+
+
+def is_withdrawn(text: str, requests: list[str]) -> bool:
+    """`requests` are the clauses that look like one."""
+    is_taken_back = _TAKEN_BACK.search(text) and len(text.split()) > _WORDS_OF_A_RETRACTION
+    return bool(is_taken_back) or all(map(_TURNED_ROUND.search, requests))
+
+
+def is_in_doubt(text: str, requests: list[str]) -> bool:
+    return bool(_A_CHOICE.search(text)) or all(map(_is_not_for_now, requests))
+
+
+def _is_not_for_now(request: str) -> bool:
+    if request.startswith("after this"):
+        return True
+    is_reserved = _FOR_ANOTHER_TIME.search(request) or _ONLY_OBSERVED.search(request)
+    return bool(is_reserved) and not _PLAINLY_ASKS.search(request)
