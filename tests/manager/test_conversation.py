@@ -133,6 +133,13 @@ def test_bars_are_named_from_those_in_hand(library, words, bars):
     assert room.state.segment == Segment(*bars)
 
 
+@pytest.mark.parametrize("words", ["I want the gloves", "let's use the gloves now", "may I have the gloves"])
+def test_a_wish_for_the_gloves_is_no_refusal_of_them(library, words):
+    room = Room(library)
+    room.say(words)
+    assert room.state.guides
+
+
 def test_one_of_two_changes_can_be_undone(library):
     room = Room(library)
     room.say("slower", "hide the score", "undo the speed change only")

@@ -58,6 +58,12 @@ def understand(
         take_other_line(found, clauses[-1] if clauses[0].text != text else clauses[0], mentions, state)
     if not (found.wishes or found.has_value or found.exercise or found.topic or found.guess) and clauses:
         found.guess = likeliest_request(clauses[-1], found, state)
+    if (
+        mentions
+        and all(each.ruled_out for each in mentions)
+        and not (found.wishes or found.has_value or found.topic)
+    ):
+        found.wishes = ["dont"]
     if asking and _NEVER_HELD_BACK.isdisjoint(found.wishes) and found.mode != "off":
         requests = [clause.text for clause in asking if clause.text != text] or [text]
         if is_withdrawn(text, requests):
