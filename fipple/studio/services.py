@@ -33,12 +33,8 @@ class Studio:
         self.accounts = Accounts(open_school())
         self.enrolling = threading.Lock()
         self.guesses = Guesses()
-        self.engraver, self.file_reader, self.transcriber, self.talker = (
-            Worker(),
-            Worker(),
-            Worker(),
-            Worker(),
-        )
+        self.engraver, self.talker = Worker(awaited=True), Worker(awaited=True)
+        self.file_reader, self.transcriber = Worker(), Worker()
         self.upload_reports: dict[str, UploadReport] = {}
         self.visits: dict[str, Visit] = {}
 

@@ -12,12 +12,12 @@ from typing import ParamSpec, TypeVar
 
 from fastapi import HTTPException
 
-from music_machine.processes.priority import yield_to_the_music
+from music_machine.processes.priority import STAGE_NICENESS, yield_to_the_music
 from songs.audience import speak_to_pages
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-_NICENESS = 15
+_NICENESS_OF_UPLOADS = 15
 
 
 class Worker:
@@ -26,7 +26,9 @@ class Worker:
     Its process starts with the first job, and again after it has died.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, awaited: bool = False) -> None:
+        """A lesson stands still for `awaited` jobs, so other programs must not starve them."""
+        self._niceness = STAGE_NICENESS if awaited else _NICENESS_OF_UPLOADS
         self._pool: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
 
@@ -36,7 +38,7 @@ class Worker:
         with self._lock:
             while True:
                 self._pool = self._pool or ProcessPoolExecutor(
-                    1, multiprocessing.get_context("spawn"), _settle_in
+                    1, multiprocessing.get_context("spawn"), _settle_in, (self._niceness,)
                 )
                 try:
                     return self._pool.submit(job, *args, **kwargs)
@@ -57,7 +59,7 @@ def end_workers() -> None:
         process.kill()
 
 
-def _settle_in() -> None:
+def _settle_in(niceness: int) -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -65,5 +67,5 @@ def _settle_in() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     speak_to_pages()
-    yield_to_the_music(_NICENESS)
+    yield_to_the_music(niceness)
     threading.Thread(target=end_with_parent, daemon=True).start()
