@@ -140,6 +140,19 @@ def test_a_wish_for_the_gloves_is_no_refusal_of_them(library, words):
     assert room.state.guides
 
 
+@pytest.mark.parametrize("words", ["not with the gloves", "I do not want to use the gloves"])
+def test_a_denied_wish_for_the_gloves_keeps_them_off(library, words):
+    room = Room(library)
+    room.say(words, "let me hear it", "start")
+    assert room.state.mode == "off" and not room.of("guide")
+
+
+def test_a_wish_that_stands_before_start_is_kept(library):
+    room = Room(library)
+    room.say("wait for me, start")
+    assert room.of("practice_started") and room.state.haptics.timing == "free"
+
+
 def test_one_of_two_changes_can_be_undone(library):
     room = Room(library)
     room.say("slower", "hide the score", "undo the speed change only")

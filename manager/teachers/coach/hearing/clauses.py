@@ -177,7 +177,7 @@ def _is_a_wish_of_its_own(part: Clause, whole: Clause) -> bool:
         return part.is_sure
     if whole.intent == "chat" and whole.chance >= _SURE_BESIDE_ANOTHER:
         return part.chance >= _SURE_AGAINST_CHAT
-    is_one_wish = whole.is_sure and not whole.mentions
+    is_one_wish = whole.is_sure and not whole.mentions and whole.intent not in ("start", "again", "listen")
     return part.chance >= (_SURE_AGAINST_THE_WHOLE if is_one_wish else _SURE_BESIDE_ANOTHER)
 
 

@@ -8,7 +8,7 @@ from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count
 from manager.teachers.coach.hearing.meant import Understanding, take_values
 from manager.teachers.coach.hearing.other_lines import take_other_line
 from manager.teachers.coach.hearing.request_lines import DENIAL, likeliest_request, take_request
-from manager.teachers.coach.hearing.reservations import is_in_doubt, is_withdrawn
+from manager.teachers.coach.hearing.reservations import is_in_doubt, is_withdrawn, refuses_the_gloves
 from manager.teachers.coach.hearing.spelling import respelled
 from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
 from music_machine.state import MachineState
@@ -64,11 +64,13 @@ def understand(
         and not (found.wishes or found.has_value or found.topic)
     ):
         found.wishes = ["dont"]
+    if {"more_help", "full_guidance", "dont"} & {*found.wishes} and refuses_the_gloves(text):
+        return Understanding(["no_help"], words=words, text=text)
     if asking and _NEVER_HELD_BACK.isdisjoint(found.wishes) and found.mode != "off":
         requests = [clause.text for clause in asking if clause.text != text] or [text]
         if is_withdrawn(text, requests):
             return Understanding(["dont"], "correction", words, text)
-        if is_in_doubt(text, requests):
+        if is_in_doubt(text, requests) and not found.exercise:
             found.title = found.title and next((e.title for e in library.search(found.title)), found.title)
             return Understanding(["chat"], "remark", words, text, guess=found)
     if {"which_songs", "other_song", "unknown_song"} & {*found.wishes} and wanted_in(text)[0].occasion:
