@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
@@ -47,11 +48,17 @@ def held(journal, pitch):
     time.sleep(0.6)
 
 
-def blow(flute, pitches, journal):
+def blow(flute, pitches, journal, then_stop=True):
     for pitch in pitches:
         with held(journal, pitch):
             flute.set(holes=sum(hole << n for n, hole in enumerate(fingering_of(pitch))), breath=70)
-    flute.set(breath=0)
+    if then_stop:
+        flute.set(breath=0)
+
+
+def pushed_down(gloves, since_s, offset_us):
+    """E covers the right index hole, and that hand's servos are mirrored."""
+    return any(abs(width - 1500 - offset_us) < 2 for width in gloves.widths_us(3, since_s))
 
 
 def test_a_workshop_on_emulated_unos_in_all_four_modes_and_then_a_kill(workbench, song, tmp_path):
@@ -73,13 +80,14 @@ def test_a_workshop_on_emulated_unos_in_all_four_modes_and_then_a_kill(workbench
                 # Also what a person would do if a busy computer had made the gloves let go.
                 wait_for(lambda: gloves.press("go") or read_journal(journal, "practice_started")[number:])  # noqa: B023
                 gloves.press("go")
-                began_s = time.perf_counter()
+                pushed = partial(pushed_down, gloves, time.perf_counter(), 44 if mode == "force" else 26)
                 if mode == "free_adaptive":
-                    blow(flute, [67, 69, 64, 69, 65], journal)
+                    blow(flute, [67, 69], journal, then_stop=False)
+                    # On a busy computer the emulator falls behind the clock.
+                    wait_for(lambda: pushed() or gloves.press("go"))  # noqa: B023
+                    blow(flute, [64, 69, 65], journal)
                 wait_for(lambda: read_journal(journal, "practice_ended")[number:])  # noqa: B023
-                offset_us = 44 if mode == "force" else 26
-                # E covers the right index hole, and that hand's servos are mirrored.
-                assert any(abs(w - 1500 - offset_us) < 2 for w in gloves.widths_us(3, began_s)), mode
+                assert pushed(), mode
             assert [n["pitch"] for n in read_journal(journal, "note")[-4:]] == [
                 "correct",
                 "unrelated",

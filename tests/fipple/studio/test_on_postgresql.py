@@ -48,7 +48,7 @@ def test_a_family_practises_through_a_crash_of_the_server_and_a_restore(school, 
         refusal = zoe.get(f"/learners/{zoe.id}/progress")
     finally:
         postgres.start()
-    assert refusal.is_error and "Check the server" in refusal.json()["detail"]
+    assert refusal.is_error and "Tell the studio's owner" in refusal.json()["detail"]
     assert belongings(zoe) == before
 
     with bob.practising():

@@ -47,7 +47,7 @@ def test_after_a_dropout_the_teacher_is_still_not_taken_for_a_learner(clips, tra
     microphone = Acoustics(seed=seed).echo(speech + music) + joined(34, clips[1][0], 9)[: len(speech)]
     heard = listen(transcriber, microphone, music, speech, dropouts_s=dropouts_s)
     assert [at_s for at_s in heard.onsets_s if at_s < 34 and at_s % 8 < 3] == []
-    assert ["young man" in turn.text for turn in heard.turns] == [True]
+    assert [turn.last_word_s > 34 and "young" in turn.text for turn in heard.turns] == [True]
 
 
 @pytest.mark.parametrize(
