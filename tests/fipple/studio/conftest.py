@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.support.web import StudioProcess, User
+from tests.support.web import StudioProcess, User, chromium
 
 _numbers = itertools.count(1)
 
@@ -12,6 +12,13 @@ def studio(tmp_path_factory):
     with StudioProcess(tmp_path_factory.mktemp("studio")) as running:
         running.owner = User(running).enter("Owner", "/setup")
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    need("chromium")
+    with chromium() as opened:
+        yield opened
 
 
 @pytest.fixture

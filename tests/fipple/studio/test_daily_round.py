@@ -15,17 +15,10 @@ from learner.store.accounts import Accounts
 from learner.store.school import School
 from tests.support.belongings import recording_of
 from tests.support.studio import wait_for
-from tests.support.web import PASSWORD, User, chromium, new_page, press
+from tests.support.web import PASSWORD, User, new_page, press
 
 KEYS = {"inputs": {"piano": "keys"}, "delays": {"keys": 0}}
 BUNS = {"song": "Hot Cross Buns", "first_bar": 1, "last_bar": 1}
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
 
 
 @pytest.fixture

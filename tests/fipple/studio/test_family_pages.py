@@ -17,7 +17,6 @@ from tests.support.web import (
     NOTE_PLAYHEAD,
     StudioProcess,
     User,
-    chromium,
     make_sound,
     new_page,
     open_page,
@@ -45,13 +44,6 @@ HEAR_WHEN_HURRIED = """new MutationObserver(() => {
   window.pressed = true;
   button.click();
 }).observe(document, { subtree: true, childList: true });"""
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
 
 
 def hear(page, name):

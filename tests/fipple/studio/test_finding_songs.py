@@ -1,14 +1,6 @@
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.web import chromium, new_page, press, sign_in
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
+from tests.support.web import new_page, press, sign_in
 
 
 def test_an_unknown_filter_is_refused(enrol):

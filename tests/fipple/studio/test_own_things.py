@@ -1,18 +1,10 @@
 """What is one learner's own, and pages that were left open."""
 
-import pytest
 from playwright.sync_api import expect
 
 from learner.store.school import School
 from tests.support.belongings import files_in, recording_of
-from tests.support.web import chromium, new_page, press, sign_in
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
+from tests.support.web import new_page, press, sign_in
 
 
 def upload(user, name, tmp_path):

@@ -2,10 +2,9 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.web import chromium, new_page, playing_at_once, press, told
+from tests.support.web import new_page, playing_at_once, press, told
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
 MIDI = {"inputs": {"piano": "midi"}, "delays": {"keys": 0}}
@@ -15,13 +14,6 @@ UNCOVERED = """element => {
     const x = (left + right) / 2;
     return [top + 2, bottom - 2].every(y => element.contains(document.elementFromPoint(x, y)));
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
 
 
 def enter(page, studio, user, address=""):

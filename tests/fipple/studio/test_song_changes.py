@@ -1,19 +1,11 @@
 """Who may rename, replace and delete a song, and the buttons that do it."""
 
-import pytest
 from playwright.sync_api import expect
 
 from manager.functions.partners import backing_path
 from songs.files import write_whole
 from songs.library import Library
-from tests.support.web import chromium, new_page, press, sign_in
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
+from tests.support.web import new_page, press, sign_in
 
 
 def abc(title, music):

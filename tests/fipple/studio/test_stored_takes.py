@@ -1,18 +1,10 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.command import fipple
 from tests.support.small_pieces import piece_file, recording_of
-from tests.support.web import chromium, new_page, press, sign_in
+from tests.support.web import new_page, press, sign_in
 
 ALONE = "The right hand played alone in bars 1-8."
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    need("chromium")
-    with chromium() as opened:
-        yield opened
 
 
 def pianist_with_a_recording(enrol, folder, **how):
