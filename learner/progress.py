@@ -43,10 +43,14 @@ def help_in_words(take: Brief) -> str:
     return "no help, but with its timing unproven"
 
 
+def _telling_and_its_like(takes: Sequence[Brief]) -> tuple[Brief, list[Brief]]:
+    last = _telling(takes)
+    return last, [take for take in takes if take.kind == last.kind]
+
+
 def how_it_went(takes: Sequence[Brief]) -> str:
     """Takes of one piece, the oldest first. It tells of the last that got through a bar, and its like."""
-    last = _telling(takes)
-    alike = [take for take in takes if take.kind == last.kind]
+    last, alike = _telling_and_its_like(takes)
     first = alike[0]
     if alike[1:]:
         went = f"{len(alike)} takes, rated from {first.rating:g} to {last.rating:g} of 5"
@@ -73,9 +77,8 @@ class LastTime(NamedTuple):
 
     @staticmethod
     def of(takes: Sequence[Brief]) -> "LastTime":
-        last = _telling(takes)
-        first = next(take for take in takes if take.kind == last.kind)
-        return LastTime(last.song, what_was_played(last), first.rating, last.rating)
+        last, alike = _telling_and_its_like(takes)
+        return LastTime(last.song, what_was_played(last), alike[0].rating, last.rating)
 
 
 def by_piece(takes: Sequence[Brief]) -> list[list[Brief]]:

@@ -199,7 +199,7 @@ def travels_in_words(records: Records, wearer: str) -> list[str]:
     }
     return [
         f"{FINGER_NAMES[finger]}: left out"
-        if travel == _LEFT_OUT
+        if travel.is_left_out
         else f"{FINGER_NAMES[finger]}: {travel.up_degrees:g}° up, {travel.down_degrees:g}° down"
         for finger, travel in sorted(travels.items())
     ]

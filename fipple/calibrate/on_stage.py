@@ -158,7 +158,7 @@ class StageCalibration:
                 finger
                 for record in records.values()
                 for finger, travel in record.wearer(self._wearer).travels.items()
-                if travel.up_degrees or travel.down_degrees
+                if not travel.is_left_out
             )
             travels = "\n".join(line.capitalize() for line in travels_in_words(records, self._wearer))
             text = f"The gloves will move no further than this.\n{travels}"

@@ -79,11 +79,7 @@ def _gloves(board: BoardState, wearer: str, rig: RigState) -> DeviceRow:
         text = f"Not fitted to {wearer}, {small} {state}"
         return DeviceRow(label, Finding("problem", text), ("fit", "calibrate"))
     travels = board.record.wearer(wearer).travels
-    left_out = ", ".join(
-        FINGER_NAMES[f]
-        for f, travel in sorted(travels.items())
-        if not travel.up_degrees + travel.down_degrees
-    )
+    left_out = ", ".join(FINGER_NAMES[f] for f, travel in sorted(travels.items()) if travel.is_left_out)
     fitted = f"Fitted to {wearer}. Left out: {left_out}." if left_out else f"Fitted to {wearer}."
     return DeviceRow(label, Finding("ok", f"{fitted} {state}"), ("fit", "calibrate"))
 

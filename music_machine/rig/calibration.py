@@ -28,10 +28,12 @@ class _Stored(BaseModel):
 
 
 class Travel(_Stored):
-    """Both zero leaves the finger out."""
-
     up_degrees: Degrees = GENTLE_TRAVEL_DEGREES
     down_degrees: Degrees = GENTLE_TRAVEL_DEGREES
+
+    @property
+    def is_left_out(self) -> bool:
+        return not (self.up_degrees or self.down_degrees)
 
     def at_most(self, degrees: float) -> "Travel":
         return Travel(up_degrees=min(self.up_degrees, degrees), down_degrees=min(self.down_degrees, degrees))
