@@ -51,8 +51,8 @@ def chance_of_discomfort(text: str) -> float | None:
     if (meaning := _meaning(tidied(text), encoder.shared.get_in_time())) is None:
         return None
     # The fine-tuned encoder is too sure of lines unlike its own, and the words alone temper it.
-    both = (heads().comfort, heads().comfort_by_words)
-    return geometric_mean([head.chances(features_of(text), meaning)["discomfort"] for head in both])
+    both, features = (heads().comfort, heads().comfort_by_words), features_of(text)
+    return geometric_mean([head.chances(features, meaning)["discomfort"] for head in both])
 
 
 @lru_cache(maxsize=64)

@@ -151,8 +151,8 @@ def _take_bare_tempo(found: Understanding, hidden: str, state: MachineState) -> 
 
 
 def _take_description(found: Understanding, library: Library, instrument: str) -> None:
-    suitable = to_offer(library.entries, instrument)
-    match described(found.words, suitable) or described(found.words, library.entries):
+    entries = library.entries
+    match described(found.words, to_offer(entries, instrument)) or described(found.words, entries):
         case (title, True):
             found.title = title
         case (title, False):

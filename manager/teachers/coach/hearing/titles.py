@@ -104,13 +104,14 @@ def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
 def described(text: str, entries: Sequence[Entry]) -> tuple[str, bool] | None:
     """The first song whose title and credit have most of the telling words, and whether that is sure."""
     songs = [each for each in entries if not each.is_exercise]
-    unusual = [word for word in _unusual_words(plain(text)) if len(word) >= _SHORTEST_TELLING_WORD]
+    words = plain(text)
+    unusual = [word for word in _unusual_words(words) if len(word) >= _SHORTEST_TELLING_WORD]
     everyday = [
         word
-        for word in plain(text).split()
+        for word in words.split()
         if len(word) > _SHORTEST_TELLING_WORD
         and word not in (*unusual, *_ASKING)
-        and re.search(rf"\b(?:the {word}|{word} (?:one|song|tune)|by {word})\b", plain(text))
+        and re.search(rf"\b(?:the {word}|{word} (?:one|song|tune)|by {word})\b", words)
         and not _MUSIC.fullmatch(word)
     ]
 

@@ -73,8 +73,9 @@ def understand(
         if is_in_doubt(text, requests) and not found.exercise:
             found.title = found.title and next((e.title for e in library.search(found.title)), found.title)
             return Understanding(["chat"], "remark", words, text, guess=found)
-    if {"which_songs", "other_song", "unknown_song"} & {*found.wishes} and wanted_in(text)[0].occasion:
-        return Understanding(["other_song"], words=words, text=text, wanted=wanted_in(text)[0])
+    asks_for_songs = {"which_songs", "other_song", "unknown_song"} & {*found.wishes}
+    if asks_for_songs and (wanted := wanted_in(text)[0]).occasion:
+        return Understanding(["other_song"], words=words, text=text, wanted=wanted)
     if found.wishes == ["which_songs"] and (song := described(words, library.entries)):
         found.wishes, found.guess = [], Understanding(title=song[0])
     if found.guess and found.guess.wishes == ["no_help"] and "glove" in text:
