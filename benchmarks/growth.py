@@ -1,46 +1,42 @@
 """What ten times the size costs: a plan, a review, and the start of a practice beside a library.
 
-Each figure is the processor time of the whole command, the least of three runs, less that of a tiny input.
+Each figure is the processor time of the whole command, less that of a tiny input. The commands run in this
+process, because the time to load Python's modules varies by more than a small input costs. The sizes take
+turns, and the least of each one's runs counts.
 """
 
+import gc
+import io
 import os
 import random
-import resource
-import subprocess
 import tempfile
+import time
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
 import mido
 
+from fipple.cli import app
+from fipple.process.garbage_collection import spare_the_libraries
+from fipple.settings.environment import limit_maths_threads
 from songs import stored
 from songs.importing import read_song
 from songs.song_folder import path_in
-from tests.support.command import FIPPLE
 
 PITCHES = dict(zip("CDEFGABc", (60, 62, 64, 65, 67, 69, 71, 72), strict=True))
 TICKS_IN_A_BEAT = 480
 LEAST_SIZE = 4
+RUNS = 5
 
 
-def processor_s():
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
-
-
-def cost_s(home, *arguments):
-    costs = []
-    for _ in range(3):
-        before_s = processor_s()
-        subprocess.run(
-            [*FIPPLE, *map(str, arguments)],
-            env={**os.environ, "FIPPLE_HOME": str(home)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-        )
-        costs.append(processor_s() - before_s)
-    return min(costs)
+def cost_s(home, arguments):
+    os.environ["FIPPLE_HOME"] = str(home)
+    gc.collect()
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        began_s = time.process_time()
+        assert not app(list(map(str, arguments)), standalone_mode=False)
+        return time.process_time() - began_s
 
 
 def tune(folder, bars):
@@ -53,7 +49,7 @@ def tune(folder, bars):
 
 
 def plan(folder, bars):
-    return cost_s(folder / "home", "plan", tune(folder, bars)[0])
+    return "plan", tune(folder, bars)[0]
 
 
 def review(folder, notes):
@@ -64,7 +60,7 @@ def review(folder, notes):
         track.append(mido.Message("note_on", note=played))
         track.append(mido.Message("note_off", note=played, time=TICKS_IN_A_BEAT))
     mido.MidiFile(ticks_per_beat=TICKS_IN_A_BEAT, tracks=[track]).save(folder / "take.mid")
-    return cost_s(folder / "home", "review", score, folder / "take.mid")
+    return "review", score, folder / "take.mid"
 
 
 def practice(folder, songs):
@@ -72,20 +68,27 @@ def practice(folder, songs):
     for number in range(songs):
         titled = replace(song, title=f"Tune {number}")
         stored.write_song(path_in(folder / "home" / "songs", titled.title), titled, 1, "", ())
-    return cost_s(folder / "home", "practice", "Hot Cross Buns", "--headless")
+    return "practice", "Hot Cross Buns", "--headless"
 
 
-def at_size(measure, size):
-    with tempfile.TemporaryDirectory() as folder:
-        return measure(Path(folder), size)
+def costs_s(command, sizes):
+    with tempfile.TemporaryDirectory() as scratch:
+        jobs = []
+        for size in sizes:
+            (folder := Path(scratch) / str(size)).mkdir()
+            jobs.append((folder / "home", command(folder, size)))
+        rounds = [[cost_s(*job) for job in jobs] for _ in range(1 + RUNS)]
+    return [min(costs) for costs in zip(*rounds[1:], strict=True)]
 
 
 if __name__ == "__main__":
+    limit_maths_threads()
+    spare_the_libraries()
     for measure, size, unit in ((plan, 100, "bars"), (review, 800, "notes"), (practice, 500, "songs")):
-        start_up_s = at_size(measure, LEAST_SIZE)
-        small_s, large_s = (at_size(measure, each) - start_up_s for each in (size, 10 * size))
+        least_s, *others_s = costs_s(measure, (LEAST_SIZE, size, 10 * size))
+        small_s, large_s = (each - least_s for each in others_s)
         print(
-            f"{measure.__name__}: {small_s:.2f} s for {size:,} {unit}, {large_s:.2f} s for {10 * size:,}: "
+            f"{measure.__name__}: {small_s:.3f} s for {size:,} {unit}, {large_s:.3f} s for {10 * size:,}: "
             f"{large_s / small_s:.1f} times",
             flush=True,
         )

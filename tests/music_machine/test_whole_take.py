@@ -7,8 +7,10 @@ import pytest
 
 from manager.context.take_report import unexplained
 from music_machine.judging.passage import Passage
+from music_machine.whole_take.chords import Chords
 from music_machine.whole_take.recording import Recording, Struck, read_recording
 from music_machine.whole_take.reviewing import review_take
+from music_machine.whole_take.viterbi import find_path
 from songs.hands import for_piano
 from songs.score import Direction
 from tests.support import corpora
@@ -220,10 +222,23 @@ def test_it_says_when_it_cannot_judge(library):
             assert (document["evidence"], document["rating"], document["notes"]) == (evidence, None, [])
 
 
-def test_a_score_too_long_to_search_whole_is_followed_all_the_same(monkeypatch):
-    monkeypatch.setattr("music_machine.whole_take.viterbi._MOST_PLACES", 24)
-    review = review_take(PIECE, bars_played(PIECE, (1, 6), (5, 12), pause_s=1))
-    assert (mistakes(review), remarks(review)) == ([], [("stumble", 6, 6)])
+@pytest.mark.parametrize("hands", [("both",), ("both", "right", "left")])
+def test_a_score_too_long_to_search_whole_gets_the_same_path_with_far_jumps(monkeypatch, hands):
+    def bars(seed, letters):
+        notes = random.Random(seed).choices(letters.split(), k=4 * 150)
+        return ["".join(notes[at : at + 4]) for at in range(0, len(notes), 4)]
+
+    right, left = bars(0, "c d e f g a b c'"), bars(1, "C, D, E, F, G, A, B, C")
+    # The end is written as the opening is, but for its last bars.
+    staves = ("|".join([*each[:140], *each[:20], *each[140:]]) for each in (right, left))
+    piece = passage_of("V:1\n{}|\nV:2\n{}|".format(*staves))
+    take = bars_played(piece, (60, 70), (68, 75), (141, 170), (30, 34), (110, 125), (1, 22))
+    played = [note._replace(pitch=note.pitch + (at % 15 == 7)) for at, note in enumerate(take.notes)]
+    chords = Chords(piece, hands)
+    steps, cost = find_path(chords, played)
+    assert [chords.bars[step.place] for step in steps if step.jumped] == [60, 68, 141, 30, 110, 1]
+    monkeypatch.setattr("music_machine.whole_take.shortlist._MOST_BLOCKS", 17)
+    assert find_path(chords, played) == (steps, pytest.approx(cost))
 
 
 def test_a_clean_rendering_of_every_real_score_is_clean(recordings):
