@@ -14,7 +14,8 @@ from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
 from songs.reimport import completed, differs, namesakes, same_music, with_pace_of
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
-from songs.song_folder import Version, delete, entry_in, locked, path_in, version_of
+from songs.song_folder import Version, delete, entry_in, locked, path_in, version_of, versions_in
+from songs.song_index import forget_index, read_index, write_index
 from songs.titles import GOOD_MATCH, likeness
 
 __all__ = ["Entry", "Library", "sections_of"]
@@ -197,7 +198,9 @@ class Library:
         self.check_changeable(entry)
         with locked(self.path_of(entry.title).parent):
             # Another program may have renamed or removed it meanwhile.
-            yield self.path_of(entry.title)
+            yield (path := self.path_of(entry.title))
+            # Nothing of a song that is gone stays behind.
+            forget_index(path.parent)
 
     def _store(
         self, score: Score, folder: Path, added_by: str = "", former_titles: tuple[str, ...] = ()
@@ -214,12 +217,17 @@ class Library:
         self._stored = self._stored | {version_of(path): entry}
 
     def _scan(self) -> list[Entry | BadInput]:
-        """Only files that have changed since the last scan are read."""
-        self._stored = found = {
-            version: self._stored.get(version) or entry_in(version[0], own=folder == self.own_folder)
-            for folder in filter(None, (self.folder, self.own_folder))
-            for version in map(version_of, folder.glob("*.json"))
-        }
+        """Only files that have changed since the last scan, or since the index was written, are read."""
+        known = self._stored or (read_index(self.folder) if self.folder else {})
+        common, own = (
+            {version: known.get(version) or entry_in(version[0], is_own) for version in versions_in(folder)}
+            for folder, is_own in ((self.folder, False), (self.own_folder, True))
+        )
+        if self.folder and not self._stored:
+            readable = {version: found for version, found in common.items() if isinstance(found, Entry)}
+            if readable.keys() != known.keys():
+                write_index(self.folder, readable)
+        self._stored = found = common | own
         return list(found.values())
 
     def _add(self, score: Score, own: bool, with_its_tempo: bool, added_by: str = "") -> Score:

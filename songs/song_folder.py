@@ -52,6 +52,10 @@ def version_of(path: Path) -> Version:
     return path, status.st_ino, status.st_mtime_ns
 
 
+def versions_in(folder: Path | None) -> list[Version]:
+    return [version_of(path) for path in folder.glob("*.json")] if folder else []
+
+
 def delete(path: Path) -> None:
     try:
         path.unlink(missing_ok=True)

@@ -52,7 +52,7 @@ AS_IT_IS = PartChoice()
 
 
 def open_library(checked: bool = True, learner: str | None = None) -> Library:
-    """Checking it reads every stored song. With a learner, it has their own songs too."""
+    """Checking it names each song that cannot be opened. With a learner, it has their own songs too."""
     folder = environment.home() / "songs"
     if (environment.home() / "recordings").exists():
         easy_versions.return_to_their_owners(Library(folder))
