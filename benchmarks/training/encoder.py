@@ -13,8 +13,8 @@ from torch.nn.functional import cross_entropy, normalize
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
 from benchmarks.training.language_lines import training_sets
-from manager.language.encoder import ADAPTER
 from manager.language.features import tidied
+from manager.language.tuning import ADAPTER
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 RANK, EPOCHS, BATCH, RATE, SHARPNESS = 24, 5, 48, 1.5e-3, 20

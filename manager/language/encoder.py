@@ -2,21 +2,19 @@
 
 import threading
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from manager import hub
+from manager.language.tuning import load_tuned
 from manager.runtime import need_onnxruntime
 from songs.errors import BadInput
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
-ADAPTER = Path(__file__).with_name("adapter.npz")
-"""What fine-tuning adds to each layer's weights, as two thin matrices."""
 _MOST_TOKENS = 64
-# With 7 bits, sums of products cannot overflow on a processor without VNNI.
-_GREATEST_WEIGHT = 64
 
 Vector = NDArray[np.float32]
 
@@ -25,14 +23,10 @@ class Encoder:
     """all-MiniLM-L6-v2, fine-tuned, at 8 bits and on one thread."""
 
     def __init__(self, model: Path, vocabulary: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
         try:
-            self._session = onnxruntime.InferenceSession(_tuned(model), options, ["CPUExecutionProvider"])
+            self._session = load_tuned(model, _session_for)
             self._tokenizer = Tokenizer.from_file(str(vocabulary))
         except Exception as error:  # Neither library's errors have a common base.
             raise BadInput(
@@ -52,22 +46,13 @@ class Encoder:
         return mean / np.linalg.norm(mean)
 
 
-def _tuned(path: Path) -> bytes:
-    import onnx
-    from onnx.numpy_helper import from_array, to_array
+def _session_for(model: Path) -> Any:
+    import onnxruntime
 
-    model = onnx.load(path)
-    stored = {tensor.name: tensor for tensor in model.graph.initializer}
-    with np.load(ADAPTER) as adapter:
-        for node in (each for each in model.graph.node if each.op_type == "MatMulInteger"):
-            layer = ".".join(node.name.split("/")[1:-1])
-            steps, scale = stored[node.input[1]], stored[node.input[1].replace("_quantized", "_scale")]
-            down, up = (adapter[f"{layer}.lora_{side}"].astype(np.float32) for side in "AB")
-            weights = to_array(steps) * to_array(scale) + down.T @ up.T
-            step = np.abs(weights).max(axis=0) / _GREATEST_WEIGHT
-            steps.CopyFrom(from_array(np.round(weights / step).astype(np.int8), steps.name))
-            scale.CopyFrom(from_array(step.astype(np.float32), scale.name))
-    return bytes(model.SerializeToString())
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 def is_downloaded() -> bool:
@@ -81,11 +66,12 @@ class _Loader:
         self.problem = ""
         self._encoder: Encoder | None = None
         self._lock = threading.Lock()
-        self._in_background = self._downloading = False
+        self._in_background = False
 
     def get(self) -> Encoder | None:
         """It waits for the download, unless that was begun in the background."""
-        return self._encoder if self._downloading else self._load()
+        downloading = self._in_background and not self._encoder and not is_downloaded()
+        return None if downloading else self._load()
 
     def get_in_time(self) -> Encoder | None:
         """For a thread that takes stops, which waits for nothing that is being loaded in the background."""
@@ -93,7 +79,7 @@ class _Loader:
 
     def load_in_background(self) -> None:
         if not self._in_background:
-            self._in_background, self._downloading = True, not is_downloaded()
+            self._in_background = True
             threading.Thread(target=self._load, daemon=True, name="encoder").start()
 
     def _load(self) -> Encoder | None:
