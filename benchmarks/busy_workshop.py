@@ -13,6 +13,7 @@ import numpy as np
 
 from fipple.home.consent import server_for
 from fipple.home.songs import open_library
+from fipple.process.garbage_collection import spare_the_libraries
 from fipple.settings.voice import read_voice_settings
 from fipple.workshop.attendees import actor_named
 from fipple.workshop.local import open_local
@@ -20,8 +21,6 @@ from fipple.workshop.teachers import choose_teacher
 from manager.language.reading import read
 from manager.workshop.workshop import Teaching
 from music_machine import commands
-from tests.conftest import SHARED_DATA
-from tests.support.acoustics import at_level, joined, speech_clips
 from tests.support.model_server import ModelServer, Pause, text
 from tests.support.studio import jack_server, virtual_screen, wait_for
 from tests.support.takes import state_of, tune
@@ -73,6 +72,10 @@ def busy_studio(aloud, priority=False):
 
 
 def keep_voice_busy(room, instrument):
+    # These bring SciPy, which the stage does not load, and which would count as its memory.
+    from tests.conftest import SHARED_DATA
+    from tests.support.acoustics import at_level, joined, speech_clips
+
     wait_for(lambda: room.voice.hears, 300)
     room.machine.perform(commands.SetVolume(channel="speech", muted=True))
     # JACK runs a loop of programs in the order of linking, and a real microphone keeps nobody waiting.
@@ -84,6 +87,7 @@ def keep_voice_busy(room, instrument):
 
 def run_workshop(options, with_voice, drive, each_frame=lambda room: None, instrument="flute"):
     """The stage has the main thread, and `drive` runs beside it."""
+    spare_the_libraries()
     state, library = state_of(tune("C D E/F/ D|E2 D/C/ D|" * 95, tempo=BPM)), open_library()
     state = replace(state, instrument=instrument)
     teacher = choose_teacher(server_for("gpt"), ann := actor_named("Ann"), library)

@@ -186,9 +186,22 @@ class MachineState(Caching):
         return bool(self.song.band) or self.style is not None
 
     def passage(self) -> Passage:
+        return Passage(*self._passage_terms)
+
+    def has_the_passage_of(self, other: "MachineState") -> bool:
+        return self._passage_terms == other._passage_terms
+
+    @property
+    def _passage_terms(self) -> tuple[Score, Segment, float, Hands, range, tuple[Note, ...], Trim]:
         keys = range(self.keyboard[0], self.keyboard[1] + 1) if self.instrument == "piano" else ALL_KEYS
-        return Passage(
-            self.song, self.segment, self.tempo_multiplier, self.hands, keys, self._partners_notes, self.trim
+        return (
+            self.song,
+            self.segment,
+            self.tempo_multiplier,
+            self.hands,
+            keys,
+            self._partners_notes,
+            self.trim,
         )
 
     def performed_passage(self) -> Passage:

@@ -50,6 +50,7 @@ class Performance:
         self.pointed = events.Pointed(0.0)
         self.demonstrating: str | None = None
         self._taken = self.passage
+        self._at_rest = state, self.passage
         self._origin_s = 0.0
         self._count_in: list[Click] = []
         self._waiting_at: int | None = None
@@ -176,7 +177,10 @@ class Performance:
         self.state = state
         if state.activity == "idle":
             self._end_traces(at_s)
-            self.passage, self._waiting_at, self.demonstrating = state.passage(), None, None
+            # Laying a long song out takes several frames' time.
+            if not state.has_the_passage_of(self._at_rest[0]):
+                self._at_rest = state, state.passage()
+            self.passage, self._waiting_at, self.demonstrating = self._at_rest[1], None, None
 
     def _mark(self, finding: Finding) -> None:
         """A second verdict on a written note replaces the first."""

@@ -1,14 +1,27 @@
 """Engraves a score: as its author wrote it where that shows what is played, and otherwise from its notes."""
 
+import threading
 from contextlib import suppress
+from importlib import import_module
 
 from music_machine.display.engraver import Engraver, EngravingFailed
 from music_machine.display.lines import Line
 from music_machine.display.look import Colours
+from music_machine.processes.priority import STAGE_NICENESS, yield_to_the_music
 from songs.score import Score, Segment
 
 _MOST_BARS, _MOST_BARS_WITH_REPEATS = 300, 600
 _engraver = Engraver()
+
+
+def start_for_the_stage() -> None:
+    """The engraver's process loads while the caller does."""
+
+    def start() -> None:
+        with suppress(EngravingFailed, OSError):
+            _engraver.run(_get_ready)
+
+    threading.Thread(target=start, daemon=True, name="engraver").start()
 
 
 def stretch_around(song: Score, bar: int) -> Segment:
@@ -34,6 +47,12 @@ def png_of(line: Line, pixels_per_space: float, colours: Colours) -> bytes:
 
 
 # These run in the engraver's process, and only that one imports what they need.
+
+
+def _get_ready() -> None:
+    yield_to_the_music(STAGE_NICENESS)
+    for module in ("music_machine.display.typesetting", "songs.as_written.tying", "resvg_py"):
+        import_module(module)
 
 
 def as_written(score: Score, segment: Segment, width_spaces: float) -> list[Line]:

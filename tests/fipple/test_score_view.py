@@ -1,5 +1,6 @@
 import re
 import threading
+from dataclasses import replace
 from importlib.resources import files
 from xml.etree.ElementTree import parse
 
@@ -19,6 +20,7 @@ from music_machine.display.engraving import engrave
 from music_machine.display.lines import MARK_SIZE
 from music_machine.display.look import Look
 from music_machine.display.whole_score import NUMBER_COLOUR
+from music_machine.events import StateChanged
 from songs.score import Segment
 from tests.music_machine.test_as_written import TWO_HANDS
 from tests.support.command import fipple
@@ -148,3 +150,12 @@ def test_the_whole_score_is_written_as_svg(tmp_path):
         1,
         4,
     ]
+
+
+def test_the_passage_is_laid_out_again_only_when_it_changes():
+    performance = Performance(state := state_of(tune("C D E F|")))
+    first = performance.passage
+    performance.take_in(StateChanged(0.0, replace(state, score_hidden=True)))
+    assert performance.passage is first
+    performance.take_in(StateChanged(0.0, replace(state, tempo_multiplier=0.5)))
+    assert performance.passage.length_s == 2 * first.length_s

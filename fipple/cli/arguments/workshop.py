@@ -73,6 +73,7 @@ def workshop(
     accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
     """Be taught a tune."""
+    _start_engraver(unless=headless)
     from fipple.cli.workshop import run_workshop
     from fipple.home.songs import PartChoice
     from fipple.settings import outputs
@@ -137,6 +138,7 @@ def practice(
     accept_no_watchdog: AcceptNoWatchdog = False,
 ) -> None:
     """Play one practice session, with no teacher."""
+    _start_engraver(unless=headless)
     from fipple.cli.practice import Exercise, run_practice
     from fipple.home.songs import PartChoice
     from fipple.settings import outputs
@@ -201,3 +203,11 @@ def _seat(
         backing,
         accompaniment.value if accompaniment else None,
     )
+
+
+def _start_engraver(unless: bool) -> None:
+    """Before the rest is imported, which takes as long."""
+    if not unless:
+        from music_machine.display.engraving import start_for_the_stage
+
+        start_for_the_stage()
