@@ -8,7 +8,7 @@ from manager.comfort.body import fingers_named
 from manager.comfort.clauses import Clause, clauses_of
 from manager.comfort.discomfort import asks_about_pain, complains, denies_pain
 from manager.comfort.harmless import is_harmless, sounds_urgent
-from manager.comfort.phrases import has, is_wholly
+from manager.comfort.phrases import has, is_wholly, pattern
 from manager.language.reading import chance_of_discomfort
 from songs.flute import FINGERS
 
@@ -49,6 +49,11 @@ class Meaning:
         return self.at_ease and self.answer is None and not self.rest
 
     @property
+    def plain_rest(self) -> str:
+        """Those of them that surely are no part of a complaint."""
+        return ", ".join(filter(is_harmless, self.rest))
+
+    @property
     def reassures(self) -> bool:
         return self.harmless and (self.at_ease or self.answer is True)
 
@@ -59,7 +64,7 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     chance = chance_of_discomfort(text)
     surely_none = chance is not None and chance < _SURELY_NO_COMPLAINT
     for clause in clauses:
-        _read(clause, found, titles, surely_none)
+        _read(clause, found, titles, surely_none and not _complains_by_itself(clause.words))
     if chance is not None:
         _weigh_chance(chance, found)
     each = [clause.words for clause in clauses]
@@ -74,6 +79,16 @@ def meaning_of(text: str, titles: Sequence[str] = (), teacher_name: str = "Fippl
     if found.discomfort or not clauses or sounds_urgent(clause.words for clause in clauses):
         found.harmless = False
     return found
+
+
+def _complains_by_itself(words: str) -> bool:
+    """A request beside a complaint, as in "ouch, let me hear it", makes the whole line look harmless."""
+    if not complains(words):
+        return False
+    each = words.split()
+    end = next((end for end in range(1, len(each)) if is_harmless(" ".join(each[end:]))), len(each))
+    alone = (" ".join(each[:end]), *pattern("cry").findall(words))
+    return any((chance_of_discomfort(part) or 0) >= _A_COMPLAINT for part in alone)
 
 
 def _weigh_chance(chance: float, found: Meaning) -> None:

@@ -8,6 +8,14 @@ from manager.comfort.meaning import meaning_of
 LEFT, RIGHT = {0, 1, 2}, {3, 4, 5}
 
 
+@pytest.mark.usefixtures("meaning")
+@pytest.mark.parametrize("complaint", ["ouch", "ow", "that hurts", "too tight", "gentler please"])
+def test_a_request_beside_a_complaint_does_not_hide_it(complaint):
+    for rest in (", let me hear it", " let me hear it", ", what is a bar?", ". Teach me Ode to Joy"):
+        assert meaning_of(complaint + rest).discomfort, rest
+    assert not meaning_of("a gentler pace").discomfort
+
+
 @pytest.mark.parametrize(
     "text",
     [
