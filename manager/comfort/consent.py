@@ -5,7 +5,7 @@ from typing import Literal
 
 from manager.comfort.clauses import clauses_of
 from manager.comfort.meaning import meaning_of
-from manager.comfort.phrases import has, is_wholly
+from manager.comfort.phrases import is_wholly
 from music_machine import commands, selection
 from music_machine.commands import MachineCommand
 from music_machine.rig.state import RigState
@@ -68,14 +68,6 @@ def answer_to(question: Question, text: str, teacher_name: str) -> bool | None:
         only_agrees = all(is_wholly("agreement", words) for words in meaning.rest)
         return True if is_well and only_agrees else None
     return True if all_say("consent") else None
-
-
-def wish_for_gloves(text: str) -> bool | None:
-    """Whether words that name the gloves may be for them or against them. It is only ever a reason to ask."""
-    about_them = [clause.words for clause in clauses_of(text) if has("glove", clause.words)]
-    if not about_them or meaning_of(text).at_ease:
-        return None
-    return not any(has("negation", words) or has("put_away", words) for words in about_them)
 
 
 def would_guide(start: MachineCommand, state: MachineState) -> bool:

@@ -153,7 +153,7 @@ class ComfortRule:
             statement += (
                 f" They will leave your {fingers_in_words(spare)} alone until you ask for guidance there."
             )
-        return Ruling([AdjustComfort(spare=spare, paused=True)], statement, _COMFORTABLE, rest="")
+        return Ruling([AdjustComfort(spare=spare, paused=True)], statement, _COMFORTABLE, meaning.plain_rest)
 
     def _protect(self, sore: set[int], state: MachineState) -> list[Ouch | AdjustComfort]:
         commands: list[Ouch | AdjustComfort] = [] if self._lowered else [Ouch()]
@@ -193,7 +193,7 @@ class ComfortRule:
         if self._spared_in_turn:
             statement += f" They will go on leaving your {fingers_in_words(self._spared_in_turn)} alone."
         self._asked = _Question(AdjustComfort(), True, lowered=True)
-        return Ruling(commands, statement, rest="", is_whole_answer=True)
+        return Ruling(commands, statement, rest=meaning.plain_rest, is_whole_answer=not meaning.plain_rest)
 
     def _after_reassurance(self, meaning: Meaning, state: MachineState, asked: _Question | None) -> Ruling:
         rest = ", ".join(meaning.rest)

@@ -21,6 +21,7 @@ def read_wordings(name: str) -> dict[str, list[str]]:
     return found
 
 
+@cache
 def questions_by_topic() -> dict[str, list[str]]:
     sections = prompts.sections_in(prompts.built_in("knowledge"))
     asked = {name.removesuffix("/asked"): text for name, text in sections.items() if name.endswith("/asked")}

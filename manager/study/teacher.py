@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import prompts
-from manager.comfort.consent import wish_for_gloves
+from manager.comfort.wish import wish_for_gloves
 from manager.context.news import Arrived, Cued, GlovesChanged, Heard
 from manager.functions.calls import Remember, Wait
 from manager.functions.catalogue import checked, read_arguments

@@ -7,6 +7,7 @@ from typing import Literal
 
 from manager.comfort import consent
 from manager.comfort.consent import ABOUT_COMFORT, FIRST_STRENGTH, Question
+from manager.comfort.wish import wish_for_gloves
 from manager.context.news import Answered, Aside, Heard
 from manager.dialogue.actions import Draft, VoiceDismissed
 from manager.dialogue.dialogue import Input
@@ -137,7 +138,7 @@ class ConsentKeeper:
     def note_words(self, heard: Heard) -> None:
         """They were no clear answer, and go to the teacher."""
         self.question = self._start = None
-        wish = None if heard.scripted else consent.wish_for_gloves(heard.text)
+        wish = None if heard.scripted else wish_for_gloves(heard.text)
         if (self.standing, wish) in (("declined", True), ("agreed", False)):
             self._stand("unasked")
 

@@ -44,6 +44,7 @@ def visit(tmp_path):
     [
         "no gloves please",
         "I don't want to wear the gloves",
+        "I won't wear the gloves",
         "don't move my fingers",
         "stop the gloves, I'm scared of them",
         "I have a pacemaker, can I wear the gloves",

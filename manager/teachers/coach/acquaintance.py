@@ -1,6 +1,7 @@
 """How the coach gets to know the learner, and answers what they ask about themselves."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 from datetime import date
 
@@ -23,7 +24,7 @@ _OF_EXPERIENCE = re.compile(
     r"\b(?:bit|little|some|lots?|years?|school|grade|used to|once|played|lessons|choir|sang|sing"
     r"|piano|keyboard|recorder|flute|guitar|violin|drums|ukulele|cello|clarinet|trumpet|sax\w*)\b"
 )
-_OLDEST_CHILD = 11
+_OLDEST_CHILD, _YOUNGEST_ADULT = 11, 18
 _LONGEST_QUOTE = 200
 
 
@@ -73,6 +74,8 @@ class Acquaintance:
     def as_an_answer(self, heard: Understanding) -> Understanding:
         """After its own question, "seven" is an age and "the piano" is what they have played."""
         asked, self._open, text = self._open, "", heard.text
+        if asked == "age" and heard.wishes == ["age"] and len(facts.ages_stated(text)) == 1:
+            return replace(heard, kind="answer")
         if asked in ("age", "minutes") and re.fullmatch(r"(?:about |maybe )?\d+\W*", text):
             return Understanding([asked], "answer", heard.words, text)
         if (
@@ -103,6 +106,10 @@ class Acquaintance:
     def hear(self, turn: Turn, wish: str, heard: Understanding) -> None:
         pupil, text = self._pupil, heard.text
         match wish:
+            case "age" if heard.kind != "answer" and self._may_be_anothers_age(text):
+                self._open = "age"
+                turn.say("Thank you for telling me.")
+                turn.question = "How old is the one who is playing? Or say yes to go on."
             case "age" if age := facts.age_in(text):
                 pupil.age = age
                 turn.here.child |= age <= _OLDEST_CHILD
@@ -150,6 +157,20 @@ class Acquaintance:
                 )
             case _:
                 turn.say("Thank you for telling me.")
+
+    def overhear(self, turn: Turn, heard: Understanding, answered: Container[str] = ()) -> None:
+        """What is told in passing is noted, and gets no question."""
+        for fact in heard.also_told:
+            if fact not in answered and not (fact == "age" and self._may_be_anothers_age(heard.text)):
+                self.hear(turn, fact, heard)
+
+    def _may_be_anothers_age(self, text: str) -> bool:
+        """A grown learner may speak of their children, and a parent of themselves."""
+        stated = facts.ages_stated(text)
+        is_grown = (self._pupil.age or 0) >= _YOUNGEST_ADULT
+        return len({age.years for age in stated}) > 1 or (
+            is_grown and any(not age.is_the_speakers and age.years < _YOUNGEST_ADULT for age in stated)
+        )
 
     def answer(self, turn: Turn, wish: str) -> bool:
         """A question about themselves. False if it is none."""

@@ -21,7 +21,9 @@ def sum_up(turn: Turn, pupil: Pupil) -> None:
         review for song, review in takes if song == title and (as_hard(last, review) or review is last)
     )
     count, bars = len(last.written_notes), last.bar_names.span(last.segment, goes_on=True)
-    if last.notes_right > first.notes_right:
+    if last.notes_right > first.notes_right and turn.here.child:
+        turn.say(f"Today you got better at {title}!")
+    elif last.notes_right > first.notes_right:
         turn.say(
             f"Today {bars} of {title} went from {first.notes_right} to {last.notes_right} of "
             f"{count} notes right."
@@ -29,7 +31,8 @@ def sum_up(turn: Turn, pupil: Pupil) -> None:
     elif last.accuracy < _WORTH_COUNTING:
         turn.say(f"Today you made a start on {bars} of {title}, and found out where it is hard.")
     else:
-        turn.say(f"Today you played {bars} of {title} with {last.notes_right} of {count} notes right.")
+        right = feedback.how_many(last.notes_right, count, turn)
+        turn.say(f"Today you played {bars} of {title} with {right} notes right.")
     if last.mistakes:
         weakest = last.bar_names.span(feedback.weakest_bars(last), goes_on=True)
         homework = f"Practise {weakest} of {title} slowly, a few minutes each day."

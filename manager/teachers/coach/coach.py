@@ -1,12 +1,13 @@
 """The coach as a teacher: it reads the news, and answers in speech and calls like any other."""
 
 import math
-import re
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 
 from learner.skills import SIGHT_READING
 from manager.comfort.meaning import meaning_of
+from manager.comfort.wish import wish_for_gloves
 from manager.context.news import (
     Arrived,
     Attached,
@@ -22,27 +23,24 @@ from manager.functions.calls import LoadSong
 from manager.functions.recordings import Recordings
 from manager.language.reading import read
 from manager.teachers.coach import closing, knowledge, levers
+from manager.teachers.coach.acquaintance import TOLD
 from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.conversation import Conversation
 from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.understanding import understand
-from manager.teachers.coach.lesson import Lesson
+from manager.teachers.coach.lesson import Lesson, Move
 from manager.teachers.coach.limits import is_a_teachers_limit
 from manager.teachers.coach.next_step import NextStep
 from manager.teachers.coach.questions import WHO_I_AM
 from manager.teachers.coach.turn import Turn
 from manager.teachers.interface import Piece, Request, Speech
-from music_machine.commands import SelectSegment, SetHapticMode
+from music_machine.commands import PlayReference, SelectSegment, SetHapticMode
 from music_machine.events import PracticeEnded, PracticeStarted, Progress, ReferenceEnded, RoutineEnded
 from music_machine.haptics.comfort import fingers_in_words
 from songs.library import Library
 
 _FEWEST_NOTES_TO_COMMENT_ON = 4
 _WENT_WELL = 0.9
-_REFUSES = re.compile(
-    r"(?<!not )\b(?:scared|afraid|frightened)\b"
-    r"|\b(?:don'?t|stop) (?:mov|push|touch)\w* my (?:fingers|hands)\b"
-)
 _ABOUT_THE_HANDS = (
     "set_hands",
     "more_help",
@@ -77,6 +75,7 @@ class Coach:
         self._next_step = NextStep(self._lesson)
         self._conversation = Conversation(self._lesson, library, recordings)
         self._open_question = ""
+        self._put_off: tuple[str, Move] | None = None
         self._song_title: str | None = None
         self._stopped_the_take = False
 
@@ -116,7 +115,9 @@ class Coach:
             turn.music, turn.question = None, ""
             if heard.text in about_gloves:
                 self._follow_the_manager(turn, about_gloves[heard.text])
-            elif is_a_teachers_limit(heard.text, turn.state):
+                continue
+            self._put_off = None
+            if is_a_teachers_limit(heard.text, turn.state):
                 self._keep_to(turn, heard.text)
             elif meaning_of(heard.text).only_at_ease:
                 turn.say("I am glad.")
@@ -141,21 +142,40 @@ class Coach:
         whole = self._understand(turn, news.words)
         if whole.topic == "gloves_medical":
             knowledge.explain(turn, whole.topic, None)
-        if whole.topic == "gloves_medical" or "no_help" in whole.wishes or _REFUSES.search(whole.text):
+        refuses = "no_help" in whole.wishes or wish_for_gloves(whole.text) is False
+        if refuses or whole.topic == "gloves_medical":
             levers.put_gloves_away(turn)
-        understood = self._understand(turn, news.rest)
-        understood.wishes = [wish for wish in understood.wishes if wish not in _ABOUT_THE_HANDS]
-        understood.hands = None
-        if understood.kind == "request" and (
-            understood.wishes or understood.has_value or understood.exercise
-        ):
-            self._conversation.answer(turn, understood, "")
-        elif understood.wishes == ["foreign"]:
-            turn.say("I am sorry that I know only English.")
+        self._answer_the_rest(turn, self._understand(turn, news.rest), whole)
+        put_off, self._put_off = self._put_off, None
         if news.question or turn.state.paused:
-            turn.music, turn.question, self._lesson.offer = None, "", None
+            self._put_off = self._hold_back(turn) or (None if turn.changes_something else put_off)
+        elif put_off and not (turn.music or turn.question or turn.changes_something):
+            self._lesson.ask(turn, *put_off)
         elif not (turn.music or turn.question):
             self._go_on(turn)
+
+    def _answer_the_rest(self, turn: Turn, rest: Understanding, whole: Understanding) -> None:
+        """Words that are not surely understood may be more of the complaint, and get no answer."""
+        wishes = [wish for wish in rest.wishes if wish not in _ABOUT_THE_HANDS]
+        exercise = None if rest.exercise and rest.exercise.wish in _ABOUT_THE_HANDS else rest.exercise
+        rest = replace(rest, wishes=wishes, exercise=exercise, hands=None, guess=None, also_told=[])
+        told = [fact for fact in (*whole.wishes, *whole.also_told) if fact in TOLD and fact not in wishes]
+        self._conversation.acquaintance.overhear(turn, replace(whole, also_told=told))
+        asks_for = rest.kind == "request" and (wishes or rest.has_value or rest.exercise)
+        asks_about = rest.kind == "question" and (rest.topic or wishes) and "unknown_question" not in wishes
+        if (asks_for or asks_about or {*wishes} & {*TOLD}) and rest.topic != "gloves_medical":
+            self._conversation.answer(turn, rest, "")
+        elif wishes == ["foreign"]:
+            turn.say("I am sorry that I know only English.")
+
+    def _hold_back(self, turn: Turn) -> tuple[str, Move] | None:
+        """The manager's question must be the last thing heard. Returns what to ask once that is settled."""
+        question, offer, self._lesson.offer = turn.question, self._lesson.offer, None
+        turn.question = ""
+        if turn.music:
+            is_heard = isinstance(turn.music, PlayReference)
+            return "Shall I play it for you now?" if is_heard else "Shall we go on?", turn.put_off_music()
+        return (question, offer) if question and offer and offer != self._lesson.start else None
 
     def _keep_to(self, turn: Turn, words: str) -> None:
         self._here.instructions = "\n".join(filter(None, (self._here.instructions, words)))
@@ -174,7 +194,7 @@ class Coach:
         self._conversation.thread.note_song(turn.state.song.title)
         if turn.state.song.title != self._song_title:
             self._lesson.forget_song()
-            self._lesson.offer = None
+            self._lesson.offer = self._put_off = None
             joined_midway = self._song_title is None and not any(isinstance(n, Arrived) for n in request.news)
             self._lesson.mode_chosen |= joined_midway and turn.state.mode != "off"
 

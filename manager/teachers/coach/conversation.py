@@ -75,7 +75,8 @@ class Conversation:
         self, turn: Turn, heard: Understanding, open_question: str, may_object: bool = True
     ) -> list[str]:
         """Returns the wishes that it acted on."""
-        heard = self._in_context(self.acquaintance.as_an_answer(heard), turn.state)
+        as_said, heard = heard, self._in_context(self.acquaintance.as_an_answer(heard), turn.state)
+        self.acquaintance.overhear(turn, as_said, answered=heard.wishes)
         self.thread.just_explained = bool(heard.topic) or heard.wishes == ["repeat"]
         wishes = [wish for wish in heard.wishes if wish not in _COURTESIES]
         if heard.no_such_bars and heard.kind in ("request", "question") and "stop" not in wishes:

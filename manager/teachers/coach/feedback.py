@@ -4,7 +4,14 @@ from collections import Counter
 from statistics import median
 from typing import NamedTuple
 
-from manager.context.take_report import CURES, kinds_of, off_the_beat, unexplained
+from manager.context.take_report import (
+    CURES,
+    counts_in_words,
+    kinds_of,
+    off_the_beat,
+    phrase_for,
+    unexplained,
+)
 from manager.teachers.coach.turn import Turn
 from music_machine.instruments.keyboard_flute import number_key_for
 from music_machine.judging.review import Finding, Pattern, Review, Verdict
@@ -16,7 +23,14 @@ from songs.score import Segment
 
 _WEIGHTS = {"unrelated": 3, "missed": 3, "high": 2, "low": 2, "rest": 2, "extra": 1, "early": 1, "late": 1}
 _WEIGHTS |= dict.fromkeys(CURES, 3) | {"short": 1}
-_MOST_BARS_NAMED = 4
+_MOST_BARS_NAMED, _MOST_SLIPS_NAMED = 4, 3
+_SHARES = (
+    (1, "all the"),
+    (0.9, "nearly all the"),
+    (0.6, "most of the"),
+    (0.2, "some of the"),
+    (0, "not many"),
+)
 _DRILL_BARS = 2
 _AT_THE_PIANO = {
     "high": "Move that hand down an octave.",
@@ -80,6 +94,27 @@ def comment_on(review: Review, turn: Turn, briefly: bool = False) -> str:
     else:
         praise = "You had the tune." if review.coverage.semitones else "That was a tough one."
     return " ".join([praise, points[0].problem, points[0].advice, *(point.problem for point in points[1:])])
+
+
+def counts_of(review: Review, turn: Turn) -> str:
+    """To follow "You had"."""
+    if not turn.here.child:
+        return counts_in_words(review)
+    return f"{how_many(review.notes_right, len(review.written_notes), turn)} notes right"
+
+
+def how_many(some: int, of_all: int, turn: Turn) -> str:
+    """A child gets no figures."""
+    if not turn.here.child:
+        return f"{some} of {of_all}"
+    return next(words for least, words in _SHARES if some >= least * of_all)
+
+
+def slips_in(bars: str, slips: list[Finding], turn: Turn) -> str:
+    if turn.here.child:
+        kind, alike = _issues([(slip, kinds_of(slip)) for slip in slips])[0]
+        return _issue(kind, alike, turn)[0]
+    return f"In {bars} I heard: {'; '.join(map(phrase_for, slips[:_MOST_SLIPS_NAMED]))}."
 
 
 def _comment_for_a_child(review: Review, turn: Turn) -> str:

@@ -99,7 +99,7 @@ class CoachMemory:
         words, by = known.goal or ("", None)
         if by and by.isoformat() < known.today:
             return None
-        named = with_stand_ins(words.casefold(), self._library)[1]
+        named = with_stand_ins(words.casefold(), self._library, self._library.entries)[1]
         entry = next((entry for title in named for entry in self._library.search(title)), None)
         if not entry or (known.latest and known.latest[0] == entry.title):
             return None
@@ -180,8 +180,10 @@ class CoachMemory:
         self._lesson.ask(turn, "Shall we take its next lesson?", self._follow_plan)
 
     def respond(self, turn: Turn, ended: RoutineEnded) -> None:
-        if not turn.here.child or ended.ladder:
+        if not turn.here.child:
             turn.say(ended.text)
+        elif ended.ladder:
+            turn.say("You climbed to the top!" if ended.passed else "That is enough climbing for now.")
         lesson = paths.lesson_meant(turn.state.song.title, self._library) if ended.name == "lesson" else None
         review = self._lesson.last_review
         if lesson and ended.passed and review and not review.coverage.proves_timing:

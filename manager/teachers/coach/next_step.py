@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from manager.context.take_report import counts_in_words
 from manager.teachers.coach import feedback, knowledge, levers, remedies
 from manager.teachers.coach.lesson import Lesson, how_to_play
 from manager.teachers.coach.turn import Turn
@@ -35,7 +34,7 @@ class NextStep:
         lesson = self._lesson
         lesson.set_up(turn, quietly=True)
         before, lesson.last_review = lesson.last_review, review
-        turn.reason = f"Your last take had {counts_in_words(review)}."
+        turn.reason = f"Your last take had {feedback.counts_of(review, turn)}."
         self._silent_takes = self._silent_takes + 1 if review.silent else 0
         if review.silent:
             self._respond_to_silence(turn, review)

@@ -4,7 +4,6 @@ import re
 from fractions import Fraction
 from itertools import pairwise
 
-from manager.context.take_report import counts_in_words, phrase_for
 from manager.language import encoder
 from manager.teachers.coach import feedback, knowledge
 from manager.teachers.coach.hearing.meant import Understanding
@@ -25,7 +24,7 @@ from songs.winds import SIX_HOLE_FLUTE
 
 WHO_I_AM = "I am Fipple's built-in coach, a computer program. I follow rules, and use no language model."
 THINGS_TO_SAY = "You can say: start, again, slower, bars 3 to 6, let me hear it, too hard, or another song."
-_MOST_NOTES_NAMED, _MOST_CHANGES_NAMED, _MOST_SLIPS_NAMED, _MOST_BREATHS_NAMED = 8, 4, 3, 6
+_MOST_NOTES_NAMED, _MOST_CHANGES_NAMED, _MOST_BREATHS_NAMED = 8, 4, 6
 _FINGERS = ("left index", "left middle", "left ring", "right index", "right middle", "right ring")
 _PACES = ((66, "slow"), (108, "a walking pace"), (140, "lively"))
 _SECURE = 0.95
@@ -244,7 +243,7 @@ class Questions:
             slips = [each for each in review.mistakes if names.number(each.bar) in on_the_page]
             where = f"{names.several(each.bar for each in slips)},"
         if heard.bars and slips:
-            turn.say(f"In {where} I heard: {'; '.join(map(phrase_for, slips[:_MOST_SLIPS_NAMED]))}.")
+            turn.say(feedback.slips_in(where, slips, turn))
         elif heard.bars and any(note.bar in asked_about for note in review.written_notes):
             turn.say(f"I heard nothing wrong in {turn.named(asked_about)}.")
         elif heard.bars:
@@ -252,7 +251,8 @@ class Questions:
         if not (heard.bars and slips):
             turn.say(feedback.comment_on(review, turn))
         if re.search("tim|beat|rhythm|early|late", heard.text) and review.notes_timed and review.mistakes:
-            turn.say(f"{review.notes_on_time} of {review.notes_timed} notes were on time.")
+            on_time = feedback.how_many(review.notes_on_time, review.notes_timed, turn)
+            turn.say(f"{on_time.capitalize()} notes were on time.")
         if slips and slips[0].bar in turn.state.song.whole:
             turn.do(PointAt(bar=slips[0].bar))
             turn.pitch = getattr(slips[0], "written", None)
@@ -272,7 +272,10 @@ class Questions:
             verdict = "It was about the same."
         else:
             verdict = "Yes, it was better." if last.accuracy > before.accuracy else "No, not quite as good."
-        turn.say(f"{verdict} This time: {counts_in_words(last)}. The time before: {counts_in_words(before)}.")
+        turn.say(verdict)
+        if not turn.here.child:
+            counts = feedback.counts_of(last, turn), feedback.counts_of(before, turn)
+            turn.say("This time: {}. The time before: {}.".format(*counts))
 
     def _advise(self, turn: Turn) -> None:
         review = self._lesson.last_review
@@ -283,11 +286,13 @@ class Questions:
             )
         elif review.accuracy >= _SECURE:
             turn.say(
-                f"You had {counts_in_words(review)}, so you are ready for more: faster, or with less help."
+                f"You had {feedback.counts_of(review, turn)}, "
+                "so you are ready for more: faster, or with less help."
             )
         else:
             turn.say(
-                f"You had {counts_in_words(review)}, so keep it slow and easy until the notes are secure."
+                f"You had {feedback.counts_of(review, turn)}, "
+                "so keep it slow and easy until the notes are secure."
             )
 
     def _tell_tempo(self, turn: Turn) -> None:

@@ -1,6 +1,6 @@
 """The coach's reply as it is being put together."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from manager.functions.calls import LoadSong, Remember, SetInstrument, SetPartner, Wait
 from manager.functions.partners import seat_for
@@ -85,6 +85,17 @@ class Turn:
         else:
             self.say(outcome.text)
         return outcome.ok
+
+    def put_off_music(self) -> Callable[["Turn"], None]:
+        """Takes it back, with the last sentence, which announces it. Returns what starts it later."""
+        music, announcement, self.music = self.music, self._sentences[-1:], None
+        del self._sentences[-1:]
+
+        def start(later: Turn) -> None:
+            later._sentences += announcement
+            later.music = music
+
+        return start
 
     def call(self, command: Command) -> None:
         """For one that cannot be tried first."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from manager.language.reading import Reading, read
+from manager.teachers.coach.hearing.facts import ages_stated
 from manager.teachers.coach.hearing.values import HIDDEN, Mention
 
 _BREAK = re.compile(
@@ -73,6 +74,7 @@ _SUPPORTED, _SURE_AGAINST_CHAT = 0.15, 0.985
 _OF_THE_VOICE = ("speak_slower", "speak_faster")
 _FEW_WORDS, _SURE_OF_A_LONG_REQUEST = 6, 0.88
 _TOLD = ("age", "minutes", "goal", "beginner", "experienced", "daily_practice", "lost_place")
+_TOLD_IN_PASSING = ("minutes", "beginner", "experienced")
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,14 @@ def clauses_that_count(text: str, hidden: str, mentions: list[Mention]) -> list[
     )
     adds = whole.is_sure and whole.asks_for_something and not covered
     return _without_rivals([*told, *asking, *([whole] if adds else [])])
+
+
+def facts_told(text: str) -> list[str]:
+    """An age, experience or the time at hand, whatever the rest of the line is about."""
+    ages = ["age"] if ages_stated(text) else []
+    parts = [read(text[start:end]) for start, end in _spans(text)]
+    sure = (part.intent for part in parts if part.chance >= _SURE_BESIDE_ANOTHER and parts[1:])
+    return [*ages, *dict.fromkeys(intent for intent in sure if intent in _TOLD_IN_PASSING)]
 
 
 def _is_a_wish_of_its_own(part: Clause, whole: Clause) -> bool:

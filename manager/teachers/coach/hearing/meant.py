@@ -33,6 +33,8 @@ class Understanding:
     """The words in one spelling."""
     guess: "Understanding | None" = None
     """The likeliest reading, where none is sure."""
+    also_told: list[str] = field(default_factory=list)
+    """What they tell of the learner in passing, as the intents that would tell only that."""
     topic: str | None = None
     refused_mode: str | None = None
     denied: str | None = None

@@ -19,11 +19,6 @@ _ONLY_OBSERVED = re.compile(
     rf"|^{STAND_IN} (?:is|was)\b|\bthan {STAND_IN}\b|^i know {STAND_IN}\b"
 )
 _A_CHOICE = re.compile(rf"\b{STAND_IN},? or\b(?! (?:no|actually|wait|rather)\b)")
-_NO_GLOVES = re.compile(
-    r"(?:(?<!why )\bnot|\bdon'?t|\bdoesn'?t|\bdidn'?t|\bnever) "
-    r"(?:(?:want|like|need|use|wear|have|put|turn|to|with|the|on) )*"
-    r"gloves\b(?! (?:off|away|to stop))"
-)
 _WORDS_OF_A_RETRACTION = 3
 _PLAINLY_ASKS = re.compile(r"\b(?:please|let'?s|can (?:you|we)|could (?:you|we)|so)\b")
 
@@ -43,8 +38,3 @@ def _is_not_for_now(request: str) -> bool:
         return True
     is_reserved = _FOR_ANOTHER_TIME.search(request) or _ONLY_OBSERVED.search(request)
     return bool(is_reserved) and not _PLAINLY_ASKS.search(request)
-
-
-def refuses_the_gloves(text: str) -> bool:
-    """Were this "not" missed, the gloves would push."""
-    return bool(_NO_GLOVES.search(text))

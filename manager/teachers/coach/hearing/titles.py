@@ -60,8 +60,8 @@ _SAME_WORD = 80
 _SHORTEST_TELLING_WORD = 3
 
 
-def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
-    """The text with a stand-in for each title, and those titles in order."""
+def with_stand_ins(text: str, library: Library, entries: Sequence[Entry]) -> tuple[str, list[str]]:
+    """The text with a stand-in for each title, and those titles in order. `entries` are the library's."""
     if keyed := _title_with_key_or_number(text, library):
         return text.replace(keyed, STAND_IN, 1), [keyed]
     found: dict[int, str] = {}
@@ -70,7 +70,6 @@ def with_stand_ins(text: str, library: Library) -> tuple[str, list[str]]:
         found[start] = title
         return f"{text[:start]}\0{chr(1) * (end - start - 1)}{text[end:]}"
 
-    entries = library.entries
     names = [(plain(entry.title), entry) for entry in entries]
     names += [(plain(name), entry) for entry in entries for name in entry.other_titles]
     for name, entry in sorted(names, key=lambda pair: -len(pair[0])):

@@ -2,13 +2,15 @@
 
 import re
 
+from manager.comfort.phrases import has
+from manager.comfort.wish import wish_for_gloves
 from manager.language.reading import read
 from manager.teachers.coach.hearing import exercises, values
-from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count
+from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count, facts_told
 from manager.teachers.coach.hearing.meant import Understanding, take_values
 from manager.teachers.coach.hearing.other_lines import take_other_line
 from manager.teachers.coach.hearing.request_lines import DENIAL, likeliest_request, take_request
-from manager.teachers.coach.hearing.reservations import is_in_doubt, is_withdrawn, refuses_the_gloves
+from manager.teachers.coach.hearing.reservations import is_in_doubt, is_withdrawn
 from manager.teachers.coach.hearing.spelling import respelled
 from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
 from music_machine.state import MachineState
@@ -22,6 +24,18 @@ _NEVER_HELD_BACK = {"stop", "break", "hold_on", "bye", "no_help", "less_help", "
 def understand(
     words: str, library: Library, state: MachineState, routines: tuple[str, ...] = ()
 ) -> Understanding:
+    found = _main_reading(words, library, state, routines)
+    told = [fact for fact in facts_told(found.text) if fact not in found.wishes]
+    says_more = found.has_value or found.exercise or found.topic or found.guess or {*found.wishes} - {"chat"}
+    if told and not says_more:
+        return Understanding(told, "remark", found.words, found.text)
+    found.also_told = told
+    return found
+
+
+def _main_reading(
+    words: str, library: Library, state: MachineState, routines: tuple[str, ...]
+) -> Understanding:
     words = " ".join(words.replace("’", "'").split())[:_LONGEST_LINE]
     if remark := exercises.remark_in(words):
         return Understanding(exercise=remark)
@@ -29,8 +43,9 @@ def understand(
         return (
             Understanding(title=words) if library.search(words) else Understanding(["stray_keys"], "remark")
         )
-    text, titles = with_stand_ins(words.casefold(), library)
-    text = respelled(text, {word for entry in library.entries for word in entry.words.split()})
+    entries = library.entries
+    text, titles = with_stand_ins(words.casefold(), library, entries)
+    text = respelled(text, {word for entry in entries for word in entry.words.split()})
     if not titles and (wanted := kind_asked_for(text)):
         return Understanding(["other_song"], words=words, text=text, wanted=wanted)
     found = Understanding(words=words, text=text, exercise=exercises.own_routine_in(text, routines))
@@ -64,7 +79,7 @@ def understand(
         and not (found.wishes or found.has_value or found.topic)
     ):
         found.wishes = ["dont"]
-    if {"more_help", "full_guidance", "dont"} & {*found.wishes} and refuses_the_gloves(text):
+    if _may_hide_a_refusal(found) and wish_for_gloves(text) is False:
         return Understanding(["no_help"], words=words, text=text)
     if asking and _NEVER_HELD_BACK.isdisjoint(found.wishes) and found.mode != "off":
         requests = [clause.text for clause in asking if clause.text != text] or [text]
@@ -76,12 +91,21 @@ def understand(
     asks_for_songs = {"which_songs", "other_song", "unknown_song"} & {*found.wishes}
     if asks_for_songs and (wanted := wanted_in(text)[0]).occasion:
         return Understanding(["other_song"], words=words, text=text, wanted=wanted)
-    if found.wishes == ["which_songs"] and (song := described(words, library.entries)):
+    if found.wishes == ["which_songs"] and (song := described(words, entries)):
         found.wishes, found.guess = [], Understanding(title=song[0])
     if found.guess and found.guess.wishes == ["no_help"] and "glove" in text:
         # To ask first would leave them on if no answer came.
         return found.guess
     return found
+
+
+def _may_hide_a_refusal(found: Understanding) -> bool:
+    """Were its "not" missed, the gloves would push."""
+    if {"more_help", "full_guidance", "dont"} & {*found.wishes}:
+        return True
+    only_talk = {*found.wishes} <= {"chat"} and found.topic in (None, "gloves_optional")
+    is_stated = not ("?" in found.text or has("question", found.text))
+    return only_talk and is_stated and "glove" in found.text and not (found.has_value or found.exercise)
 
 
 def _take_intent(found: Understanding, clause: Clause) -> None:
