@@ -52,7 +52,9 @@ def how_it_went(takes: Sequence[Brief]) -> str:
     """Takes of one piece, the oldest first. It tells of the last that got through a bar, and its like."""
     last, alike = _telling_and_its_like(takes)
     first = alike[0]
-    if alike[1:]:
+    if alike[1:] and first.rating == last.rating:
+        went = f"{len(alike)} takes, the first and the last rated {last.rating:g} of 5"
+    elif alike[1:]:
         went = f"{len(alike)} takes, rated from {first.rating:g} to {last.rating:g} of 5"
     else:
         went = f"one take, rated {last.rating:g} of 5"

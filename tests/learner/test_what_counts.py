@@ -210,7 +210,7 @@ def test_a_take_is_remembered_by_its_rating_and_its_patterns(ann, monkeypatch):
     vars(poor)["points_off"] = {"steadiness": 2.5}
     known = workshop(ann, 0, (poor, state), (poor, state)).recollect("flute")
     assert ann.notes()[0].seen.endswith(
-        "2 takes, rated from 2.5 to 2.5 of 5, with no help. The tempo ran ahead."
+        "2 takes, the first and the last rated 2.5 of 5, with no help. The tempo ran ahead."
     )
     assert (known.bars_mastered, "The tempo ran ahead." in briefing(known)) == (0, True)
 
