@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from ipaddress import ip_address
 
-import psutil
 import uvicorn
 
 from fipple import terminal
+from fipple.network import own_addresses
 from fipple.prompter.app import build_app
 from fipple.prompter.code import Code
 from manager.script.remote import Remote
@@ -81,6 +81,4 @@ def _read(address: str) -> tuple[str, int]:
 def _names_of(host: str) -> list[str]:
     if host != _EVERY_NETWORK:
         return [host]
-    cards = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
-    addresses = [card.address for card in cards if card.family == socket.AF_INET]
-    return [address for address in addresses if not ip_address(address).is_loopback] or ["127.0.0.1"]
+    return own_addresses() or ["127.0.0.1"]

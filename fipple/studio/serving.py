@@ -11,12 +11,12 @@ from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
 
-import psutil
 import uvicorn
 
 from fipple import terminal
 from fipple.home import easy_versions
 from fipple.home.learners import open_school
+from fipple.network import own_addresses
 from fipple.settings import environment
 from fipple.studio import passwords
 from fipple.studio.app import build_app
@@ -128,12 +128,7 @@ def _tell_of_certificate(certified: Certified, own: list[str], port: int) -> Non
 
 
 def _own_names() -> list[str]:
-    cards = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
-    names = [
-        card.address
-        for card in cards
-        if card.family == socket.AF_INET and not ip_address(card.address).is_loopback
-    ]
+    names = own_addresses()
     with suppress(BadInput):
         short = _checked_name(socket.gethostname().partition(".")[0])
         names += [short, f"{short}.local"]

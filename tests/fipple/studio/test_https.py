@@ -123,8 +123,11 @@ def test_a_certificate_of_ones_own_is_served_and_needs_the_code_too(tmp_path, in
 
 def test_the_printed_address_is_one_that_the_certificate_covers(tmp_path, monkeypatch, started, capsys):
     certify(tmp_path / "home" / "certificate", "192.168.1.20")
-    cards = [SimpleNamespace(family=socket.AF_INET, address=a) for a in ("203.0.113.9", "192.168.1.21")]
-    monkeypatch.setattr(serving.psutil, "net_if_addrs", lambda: {"cards": cards})
+    cards = [
+        SimpleNamespace(family=socket.AF_INET, address=a)
+        for a in ("127.0.0.1", "203.0.113.9", "192.168.1.21")
+    ]
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: {"cards": cards})
     monkeypatch.setattr(serving.socket, "gethostname", lambda: "Music.lan")
     serving.serve("0.0.0.0", 0, [], None, None)
     first, _, install, also, left_out = capsys.readouterr().out.splitlines()
