@@ -80,8 +80,9 @@ export async function library() {
   await search();
   return [
     h("h1", "Library"),
-    card(null, h("div.row", box, uploadButton("Upload a score", status, upload)), h("div.row.filters", filters, source), found, status,
-      h("p.quiet", "MusicXML, MIDI or ABC. Everybody in this studio can use the songs that you upload.")),
+    card(null, h("div.row.tight.searching", box, uploadButton("Upload a score", status, upload)),
+      h("div.row.narrowing", h("details", { open: matchMedia("(min-width: 40rem)").matches || undefined }, h("summary", "Filters"), h("div.row.filters", filters, source)), found), status,
+      h("p.quiet.on-uploads", "MusicXML, MIDI or ABC. Everybody in this studio can use the songs that you upload.")),
     shelves.map(({ element }) => element),
   ];
 }

@@ -30,10 +30,12 @@ def test_a_tune_book_has_pages_of_its_own_and_every_picker_searches(browser, stu
         added, built_in = (page.get_by_role("region", name=name) for name in ("Added here", "Built in"))
         expect(added.locator("h3")).to_have_count(10)
         expect(built_in.locator("h3")).to_have_count(20)
+        assert added.bounding_box()["y"] - page.locator("h1").bounding_box()["y"] < 700 * 0.4
         first_page = built_in.locator("h3").all_inner_texts()
         built_in.get_by_role("button", name="Next").click()
         expect(built_in).to_contain_text("Page 2 of")
         assert not {*first_page} & {*built_in.locator("h3").all_inner_texts()}
+        page.get_by_text("Filters").click()
         page.get_by_label("Source").select_option("built_in")
         expect(added).to_be_hidden()
         expect(built_in.locator("h3")).to_have_text(first_page)
