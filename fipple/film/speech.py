@@ -30,6 +30,7 @@ _LINGERS_S = 1.2
 _GAP_S = 0.15
 _SAME_SENTENCE_WITHIN_S = 1.0
 _FASTEST = 3.0
+_AUDIBLE = 0.005
 _LONGEST_KEPT_S = 120
 _KEPT_BEGINS_EARLY_S = 1.0
 _SILENCE = np.zeros(0, np.float32)
@@ -107,7 +108,7 @@ class Speech:
         sound = at_speed(sound, RATE, speed)
         self._clips.append((round(line.start_s * RATE), sound))
         self.lips.follow(line.start_s, sound, RATE, now_s)
-        self._add_captions(line, texts, [len(clip) for clip in clips], len(sound) / RATE)
+        self._add_captions(line, texts, [len(clip) for clip in clips], len(sound) / RATE, sound)
 
     def _add_learner(self, line: Utterance) -> None:
         if len(sound := self._kept(line.kept_audio)):
@@ -115,11 +116,21 @@ class Speech:
         texts = captions_of(line.text, by_sentence=False)
         self._add_captions(line, texts, [len(text) for text in texts], line.end_s - line.start_s)
 
-    def _add_captions(self, line: Utterance, texts: list[str], weights: list[int], length_s: float) -> None:
+    def _add_captions(
+        self,
+        line: Utterance,
+        texts: list[str],
+        weights: list[int],
+        length_s: float,
+        sound: Samples = _SILENCE,
+    ) -> None:
+        """Each waits for the hush with which its part of the sound begins."""
         start_s = line.start_s
         for text, weight in zip(texts, weights, strict=True):
             end_s = start_s + length_s * weight / sum(weights)
-            self._captions.append(Caption(line.speaker, text, start_s, end_s))
+            part = sound[round((start_s - line.start_s) * RATE) : round((end_s - line.start_s) * RATE)]
+            hush_s = int(np.argmax(np.abs(part) > _AUDIBLE)) / RATE if len(part) else 0.0
+            self._captions.append(Caption(line.speaker, text, start_s + hush_s, end_s))
             start_s = end_s
 
     def _voiced(self, text: str) -> Samples:

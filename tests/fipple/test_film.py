@@ -23,7 +23,7 @@ from music_machine.audio.timbres.bank import bank_of
 from music_machine.events import PracticeStarted
 from songs.errors import BadInput
 from tests.support.command import fipple, read_lines
-from tests.support.films import listen, picture_lags_s, timed_script, watch
+from tests.support.films import Sound, listen, picture_lags_s, timed_script, watch
 
 RELEASED_JOURNAL = Path(__file__).parents[1] / "manager" / "journal_version_1.jsonl"
 
@@ -153,6 +153,16 @@ def test_without_kept_audio_the_line_is_a_caption(journal, tmp_path):
     speech = Speech(reel, Cut(0, 4), None, tmp_path, told.append)
     assert speech.caption_at(1.5).text == "Slower, please."
     assert not heard_in(speech, 4).any() and len(told) == 1 and "turn.wav" in told[0]
+
+
+def test_a_caption_waits_for_a_voice_that_begins_in_a_hush(journal):
+    voice = Humming(16)
+    voice.synthesise = lambda order: Synthesised(0, np.pad(hum(200, 0.5), (1600, 0)), 16_000, 0.0)
+    reel = reel_of(journal, {"t": 1, "event": "speech", "text": "Well done, that was good. Now for bar two."})
+    sound = heard_in(Speech(reel, Cut(0, 6), voice, None, print), 6)
+    speech = Speech(reel, Cut(0, 6), voice, None, print)
+    starts_s = sorted({caption.start_s for n in range(60) if (caption := speech.caption_at(n / 10))})
+    assert len(starts_s) == 2 and starts_s == pytest.approx(Sound(sound, RATE, 0).onsets_s(), abs=0.003)
 
 
 def test_a_sentence_that_was_voiced_in_batches_is_one_caption_from_its_first_sound(journal):
