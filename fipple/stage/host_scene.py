@@ -26,11 +26,21 @@ class HostScene(LessonScene):
         self.calibration: StageCalibration | None = None
         self._devices = StageDevices(self._machine)
         self._devices_panel = DevicesPanel(self._calibrate)
+        self._rows: list[DeviceRow] = []
+        self._rows_source: object = None
+        self._begun_under_devices = False
 
     @property
     def device_rows(self) -> list[DeviceRow]:
-        machine = self._machine
-        return device_rows(machine.devices, machine.report, machine.rig, self._voice)
+        machine, voice = self._machine, self._voice
+        devices = machine.devices, machine.report, machine.rig
+        source = *devices, voice and (voice.hears, voice.situation.addressing)
+        if source != self._rows_source:
+            self._rows_source, self._rows = source, [*map(self._as_offered, device_rows(*devices, voice))]
+        return self._rows
+
+    def _as_offered(self, row: DeviceRow) -> DeviceRow:
+        return row
 
     def _catch_up(self) -> float:
         if (calibration := self.calibration) and calibration.outcome is not None:
@@ -39,8 +49,11 @@ class HostScene(LessonScene):
         return super()._catch_up()
 
     def _after_calibration(self, outcome: str, succeeded: bool) -> None:
-        self._devices_panel.outcome, self._devices_panel.succeeded = outcome, succeeded
-        self._panel = "devices"
+        if self._begun_under_devices:
+            self._devices_panel.outcome, self._devices_panel.succeeded = outcome, succeeded
+            self._panel = "devices"
+        else:
+            self.conversation.add("notice", outcome)
 
     def _draw_header(self, area: FRect) -> None:
         super()._draw_header(area)
@@ -92,6 +105,7 @@ class HostScene(LessonScene):
 
     def _calibrate(self, task: Task) -> None:
         if not self.calibration:
+            self._begun_under_devices = self._panel == "devices"
             self.calibration = StageCalibration(
                 task, self._devices, self._workshop.consent, self._learner, self._STORES_FITTINGS
             )

@@ -33,9 +33,8 @@ class KioskScene(HostScene):
         # The teacher greets nobody, and hears no passer-by, until a visitor begins.
         self._workshop.consent.occupy(lambda _: False)
 
-    @property
-    def device_rows(self) -> list[DeviceRow]:
-        return [without_calibrating(row, "start Fipple once without --kiosk") for row in super().device_rows]
+    def _as_offered(self, row: DeviceRow) -> DeviceRow:
+        return without_calibrating(row, "start Fipple once without --kiosk")
 
     def draw(self) -> None:
         super().draw()
@@ -74,14 +73,11 @@ class KioskScene(HostScene):
 
     @property
     def _is_ready(self) -> bool:
-        """Boards that are found by themselves take a moment to answer, and must not miss the fitting."""
-        machine = self._machine
-        may_come = (
-            machine.rig_settings.find_ports and time.monotonic() < self._opened_s + ANSWERS_WITHIN_S + 1
-        )
-        return not (
-            self._closed or machine.report is None or (may_come and machine.rig.boards < _MOST_BOARDS)
-        )
+        """Boards take a moment to answer, and must not miss the fitting."""
+        machine, settings = self._machine, self._machine.rig_settings
+        expected = _MOST_BOARDS if settings.find_ports else len(settings.ports)
+        may_come = machine.rig.boards < expected and time.monotonic() < self._opened_s + ANSWERS_WITHIN_S + 1
+        return not (self._closed or machine.report is None or may_come)
 
     def _draw_welcome(self) -> None:
         painter, (x, y) = self.painter, self.painter.area.center
@@ -109,12 +105,6 @@ class KioskScene(HostScene):
             self._calibrate("fit")
         else:
             self._workshop.consent.vacate()
-
-    def _after_calibration(self, outcome: str, succeeded: bool) -> None:
-        if self._panel == "devices":
-            super()._after_calibration(outcome, succeeded)
-        else:
-            self.conversation.add("notice", outcome)
 
     def _finish(self) -> None:
         """The next workshop takes a moment to open, and this one must not stay on the screen meanwhile."""

@@ -67,6 +67,7 @@ class Scene(ABC):
         self.next_learner: str | None = None
         self._chart = Chart()
         self._drag: Callable[[Point], object] | None = None
+        self._clicked: Target | None = None
         self._lines: SimpleQueue[Line] = SimpleQueue()
         self._closed = self._live = self._has_drawn = False
         self._full_screen = pygame.display.is_fullscreen()
@@ -118,7 +119,7 @@ class Scene(ABC):
             case pygame.KEYDOWN if event.key == pygame.K_F11:
                 self._toggle_full_screen()
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
-                self._click(self.painter.from_pixels(event.pos))
+                self._click(self.painter.from_pixels(event.pos), getattr(event, "clicks", 1) == 2)
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_RIGHT:
                 self._right_click(self.painter.from_pixels(event.pos))
             case pygame.MOUSEMOTION if self._drag:
@@ -204,8 +205,12 @@ class Scene(ABC):
             # No button: a second, hasty click on it would arm them again.
             self.painter.text("Gloves armed · Esc stops", place.center, 14, theme.GO, "center", bold=True)
 
-    def _click(self, point: Point) -> None:
-        target = self.painter.target_at(point)
+    def _click(self, point: Point, is_second: bool) -> None:
+        """The second half of a double click is not meant for what the first has brought up in its place."""
+        target, first = self.painter.target_at(point), self._clicked
+        self._clicked = target
+        if is_second and first and target and target.name != first.name and first.area.collidepoint(point):
+            return
         if target and target.click:
             target.click()
         elif target and target.drag:

@@ -36,6 +36,15 @@ _WHERE_TO_TYPE = "Type your answer in the box at the bottom right."
 _WITHDRAWING = "All that you have played, said and answered in this study will be deleted for good."
 
 
+def _with_the_delay_fixed(row: DeviceRow) -> DeviceRow:
+    """Otherwise the tests before and after would be judged differently."""
+    if "sound" not in row.remedies:
+        return row
+    state = row.finding.text if row.finding.status == "ok" else "Not measured."
+    text = f"{state} It stays so once a participant has played."
+    return replace(row, finding=replace(row.finding, text=text), remedies=())
+
+
 class StudyScene(HostScene):
     def __init__(self, conductor: Conductor, backstage: Backstage) -> None:
         super().__init__(backstage)
@@ -53,9 +62,12 @@ class StudyScene(HostScene):
 
     @property
     def device_rows(self) -> list[DeviceRow]:
-        """The sound delay stays as it is, or the tests before and after would be judged differently."""
-        rows = (without_calibrating(row, "start Fipple outside the study") for row in super().device_rows)
-        return [replace(row, remedies=()) if "sound" in row.remedies else row for row in rows]
+        if self._panel != "devices" or not self._conductor.record.all(Played):
+            return super().device_rows
+        return [*map(_with_the_delay_fixed, super().device_rows)]
+
+    def _as_offered(self, row: DeviceRow) -> DeviceRow:
+        return without_calibrating(row, "start Fipple outside the study")
 
     @property
     def _offers_fitting(self) -> bool:
@@ -66,10 +78,7 @@ class StudyScene(HostScene):
         return any(row.finding.status == "problem" and "fit" in row.remedies for row in self.device_rows)
 
     def _after_calibration(self, outcome: str, succeeded: bool) -> None:
-        if self._panel == "devices":
-            super()._after_calibration(outcome, succeeded)
-        else:
-            self.conversation.add("notice", outcome)
+        super()._after_calibration(outcome, succeeded)
         if succeeded and self._conductor.record.all(Played):
             self._conductor.deviate("fitting", "researcher", outcome)
 

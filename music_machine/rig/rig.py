@@ -274,7 +274,12 @@ class Rig:
         if condition.fingers and not condition.fitted:
             news.append("Until it is fitted to this wearer, the travel is small.")
             if self._settings.fits_here and isinstance(board, SerialBoard):
-                news.append("To fit it, press Devices.")
+                way = (
+                    "To fit it, press Devices."
+                    if board.record.mounts
+                    else "It must be calibrated first: see Devices."
+                )
+                news.append(way)
         if condition.needs_no_resume and not self._stopped and condition.label not in self._met:
             board.resume()
         elif condition.fingers:

@@ -38,6 +38,20 @@ def test_the_song_picker_filters_by_instrument_grade_and_occasion(desktop, libra
     assert "Silent Night" in shown() and shown().isdisjoint({"Silent Night (piano)", "Hot Cross Buns"})
 
 
+def test_a_double_click_does_not_reach_what_its_first_half_brings_up(desktop):
+    def click_twice(name):
+        place = desktop.area(name).center
+        for clicks in (1, 2):
+            desktop.stage.handle(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=place, button=1, clicks=clicks))
+            desktop.workshop.catch_up()
+            desktop.stage.draw()
+
+    click_twice("tempo down")
+    assert desktop.machine.state.tempo_multiplier < 0.95
+    click_twice("Start")
+    assert desktop.machine.state.activity == "practice" and desktop.area("Stop")
+
+
 def test_every_setting_has_a_control(desktop):
     desktop.click(
         "Songs",

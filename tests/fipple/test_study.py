@@ -22,6 +22,7 @@ from manager.workshop.attendee import Attendee
 from manager.workshop.inbox import Inbox
 from manager.workshop.workshop import Teaching, Workshop
 from music_machine.commands import ModifyTempo, StartSession
+from music_machine.live.wire import DeviceReport, Devices
 from songs.errors import BadInput
 from tests.support.desktop import Desktop
 from tests.support.model_server import ModelServer, call, text
@@ -193,7 +194,7 @@ def test_on_the_stage_a_stop_and_a_pause_win_and_a_change_is_refused(
         desktop = Desktop(library, tmp_path, conductor.planned)
         machine, teaching = desktop.machine, Teaching(StudyTeacher(conductor, library), lock=conductor.lock)
         machine.submit, machine.listen_to_devices = machine.perform, lambda _: None
-        machine.devices = machine.report = None
+        machine.devices, machine.report = Devices(), DeviceReport(output_rate=48_000)
         inbox = Inbox(Journal(tmp_path / "study"), machine.now_s)
         desktop.workshop = Workshop(
             machine, inbox, library, Attendee("P01"), teaching, input_filter=conductor
@@ -202,11 +203,16 @@ def test_on_the_stage_a_stop_and_a_pause_win_and_a_change_is_refused(
         desktop.workshop.settle()
         desktop.stage.draw()
         inbox.do_by_hand(ModifyTempo(tempo_multiplier=0.5))
-        desktop.click("Pause gloves", "Continue")
+        desktop.click("Devices")
+        assert desktop.area("By keys") and desktop.stage.device_rows is desktop.stage.device_rows
+        desktop.click("Devices", "Pause gloves", "Continue")
         inbox.do_by_hand(StartSession())
         desktop.workshop.catch_up()
         desktop.stage.draw()
         desktop.click("Stop", *["Start"] * 4, "5", "Answer")
+        desktop.click("Devices")
+        (delay,) = (row for row in desktop.stage.device_rows if row.name == "Sound delay")
+        assert not delay.remedies and "Measure it" not in delay.finding.text
         desktop.click("Leave", "Withdraw", "Delete my data")
     finally:
         close_display()

@@ -35,6 +35,7 @@ from tests.support.command import fipple, replays_exactly
 from tests.support.hosting import Host
 
 CHIP = "esp32"
+DELAY = {"sound", "keys"}
 US_PER_DEGREE = 100 / 9
 HANDS = {"open": {"holes": 0}, "covered": {"holes": 63}, "soft": {"breath": 60}, "hard": {"breath": 240}}
 ALL_BUT_THE_INDEX_FINGERS = ("left middle", "left ring", "right middle", "right ring")
@@ -192,6 +193,7 @@ def test_a_kiosk_fits_each_guest_and_keeps_nothing(workbench, song, monkeypatch,
 
     def next_welcome(last):
         yield from host.until(lambda: host.room is not last and host.button("Begin"))
+        yield from host.until(lambda: host.room.machine.rig.attached)
 
     def day():
         yield from host.until(lambda: host.room.machine.rig.attached)
@@ -205,6 +207,7 @@ def test_a_kiosk_fits_each_guest_and_keeps_nothing(workbench, song, monkeypatch,
         yield from host.until(lambda: "Hello" in host.said)
         assert "Zebedee" not in host.said
         assert "without --kiosk" in rows(host)["Left glove"].text
+        assert "calibrated first" in host.said and "To fit it" not in host.said
         first = host.room
         yield from host.click("Finish")
         yield from next_welcome(first)
@@ -249,7 +252,7 @@ def test_a_participant_is_fitted_on_the_studys_stage_until_they_withdraw(workben
         yield from host.until(lambda: host.button("Fit the gloves"))
         assert not (host.button("Start") or host.button("Continue"))
         yield from host.click("Not now", "Devices")
-        assert {remedy for row in host.room.stage.device_rows for remedy in row.remedies} == {"fit"}
+        assert {remedy for row in host.room.stage.device_rows for remedy in row.remedies} - DELAY == {"fit"}
         yield from host.click("Fit", "They are on", "Yes, try them", "Try them", "That is right", "I agree")
         yield from host.until(lambda: "Fitted to P01" in str(rows(host)) and not host.room.stage.calibration)
         yield from host.click("Devices", "Continue")
