@@ -10,14 +10,15 @@ import sys
 from pathlib import Path
 
 from installer import pythons, system_packages
+from installer.concessions import Concessions, without_a_wheel
 from installer.progress import run_showing_progress
 
-COMPUTERS = (
-    "Fipple needs a 64-bit system, no older than Linux with glibc 2.28, Windows 10, "
-    "or macOS 14 (13 on an Intel Mac)."
-)
+COMPUTERS = "Fipple needs a 64-bit system, no older than Linux with glibc 2.28, Windows 10 or macOS 13."
 _NO_CONNECTION = re.compile(r"connection broken|Connection\w*Error|timed out|SSLError|ProxyError|HTTP error")
-_NO_WHEEL = re.compile(r"No matching distribution found for ([\w.-]+)|requested \(constraint\) ([\w.-]+)")
+_PRINT_REQUIREMENTS = (
+    "import sys, tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project'];"
+    "print(*project['dependencies'], *project['optional-dependencies'].get(sys.argv[1], ()), sep='\\n')"
+)
 
 
 def prepare(root: Path, extras: str) -> Path:
@@ -33,23 +34,34 @@ def prepare(root: Path, extras: str) -> Path:
         system_packages.offer(None)
     else:
         _create(environment, root / ".python")
-    pip = [
-        str(python),
-        "-m",
-        "pip",
-        "install",
-        "--only-binary=:all:",
-        "-c",
-        "constraints.txt",
-        "-e",
-        f".{extras}",
-    ]
-    log = environment / "install.log"
-    title = "Installing Fipple into .venv. This happens once, and takes a minute or two"
-    if not run_showing_progress(title, pip, log, root):
-        sys.exit(f"{why_it_failed(log.read_text('utf-8', 'replace'))} The details are in {log}")
+    _install(str(python), root, extras, environment)
     stamps[0].write_text(fingerprint)
     return python
+
+
+def _install(python: str, root: Path, extras: str, environment: Path) -> None:
+    log, pins, wanted = (environment / name for name in ("install.log", "pins.txt", "wanted.txt"))
+    pip = [python, "-m", "pip", "install", "--only-binary=:all:"]
+    concessions = Concessions((root / "constraints.txt").read_text("utf-8").splitlines())
+    title = "Installing Fipple into .venv. This happens once, and takes a minute or two"
+    steps = {title: ["-c", "constraints.txt", "-e", f".{extras}"]}
+    while not all(run_showing_progress(title, pip + step, log, root) for title, step in steps.items()):
+        said = log.read_text("utf-8", "replace")
+        lacking = [] if _NO_CONNECTION.search(said) else without_a_wheel(said)
+        if not concessions.make_one(lacking):
+            sys.exit(f"{why_it_failed(said)} The details are in {log}")
+        pins.write_text("\n".join(concessions.pins), "utf-8")
+        wanted.write_text("\n".join(concessions.kept_of(_requirements(python, root, extras))), "utf-8")
+        again = f"No build of {lacking[0]} was found for this computer, so another way is tried"
+        steps = {again: ["-c", str(pins), "-r", str(wanted)], "Finishing": ["--no-deps", "-e", "."]}
+    for loss in concessions.losses():
+        print(loss, file=sys.stderr)
+
+
+def _requirements(python: str, root: Path, extras: str) -> list[str]:
+    """The Python that runs this may be too old to read TOML."""
+    command = [python, "-I", "-c", _PRINT_REQUIREMENTS, extras.strip("[]")]
+    return subprocess.check_output(command, cwd=root, text=True).splitlines()
 
 
 def _create(environment: Path, fetched: Path) -> None:
@@ -75,7 +87,7 @@ def why_it_failed(log: str) -> str:
         return "The disk is full. Free 2 GB, and run this again."
     if _NO_CONNECTION.search(log):
         return "The libraries could not be downloaded. Check the network, and run this again."
-    if lacking := _NO_WHEEL.search(log):
-        return f"{lacking[1] or lacking[2]} has no build for this computer. {COMPUTERS}"
+    if lacking := without_a_wheel(log):
+        return f"{lacking[0]} has no build for this computer. {COMPUTERS}"
     last = next((line.strip() for line in reversed(log.splitlines()) if line.lower().startswith("error")), "")
     return f"The install failed. {last}".strip()

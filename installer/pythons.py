@@ -12,7 +12,7 @@ from pathlib import Path
 
 from installer.progress import run_showing_progress
 
-# The best first. Intel Macs have every part on 3.13, but not on 3.14.
+# The best first. Intel Macs and macOS 13 have every part on 3.13, but not on 3.14.
 SUPPORTED = ("3.13", "3.14", "3.12", "3.11")
 _DESCRIBE = (
     "import platform, sys, sysconfig;"

@@ -1,13 +1,12 @@
-"""onnxruntime runs the models of speech and meaning, and has no wheel for some computers."""
+"""onnxruntime runs the models of speech and meaning. It and its companions lack wheels for some computers."""
 
-from importlib.util import find_spec
+from songs.packages import need
 
-from songs.errors import BadInput
+_COMPANIONS = {
+    "Hearing speech": ("av", "ctranslate2", "tokenizers", "safetensors", "faster_whisper"),
+    "Understanding more than plain commands": ("onnx", "tokenizers"),
+}
 
 
 def need_onnxruntime(part: str) -> None:
-    if not find_spec("onnxruntime"):
-        raise BadInput(
-            f"{part} needs onnxruntime, which is not installed. "
-            "On an Intel Mac, install Fipple with Python 3.13 to have it."
-        )
+    need(part, "onnxruntime", *_COMPANIONS.get(part, ()))

@@ -35,6 +35,7 @@ from music_machine.routines.leading import Finish, LadderLeader, Leader, Routine
 from music_machine.selection import ALONE, playable_passage
 from music_machine.state import Level, MachineState, is_always_acoustic
 from songs.errors import BadInput
+from songs.packages import need
 from songs.score import WHOLE_BARS
 
 MAX_PRESETS = 40
@@ -205,6 +206,7 @@ class Machine:
             case commands.SetVolume():
                 return self._set_volume(command, now_s)
             case commands.SetVoiceSpeed(speed=speed):
+                need("Changing the voice's speed", "av")
                 self._change(now_s, voice_speed=speed)
                 return f"The voice speaks at {speed:.0%} of its usual speed."
         raise TypeError(f"{command!r} is not a command of the machine")

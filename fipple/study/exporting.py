@@ -15,6 +15,7 @@ from manager.study.protocol import Protocol
 from manager.study.record import Record
 from manager.study.tables import CODEBOOK, Tables
 from songs.outputs import write_output
+from songs.packages import need
 
 TABLES = tuple(CODEBOOK)
 REPORT = "report.html"
@@ -28,8 +29,6 @@ def check_place(place: Path, protocol_file: Path) -> None:
 
 
 def export(folder: StudyFolder, protocol: Protocol, people: list[Record], pilot: Pilot, place: Path) -> None:
-    from fipple.study.report import report
-
     with folder.changing() as register:
         register.exports = [*dict.fromkeys([*register.exports, str(place.resolve())])]
     tables = Tables(protocol, [*people, *pilot.records])
@@ -38,6 +37,9 @@ def export(folder: StudyFolder, protocol: Protocol, people: list[Record], pilot:
         write_output(place / f"{table}.csv", as_csv(chain([[*CODEBOOK[table]]], rows)), terminal.remark)
     meanings = ([f"{table}.csv", *column] for table in TABLES for column in CODEBOOK[table].items())
     write_output(place / _CODEBOOK, as_csv(chain([["file", "column", "meaning"]], meanings)), terminal.remark)
+    need(f"The tables are written, but {REPORT}", "statsmodels")
+    from fipple.study.report import report
+
     marks = "".join(mark_of(protocol.name, record.enrolment.participant) for record in people)
     page = report(protocol, people, pilot, register.withdrawn) + marks
     write_output(place / REPORT, [page.encode("utf-8", "replace")], terminal.remark)

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from music_machine.commands import SeatPartner
+from music_machine.following.orchestra import need_stretching
 from music_machine.state import MachineState, Partner
 from songs.arrange import arrange_for_flute
 from songs.audience import worded
@@ -30,6 +31,7 @@ def seat_for(partner: Partner, state: MachineState, library: Library) -> SeatPar
     if partner != "orchestra":
         has_two_hands = len({note.staff for note in state.song.notes}) > 1
         return SeatPartner(partner, () if has_two_hands else other_part(written, state.song, semitones))
+    need_stretching()
     if not (path := backing_path(library, written)).exists():
         raise BadInput(
             worded(

@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 
 from songs.errors import BadInput
 from songs.files import read_bytes
+from songs.packages import need
 
 MOST_PAGES, MOST_BYTES = 12, 40 * 2**20
 _LONGEST_SIDE = 2000
@@ -19,6 +20,7 @@ def pages_of(path: Path) -> list[bytes]:
 
 
 def _of_pdf(data: bytes) -> list[Image.Image]:
+    need("Reading a PDF", "pypdfium2")
     import pypdfium2
 
     try:

@@ -10,6 +10,8 @@ import soxr
 from music_machine.audio.voices import Samples
 from music_machine.events import OrchestraSteered
 from music_machine.following import backing
+from songs.errors import BadInput
+from songs.packages import need
 
 _FED_AT_ONCE = 256
 _HELD_S = 0.027
@@ -21,6 +23,14 @@ _FADES_OUT_S, _FADES_IN_S, _LOUDNESS_FOLLOWS_S = 0.12, 0.01, 0.3
 _FULL_AT_LOUDNESS = 0.5
 
 
+def need_stretching() -> None:
+    need("A backing", "av")
+    from av.filter.context import FilterContext
+
+    if not hasattr(FilterContext, "process_command"):
+        raise BadInput("A backing needs a newer av. Install Fipple afresh, on a Mac with macOS 14 or newer.")
+
+
 class Orchestra:
     """Plays a backing recording at the place and speed to which it is steered.
 
@@ -28,6 +38,7 @@ class Orchestra:
     """
 
     def __init__(self, path: str, rate: int) -> None:
+        need_stretching()
         self.path = path
         self._rate = rate
         self._backing = backing.read_backing(Path(path))

@@ -10,6 +10,7 @@ import numpy as np
 from music_machine.audio.voices import Samples
 from music_machine.listening.sound_damage import Damage
 from songs.errors import BadInput
+from songs.packages import has, need
 
 if TYPE_CHECKING:
     import av
@@ -43,7 +44,7 @@ def is_sound(path: Path) -> bool:
         return False
     if any(signature in head[:12] for signature in _SIGNATURES) or path.suffix.lower() in SUFFIXES:
         return True
-    if head:
+    if head and has("av"):
         with _ending_where_damaged(), path.open("rb") as file, _opened(file) as container:
             return bool(container.streams.audio)
     return False
@@ -62,6 +63,7 @@ def read_sound(
         raise BadInput("There is no such file. Check the path.")
     if not path.stat().st_size:
         raise BadInput("The file is empty. Save or download it again.")
+    need("Reading a sound file", "av")
     too_long = BadInput(f"It is over the limit of {longest_s // 60} minutes. Split it up.")
     read, damage = 0, None
     with path.open("rb") as file, _ending_where_damaged(), _opened(file) as container:

@@ -2,12 +2,15 @@
 
 import ast
 import io
+import re
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from installer import environment, progress, pythons, system_packages
+from installer.concessions import name_in
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
@@ -94,6 +97,70 @@ def test_it_installs_once_and_again_after_a_change_or_a_failure(clone, program):
         tries_after("")
     (clone / "offline").unlink()
     assert [tries_after(extras) for extras in ("", "", "[dev]")] == [3, 3, 4]
+
+
+@pytest.fixture
+def lacking(clone, program):
+    """Installs where pip fails with each saying in turn. Gives what it was asked for in the end."""
+    (folder := clone / ".venv/bin").mkdir(parents=True)
+    (folder / "pip").touch()
+    for name in ("pyproject.toml", "constraints.txt"):
+        (clone / name).write_bytes((ROOT / name).read_bytes())
+    say = "for f in says*; do [ -e $f ] && /bin/cat $f && /bin/rm $f && exit 1; done"
+    pip = f'[ "$2" = pip ] && {{ {say}; exit 0; }}'
+    toml = f'case "$*" in *tomllib*) exec "{sys.executable}" "$@";; esac'
+    (folder / "python").symlink_to(program("venv", f"{pip}\n{toml}\n{python_saying('3.13')}"))
+
+    def install(*sayings):
+        for number, saying in enumerate(sayings):
+            (clone / f"says{number}").write_text(saying)
+        environment.prepare(clone, "[dev]")
+        return [(clone / ".venv" / name).read_text() for name in ("pins.txt", "wanted.txt")]
+
+    return install
+
+
+def conflict_over(name):
+    return f"    fipple 0.1.0 depends on {name}>=1\n    The user requested (constraint) {name}==9\n"
+
+
+def test_an_older_version_is_taken_where_the_tested_one_has_no_wheel(lacking, capsys):
+    pins, wanted = lacking(conflict_over("av"), conflict_over("pydantic_core"))
+    assert re.findall(r"(?m)^(.*)<=", pins) == ["av", "pydantic-core"]
+    assert {"av", "faster-whisper", "pytest"} <= set(map(name_in, wanted.splitlines()))
+    assert "does without" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("saying", "gone", "part"),
+    [
+        (conflict_over("av"), {"av", "faster-whisper"}, "films"),
+        (conflict_over("symusic"), {"symusic"}, "SoundFonts"),
+        (
+            "ERROR: Could not find a version that satisfies the requirement pandas>=1 (from statsmodels)\n"
+            "ERROR: No matching distribution found for pandas>=1\n",
+            {"statsmodels"},
+            "a study's report",
+        ),
+    ],
+)
+def test_a_part_with_no_wheel_at_all_takes_away_that_part_alone(lacking, capsys, saying, gone, part):
+    wanted = set(map(name_in, lacking(saying, saying)[1].splitlines()))
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert set(map(name_in, declared)) - wanted == gone
+    assert part in capsys.readouterr().err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("sayings", "reason"),
+    [
+        ([conflict_over("numpy")] * 2, "numpy has no build"),
+        (["connection broken\nERROR: No matching distribution found for av"], "the network"),
+    ],
+)
+def test_nothing_is_given_up_that_fipple_needs_or_that_was_only_out_of_reach(lacking, sayings, reason):
+    with pytest.raises(SystemExit, match=reason):
+        lacking(*sayings)
 
 
 @pytest.mark.parametrize(

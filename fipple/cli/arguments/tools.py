@@ -22,6 +22,7 @@ from fipple.cli.arguments.options import (
     Teacher,
     VideoSize,
 )
+from songs.packages import need
 
 _DIFFERENT = 1
 
@@ -91,6 +92,7 @@ def replay(
     )
     journals = ForJournals(export, gloves, as_json)
     if video:
+        need("A film", "av")
         from fipple.cli.video import Video, run_video
 
         refuse_beside_video(options, scripts, journals)
