@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from songs import stored
 from songs.entry import Entry
@@ -29,7 +30,7 @@ def read_index(folder: Path) -> dict[Version, Entry]:
         document = json.loads((folder / NAME).read_bytes())
         if (document["version"], document["fields"]) == (_FORMAT_VERSION, _FIELDS):
             for name, inode, written_ns, *values in document["songs"]:
-                known = {
+                known: dict[str, Any] = {
                     field: tuple(value) if isinstance(value, list) else value
                     for field, value in zip(_FIELDS, values, strict=True)
                 }

@@ -81,5 +81,5 @@ def _patterns(chords: Sequence[Sequence[int]]) -> Iterator[tuple[int, Pattern]]:
 def _cheapest_blocks(places: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """The best reading so far, and its closest rivals, as in a passage that is written twice."""
     starts = np.arange(0, len(places), _BLOCK)
-    cheapest: np.ndarray = places[starts[np.minimum.reduceat(costs, starts).argsort()[: 1 + _RIVALS]]]
-    return cheapest // _BLOCK
+    cheapest = np.minimum.reduceat(costs, starts).argsort()[: 1 + _RIVALS]
+    return np.asarray(places[starts[cheapest]] // _BLOCK)
