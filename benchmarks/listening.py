@@ -11,7 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import live_listening
 from benchmarks.listening_peers import ask
+from benchmarks.live_listening import TUNES, UNSEEN_SOUNDFONT
 from music_machine.listening.exact import transcribe_exactly
 from music_machine.listening.spectra import RATE
 from music_machine.listening.takes import against
@@ -23,9 +25,6 @@ from tests.conftest import SHARED_DATA as DATA
 from tests.support import corpora, listening
 from tests.support.acoustics import Acoustics
 from tests.support.listening import BACH, HeardRoom, in_a_room, onset_f1, pieces
-
-UNSEEN_SOUNDFONT = "/usr/share/sounds/sf2/TimGM6mb.sf2"
-TUNES = 12
 
 
 def piano_cases(folder):
@@ -99,11 +98,13 @@ def reviews():
     for name, heard in [*cases, ("in a room", in_a_room(sound, [])[0])]:
         found = candidates_in(pieces(heard), piano=True)
         apart = listening.differences(against(score, found, None).review(), from_midi)
-        reported = listening.share_reported(
-            against(changed_score, found, None).review(), changed_score, changed
+        review = against(changed_score, found, None).review()
+        blamed, reported = (
+            listening.share_reported(review, changed_score, changed, too) for too in (False, True)
         )
         print(
-            f"Review {name}: differs on {apart:.2%}; {reported:.0%} of {len(changed)} changed notes reported"
+            f"Review {name}: differs on {apart:.2%}; of {len(changed)} changed notes, {blamed:.0%} are "
+            f"mistakes and {reported - blamed:.0%} not heard"
         )
 
 
@@ -135,44 +136,8 @@ def wind():
         print(f"  Spliced melodies, {len(truth)} notes: F1 {onset_f1(found, truth):.3f}", flush=True)
 
 
-def live():
-    for name, mode, calibrated, late_s in (
-        ("fixed, close to the microphone", "off", True, 0),
-        ("fixed", "off", True, 0),
-        ("fixed, 250 ms unknown", "off", False, 0.25),
-        ("free", "free_adaptive", True, 0),
-    ):
-        taken = []
-        for seed, passage in enumerate(listening.tunes(TUNES)):
-            state = MachineState(
-                passage.score,
-                passage.segment,
-                mode=mode,
-                instrument="alto_recorder",
-                acoustic=True,
-                calibrated=calibrated,
-            )
-            sound = listening.spliced_melody(DATA, listening.as_played(passage, late_s=late_s), seed + 100)
-            heard = sound if "close" in name else in_a_room(sound, [], cents=0)[0]
-            taken.append(HeardRoom(state, Acoustics()).practise(heard))
-        false, notes = (
-            sum(len(getattr(review, part)) for review in taken) for part in ("mistakes", "written_notes")
-        )
-        print(
-            f"Live recorder, {name}: {false} false mistakes in {notes} notes; "
-            f"{sum(not r.mistakes for r in taken)} of {TUNES} takes clean",
-            flush=True,
-        )
+def not_playing():
     score = corpora.piano_score(DATA / f"{BACH}.musicxml")
-    sound = in_a_room(listening.bach(DATA)[0], [])[0]
-    room = HeardRoom(
-        MachineState(score, score.whole, mode="free_adaptive", instrument="piano", acoustic=True), Acoustics()
-    )
-    review = room.practise(sound)
-    print(
-        f"Live piano, free: {len(review.mistakes)} mistakes in {len(review.written_notes)} notes, on "
-        f"{room.load:.0%} of a core"
-    )
     room = HeardRoom(
         MachineState(score, score.segment(1, 16), instrument="piano", hands="right", acoustic=True),
         Acoustics(2, 0.1, 0.5),
@@ -194,7 +159,8 @@ if __name__ == "__main__":
     parser.add_argument("--exact", action="store_true")
     options = parser.parse_args()
     wind()
-    live()
+    live_listening.main()
+    not_playing()
     reviews()
     tunings()
     transcription(options.peers, options.exact)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from manager.context.take_report import kinds_of
 from music_machine.display.lines import Line, Span
-from music_machine.judging.review import Finding
+from music_machine.judging.review import Finding, Verdict
 
 _MOST_AT_ONE_PLACE = 2
 MISTAKE_COLOUR = "#c8202f"
@@ -24,21 +24,30 @@ _STROKES = {
 SHAPES = {kind: f'{_BADGE}<path d="{path}" {_PEN}/>' for kind, (_, path) in _STROKES.items()}
 RIGHT = '<path d="M-6 0-2 5 7-6" fill="none" stroke="#1d8a5c" stroke-width="3" stroke-linecap="round"/>'
 LABELS = {kind: label for kind, (label, _) in _STROKES.items()}
+_NOT_HEARD = (
+    '<path d="M-4-4A4 4 0 1 1 2-.5Q0 .5 0 3M0 8V8.01" fill="none" stroke="#5f6672" stroke-width="2.6" '
+    'stroke-linecap="round"/>'
+)
+SIGNS = SHAPES | {"right": RIGHT, "unheard": _NOT_HEARD}
+SIGN_LABELS = LABELS | {"right": "right", "unheard": "not heard clearly"}
 
 
 def kinds_by_place(
     findings: Iterable[Finding], unmarked: Collection[tuple[int, str]] = ()
 ) -> dict[tuple[float, int], list[str]]:
-    """For each place in the score and each hand. A chord with none was right.
+    """For each place in the score and each hand. A chord with none was right, and "unheard" is no mistake.
 
     `unmarked` are bars with a kind of mistake that is left out there.
     """
     kinds: dict[tuple[float, int], dict[str, None]] = {}
     for finding in findings:
+        doubtful = isinstance(finding, Verdict) and finding.doubtful
+        if doubtful and getattr(finding, "written", None) is None:
+            continue
         here = kinds.setdefault((finding.quarters, getattr(finding, "hand", 0)), {})
-        its = kinds_of(finding) if finding.mistake else ()
+        its = kinds_of(finding) if finding.mistake else ["unheard"] * doubtful
         here |= dict.fromkeys(kind for kind in its if (finding.bar, kind) not in unmarked)
-    return {place: [*here][:_MOST_AT_ONE_PLACE] for place, here in kinds.items()}
+    return {place: _foremost(here) for place, here in kinds.items()}
 
 
 def kinds_on_line(
@@ -49,5 +58,9 @@ def kinds_on_line(
     for span, its in findings:
         for (quarters, hand), more in kinds_by_place(its).items():
             place = round(span.x_at(quarters), 2), line.mark_y(hand)
-            kinds[place] = [*dict.fromkeys([*kinds.get(place, ()), *more])][:_MOST_AT_ONE_PLACE]
+            kinds[place] = _foremost([*kinds.get(place, ()), *more])
     return kinds
+
+
+def _foremost(kinds: Iterable[str]) -> list[str]:
+    return sorted(dict.fromkeys(kinds), key=lambda kind: kind == "unheard")[:_MOST_AT_ONE_PLACE]

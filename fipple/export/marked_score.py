@@ -67,7 +67,7 @@ def _marked(
     parts.append(music)
     for (x, y), kinds in kinds_at.items():
         for index, (shape, label) in enumerate(
-            [(marks.SHAPES[k], marks.LABELS[k]) for k in kinds] or [(marks.RIGHT, "right")]
+            (marks.SIGNS[kind], marks.SIGN_LABELS[kind]) for kind in kinds or ["right"]
         ):
             place = f"translate({x + 1.5 * index:.2f} {y:.2f}) scale({_MARK_SCALE:.4f})"
             parts.append(f'<g transform="{place}"><title>{label}</title>{shape}</g>')

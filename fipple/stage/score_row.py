@@ -189,7 +189,7 @@ class Row:
             if not kinds:
                 painter.icon(marks.RIGHT, (self.x(x), self.y(y)), 0.8 * size)
             for index, kind in enumerate(kinds):
-                painter.icon(marks.SHAPES[kind], (self.x(x) + index * 0.8 * size, self.y(y)), size)
+                painter.icon(marks.SIGNS[kind], (self.x(x) + index * 0.8 * size, self.y(y)), size)
 
 
 def _times_shown(times: list[Span], playhead: float | None) -> list[Span]:

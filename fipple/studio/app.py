@@ -89,9 +89,7 @@ def build_app(studio: Studio) -> FastAPI:
 
     @app.get("/marks.svg")
     def mark_shapes() -> Response:
-        shapes = "".join(
-            f'<g id="{kind}">{shape}</g>' for kind, shape in (marks.SHAPES | {"right": marks.RIGHT}).items()
-        )
+        shapes = "".join(f'<g id="{kind}">{shape}</g>' for kind, shape in marks.SIGNS.items())
         return Response(f'<svg xmlns="http://www.w3.org/2000/svg">{shapes}</svg>', media_type="image/svg+xml")
 
     @app.get("/certificate.crt")

@@ -9,7 +9,7 @@ from learner.overview import take_in_short
 from learner.store.records import StoredTake
 from learner.store.take_rows import brief_of, row_of
 from learner.takes import is_good, remarks_in, review_in
-from manager.context.take_report import cures_for, off_the_beat, phrase_for, unexplained
+from manager.context.take_report import cures_for, not_heard, off_the_beat, phrase_for, unexplained
 from manager.teachers.coach.feedback import slips_to_drill, weakest_bars
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Finding, Review
@@ -27,7 +27,7 @@ def marks_of(
 
 def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
     """`hands` are those that were asked for."""
-    remarks = [pattern.text for pattern in review.patterns] + cures_for(review)
+    remarks = [pattern.text for pattern in review.patterns] + cures_for(review) + not_heard(review)
     if review.delay_removed_s is not None:
         remarks.append(
             f"This device's sound delay has not been measured, "

@@ -6,7 +6,7 @@ from itertools import groupby
 from music_machine.judging.review import Finding, HeldRest, Review
 from music_machine.judging.wording import in_ms, name_interval
 
-_FEWEST_FOR_RUN = 2
+_FEWEST_FOR_RUN, _MOST_BARS_NAMED = 2, 4
 _OUT_OF_STEP = ("rushing", "dragging", "late_entry", "early_entry", "late_alike", "early_alike", "lost_beat")
 _IF_THE_SOUND_IS_LATE = "If it is the speakers that are late, run: fipple calibrate --keys."
 CURES = {
@@ -31,7 +31,7 @@ def kinds_of(mistake: Finding) -> list[str]:
 
 def describe(review: Review) -> str:
     delay_s = review.delay_removed_s
-    sentences = [_notes_in_words(review), *cures_for(review)]
+    sentences = [_notes_in_words(review), *cures_for(review), *not_heard(review)]
     if delay_s is not None:
         sentences.append(delay_note(delay_s))
     elif any(pattern.kind == "late_alike" for pattern in review.patterns):
@@ -47,12 +47,23 @@ def delay_note(delay_s: float) -> str:
 
 
 def cures_for(review: Review) -> list[str]:
-    bars = {fault: [note.bar for note in review.notes if note.fault == fault] for fault in CURES}
+    bars = {
+        fault: [note.bar for note in review.notes if note.fault == fault and note.mistake] for fault in CURES
+    }
     return [
         f"{name} in {review.bar_names.several(bars[fault])}. {cure}"
         for fault, (name, cure) in CURES.items()
         if bars[fault]
     ]
+
+
+def not_heard(review: Review) -> list[str]:
+    bars = [note.bar for note in review.written_notes if note.doubtful]
+    if not bars or review.silent:
+        return []
+    notes = "1 note" if len(bars) == 1 else f"{len(bars)} notes"
+    where = f" in {review.bar_names.several(bars)}" if len(set(bars)) <= _MOST_BARS_NAMED else ""
+    return [f"{notes}{where} could not be heard clearly, which is no mistake."]
 
 
 def unexplained(review: Review) -> list[tuple[Finding, list[str]]]:

@@ -23,12 +23,14 @@ class FixedCues:
         self._next_due = 0
         self._next_overdue = 0
         self._found: dict[int, PlayedNote] = {}
+        self._by_ear = False
 
     @property
     def deadline_s(self) -> float:
         return min(self._due_s(), self._overdue_s())
 
     def note_began(self, played: PlayedNote) -> None:
+        self._by_ear = played.heard
         index = self._note_answered_by(played)
         if index is not None:
             self._found[index] = played
@@ -51,7 +53,8 @@ class FixedCues:
                 until_s = max(note.end_s, now_s + NUDGE_S)
                 sounding = self._settler.sounding_pitch
                 # A repeated note that was only held has no wrong finger, so all of them remind the learner.
-                sounding = None if sounding == note.pitch else sounding
+                # But a microphone may have missed the tongue.
+                sounding = None if sounding == note.pitch and not self._by_ear else sounding
                 self._policy.cue("unplayed_notes", note.pitch, now_s, until_s, sounding)
             self._next_overdue += 1
         while self._due_s() <= now_s:

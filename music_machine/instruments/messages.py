@@ -19,6 +19,11 @@ class NoteHeard(NoteOn):
 
 
 @dataclass(frozen=True)
+class NoteGoesOn(NoteHeard):
+    """What seemed to be a new note on a pipe is the one before it, which has not ended after all."""
+
+
+@dataclass(frozen=True)
 class NoteOff:
     at_s: float
     pitch: int

@@ -117,7 +117,7 @@ def _cost_of_timing(slot: Slot, onset_s: float, lag_s: float) -> float:
 
 
 def _cost_unpaired(note: PlayedNote) -> float:
-    return _SLIP if note.settled and not note.resumes else 0.0
+    return _SLIP if note.meant else 0.0
 
 
 def _cost_still_open(slot: Slot, now_s: float, lag_s: float) -> float:

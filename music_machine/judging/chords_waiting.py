@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from music_machine.judging import review
 from music_machine.judging.align_chords import is_adornment, pair_wrong_notes
+from music_machine.judging.doubt import HIDDEN_AT
 from music_machine.judging.judge import CLOSING_PAUSE_S
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import ON_TIME_S, Finding
@@ -19,8 +20,9 @@ from music_machine.judging.settling import PlayedNote
 _LONGEST_SPREAD_S, _TOGETHER_S = 0.6, 0.08
 _COST_OF_TRY, _COST_WITHIN_A_TRY = 0.7, 0.1
 _COST_OF_PLAYING_ON, _COST_OF_SKIP = 1.8, 0.6
-# Low enough to stay plausible beside a correction, until the notes that follow tell which it was.
-_COST_OF_PLAYING_ON_TO_A_REPEAT = 1.5
+# Just over another try, so that the music waits until the notes that follow tell which it was.
+_COST_OF_PLAYING_ON_FROM_A_SLIP = 0.8
+_COST_OF_AN_UNHEARD_KEY = 0.5
 _LONGEST_SKIP, _LONGEST_SKIP_WHEN_LOST, _KEYS_OF_THE_LOST = 4, 32, 8
 # Clean playing leaves one reading, and is judged at once.
 _PLAUSIBLE_WITHIN, _PLAUSIBLE_IN_TROUBLE, _MOST_READINGS = 1.7, 4.0, 24
@@ -50,6 +52,7 @@ class WaitingChordJudge:
         self._positions = [*accumulate(map(len, passage.chords), initial=0)]
         self._readings = [_Reading()]
         self._judged = 0
+        self._in_trouble = False
         self._ends_s = playing_ends_s
 
     @property
@@ -72,7 +75,12 @@ class WaitingChordJudge:
             struck = frozenset(key.pitch for key in reading.keys) & self._pitches[reading.chord]
             cheapest.setdefault((reading.chord, struck), reading)
         readings = list(cheapest.values())[:_MOST_READINGS]
-        margin = _PLAUSIBLE_IN_TROUBLE if readings[0].cost > best.cost else _PLAUSIBLE_WITHIN
+        # A key that happens to fit, or to lie in a trill, does not end the trouble. A finished chord does.
+        went_on = readings[0].chord > best.chord and readings[0].cost <= best.cost
+        self._in_trouble = not went_on and (self._in_trouble or played.pitch not in self._pitches[best.chord])
+        margin = (
+            _PLAUSIBLE_IN_TROUBLE if self._in_trouble or readings[0].cost > best.cost else _PLAUSIBLE_WITHIN
+        )
         self._readings = [reading for reading in readings if reading.cost <= readings[0].cost + margin]
         if self._readings[0].chord == len(passage.chords):
             self._ends_s = (
@@ -119,14 +127,24 @@ class WaitingChordJudge:
         reach = _LONGEST_SKIP_WHEN_LOST if len(reading.keys) >= _KEYS_OF_THE_LOST else _LONGEST_SKIP
         for skipped, pitches in enumerate(self._pitches[reading.chord + 1 : reading.chord + 2 + reach]):
             if key.pitch in pitches:
-                repeats = not skipped and self._may_be_a_correction(reading, key)
                 cost = (
                     reading.cost
-                    + (_COST_OF_PLAYING_ON_TO_A_REPEAT if repeats else _COST_OF_PLAYING_ON)
+                    + (_COST_OF_PLAYING_ON if skipped else self._cost_of_leaving(reading, key))
                     + _COST_OF_SKIP * min(skipped, _LONGEST_SKIP + skipped / 20)
                 )
                 unjudged = (*reading.unjudged, reading.keys, *[()] * skipped)
                 yield self._with(_Reading(reading.chord + 1 + skipped, cost, (), unjudged), key)
+
+    def _cost_of_leaving(self, reading: _Reading, key: PlayedNote) -> float:
+        """An unfinished chord, for the next one."""
+        if self._may_be_a_correction(reading, key):
+            return _COST_OF_PLAYING_ON_FROM_A_SLIP
+        wanted, struck = self._pitches[reading.chord], {each.pitch for each in reading.keys}
+        if not struck or key.onset_s - reading.keys[-1].onset_s < _TOGETHER_S:
+            return _COST_OF_PLAYING_ON
+        if key.heard and struck < wanted and _hide(struck, wanted - struck):
+            return _COST_OF_AN_UNHEARD_KEY
+        return _COST_OF_PLAYING_ON_FROM_A_SLIP if len(struck) >= len(wanted) else _COST_OF_PLAYING_ON
 
     def _may_be_a_correction(self, reading: _Reading, key: PlayedNote) -> bool:
         wanted = self._pitches[reading.chord]
@@ -138,7 +156,9 @@ class WaitingChordJudge:
         down = {
             each.pitch for each in keys if max(each.end_s, each.onset_s + _LONGEST_SPREAD_S) >= key.onset_s
         }
-        if not wanted <= down:
+        # The microphone may never hear a key inside another's sound. A second try at the chord must do.
+        twice = {pitch for pitch in down & wanted if sum(each.pitch == pitch for each in keys) > 1}
+        if not (wanted <= down or (key.heard and twice == down and _hide(down, wanted - down))):
             return replace(reading, keys=keys)
         # One hand may reach the next chord a moment before the other has finished this one.
         following = self._pitches[reading.chord + 1] - wanted
@@ -198,3 +218,7 @@ class WaitingChordJudge:
     @staticmethod
     def _as_played(chord: list[Written], keys: dict[int, PlayedNote]) -> list[Finding]:
         return [review.attempted(note, note.pitch, keys[note.pitch].onset_s, False) for note in chord]
+
+
+def _hide(struck: set[int], unheard: set[int]) -> bool:
+    return all(any(pitch - other in HIDDEN_AT for other in struck) for pitch in unheard)

@@ -3,37 +3,84 @@
 from music_machine.judging.hearing import Hearing
 from music_machine.judging.review import Verdict
 
-_HARMONICS = (12, 19, 24, 28)
-_FAINT, _PLAIN, _SURE, _SURE_OF_A_HARMONIC = 0.03, 0.5, 0.8, 0.95
-_TOGETHER_S, _SOUGHT_WITHIN_S, _QUICK_S = 0.06, 0.15, 0.2
+HARMONICS = {12: 0.95, 19: 0.9, 24: 0.85, 28: 0.85}
+"""By semitones above a piano's key: the chance from which a note there is surely a key of its own."""
+HIDDEN_AT = (-12, 12, 19, 24)
+"""The semitones above a piano's key at which another may be lost in its sound."""
+ECHO_BUILDS_FOR_S = 0.35
+"""While it does, a note on a pipe swells and dips as if it were tongued again."""
+_FAINT, _MAY_COUNT, _TONGUED, _PLAIN, _SURE, _CERTAIN = 0.03, 0.08, 0.4, 0.5, 0.8, 0.95
+_SAME_ONSET_S, _TOGETHER_S, _SOUGHT_WITHIN_S, _BRIEF_S = 0.005, 0.06, 0.15, 0.2
+_ANSWERED_WITHIN_S, _TWO_NOTES_S = 0.45, 6.0
 
 
 def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
     """`due_s` is when a missed note was due, on the take's clock. A note missed in the open is no doubt."""
-    if verdict.pitch == "correct" or verdict.moved:
-        return False
+    if verdict.moved or not verdict.mistake:
+        return verdict.doubtful and not verdict.moved
     if verdict.played is None or verdict.onset_s is None:
         return _may_be_hidden(verdict.written or 0, due_s, hearing)
+    pitch, onset_s = verdict.played, verdict.onset_s
+    if verdict.pitch == "correct":
+        # A faint onset may not have been the stroke.
+        return verdict.out_of_time and 0 < hearing.chance_of(pitch, onset_s, _TOGETHER_S) < _PLAIN
     if not hearing.piano:
-        return False
-    chance = hearing.chance_of(verdict.played, verdict.onset_s, _TOGETHER_S)
-    harmonic = _shares_harmonics(verdict.played, verdict.onset_s, hearing)
-    return 0 < chance < (_SURE_OF_A_HARMONIC if harmonic else _SURE)
+        stray = verdict.written is None
+        return (stray or verdict.corrected) and _may_be_an_echo(pitch, onset_s, stray, hearing)
+    ghost = _may_be_a_ghost(pitch, onset_s, hearing)
+    if verdict.written is None:
+        return ghost or _follows_its_ghost(pitch, onset_s, hearing)
+    if verdict.corrected or not ghost:
+        return ghost
+    # For a wrong key to be misheard, the right one must have been hidden as well.
+    return hearing.chance_of(verdict.written, onset_s, _SOUGHT_WITHIN_S) >= _FAINT or (
+        _lies_in_another(pitch, onset_s, hearing) and _lies_in_another(verdict.written, onset_s, hearing)
+    )
 
 
 def _may_be_hidden(pitch: int, due_s: float, hearing: Hearing) -> bool:
     """It left a trace, or on a piano it lay in another note's harmonics or in a quick run."""
-    if hearing.chance_of(pitch, due_s, _SOUGHT_WITHIN_S) >= _FAINT:
-        return True
+    around = hearing.near(due_s, _SOUGHT_WITHIN_S)
+    traces = [trace for trace in around if trace.pitch == pitch and trace.chance >= _FAINT]
     if not hearing.piano:
+        # One that was taken back has another pitch after it, at the same onset.
+        return any(hearing.near(trace.onset_s, _SAME_ONSET_S)[-1].pitch == pitch for trace in traces)
+    quick = any(trace.chance >= _PLAIN and abs(trace.onset_s - due_s) > _TOGETHER_S for trace in around)
+    return bool(traces) or quick or _lies_in_another(pitch, due_s, hearing)
+
+
+def _may_be_an_echo(pitch: int, onset_s: float, stray: bool, hearing: Hearing) -> bool:
+    """On a pipe: a note that only seemed to be tongued twice, or a brief one before the right note."""
+    if not (chance := hearing.chance_of(pitch, onset_s, _TOGETHER_S)):
         return False
-    plain = (trace for trace in hearing.near(due_s, _QUICK_S) if trace.chance >= _PLAIN)
-    quick = any(abs(trace.onset_s - due_s) > _TOGETHER_S for trace in plain)
-    return quick or _shares_harmonics(pitch, due_s, hearing)
+    earlier = hearing.between(onset_s - _TWO_NOTES_S, onset_s - _TOGETHER_S)
+    tongued = [trace for trace in earlier if trace.chance >= _TONGUED]
+    if tongued and (last := tongued[-1]).pitch == pitch:
+        if onset_s - last.onset_s < ECHO_BUILDS_FOR_S:
+            return min(chance, last.chance) < _CERTAIN
+        before_last = [trace.pitch for trace in tongued if trace.onset_s < last.onset_s - _TOGETHER_S]
+        if before_last[-1:] == [pitch] and last.chance < _SURE:
+            return True
+    later = hearing.between(onset_s + _TOGETHER_S, onset_s + _BRIEF_S)
+    return chance < (_SURE if stray or any(trace.pitch != pitch for trace in later) else _PLAIN)
 
 
-def _shares_harmonics(pitch: int, at_s: float, hearing: Hearing) -> bool:
+def _may_be_a_ghost(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    plain = (trace for trace in hearing.near(onset_s, _TOGETHER_S) if trace.chance >= _PLAIN)
+    sure = max((HARMONICS.get(pitch - trace.pitch, _SURE) for trace in plain), default=_SURE)
+    return 0 < hearing.chance_of(pitch, onset_s, _TOGETHER_S) < sure
+
+
+def _follows_its_ghost(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    """The ghost was then taken for the written note, which left the real stroke over."""
     return any(
-        trace.chance >= _PLAIN and abs(pitch - trace.pitch) in _HARMONICS
+        trace.pitch == pitch and trace.chance >= _MAY_COUNT and _may_be_a_ghost(pitch, trace.onset_s, hearing)
+        for trace in hearing.between(onset_s - _ANSWERED_WITHIN_S, onset_s - _TOGETHER_S)
+    )
+
+
+def _lies_in_another(pitch: int, at_s: float, hearing: Hearing) -> bool:
+    return any(
+        trace.chance >= _PLAIN and pitch - trace.pitch in HIDDEN_AT
         for trace in hearing.near(at_s, _TOGETHER_S)
     )

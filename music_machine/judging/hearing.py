@@ -27,8 +27,11 @@ class Hearing:
         )
 
     def near(self, at_s: float, within_s: float) -> tuple[Trace, ...]:
-        first = bisect_left(self.traces, at_s - within_s, key=lambda trace: trace.onset_s)
-        return self.traces[first : bisect_right(self.traces, at_s + within_s, key=lambda t: t.onset_s)]
+        return self.between(at_s - within_s, at_s + within_s)
+
+    def between(self, from_s: float, until_s: float) -> tuple[Trace, ...]:
+        first = bisect_left(self.traces, from_s, key=lambda trace: trace.onset_s)
+        return self.traces[first : bisect_right(self.traces, until_s, key=lambda trace: trace.onset_s)]
 
     def chance_of(self, pitch: int, at_s: float, within_s: float = 0.01) -> float:
         """0 where there was no trace of it."""

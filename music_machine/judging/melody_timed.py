@@ -112,7 +112,7 @@ class TimedMelodyJudge:
         findings: list[Finding] = []
         for note in strays:
             inside = 0 <= note.onset_s < self._passage.length_s - SETTLING_S / 2
-            if not inside or not note.settled or note.resumes:
+            if not inside or not note.meant:
                 continue
             during_note = note.onset_s < self._last_judged_end_s
             # Coming back to the note after a stray one is the end of that slip, not another.

@@ -17,6 +17,7 @@ _COST_OF_TRY = (1.0, 0.15, 0.35)
 _COST_OF_PLAYING_ON = 1.2
 _COST_OF_FURTHER_SKIP = 0.25
 _COST_OF_PASSING = 0.3
+_COST_OF_AN_UNHEARD_REPEAT = 0.6
 _LONGEST_SKIP = 3
 # Just under the cost of a slip, so that clean playing leaves one reading and is judged at once.
 _PLAUSIBLE_WITHIN = 0.97
@@ -38,6 +39,7 @@ class WaitingMelodyJudge:
     def __init__(self, passage: Passage) -> None:
         self._notes = passage.notes
         self._readings = [_Reading()]
+        self._before_latest: list[_Reading] = []
         self._brief: list[PlayedNote] = []
         self._latest: PlayedNote | None = None
 
@@ -59,6 +61,9 @@ class WaitingMelodyJudge:
 
     def note_settled(self, played: PlayedNote) -> bool:
         """Returns whether it counted as an attempt."""
+        if played not in self._brief:
+            # It had seemed to end, and was read then.
+            return False
         index = self._brief.index(played)
         before, self._brief = self._brief[:index], self._brief[index + 1 :]
         self._read_brief(before, played.onset_s)
@@ -73,15 +78,25 @@ class WaitingMelodyJudge:
             self._read_brief(brief, math.inf)
         agreed = 0
         for verdicts in zip(*(reading.verdicts for reading in self._readings), strict=False):
-            sounding = (
-                self._latest and self._latest.end_s > now_s and verdicts[0].onset_s == self._latest.onset_s
+            latest = self._latest
+            may_change = (
+                latest
+                and (latest.end_s > now_s or latest.taken_back)
+                and verdicts[0].onset_s == latest.onset_s
             )
-            if sounding or len(set(verdicts)) > 1:
+            if may_change or len(set(verdicts)) > 1:
                 break
             agreed += 1
-        findings: list[Finding] = list(self._readings[0].verdicts[:agreed])
-        self._readings = [replace(reading, verdicts=reading.verdicts[agreed:]) for reading in self._readings]
-        return findings
+        decided = self._readings[0].verdicts[:agreed]
+        self._readings, self._before_latest = (
+            [
+                replace(each, verdicts=each.verdicts[agreed:])
+                for each in readings
+                if each.verdicts[:agreed] == decided
+            ]
+            for readings in (self._readings, self._before_latest)
+        )
+        return [*decided]
 
     def finish(self, gave_up: bool) -> list[Finding]:
         """With `gave_up` the playing has run out, and the notes that remain were missed."""
@@ -102,8 +117,12 @@ class WaitingMelodyJudge:
             self._read(note, doubt=0.0 if meant else 2 * _COST_OF_PASSING)
 
     def _read(self, played: PlayedNote, doubt: float = 0.0) -> None:
+        if played.taken_back:
+            return
+        if self._latest and self._latest.taken_back and self._before_latest:
+            self._readings = self._before_latest
         was_lost = self._readings[0].tries > 1
-        self._latest = played
+        self._latest, self._before_latest = played, self._readings
         cheapest: dict[tuple[int, bool], _Reading] = {}
         readings = [
             after
@@ -137,11 +156,17 @@ class WaitingMelodyJudge:
             )
         for skipped in range(1, _LONGEST_SKIP + 1):
             if self._expects_at(position + skipped, played):
+                unheard = played.heard and not reading.tries and self._are_repeats(position, skipped)
+                first_cost = _COST_OF_AN_UNHEARD_REPEAT if unheard else _COST_OF_PLAYING_ON
                 yield _Reading(
                     position + skipped + 1,
-                    cost + _COST_OF_PLAYING_ON + _COST_OF_FURTHER_SKIP * (skipped - 1),
+                    cost + first_cost + _COST_OF_FURTHER_SKIP * (skipped - 1),
                     (*self._passed_over(reading, skipped), self._verdict(position + skipped, played)),
                 )
+
+    def _are_repeats(self, first: int, count: int) -> bool:
+        """Of the note before them. A room's echo can fill the gap that the tongue makes."""
+        return first > 0 and len({note.pitch for note in self._notes[first - 1 : first + count]}) == 1
 
     def _expects_at(self, index: int, played: PlayedNote) -> bool:
         return index < len(self._notes) and self._notes[index].pitch == played.pitch

@@ -3,30 +3,48 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from music_machine.judging.chords_timed import correction_of
 from music_machine.judging.doubt import is_doubtful
 from music_machine.judging.hearing import Hearing
 from music_machine.judging.passage import Passage
-from music_machine.judging.review import Verdict
+from music_machine.judging.review import Finding, Verdict
 from music_machine.judging.settling import SETTLING_S, PlayedNote
 
+F = TypeVar("F", Verdict, Finding)
 
-def with_doubts(notes: Sequence[Verdict], passage: Passage, hearing: Hearing) -> list[Verdict]:
-    """A missed note was due as far from its written time as the nearest right note was from its own."""
-    lags_s = sorted(
-        (note.quarters, note.onset_s - passage.seconds_at(note.quarters))
-        for note in notes
-        if note.pitch == "correct" and note.onset_s is not None
+
+def with_doubts(findings: Sequence[F], passage: Passage, hearing: Hearing, timed: bool) -> list[F]:
+    """Marks the slips that may be the microphone's."""
+    struck = sorted(
+        (each.quarters, each.onset_s)
+        for each in findings
+        if isinstance(each, Verdict) and each.written is not None and each.onset_s is not None
     )
 
     def due_s(note: Verdict) -> float:
-        index = bisect_left(lags_s, (note.quarters,))
-        around = lags_s[max(0, index - 1) : index + 1]
-        _, lag_s = min(around, key=lambda each: abs(each[0] - note.quarters), default=(0.0, 0.0))
-        return passage.seconds_at(note.quarters) + lag_s
+        """By the notes around it. Where the music waits, it may have come at any time between them."""
+        index = bisect_left(struck, (note.quarters,))
+        around = struck[max(0, index - 1) : index + 1]
+        if not around:
+            return passage.seconds_at(note.quarters)
+        quarters, onset_s = min(around, key=lambda each: abs(each[0] - note.quarters))
+        if timed or quarters == note.quarters or len(around) < 2:
+            return onset_s + passage.seconds_at(note.quarters) - passage.seconds_at(quarters)
+        (before, from_s), (after, until_s) = around
+        between = hearing.between(from_s + SETTLING_S, until_s - SETTLING_S)
+        traces = [(trace.chance, trace.onset_s) for trace in between if trace.pitch == note.written]
+        return (
+            max(traces)[1]
+            if traces
+            else from_s + (until_s - from_s) * (note.quarters - before) / (after - before)
+        )
 
-    return [replace(note, doubtful=is_doubtful(note, due_s(note), hearing)) for note in notes]
+    return [
+        replace(each, doubtful=is_doubtful(each, due_s(each), hearing)) if isinstance(each, Verdict) else each
+        for each in findings
+    ]
 
 
 def with_corrections(notes: list[Verdict], passage: Passage, played: Sequence[PlayedNote]) -> list[Verdict]:

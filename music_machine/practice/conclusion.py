@@ -72,7 +72,7 @@ class TakeSoFar:
         if state.wind is None:
             notes = with_slight_marked(with_corrections(notes, passage, played) if in_step else notes)
         if hearing:
-            notes = with_doubts(notes, passage, hearing)
+            notes = with_doubts(notes, passage, hearing, in_step)
         # A microphone tells neither the loudness nor the length of a piano's notes, which die away.
         if state.wind or not hearing:
             pace = passage.tempo_multiplier / tempo

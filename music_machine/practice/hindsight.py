@@ -37,7 +37,7 @@ def read_again(
 ) -> Rereading | None:
     """None unless that explains the playing far better. The click still keeps the time, but for turns."""
     live = [finding for finding in findings if isinstance(finding, Verdict)]
-    meant = sum(note.settled and not note.resumes for note in played)
+    meant = sum(note.meant for note in played)
     # Chord by chord, a key in another octave is easily taken for the other hand's.
     displaced = timed and not wind and _bunched([v.pitch == "octave_wrong" for v in live], _FEWEST_MISFITS)
     if max(len(played), len(passage.notes)) > _MOST_NOTES or not (displaced or _was_lost(live, meant, timed)):
@@ -45,6 +45,7 @@ def read_again(
     notes = sorted(
         Struck(note.onset_s, min(note.end_s, now_s), note.pitch, max(1, round(127 * note.loudness)))
         for note in played
+        if not note.taken_back
     )
     whole = review_take(passage, Recording(tuple(notes)), wind)
     again = whole.notes

@@ -20,7 +20,7 @@ def playing_ends_s(passage: Passage, findings: Sequence[Finding], played: Sequen
     if not played or not _is_astray(findings):
         return -math.inf
     last, chords, notes = played[-1], passage.chords, passage.notes
-    meant = [note for note in played if note.settled and not note.resumes]
+    meant = [note for note in played if note.meant]
     pace = _pace_allowed(passage, findings, meant[: len(notes)])
     # Only one who plays on and on, with more notes than are written, is cut off.
     latest_s = math.inf

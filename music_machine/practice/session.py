@@ -10,17 +10,17 @@ from music_machine.events import Event, Judged, PlayheadMoved, PracticeEnded, Pr
 from music_machine.following.partner import Course
 from music_machine.haptics.cues import FixedCues
 from music_machine.haptics.policy import Policy
-from music_machine.instruments.messages import NoteOff, NoteOn, Sustain
+from music_machine.instruments.messages import NoteGoesOn, NoteHeard, NoteOff, NoteOn, Sustain
 from music_machine.instruments.take import Take
 from music_machine.judging.chords_timed import TimedChordJudge
 from music_machine.judging.chords_waiting import WaitingChordJudge
-from music_machine.judging.doubt import is_doubtful
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.melody_timed import TimedMelodyJudge
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, Review, Verdict
 from music_machine.judging.settling import NoteSettler
 from music_machine.judging.unknown_delay import LONGEST_DELAY_S, UnknownDelayJudge
+from music_machine.practice.amendments import with_doubts
 from music_machine.practice.conclusion import TakeSoFar
 from music_machine.practice.pacing import FixedPacing, FreePacing, Pacing
 from music_machine.practice.playing_along import PlayingAlong
@@ -31,6 +31,7 @@ from songs.score import DRUMS, Segment
 
 BARS_PER_EVALUATION = 4
 _ROUNDING_S = 1e-9
+_LATELY = 16
 _DUE_WITHIN_S, _ANSWERS_UP_TO_S = 0.25, 0.06
 
 RunSlow = Callable[[Callable[[], Review]], Review]
@@ -178,8 +179,13 @@ class Session:
         return due - {pitch} if answered else due
 
     def _hear(self, message: NoteOn | NoteOff, at_s: float) -> list[Event]:
-        if isinstance(message, NoteOn):
-            self._take.played.append(played := self._settler.begin(message.pitch, at_s, message.loudness))
+        if isinstance(message, NoteGoesOn):
+            self._settler.go_on(message.pitch)
+        elif isinstance(message, NoteOn):
+            played = self._settler.begin(
+                message.pitch, at_s, message.loudness, isinstance(message, NoteHeard)
+            )
+            self._take.played.append(played)
             self._pacing.note_began(played)
         else:
             self._settler.end(message.pitch, at_s)
@@ -220,7 +226,7 @@ class Session:
 
     def _record(self, findings: list[Finding]) -> list[Event]:
         findings = [self._take.dressed(finding, self._passage) for finding in findings]
-        if self._timed and any(finding.mistake for finding in findings):
+        if any(finding.mistake for finding in findings):
             findings = self._with_doubts(findings)
         self._take.findings += findings
         self._notes_judged += sum(isinstance(f, Verdict) and f.pitch != "extra" for f in findings)
@@ -229,13 +235,8 @@ class Session:
     def _with_doubts(self, findings: list[Finding]) -> list[Finding]:
         if not (hearing := self._note_filter.hearing(self._origin_s)):
             return findings
-        delay_s, passage = self._delay_s or 0.0, self._passage
-        return [
-            replace(each, doubtful=is_doubtful(each, passage.seconds_at(each.quarters) + delay_s, hearing))
-            if isinstance(each, Verdict)
-            else each
-            for each in findings
-        ]
+        lately = self._take.findings[-_LATELY:]
+        return with_doubts([*lately, *findings], self._passage_as_heard, hearing, self._timed)[len(lately) :]
 
     def _evaluation(self) -> list[Event]:
         if not 0 < self._notes_judged < len(self._passage.notes):

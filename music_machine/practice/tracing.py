@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from music_machine.following.follower import Follower
-from music_machine.instruments.messages import NoteOn
+from music_machine.instruments.messages import NoteGoesOn, NoteOn
 from music_machine.judging.heard_note_filter import HeardNoteFilter
 from music_machine.judging.passage import Passage
 from music_machine.listening.spectra import PIANO, RATE, Floats
@@ -41,7 +41,8 @@ def trace_sound(passage: Passage, sound: Iterable[Floats], wind: Wind | None) ->
     for number, block in enumerate(blocks, 1):
         samples, moved = samples + len(block), False
         for message in transcriber.hear(block):
-            if isinstance(note := note_filter.pass_on(message, follower.expected), NoteOn):
+            note = note_filter.pass_on(message, follower.expected)
+            if isinstance(note, NoteOn) and not isinstance(note, NoteGoesOn):
                 follower.hear(note.pitch, note.at_s)
                 moved = True
         if moved or number % _REPORT_EVERY == 0:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ from music_machine.machine import Machine
 from music_machine.whole_take.recording import read_recording
 from songs.hands import for_piano
 from songs.pitch import frequency_hz
-from tests.support import corpora
+from tests.support import corpora, listening
 from tests.support.lessons import Room
 from tests.support.probe import probe
 from tests.support.studio import RATE, jack_ports, live, wait_for
@@ -72,6 +74,16 @@ def test_a_learner_who_slips_and_plays_on_is_followed():
     state = piano(mode="free_adaptive")
     take = [note for note in clean(state.passage()) if note.pitch != 65]
     assert [kind for kind, *_ in Run(state, take).mistakes] == ["missed"]
+
+
+def test_the_waiting_score_keeps_up_with_a_real_pianist_who_plays_on_past_slips_beside_trills(recordings):
+    score = corpora.piano_score(recordings / f"{listening.BACH}.musicxml")
+    changed, _ = listening.with_changed_notes(score, 45, seed=1)
+    state = replace(piano(changed, mode="free_adaptive"), segment=score.segment(1, 7))
+    notes = read_recording(recordings / f"{listening.BACH}.mid").notes
+    run = Run(state, [Blown(note.pitch, note.onset_s, note.end_s) for note in notes if note.onset_s < 29])
+    marks = [event.finding for event in run.of(Judged)]
+    assert sum(mark.pitch == "correct" for mark in marks) > 0.9 * len(state.passage().notes)
 
 
 def test_a_short_keyboard_is_never_asked_for_what_it_lacks():

@@ -67,10 +67,11 @@ def mistuned(sound, notes, cents):
     return sound, [new._replace(pitch=old.pitch) for new, old in zip(moved, notes, strict=True)]
 
 
-def in_a_room(sound, notes, cents=30, seed=0):
-    """0.5 s of reverberation as strong as the direct sound, a laptop's band, noise at -25 dB, mistuning."""
+def in_a_room(sound, notes, cents=30, seed=0, reverberation_s=0.5):
+    """Reverberation as strong as the direct sound, a laptop's band, noise at -25 dB, and mistuning."""
     rng, (sound, notes) = np.random.default_rng(seed), faster(sound, notes, cents / 100)
-    tail = rng.standard_normal(RATE // 2) * 10 ** (-3 * np.arange(RATE // 2) / (RATE // 2))
+    length = round(reverberation_s * RATE)
+    tail = rng.standard_normal(length) * 10 ** (-3 * np.arange(length) / length)
     tail[:80] = 0
     tail /= np.linalg.norm(tail)
     tail[0] = 1
@@ -164,8 +165,9 @@ def with_changed_notes(score, count, seed=0):
     return replace(score, notes=tuple(notes)), [notes[place] for place in places]
 
 
-def share_reported(review, score, changed):
-    faulted = {(note.score_id, note.bar) for note in review.notes if note.pitch != "correct"}
+def share_reported(review, score, changed, doubted_too=True):
+    faults = (note for note in review.notes if note.pitch != "correct")
+    faulted = {(note.score_id, note.bar) for note in faults if doubted_too or not note.doubtful}
     return np.mean([(note.id, score.bar_at(note.start_quarters).number) in faulted for note in changed])
 
 

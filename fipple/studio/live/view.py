@@ -52,7 +52,8 @@ class View:
             case NoteOff():
                 self._send("lifted", pitch=event.pitch)
             case events.Judged(finding=finding):
-                self._send("judged", **marks_of((finding,))[0])
+                for mark in marks_of((finding,)):
+                    self._send("judged", **mark)
             case events.PlayheadMoved(position=position):
                 self._position = position
                 self._send("moved", position=position)
