@@ -2,7 +2,8 @@
 
 Each figure is the processor time of the whole command, less that of a tiny input. The commands run in this
 process, because the time to load Python's modules varies by more than a small input costs. The sizes take
-turns, and the least of each one's runs counts.
+turns, and the best of three rounds counts. A round runs the smaller sizes ten times, so that they meet as
+much of the computer's other work as the largest does.
 """
 
 import gc
@@ -14,6 +15,7 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import mido
 
@@ -27,7 +29,8 @@ from songs.song_folder import path_in
 PITCHES = dict(zip("CDEFGABc", (60, 62, 64, 65, 67, 69, 71, 72), strict=True))
 TICKS_IN_A_BEAT = 480
 LEAST_SIZE = 4
-RUNS = 5
+ROUNDS = 3
+RUNS_IN_A_ROUND = (10, 10, 1)
 
 
 def cost_s(home, arguments):
@@ -77,8 +80,16 @@ def costs_s(command, sizes):
         for size in sizes:
             (folder := Path(scratch) / str(size)).mkdir()
             jobs.append((folder / "home", command(folder, size)))
-        rounds = [[cost_s(*job) for job in jobs] for _ in range(1 + RUNS)]
-    return [min(costs) for costs in zip(*rounds[1:], strict=True)]
+        for job in jobs:
+            cost_s(*job)
+        rounds = [
+            [
+                fmean(cost_s(*job) for _ in range(runs))
+                for job, runs in zip(jobs, RUNS_IN_A_ROUND, strict=True)
+            ]
+            for _ in range(ROUNDS)
+        ]
+    return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
 if __name__ == "__main__":

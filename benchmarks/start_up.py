@@ -28,6 +28,8 @@ def main():
         virtual_screen("1600x1000", "-fbdir", folder) as screen,
     ):
         os.environ.update(jack | screen, FIPPLE_HOME=folder)
+        # An installed Fipple is not compiled afresh at each start.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
         def score_shown():
             with (Path(folder) / "Xvfb_screen0").open("rb") as pixels:
