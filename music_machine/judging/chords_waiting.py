@@ -17,7 +17,7 @@ from music_machine.judging.passage import Passage, Written
 from music_machine.judging.review import ON_TIME_S, Finding
 from music_machine.judging.settling import PlayedNote
 
-_LONGEST_SPREAD_S, _TOGETHER_S = 0.6, 0.08
+_LONGEST_SPREAD_S, _LONGEST_STROKE_S, _TOGETHER_S = 0.6, 0.1, 0.08
 _COST_OF_TRY, _COST_WITHIN_A_TRY = 0.7, 0.1
 _COST_OF_PLAYING_ON, _COST_OF_SKIP = 1.8, 0.6
 # Just over another try, so that the music waits until the notes that follow tell which it was.
@@ -76,7 +76,8 @@ class WaitingChordJudge:
             cheapest.setdefault((reading.chord, struck), reading)
         readings = list(cheapest.values())[:_MOST_READINGS]
         # A key that happens to fit, or to lie in a trill, does not end the trouble. A finished chord does.
-        went_on = readings[0].chord > best.chord and readings[0].cost <= best.cost
+        was_lost = len(best.keys) >= _KEYS_OF_THE_LOST
+        went_on = readings[0].chord > best.chord and readings[0].cost <= best.cost and not was_lost
         self._in_trouble = not went_on and (self._in_trouble or played.pitch not in self._pitches[best.chord])
         margin = (
             _PLAUSIBLE_IN_TROUBLE if self._in_trouble or readings[0].cost > best.cost else _PLAUSIBLE_WITHIN
@@ -116,9 +117,8 @@ class WaitingChordJudge:
         elif self._is_allowed(key.pitch, reading.chord):
             yield reading
         else:
-            together = reading.keys and key.onset_s - reading.keys[-1].onset_s < _TOGETHER_S
-            part_of_a_try = together and any(
-                each.pitch not in self._pitches[reading.chord] for each in reading.keys[-4:]
+            part_of_a_try = any(
+                each.pitch not in self._pitches[reading.chord] for each in _struck_with(key, reading.keys)
             )
             cost = reading.cost + (_COST_WITHIN_A_TRY if part_of_a_try else _COST_OF_TRY)
             yield replace(
@@ -218,6 +218,16 @@ class WaitingChordJudge:
     @staticmethod
     def _as_played(chord: list[Written], keys: dict[int, PlayedNote]) -> list[Finding]:
         return [review.attempted(note, note.pitch, keys[note.pitch].onset_s, False) for note in chord]
+
+
+def _struck_with(key: PlayedNote, before: Keys) -> list[PlayedNote]:
+    """Counted from each stroke's first key, or a quick run would be one long stroke."""
+    stroke: list[PlayedNote] = []
+    for each in (*before, key):
+        stroke = (
+            [*stroke, each] if stroke and each.onset_s - stroke[0].onset_s < _LONGEST_STROKE_S else [each]
+        )
+    return stroke[:-1]
 
 
 def _hide(struck: set[int], unheard: set[int]) -> bool:
