@@ -67,7 +67,8 @@ class WaitingMelodyJudge:
         index = self._brief.index(played)
         before, self._brief = self._brief[:index], self._brief[index + 1 :]
         self._read_brief(before, played.onset_s)
-        if played.resumes and not self._expects_at(self.position, played):
+        only_misheard = played.heard and all(note.taken_back for note in before)
+        if played.resumes and not only_misheard and not self._expects_at(self.position, played):
             return False
         self._read(played)
         return True

@@ -41,8 +41,18 @@ def with_doubts(findings: Sequence[F], passage: Passage, hearing: Hearing, timed
             else from_s + (until_s - from_s) * (note.quarters - before) / (after - before)
         )
 
+    def is_a_repeat(note: Verdict) -> bool:
+        """With no clock, nothing tells where on a pipe to look for the tongue."""
+        if timed or hearing.piano or note.pitch != "missed":
+            return False
+        index = bisect_left(passage.notes, note.quarters, key=lambda written: written.quarters)
+        played_on = 0 < bisect_left(struck, (note.quarters,)) < len(struck)
+        return played_on and index > 0 and passage.notes[index - 1].pitch == note.written
+
     return [
-        replace(each, doubtful=is_doubtful(each, due_s(each), hearing)) if isinstance(each, Verdict) else each
+        replace(each, doubtful=is_a_repeat(each) or is_doubtful(each, due_s(each), hearing))
+        if isinstance(each, Verdict)
+        else each
         for each in findings
     ]
 

@@ -78,12 +78,15 @@ def test_a_learner_who_slips_and_plays_on_is_followed():
 
 def test_the_waiting_score_keeps_up_with_a_real_pianist_who_plays_on_past_slips_beside_trills(recordings):
     score = corpora.piano_score(recordings / f"{listening.BACH}.musicxml")
-    changed, _ = listening.with_changed_notes(score, 45, seed=1)
+    changed, slips = listening.with_changed_notes(score, 45, seed=1)
     state = replace(piano(changed, mode="free_adaptive"), segment=score.segment(1, 7))
     notes = read_recording(recordings / f"{listening.BACH}.mid").notes
     run = Run(state, [Blown(note.pitch, note.onset_s, note.end_s) for note in notes if note.onset_s < 29])
     marks = [event.finding for event in run.of(Judged)]
-    assert sum(mark.pitch == "correct" for mark in marks) > 0.9 * len(state.passage().notes)
+    written = state.passage().notes
+    planted = sum(note.start_quarters <= written[-1].quarters for note in slips)
+    assert sum(mark.written is not None for mark in marks) == len(written)
+    assert sum(mark.written is not None and not mark.right for mark in marks) <= planted + 3
 
 
 def test_a_short_keyboard_is_never_asked_for_what_it_lacks():

@@ -111,6 +111,15 @@ def test_a_repeat_that_was_not_heard_is_shown_and_told_as_that_and_moves_no_glov
     assert "1 note in bar 1 could not be heard clearly" in describe(take.review)
 
 
+def test_with_no_clock_a_repeat_that_left_no_trace_is_not_blamed_either():
+    assert [each.doubtful for each in repeated("free_adaptive", 0).review.notes] == [
+        False,
+        True,
+        False,
+        False,
+    ]
+
+
 def test_the_waiting_score_follows_at_once_past_a_repeat_that_was_not_heard():
     assert repeated("free_adaptive", 0.05).places == [1, 3, 4]
 
