@@ -29,7 +29,8 @@ SLIPS = (-2, -1, 1, 2, -2, -1, 1, 2, -3, 4, 12)
 ONE_SLIP_IN = {"alto_recorder": 6, "piano": 8}
 REVERBERATIONS_S = (0.3, 0.5, 0.7)
 TRY_S = 0.7
-FIRST_OTHER_TUNE, SECOND_HALF_BAR = 39, 18
+FIRST_UNTUNED_TUNE = {"fixed": 27, "free": 39}
+SECOND_HALF_BAR = 18
 
 
 def synthesised(notes):
@@ -175,8 +176,8 @@ def recorder():
 
 
 def other_tunes():
-    entries = [entry for entry in in_book_order()[FIRST_OTHER_TUNE:] if not is_for_piano(entry)][:TUNES]
-    for timing in MODES:
+    for timing, first in FIRST_UNTUNED_TUNE.items():
+        entries = in_book_order()[first : first + TUNES]
         tally = practised("alto_recorder", openings("alto_recorder", entries), timing, other_room, 5000)
         tally.report(f"Recorder, other tunes and rooms, {timing}")
 
