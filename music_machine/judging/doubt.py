@@ -1,6 +1,6 @@
 """Which slips may be the microphone's rather than the player's."""
 
-from music_machine.judging.hearing import Hearing
+from music_machine.judging.hearing import Hearing, Trace
 from music_machine.judging.review import Verdict
 
 HARMONICS = {12: 0.95, 19: 0.9, 24: 0.85, 28: 0.85}
@@ -22,8 +22,7 @@ def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
         return _may_be_hidden(verdict.written or 0, due_s, hearing)
     pitch, onset_s = verdict.played, verdict.onset_s
     if verdict.pitch == "correct":
-        # A faint onset may not have been the stroke.
-        return verdict.out_of_time and 0 < hearing.chance_of(pitch, onset_s, _TOGETHER_S) < _PLAIN
+        return verdict.out_of_time and _may_be_mistimed(pitch, onset_s, hearing)
     if not hearing.piano:
         stray = verdict.written is None
         return (stray or verdict.corrected) and _may_be_an_echo(pitch, onset_s, stray, hearing)
@@ -49,12 +48,23 @@ def _may_be_hidden(pitch: int, due_s: float, hearing: Hearing) -> bool:
     return bool(traces) or quick or _lies_in_another(pitch, due_s, hearing)
 
 
+def _may_be_mistimed(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    """A faint onset may not be the stroke. A pipe's repeat may only show as it swells out of the echo."""
+    chance, before = hearing.chance_of(pitch, onset_s, _TOGETHER_S), _tongued_before(onset_s, hearing)
+    repeats = not hearing.piano and bool(before) and before[-1].pitch == pitch
+    return 0 < chance < _PLAIN or (repeats and 0 < chance <= _SURE)
+
+
+def _tongued_before(onset_s: float, hearing: Hearing) -> list[Trace]:
+    earlier = hearing.between(onset_s - _TWO_NOTES_S, onset_s - _TOGETHER_S)
+    return [trace for trace in earlier if trace.chance >= _TONGUED]
+
+
 def _may_be_an_echo(pitch: int, onset_s: float, stray: bool, hearing: Hearing) -> bool:
     """On a pipe: a note that only seemed to be tongued twice, or a brief one before the right note."""
     if not (chance := hearing.chance_of(pitch, onset_s, _TOGETHER_S)):
         return False
-    earlier = hearing.between(onset_s - _TWO_NOTES_S, onset_s - _TOGETHER_S)
-    tongued = [trace for trace in earlier if trace.chance >= _TONGUED]
+    tongued = _tongued_before(onset_s, hearing)
     if tongued and (last := tongued[-1]).pitch == pitch:
         if onset_s - last.onset_s < ECHO_BUILDS_FOR_S:
             return min(chance, last.chance) < _CERTAIN

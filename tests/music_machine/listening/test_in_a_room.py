@@ -111,6 +111,14 @@ def test_a_repeat_that_was_not_heard_is_shown_and_told_as_that_and_moves_no_glov
     assert "1 note in bar 1 could not be heard clearly" in describe(take.review)
 
 
+@pytest.mark.parametrize(("chance", "slips"), [(0.8, []), (0.95, [(60, 60)])])
+def test_a_repeat_is_late_only_if_its_tongue_was_plain(chance, slips):
+    take = practise(
+        PIPE, "C C E G|", "off", in_a_row(0, 60), note(1.25, 1.95, 60, chance), in_a_row(2, 64, 67)
+    )
+    assert take.blamed == slips
+
+
 def test_with_no_clock_a_repeat_that_left_no_trace_is_not_blamed_either():
     assert [each.doubtful for each in repeated("free_adaptive", 0).review.notes] == [
         False,
