@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.voice.rig import in_ms
 from manager.voice.hearing import words
 from manager.voice.speaking.piper import DEFAULT_VOICE
-from tests.support.acoustics import at_level, joined, speech_clips, trimmed
+from tests.support.acoustics import at_level, joined, read, speech_clips, trimmed
 from tests.support.studio import RATE, running, wait_for
 
 WHOLE = (
@@ -56,7 +56,8 @@ REPLIES = (
 def turns(learner, data):
     read_aloud = [at_level(trimmed(clip)) for clip, said in speech_clips(data) if " " in said]
     paused = [joined(learner(first), pause_s, learner(second)) for first, pause_s, second in PAUSED]
-    sounds = [*map(learner, WHOLE), *paused, *read_aloud]
+    orders = [at_level(trimmed(read(path))) for path in sorted((data / "speech-orders").glob("*.wav"))]
+    sounds = [*map(learner, WHOLE), *paused, *read_aloud, *orders]
     return [sounds[index] for index in np.random.default_rng(0).permutation(len(sounds))]
 
 
