@@ -11,7 +11,6 @@ from fipple.settings import environment
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.hearing.turns import Situation
 from manager.voice.speaking.piper import DEFAULT_VOICE, PiperVoice
-from songs.finding import titles_to_expect
 from songs.library import Library
 from tests.conftest import SHARED_DATA
 from tests.support import acoustics
@@ -30,7 +29,7 @@ GAP_S = 3
 def main():
     with tempfile.TemporaryDirectory() as folder:
         transcriber = load_transcriber(environment.variable("FIPPLE_WHISPER"), Path(folder), print, print)
-        situation = Situation(titles=tuple(titles_to_expect(Library(Path(folder)))))
+        situation = Situation(titles=Library(Path(folder)).titles)
     speak, clips = acoustics.spoken_by(PiperVoice(DEFAULT_VOICE, print)), acoustics.speech_clips(SHARED_DATA)
     teacher = np.resize(joined(*(part for reply in REPLIES for part in (speak(reply), 0.3))), 600 * RATE)
     learner = joined(GREETING_S + 2, *(part for clip, _ in clips for part in (at_level(clip), GAP_S)))

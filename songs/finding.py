@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from songs.built_in import in_book_order
 from songs.entry import Entry
 from songs.errors import BadInput
 from songs.library import Library
@@ -26,7 +25,6 @@ _WORDS_FOR_INSTRUMENT = {
     **{name: plain(name) for name in sorted(WINDS, key=len, reverse=True)},
 }
 _FILLERS = re.compile(r"\b(?:an?|the|some|something|any|all|for|on|by|of|songs?|tunes?|pieces?|music)\b")
-_IMPORTS_TO_EXPECT = 2
 
 
 @dataclass(frozen=True)
@@ -85,13 +83,6 @@ def to_offer(entries: Sequence[Entry], instrument: str) -> list[Entry]:
     """Those that suit a player. A pianist gets the piano pieces, and then the tunes, which need one hand."""
     own = Wanted(instrument=instrument).among(entries)
     return own + [entry for entry in entries if instrument == "piano" and not entry.is_for_piano]
-
-
-def titles_to_expect(library: Library) -> list[str]:
-    """Those that a learner is likeliest to say come first. The books begin with the best known."""
-    imported = [entry.title for entry in library.entries if not entry.built_in]
-    built_in = [entry.title for entry in in_book_order()]
-    return [*imported[:_IMPORTS_TO_EXPECT], *built_in, *imported[_IMPORTS_TO_EXPECT:]]
 
 
 def _has(pattern: str, words: str) -> bool:

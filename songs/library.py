@@ -51,6 +51,10 @@ class Library:
         return [*kept, *self._borrowed.values()]
 
     @property
+    def titles(self) -> tuple[str, ...]:
+        return tuple(entry.title for entry in self.entries)
+
+    @property
     def problems(self) -> list[str]:
         """One line for each stored song that cannot be opened."""
         return [str(found) for found in self._scan() if isinstance(found, BadInput)]

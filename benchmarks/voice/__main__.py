@@ -8,7 +8,6 @@ from benchmarks.voice.rig import GREETING, Rig, ScriptedModel, with_fipple
 from fipple.home.songs import open_library
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
-from songs.finding import titles_to_expect
 from tests.conftest import SHARED_DATA
 from tests.support.acoustics import LEARNER_VOICE, Acoustics, speech_clips, spoken_by
 from tests.support.loopback import loopback
@@ -35,7 +34,7 @@ def measure(rig, parts, share, pipecat, whisper):
         # Pipecat has no echo canceller of its own, so it gets headphones. It goes first, because the stage
         # lowers the priority of this process, which it would inherit.
         rig.room.set_response(Acoustics(gain=0).response())
-        titles = titles_to_expect(open_library())
+        titles = open_library().titles
         peer_s = answers.measure_pipecat(rig, turns, pipecat, whisper, titles)
         rig.room.set_response(Acoustics().response())
         rig.model.will_say(GREETING)

@@ -18,7 +18,6 @@ from music_machine.instruments.midi_decoder import PEDAL_CONTROLLERS
 from music_machine.robot.performer import RobotSettings
 from songs.errors import BadInput
 from songs.files import make_folder
-from songs.finding import titles_to_expect
 from songs.library import Library
 
 _CONTROLLERS = range(120)
@@ -30,7 +29,7 @@ def read_voice_settings(
     situation = Situation(
         addressing=listen or environment.choice("FIPPLE_LISTEN", ADDRESSINGS),
         name=_teacher_name(),
-        titles=tuple(titles_to_expect(library)),
+        titles=library.titles,
         frees_gloves=environment.choice("FIPPLE_SPEECH_FREES_GLOVES", ("yes", "no")) == "yes",
     )
     voice = environment.variable("FIPPLE_VOICE") or DEFAULT_VOICE

@@ -7,8 +7,9 @@ import numpy as np
 import prompts
 from fipple import terminal
 from manager.voice.hearing.detector import FRAME, VoiceDetector
+from manager.voice.hearing.priming import Priming, transcribe
 from manager.voice.hearing.transcriber import Transcriber, load_transcriber
-from manager.voice.hearing.words import prompt_for, spoken_text
+from manager.voice.hearing.words import spoken_text
 from manager.voice.speaking.speaker import Synthesise, Synthesised
 from manager.voice.speaking.synthesiser import Synthesiser
 from manager.voice.wire import VoiceSettings
@@ -27,14 +28,13 @@ def _synthesiser(settings: VoiceSettings) -> Synthesiser:
     return Synthesiser(settings.voice, settings.endpoint, terminal.Progress().show, _tell)
 
 
-def words_in(speech: Samples, settings: VoiceSettings, titles: list[str]) -> str:
+def words_in(speech: Samples, settings: VoiceSettings, titles: tuple[str, ...]) -> str:
     detector, frames = VoiceDetector(), np.reshape(speech[: len(speech) // FRAME * FRAME], (-1, FRAME))
     if (chance := max(map(detector.chance, frames), default=0.0)) < 0.2:
         return ""
     prompts.replace_with(dict(settings.own_prompts))
-    return spoken_text(
-        _transcriber(settings).transcribe(speech, prompt_for(settings.situation.name, titles)), chance
-    )
+    priming = Priming(settings.situation.name, titles=titles)
+    return spoken_text(transcribe(_transcriber(settings), speech, priming), chance)
 
 
 def voiced(text: str, settings: VoiceSettings) -> Synthesised | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from manager.dialogue.floor import Voice
 from manager.voice.handover import hand_over
 from manager.voice.hearing.listener import SpeechListener
+from manager.voice.hearing.priming import transcribe
 from manager.voice.hearing.recordings import MicrophoneFile
 from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.hearing.turns import Output, Situation, Transcribe, Turn
@@ -25,7 +26,7 @@ def listener_that_waits_for(
 ) -> SpeechListener:
     def route(output: Output) -> None:
         if isinstance(output, Transcribe):
-            transcript = transcriber.transcribe(output.speech, output.prompt)
+            transcript = transcribe(transcriber, output.speech, output.priming)
             for more in listener.turns.transcribed(output.number, transcript):
                 route(more)
         else:

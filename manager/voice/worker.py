@@ -6,6 +6,7 @@ from queue import SimpleQueue
 
 from manager.voice.heap import give_back_free_memory
 from manager.voice.hearing.listener import SpeechListener
+from manager.voice.hearing.priming import transcribe
 from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
 from manager.voice.hearing.turns import Output, Situation, Transcribe
 from manager.voice.speaking.predictor import SynthesisTime
@@ -114,7 +115,7 @@ class Worker:
             order = self._to_transcriber.get()
             # A newer order means that the learner went on speaking.
             if self._to_transcriber.empty():
-                self._to_listener.put((order.number, transcriber.transcribe(order.speech, order.prompt)))
+                self._to_listener.put((order.number, transcribe(transcriber, order.speech, order.priming)))
 
     def _load_transcriber(self) -> Transcriber | None:
         settings = self._settings

@@ -121,7 +121,7 @@ class Workshop:
             encoder.shared.load_in_background()
         self._calls = CallQueue(self.dispatcher, inbox.post if machine.real_time else None)
         called = teaching.called if teaching else Teaching.called
-        rule = ComfortRule(lambda: [entry.title for entry in library.entries], called, attendee.has_gloves)
+        rule = ComfortRule(lambda: library.titles, called, attendee.has_gloves)
         self._comfort = ComfortKeeper(rule, machine, self._remember_comfort)
         self.consent = ConsentKeeper(
             machine,

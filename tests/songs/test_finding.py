@@ -5,7 +5,7 @@ import pytest
 from songs import stored
 from songs.entry import entry_of
 from songs.errors import BadInput
-from songs.finding import OCCASIONS, Wanted, matching, titles_to_expect, to_offer, wanted_in
+from songs.finding import OCCASIONS, Wanted, matching, to_offer, wanted_in
 from songs.library import Library
 from songs.song_folder import entry_in
 from tests.support.takes import tune
@@ -70,11 +70,6 @@ def test_only_a_pianist_is_offered_piano_pieces(library):
 def test_an_unknown_filter_is_refused_with_the_choices(fields):
     with pytest.raises(BadInput, match="Choose from"):
         Wanted(**fields)
-
-
-def test_speech_expects_an_import_and_the_best_known_tunes(library):
-    library.add(replace(tune("c4|"), title="Zoë's Waltz"))
-    assert {"Zoë's Waltz", "Londonderry Air", "Happy Birthday"} <= {*titles_to_expect(library)[:30]}
 
 
 @pytest.mark.parametrize(

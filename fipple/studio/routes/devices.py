@@ -16,7 +16,6 @@ from fipple.studio.forms import Form
 from fipple.studio.uploads import allow_body
 from music_machine.audio.echo_path import RATE
 from music_machine.audio.voices import Samples
-from songs.finding import titles_to_expect
 
 router = APIRouter()
 Rate = Annotated[int, Query(ge=8000, le=192_000)]
@@ -63,7 +62,5 @@ async def words(rate: Rate, request: Request, session: SignedIn, studio: Shared)
     heard = await sound_in(request, rate)
     if not await asyncio.to_thread(studio.accounts.learner(session.account).spend, "speech", 1, _TURNS_A_DAY):
         raise HTTPException(429, "That is enough talking for today. Type instead.")
-    titles = await asyncio.to_thread(
-        lambda: titles_to_expect(library_of(session.account.name, studio.library))
-    )
+    titles = await asyncio.to_thread(lambda: library_of(session.account.name, studio.library).titles)
     return await studio.talker.run(speech.words_in, heard, studio.voice, titles)

@@ -5,19 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from manager.dialogue.actions import VoiceBegan
-from manager.voice.hearing.detector import FRAME, RATE, VoiceDetector
+from manager.voice.hearing.detector import FRAME, RATE
 from manager.voice.hearing.echo import EchoCanceller
+from manager.voice.hearing.onset import OnsetFinder, Stages
 from manager.voice.hearing.turns import Frame, Output, Situation, Transcribe, TurnTaker
 from music_machine.audio.echo_path import BLOCK, power
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Captured
-from music_machine.audio.voices import Samples
 
-# While the teacher speaks, what is this far below all that the microphone hears is left over from the echo.
-_RESIDUE = 10 ** (-18 / 10)
-# After a dropout the echo is subtracted in the wrong place, and what is left mirrors it. A voice does not.
-_MISSED_ECHO = -0.3
-_FRAMES_DISTRUSTED = 3
 # The teacher falls silent at a voice, so its own echo soon ends too.
 _LONGEST_LEAK_S, _LEAKED = 1.1, 0.08
 
@@ -32,9 +27,8 @@ class SpeechListener:
         self._report = report
         self._intake = Intake()
         self._echo = EchoCanceller()
-        self._detector = VoiceDetector()
+        self._onsets = OnsetFinder()
         self._pending = np.zeros((3, 0), np.float32)
-        self._distrusted_frames = 0
         self._began_s = 0.0
 
     def hear(self, captured: Captured) -> None:
@@ -44,13 +38,13 @@ class SpeechListener:
             )
             if self._pending.shape[1] < FRAME:
                 continue
-            (raw, subtracted, cleaned), self._pending = self._pending[:, :FRAME], self._pending[:, FRAME:]
-            chance = self._detector.chance(cleaned)
-            if (self._may_be_the_teacher(raw, subtracted, cleaned) or self.deaf) and self.turns.idle:
-                chance = 0.0
-            self.loudness = power(cleaned) ** 0.5
+            sound, self._pending = Stages(*self._pending[:, :FRAME]), self._pending[:, FRAME:]
+            audible = self._echo.teacher_audible
+            chance, may_begin = self._onsets.judge(sound, audible)
+            may_begin &= not (self.deaf or self._echo.learning)
+            self.loudness = power(sound.cleaned) ** 0.5
             end_s = at_s + (BLOCK - self._pending.shape[1]) / RATE
-            for output in self.turns.hear(Frame(end_s, cleaned, chance, self._echo.teacher_audible)):
+            for output in self.turns.hear(Frame(end_s, sound.cleaned, chance, may_begin, audible)):
                 self._look_for_a_leak(output, end_s)
                 self._report(output)
 
@@ -64,12 +58,3 @@ class SpeechListener:
         ):
             self.turns.is_own_voice(output.number)
             self._echo.relearn()
-
-    def _may_be_the_teacher(self, raw: Samples, subtracted: Samples, cleaned: Samples) -> bool:
-        echo = raw - subtracted
-        missed = echo @ subtracted < _MISSED_ECHO * np.linalg.norm(echo) * np.linalg.norm(subtracted)
-        self._distrusted_frames = _FRAMES_DISTRUSTED if missed else max(0, self._distrusted_frames - 1)
-        is_residue = power(cleaned) < _RESIDUE * power(raw)
-        return self._echo.teacher_audible and (
-            is_residue or self._distrusted_frames > 0 or self._echo.learning
-        )

@@ -18,7 +18,7 @@ from songs.errors import BadInput
 
 _THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 _WINDOW = 30 * RATE
-_SILENCE_ENCODED = 5 * RATE
+_SILENCE_ENCODED = 3 * RATE // 2
 _MOST_PROMPT_TOKENS = 200
 
 
@@ -35,7 +35,7 @@ class Transcriber:
 
     Whisper always encodes 30 seconds, most of it silence, and that is most of its work.
 
-    Here only the speech and a few seconds more are encoded, and silence that was encoded once fills the rest.
+    Here only the speech and a little more are encoded, and silence that was encoded once fills the rest.
     Without that filling, Whisper often repeats itself; with it, seldom.
     """
 

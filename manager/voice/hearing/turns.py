@@ -1,5 +1,6 @@
 """When a turn begins and when it ends. Frames, transcripts and the talk button go in; it does no I/O."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,18 +12,23 @@ from manager.comfort.discomfort import is_discomfort
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import words
 from manager.voice.hearing.detector import FRAME_S
+from manager.voice.hearing.intonation import ends_level
+from manager.voice.hearing.patience import PATIENCE_S, ending
+from manager.voice.hearing.priming import Priming
 from manager.voice.hearing.transcriber import Transcript
 from music_machine.audio.voices import Samples
 
 Addressing = Literal["any", "name", "push", "off"]
 ADDRESSINGS: tuple[Addressing, ...] = get_args(Addressing)
 
-_BEGINS_ABOVE, _GOES_ON_ABOVE = 0.3, 0.25
+_VOICED_ABOVE, _FADING_BELOW = 0.25, 0.5
 _FEWEST_VOICED_FRAMES = 2
 _FRAMES_BEFORE = 14
-_TRANSCRIBE_AFTER_S = 0.125
+# The detector takes a moment to grow sure of a voice that it has suspected.
+_SHORTEST_UTTERANCE_S = 0.25
+_WORTH_SETTLING_S, _BETWEEN_WORDS_S = 3.0, 0.12
+_PAUSES_MAY_GROW = 1.3
 _DISMISS_AFTER_S = 0.35
-_OVER_AFTER_S = {"finished": 0.9, "doubtful": 1.4, "unfinished": 2.2}
 _LONGEST_TURN_S = 25.0
 
 
@@ -48,6 +54,7 @@ class Frame:
     end_s: float
     samples: Samples
     voice_chance: float
+    may_begin_a_turn: bool
     teacher_audible: bool = False
 
 
@@ -55,7 +62,7 @@ class Frame:
 class Transcribe:
     number: int
     speech: Samples
-    prompt: str
+    priming: Priming
 
 
 @dataclass(frozen=True)
@@ -68,24 +75,42 @@ class Turn:
 Output = VoiceBegan | VoiceDismissed | Draft | Turn | Transcribe
 
 
+@dataclass(frozen=True)
+class _Asked:
+    """The stretch of an utterance that a transcript will be of."""
+
+    until_s: float
+    settled_before: str
+
+
 @dataclass
 class _Utterance:
     frames: list[Frame]
+    began_s: float
     voiced_until_s: float
     in_take: bool
     pushed: bool = False
-    asked_until_s: dict[int, float] = field(default_factory=dict)
+    asked: dict[int, _Asked] = field(default_factory=dict)
     awaited: int | None = None
     text: str | None = None
     """The transcript of all that has been said; None until there is one."""
+    patience_s: float = 0.0
+    longest_pause_s: float = 0.0
     draft: str = ""
-    speech: Samples = field(default_factory=lambda: np.zeros(0, np.float32))
+    settled: str = ""
+    """The words up to `settled_until_s`, which are not transcribed again."""
+    settled_until_s: float = -math.inf
+    unsettled: tuple[float, str] | None = None
+    """The end and the words of the latest transcript."""
+
+    def speech(self, since_s: float = -math.inf) -> Samples:
+        return np.concatenate([frame.samples for frame in self.frames if frame.end_s >= since_s])
 
 
 class TurnTaker:
     """Decides when a learner's turn begins and ends, and whether it was meant for the teacher.
 
-    A transcript is asked for at every pause, so that it is ready by the time that the turn is over.
+    A transcript is asked for at every gap in the voice, so that it is ready before the turn is over.
     """
 
     def __init__(self, situation: Situation) -> None:
@@ -111,19 +136,16 @@ class TurnTaker:
             self._recent.append(frame)
             return self._begin(pushed)
         utterance.pushed |= pushed
-        voiced = pushed if utterance.pushed else frame.voice_chance > _GOES_ON_ABOVE
+        voiced = pushed if utterance.pushed else _is_voiced(frame, utterance.frames[-1])
         too_long = len(utterance.frames) * FRAME_S >= _LONGEST_TURN_S
         if not too_long:
             utterance.frames.append(frame)
             if voiced:
+                utterance.longest_pause_s = max(utterance.longest_pause_s, self._quiet_s(utterance))
                 utterance.voiced_until_s, utterance.awaited, utterance.text = frame.end_s, None, None
-        if utterance.awaited is None and (too_long or self._quiet_s(utterance) >= _TRANSCRIBE_AFTER_S):
-            utterance.awaited = next(self._numbers)
-            utterance.asked_until_s[utterance.awaited] = frame.end_s
-            utterance.speech = np.concatenate([frame.samples for frame in utterance.frames])
-            situation = self.situation
-            prompt = words.prompt_for(situation.name, (situation.song, *situation.titles), situation.may_hurt)
-            return [Transcribe(utterance.awaited, utterance.speech, prompt)]
+        pauses = not voiced and frame.end_s - utterance.began_s >= _SHORTEST_UTTERANCE_S
+        if utterance.awaited is None and (too_long or pauses):
+            return [self._ask(utterance)]
         return self._end_if_due(utterance)
 
     def is_own_voice(self, number: int) -> None:
@@ -132,37 +154,58 @@ class TurnTaker:
 
     def transcribed(self, number: int, transcript: Transcript) -> list[Output]:
         utterance = self._utterance
-        if not utterance or number not in utterance.asked_until_s:
+        if not utterance or not (asked := utterance.asked.get(number)):
             return []
+        chance = max(frame.voice_chance for frame in utterance.frames)
+        text = words.joined(asked.settled_before, words.spoken_text(transcript, chance))
+        utterance.unsettled = (asked.until_s, text)
         if number != utterance.awaited:
-            self._forget_count(utterance, utterance.asked_until_s[number], transcript.text)
             return []
-        utterance.text = self._meant_for_teacher(utterance, transcript) or utterance.draft
+        utterance.text = self._meant_for_teacher(utterance, text) or utterance.draft
+        utterance.patience_s = self._patience_s(utterance, utterance.text)
         is_new, utterance.draft = utterance.text != utterance.draft, utterance.text
         drafts = [Draft(utterance.text)] if is_new else []
         return [*drafts, *self._end_if_due(utterance)]
 
     def _begin(self, pushed: bool) -> list[Output]:
-        situation, voiced = self.situation, self._recent[-1].voice_chance > _BEGINS_ABOVE
-        if not (pushed or (voiced and situation.addressing in ("any", "name"))):
+        situation, now_s = self.situation, self._now_s
+        if not (pushed or (self._recent[-1].may_begin_a_turn and situation.addressing in ("any", "name"))):
             return []
-        self._utterance = _Utterance(list(self._recent), self._now_s, situation.practising, pushed)
+        self._utterance = _Utterance(list(self._recent), now_s, now_s, situation.practising, pushed)
         self._recent.clear()
         return [VoiceBegan(pushed or situation.addressing == "any", situation.frees_gloves)]
 
-    def _forget_count(self, utterance: _Utterance, until_s: float, text: str) -> None:
-        """A count that goes on and on would otherwise make the "stop" after it slow to transcribe."""
-        if (
-            utterance.in_take
-            and not (utterance.draft or utterance.pushed)
-            and words.is_counting(text, self.situation.name)
-        ):
-            utterance.frames = [frame for frame in utterance.frames if frame.end_s >= until_s]
+    def _ask(self, utterance: _Utterance) -> Transcribe:
+        situation, number = self.situation, next(self._numbers)
+        if utterance.unsettled:
+            self._settle(utterance, *utterance.unsettled)
+        utterance.awaited, utterance.unsettled = number, None
+        utterance.asked[number] = _Asked(utterance.frames[-1].end_s, utterance.settled)
+        priming = Priming(
+            situation.name, situation.song, situation.titles, situation.may_hurt, utterance.settled
+        )
+        return Transcribe(number, utterance.speech(utterance.settled_until_s), priming)
 
-    def _meant_for_teacher(self, utterance: _Utterance, transcript: Transcript) -> str:
+    def _settle(self, utterance: _Utterance, until_s: float, text: str) -> None:
+        """A long speech, or a count that goes on and on, would otherwise make its last words slow to hear."""
+        name, frames = self.situation.name, utterance.frames
+        after = [frame for frame in frames if until_s <= frame.end_s < until_s + _BETWEEN_WORDS_S]
+        if any(frame.voice_chance > _FADING_BELOW for frame in after):
+            return
+        # A lone word may be the "too" of "too tight".
+        is_a_count = words.is_counting(text, name) and len(text.split()) != 1
+        if is_a_count and utterance.in_take and not (utterance.draft or utterance.pushed):
+            utterance.frames = [frame for frame in frames if frame.end_s >= until_s]
+        elif (
+            text
+            and until_s - max(utterance.began_s, utterance.settled_until_s) >= _WORTH_SETTLING_S
+            and ending(text, name) == "finished"
+        ):
+            utterance.settled, utterance.settled_until_s = text, until_s
+
+    def _meant_for_teacher(self, utterance: _Utterance, text: str) -> str:
         situation = self.situation
-        text = words.spoken_text(transcript, max(frame.voice_chance for frame in utterance.frames))
-        voiced = [frame for frame in utterance.frames if frame.voice_chance > _GOES_ON_ABOVE]
+        voiced = [frame for frame in utterance.frames if frame.voice_chance > _VOICED_ABOVE]
         if not text or len(voiced) < _FEWEST_VOICED_FRAMES:
             return ""
         if utterance.pushed:
@@ -186,7 +229,7 @@ class TurnTaker:
         return words.without_count(text) if in_take else text
 
     def _end_if_due(self, utterance: _Utterance) -> list[Output]:
-        if utterance.text is None or self._quiet_s(utterance) < self._patience_s(utterance, utterance.text):
+        if utterance.text is None or self._quiet_s(utterance) < utterance.patience_s:
             return []
         self._utterance = None
         self._recent.extend(
@@ -194,15 +237,25 @@ class TurnTaker:
         )
         if not utterance.text:
             return [VoiceDismissed()]
-        return [Turn(utterance.text, utterance.speech, utterance.voiced_until_s)]
+        return [Turn(utterance.text, utterance.speech(), utterance.voiced_until_s)]
 
     def _patience_s(self, utterance: _Utterance, text: str) -> float:
         if utterance.pushed:
             return 0.0
         if not text:
             # The name may be yet to come.
-            return _OVER_AFTER_S["finished"] if self.situation.addressing == "name" else _DISMISS_AFTER_S
-        return _OVER_AFTER_S[words.ending(text, self.situation.name)]
+            return PATIENCE_S["level"] if self.situation.addressing == "name" else _DISMISS_AFTER_S
+        situation = self.situation
+        kind = ending(text, situation.name, situation.teacher_said, ends_level(utterance.speech()))
+        # Whoever has paused once in this turn may pause for as long again.
+        own_pace_s = min(_PAUSES_MAY_GROW * utterance.longest_pause_s, PATIENCE_S["level"])
+        return max(PATIENCE_S[kind], own_pace_s)
 
     def _quiet_s(self, utterance: _Utterance) -> float:
         return self._now_s - utterance.voiced_until_s
+
+
+def _is_voiced(frame: Frame, previous: Frame) -> bool:
+    """The detector's chance fades for a while after the last word."""
+    chance = frame.voice_chance
+    return chance > _FADING_BELOW or chance > max(_VOICED_ABOVE, previous.voice_chance)

@@ -1,37 +1,34 @@
-"""What a transcript amounts to: noise, counting, a call to the teacher, or half a sentence."""
+"""What a transcript amounts to: noise, counting, a call to the teacher, or a short answer."""
 
 import re
-from collections.abc import Sequence
 from itertools import takewhile
-from typing import Literal
 
 from rapidfuzz import fuzz
 
-import prompts
 from manager.comfort.discomfort import is_discomfort
 from manager.voice.hearing.transcriber import Transcript
 
 
-def _set(words: str) -> frozenset[str]:
+def set_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_STOPS = _set("stop wait pause halt ouch ow enough")
-_WISHES = _STOPS | _set(
+_STOPS = set_of("stop wait pause halt ouch ow enough")
+_WISHES = _STOPS | set_of(
     "help no again slower slow faster fast hurts hurt hold cancel quit restart sorry teacher tempo "
     "gloves mode song what why how can please start hello listen louder quieter let"
 )
-_ANSWERS = _set(
+_ANSWERS = set_of(
     "yes yeah yep sure ok okay ready nope go play next skip back thanks pardon easier harder force hint bye"
 )
-_NUMBERS = _set("zero one two three four five six seven eight nine ten eleven twelve")
-_COUNTING = _NUMBERS | _set(
+_NUMBERS = set_of("zero one two three four five six seven eight nine ten eleven twelve")
+_COUNTING = _NUMBERS | set_of(
     "won to too tree free for fore ate and an a e b c d f g "
     "ta ti tah tee rest do re mi fa sol so la da dum trip triplet"
 )
-_HAILS = _set("hey hi hello ok okay")
-_ARTICLES = _set("a the my your our his her their")
-_NOISES = _set(
+_HAILS = set_of("hey hi hello ok okay")
+_ARTICLES = set_of("a the my your our his her their")
+_NOISES = set_of(
     "uh um er erm ah aha beep ahem oh hm hmm mm mmm huh ugh eh ha haha ooh pfft shh you the cough coughs"
 )
 # Whisper learned from subtitles, and writes their sign-offs over noise.
@@ -40,18 +37,11 @@ _SUBTITLES = re.compile(
 )
 _BABBLE = re.compile(r"\b(\w+)(?:-\1){3}")
 _ANNOTATION = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
-_LEADS_ON = _set(
-    "a an the my your our and or but because if to of for from with at by into about than i i'm i'd i'll we "
-    "let's could would should shall are be very really just also load teach bar bars measure measures "
-    "until called um uh er erm hmm"
+_SHORT_ANSWER = re.compile(
+    r"(?:yes|yeah|yep|sure|ok|okay|all right|alright|of course|no|nope|not yet|not now|(?:i'm |i am )?ready"
+    r"|start|go on|let's go)(?: please| thanks| thank you)?"
 )
-_MAY_LEAD_ON = _set(
-    "play try learn like want can will is was maybe well so through do hear practice song then on in"
-)
-_OPENERS = re.compile(
-    r"(?:can|could|would|will) (?:you|we|i)(?: please)?$|(?:teach|show|give|let) me$|^please$"
-    r"|(?:tempo|speed) (?:two|too|2)$"
-)
+_NUMBER = re.compile(rf"(?:\d+|{'|'.join(sorted(_NUMBERS))})(?: minutes| years| years old)?")
 _MISHEARD_NUMBERS = {"for": "four", "fore": "four", "to": "two", "too": "two", "won": "one", "ate": "eight"}
 _MISHEARD_BAR = re.compile(
     r"(?<!this )(?<!that )(?<!next )(?<!last )(?<!first )(?<!the )(?<!a )"
@@ -62,18 +52,6 @@ _MISHEARD_BAR = re.compile(
 _MISHEARD_WORD_BAR = re.compile(
     rf"\b(?:mar|par|barre?)(s?)(?=[ -](?:\d|{'|'.join(sorted(_NUMBERS))}))", re.IGNORECASE
 )
-_MOST_TITLES = 30
-
-
-def prompt_for(name: str, titles: Sequence[str], practising: bool = False) -> str:
-    """Whisper follows the spelling of what it takes to have been said before."""
-    spoken = [
-        title[:40]
-        for title in dict.fromkeys(titles)
-        if title and all(ord(letter) < 0x250 for letter in title)
-    ]
-    vocabulary = prompts.message("vocabulary", name=name, titles=", ".join(reversed(spoken[:_MOST_TITLES])))
-    return f"{vocabulary} {prompts.message('in_a_take')}" if practising else vocabulary
 
 
 def words_of(text: str) -> list[str]:
@@ -83,8 +61,8 @@ def words_of(text: str) -> list[str]:
 def spoken_text(transcript: Transcript, voice_chance: float) -> str:
     """The words, or nothing if this was a cough or music. `voice_chance` is the detector's highest."""
     text = " ".join(_ANNOTATION.sub("", transcript.text).split())
-    signs_of_noise = (voice_chance < 0.5, transcript.log_chance < -1.0, transcript.no_speech_chance > 0.45)
-    doubtful = sum(signs_of_noise) >= 2 or voice_chance < 0.36
+    signs_of_noise = (voice_chance < 0.7, transcript.log_chance < -1.0, transcript.no_speech_chance > 0.45)
+    doubtful = sum(signs_of_noise) >= 2 or voice_chance < 0.45
     babble = _BABBLE.search(text.casefold())
     doubtful |= babble is not None and babble[1] not in _WISHES
     if doubtful or _NOISES.issuperset(words_of(text)) or _SUBTITLES.search(text.casefold()):
@@ -121,14 +99,14 @@ def could_not_fit(text: str, voiced_s: float) -> bool:
 
 def names(text: str, name: str) -> bool:
     """Whisper often gets an odd name slightly wrong. As the first or last word, that will do."""
-    words, length, wanted = words_of(text), len(words_of(name)), _sound("".join(words_of(name)))
+    words, length, wanted = words_of(text), len(words_of(name)), sound_of("".join(words_of(name)))
     words = words[len(words) > 1 and words[0] in _HAILS :]
     ends = [words[:length], words[-length:]]
     if "teacher" in words[:1] or (words[-1] == "teacher" and not _ARTICLES.intersection(words[-2:])):
         return True
-    sounds = [_sound("".join(words[start : start + length])) for start in range(len(words))]
+    sounds = [sound_of("".join(words[start : start + length])) for start in range(len(words))]
     return wanted in sounds or (
-        len(wanted) > 3 and any(_sound("".join(end))[1:] == wanted[1:] for end in ends)
+        len(wanted) > 3 and any(sound_of("".join(end))[1:] == wanted[1:] for end in ends)
     )
 
 
@@ -141,24 +119,30 @@ def without_count(text: str) -> str:
     return " ".join(written[counted:]) if 1 < counted < len(written) else text
 
 
+def joined(before: str, after: str) -> str:
+    """Whisper ends each stretch with a full stop, and shows by its next letter whether that was right."""
+    return f"{before.removesuffix('.') if after[:1].islower() else before} {after}".strip()
+
+
 def is_echo(text: str, teacher_said: str) -> bool:
     words = words_of(text)
     return len(words) > 2 and fuzz.partial_ratio(" ".join(words), " ".join(words_of(teacher_said))) > 90
 
 
-def ending(text: str, name: str) -> Literal["finished", "doubtful", "unfinished"]:
-    """By the last word more than the punctuation: Whisper puts a full stop after nearly anything."""
+def only_calls(text: str, name: str) -> bool:
     words = words_of(text)
-    only_calls = names(text, name) and len(words) <= len(words_of(name)) + (words[0] in _HAILS)
-    asks = text.endswith("?") and len(words) > 3
-    if only_calls or text.endswith(("...", "…", "-", "—")) or _OPENERS.search(" ".join(words)):
-        return "unfinished"
-    if words[-1] in _LEADS_ON:
-        return "doubtful" if asks else "unfinished"
-    return "doubtful" if (words[-1] in _MAY_LEAD_ON and not asks) or text[-1] not in ".!?" else "finished"
+    return names(text, name) and len(words) <= len(words_of(name)) + (words[0] in _HAILS)
 
 
-def _sound(word: str) -> str:
+def is_short_answer(text: str) -> bool:
+    return bool(_SHORT_ANSWER.fullmatch(" ".join(words_of(text))))
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(" ".join(words_of(text))))
+
+
+def sound_of(word: str) -> str:
     """Spellings that sound alike come out alike: Fipple, Fibble and Phipple."""
     word = re.sub("[pt]h", "f", word).translate(str.maketrans("bdgvzyc", "ptkfsik"))
     return re.sub(r"(.)\1+", r"\1", re.sub(r"(?<=[^aeiou])(?:le|[aeiou]l+)$", "l", word))

@@ -4,16 +4,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import soxr
 from rapidfuzz import fuzz
 
 from manager import hub
 from manager.voice.hearing import whisper_files
+from manager.voice.hearing.detector import FRAME, FRAME_S, VoiceDetector
 from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
 from manager.voice.hearing.turns import Situation
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Block, Captured
 from songs.errors import BadInput
-from songs.finding import titles_to_expect
 from tests.support import acoustics
 from tests.support.acoustics import Acoustics, at_level, joined, listen
 from tests.support.studio import RATE
@@ -98,6 +99,28 @@ def test_a_voice_over_the_teacher_is_mostly_noticed_within_a_fifth_of_a_second(c
     assert sum(((onsets_s > start_s) & (onsets_s < start_s + 0.2)).any() for start_s in starts_s) >= 7
 
 
+@pytest.mark.parametrize("before", ["silence", "playing", "teacher"])
+def test_short_quiet_words_are_heard_however_long_the_learner_was_silent(clips, recordings, before):
+    whisper = SimpleNamespace(transcribe=lambda *_: Transcript("Stop."))
+    talk = np.resize(joined(*(clip for clip, _ in clips[:5])), 25 * RATE) * (before == "teacher")
+    piano = acoustics.read(recordings / "piano-recordings" / "bach_fugue_bwv858.mp3")[: 25 * RATE]
+    lead = at_level(piano) if before == "playing" else Acoustics().echo(talk)
+    quiet_words = [part for clip, _ in clips[5::8] for part in (clip / 4, 1.6)]
+    heard = listen(whisper, joined(lead, 0.7, *quiet_words), speech=talk)
+    assert [turn.last_word_s > 25 for turn in heard.turns] == [True] * 5
+
+
+def test_the_detector_is_as_keen_after_a_minute_as_after_three_seconds(clips):
+    def chances_after(seconds):
+        detector = VoiceDetector()
+        for frame in np.random.default_rng(0).normal(0, 4e-3, (round(seconds / FRAME_S), FRAME)):
+            detector.chance(frame.astype("f"))
+        word = soxr.resample(clips[6][0] / 4, RATE, 16_000)
+        return max(map(detector.chance, word[: len(word) // FRAME * FRAME].reshape(-1, FRAME)))
+
+    assert chances_after(60) > chances_after(3) - 0.1
+
+
 def test_real_counting_does_not_end_a_take(clips, transcriber):
     count = joined(*(part for clip, _ in clips[6:9] + clips[16:20] for part in (clip, 0.45)))
     heard = listen(transcriber, count, situation=Situation(practising=True))
@@ -105,7 +128,7 @@ def test_real_counting_does_not_end_a_take(clips, transcriber):
 
 
 def test_whisper_is_biased_to_titles_and_bars(learner, transcriber, library):
-    situation = Situation(titles=tuple(titles_to_expect(library)))
+    situation = Situation(titles=library.titles)
     sound = joined(learner("Go back to bar four."), 3, learner("Can we play Auld Lang Syne?"))
     first, second = listen(transcriber, sound, situation=situation).turns
     assert "bar four" in first.text.lower() and "ld Lang Syne" in second.text

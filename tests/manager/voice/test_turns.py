@@ -5,21 +5,35 @@ import pytest
 
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import words
-from manager.voice.hearing.detector import FRAME, FRAME_S
+from manager.voice.hearing.detector import FRAME, FRAME_S, RATE
 from manager.voice.hearing.transcriber import Transcript
 from manager.voice.hearing.turns import Frame, Situation, Transcribe, Turn, TurnTaker
 
 
+def frame(at_s, chance, over_teacher=False, samples=None):
+    return Frame(
+        at_s, np.zeros(FRAME, "f") if samples is None else samples, chance, chance > 0.5, over_teacher
+    )
+
+
 class Room:
-    def __init__(self, over_teacher=False, **situation):
+    def __init__(self, over_teacher=False, semitones_a_second=0, **situation):
         self.taker, self.out, self.now_s = TurnTaker(Situation(**situation)), [], 0
         self.over_teacher, self.said = over_teacher, ""
+        self.glide, self.phase, self.asked = semitones_a_second, 0, []
+
+    def sound(self, chance):
+        hertz = 200 * 2 ** (self.glide * (self.now_s % 1) / 12)
+        phases = self.phase + 2 * np.pi * hertz * np.arange(1, FRAME + 1) / RATE
+        self.phase = phases[-1]
+        return (chance * np.sin(phases)).astype("f")
 
     def pass_time(self, seconds, chance=0.0):
         for _ in range(round(seconds / FRAME_S)):
             self.now_s += FRAME_S
-            for output in self.taker.hear(Frame(self.now_s, np.zeros(FRAME, "f"), chance, self.over_teacher)):
+            for output in self.taker.hear(frame(self.now_s, chance, self.over_teacher, self.sound(chance))):
                 asked = isinstance(output, Transcribe)
+                self.asked += [output] if asked else []
                 self.out += (
                     self.taker.transcribed(output.number, Transcript(self.said)) if asked else [output]
                 )
@@ -46,6 +60,7 @@ def test_the_words_are_known_before_the_turn_is_over():
         ("Play the second part.", 0.8),
         ("I want to learn.", 1.3),
         ("Start from.", 2),
+        ("When I blow harder.", 1.3),
         ("Could you?", 2),
         ("Fipple.", 2),
     ],
@@ -54,13 +69,52 @@ def test_a_pause_in_mid_sentence_does_not_end_the_turn(first, pause_s):
     assert Room().say(first, pause_s).say("The whole sentence.").turns == ["The whole sentence."]
 
 
+@pytest.mark.parametrize(
+    ("teacher_said", "answer", "is_over"),
+    [
+        ("That was better. Shall we go on?", "Yes.", True),
+        ("Ready? Say yes to start.", "No, thank you.", True),
+        ("How old are you, if I may ask? Or say yes to go on.", "Nine.", True),
+        ("Which bars do you mean?", "Three.", False),
+        ("What would you like to do?", "Okay.", False),
+        ("Shall we go on? Good. Listen, and follow the line.", "Okay.", False),
+        ("Shall we go on?", "Yes,", False),
+        ("Shall we go on?", "Yes, but.", False),
+        ("Shall we go on?", "Start from...", False),
+    ],
+)
+def test_an_answer_to_the_teachers_question_needs_almost_no_wait(teacher_said, answer, is_over):
+    assert bool(Room(teacher_said=teacher_said).say(answer, then_s=0.26).turns) == is_over
+
+
+@pytest.mark.parametrize(("glide", "is_over"), [(-16, True), (16, True), (0, False)])
+def test_a_level_tone_keeps_the_turn_open_for_longer(glide, is_over):
+    assert bool(Room(semitones_a_second=glide).say("That was too hard.", then_s=0.7).turns) == is_over
+
+
+def test_whoever_has_paused_once_is_given_longer():
+    assert Room().say("How do I play a G?", then_s=0.7).turns
+    assert not Room().say("How do I...", then_s=0.7).say("How do I play a G?", then_s=0.7).turns
+
+
+def test_the_start_of_a_long_speech_is_transcribed_only_once():
+    room = Room()
+    room.said = "I liked the first half of that tune."
+    room.pass_time(4, 0.9).pass_time(0.3).say("but not the rest.")
+    assert room.turns == ["I liked the first half of that tune but not the rest."]
+    assert len(room.asked[-1].speech) < 1.1 * RATE and len(room.out[-1].speech) > 5 * RATE
+    assert room.asked[-1].priming.prompt().endswith("that tune.")
+
+
+def test_a_gap_within_a_word_settles_nothing():
+    room = Room()
+    room.said = "I liked the first half of that tune."
+    assert room.pass_time(4, 0.9).pass_time(0.06).say("All of it.").turns == ["All of it."]
+
+
 def test_a_transcript_that_the_learner_has_overtaken_is_ignored():
-    taker, quiet = TurnTaker(Situation()), np.zeros(FRAME, "f")
-    out = [
-        o
-        for n, chance in enumerate([1, 1, 1, 0, 0, 0, 0, 0, 1])
-        for o in taker.hear(Frame(n * FRAME_S, quiet, chance))
-    ]
+    taker = TurnTaker(Situation())
+    out = [o for n, chance in enumerate([1] * 9 + [0, 0, 1]) for o in taker.hear(frame(n * FRAME_S, chance))]
     assert taker.transcribed(out[-1].number, Transcript("Half of it.")) == []
 
 
@@ -79,8 +133,8 @@ def test_noise_is_dismissed(noise):
 
 
 def test_words_that_whisper_and_the_detector_both_doubt_are_noise():
-    assert words.spoken_text(Transcript("Start bars two to eight.", -0.7, 0.67), 0.45) == ""
-    assert words.spoken_text(Transcript("Start bars two to eight.", -0.7, 0.1), 0.45)
+    assert words.spoken_text(Transcript("Start bars two to eight.", -0.7, 0.67), 0.6) == ""
+    assert words.spoken_text(Transcript("Start bars two to eight.", -0.7, 0.1), 0.6)
 
 
 @pytest.mark.parametrize(
@@ -126,12 +180,12 @@ def test_by_name_other_talk_neither_holds_the_teacher_nor_reaches_it():
 
 
 def test_a_long_count_is_not_transcribed_again_and_is_no_part_of_the_turn():
-    taker, quiet = TurnTaker(Situation(practising=True)), np.zeros(FRAME, "f")
+    taker = TurnTaker(Situation(practising=True))
     asked = []
     for number, chance in enumerate(([1] * 30 + [0] * 6) * 9):
         if number % 36 == 3 and asked:
             taker.transcribed(asked[-1].number, Transcript("One, two."))
-        asked += [o for o in taker.hear(Frame(number * FRAME_S, quiet, chance)) if isinstance(o, Transcribe)]
+        asked += [o for o in taker.hear(frame(number * FRAME_S, chance)) if isinstance(o, Transcribe)]
     assert len(asked) == 9 and len(asked[-1].speech) < 40 * FRAME
     assert taker.transcribed(asked[-1].number, Transcript("Three, 4. Wait, stop.")) == [Draft("Wait, stop.")]
 
