@@ -5,7 +5,6 @@ from pathlib import Path
 
 from benchmarks.voice import answers, cutting_in, gaps, hearing
 from benchmarks.voice.rig import GREETING, Rig, ScriptedModel, with_fipple
-from fipple.home.songs import open_library
 from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from tests.conftest import SHARED_DATA
@@ -14,7 +13,7 @@ from tests.support.loopback import loopback
 from tests.support.probe import in_own_process
 from tests.support.studio import jack_server, virtual_screen
 
-PARTS = ("answers", "gaps", "silence", "gloves", "clips", "false_turns")
+PARTS = ("answers", "coach", "gaps", "silence", "gloves", "clips", "false_turns")
 
 
 def measure(rig, parts, share, pipecat, whisper):
@@ -34,13 +33,18 @@ def measure(rig, parts, share, pipecat, whisper):
         # Pipecat has no echo canceller of its own, so it gets headphones. It goes first, because the stage
         # lowers the priority of this process, which it would inherit.
         rig.room.set_response(Acoustics(gain=0).response())
-        titles = open_library().titles
-        peer_s = answers.measure_pipecat(rig, turns, pipecat, whisper, titles)
+        peer_s = answers.measure_pipecat(rig, turns, pipecat, whisper)
         rig.room.set_response(Acoustics().response())
         rig.model.will_say(GREETING)
-    results = with_fipple(rig, lambda: {part: jobs[part]() for part in parts})
-    if peer_s:
-        print(f"Fipple's median is {results['answers'] / peer_s:.2f} of Pipecat's.")
+    results = {}
+    if with_model := [part for part in parts if part != "coach"]:
+        results = with_fipple(rig, lambda: {part: jobs[part]() for part in with_model})
+    if "coach" in parts:
+        short = [*map(learner, answers.SHORT)][::step]
+        results["coach"] = with_fipple(rig, lambda: answers.measure_coach(rig, short), "coach")
+    for part in ("answers", "coach"):
+        if peer_s and part in results:
+            print(f"{part}: Fipple's median is {results[part] / peer_s:.2f} of Pipecat's.")
 
 
 def main():

@@ -9,11 +9,12 @@ from itertools import cycle
 import numpy as np
 
 from benchmarks.voice.rig import in_ms
-from manager.voice.hearing import words
+from manager.voice.hearing.priming import Priming
 from manager.voice.speaking.piper import DEFAULT_VOICE
 from tests.support.acoustics import at_level, joined, read, speech_clips, trimmed
 from tests.support.studio import RATE, running, wait_for
 
+GIVE_UP_S = 10
 WHOLE = (
     "Can we go a little slower?",
     "Let me hear it again.",
@@ -43,6 +44,19 @@ PAUSED = (
     ("When I blow harder,", 0.7, "the note jumps up."),
     ("Let us do the first line,", 0.5, "and then the second."),
 )
+SHORT = (
+    "Yes.",
+    "No.",
+    "Yes, please.",
+    "Okay.",
+    "No, thanks.",
+    "Sure.",
+    "Yeah.",
+    "Not yet.",
+    "Ready.",
+    "Yes.",
+)
+STAGES = ("detector", "transcript", "rest of the wait", "rest of the first phrase", "synthesis", "output")
 REPLIES = (
     "We can take that more slowly. Tell me when you are ready.",
     "Good idea, let us do that now.",
@@ -68,7 +82,10 @@ def converse(rig, sounds, turns_ended):
         rig.model.will_say(reply)
         ended_before = turns_ended()
         start, end = rig.play(sound)
-        wait_for(lambda: room.recorded(end).any(), 30, 0.2)  # noqa: B023
+        wait_for(lambda: room.recorded(end).any() or room.position() > end + GIVE_UP_S * RATE, 30, 0.2)  # noqa: B023
+        if not room.recorded(end).any():
+            print(f"A turn of {len(sound) / RATE:.1f} s got no answer.")
+            continue
         wait_for(lambda: not room.recorded(room.position() - round(1.3 * RATE)).any(), 60, 0.2)
         spoke_over = room.recorded(start)[: end - start].any()
         yield (
@@ -84,38 +101,59 @@ def summary(name, results):
     return np.median(delays_s)
 
 
+def _stages(rig, end, answer):
+    heard = rig.lines("heard")[-1]
+    voiced = next(line for line in rig.lines("voiced") if line["t"] > heard["t"])
+    times_s = (
+        heard["last_word_s"],
+        rig.lines("draft")[-1]["t"],
+        heard["t"],
+        voiced["t"] - voiced["synthesis_s"],
+        voiced["t"],
+    )
+    return np.diff([rig.machine_time_s(end), *times_s, rig.machine_time_s(answer)])
+
+
+def _report(name, results, stages):
+    median_s = summary(name, results)
+    for stage, seconds in zip(STAGES, np.transpose(stages), strict=True):
+        print(f"  {stage}: {in_ms(seconds)}")
+    return median_s
+
+
 def measure_fipple(rig, sounds):
     results, stages, asked_before = [], [], rig.model.requests()
     for end, answer, cut in converse(rig, sounds, lambda: len(rig.lines("heard"))):
         results.append((end, answer, cut))
-        heard = rig.lines("heard")[-1]
-        voiced = next(line for line in rig.lines("voiced") if line["t"] > heard["t"])
-        times_s = (
-            heard["last_word_s"],
-            rig.lines("draft")[-1]["t"],
-            heard["t"],
-            voiced["t"] - voiced["synthesis_s"],
-            voiced["t"],
-        )
-        stages.append(np.diff([rig.machine_time_s(end), *times_s, rig.machine_time_s(answer)]))
-    median_s = summary("Fipple", results)
-    names = (
-        "detector",
-        "pause and transcript",
-        "rest of the wait",
-        "rest of the first phrase",
-        "synthesis",
-        "output",
-    )
-    for name, seconds in zip(names, np.transpose(stages), strict=True):
-        print(f"  {name}: {in_ms(seconds)}")
+        stages.append(_stages(rig, end, answer))
+    median_s = _report("Fipple", results, stages)
     print(f"  requests to the model: {rig.model.requests() - asked_before}")
     return median_s
 
 
-def measure_pipecat(rig, sounds, python, whisper, titles):
+def measure_coach(rig, sounds):
+    """A typed remark has the coach ask whether to go on, and each sound answers that."""
+    results, stages = [], []
+    for sound in sounds:
+        rig.reset()
+        rig.fipple.workshop.inbox.say("Thank you.")
+        rig.settle()
+        time.sleep(0.5)
+        since = len(rig.journal)
+        _, end = rig.play(sound)
+        wait_for(lambda: rig.lines("voiced", since))  # noqa: B023
+        time.sleep(0.3)
+        answer = end + int(np.flatnonzero(rig.room.recorded(end))[0])
+        results.append((end, answer, len(rig.lines("heard", since)) > 1))
+        stages.append(_stages(rig, end, answer))
+        rig.settle()
+    rig.reset()
+    return _report("The coach", results, stages)
+
+
+def measure_pipecat(rig, sounds, python, whisper):
     options = {"--whisper": whisper, "--voice": DEFAULT_VOICE, "--url": rig.model.url()}
-    options["--prompt"] = words.prompt_for("Fipple", titles)
+    options["--prompt"] = Priming("Fipple").prompt()
     command = [
         python,
         "-m",

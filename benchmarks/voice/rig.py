@@ -79,10 +79,10 @@ class Rig:
         self.settle()
 
 
-def with_fipple(rig, drive):
+def with_fipple(rig, drive, teacher="gpt"):
     """The stage has the main thread, and `drive` runs beside it."""
     state, library = state_of(tune("C D E/F/ G|A2 G/E/ c|" * 20, tempo=100)), open_library()
-    teacher = choose_teacher(server_for("gpt"), ann := actor_named("Ann"), library)
+    teacher = choose_teacher(server_for(teacher), ann := actor_named("Ann"), library)
     teacher.warm_up()
     options = Options(voice=read_voice_settings(None, None, library))
 

@@ -27,6 +27,8 @@ from manager.context.news import Surroundings
 from manager.dialogue.speech_output import TextOnlySpeech
 from manager.functions.resources import Player
 from manager.journal.writing import Journal
+from manager.teachers.coach.coach import Coach
+from manager.teachers.coach.openings import OPENINGS
 from manager.voice.live import LiveVoice
 from manager.voice.speaking.speaker import Synthesised
 from manager.voice.wire import VoiceSettings
@@ -146,7 +148,7 @@ def open_local(
             if not options.kiosk:
                 journal.watch(show_notices)
             inbox = Inbox(journal, machine.now_s)
-            voice = _voice_of(options, live, inbox, attendee.name) if live else None
+            voice = _voice_of(options, live, inbox, attendee.name, teaching) if live else None
             if teaching and options.voice:
                 teaching = replace(teaching, called=options.voice.situation.name)
             if teaching:
@@ -227,11 +229,15 @@ def _open_window(options: Options, leaving: ExitStack) -> None:
     display.open_display()
 
 
-def _voice_of(options: Options, machine: LiveMachine, inbox: Inbox, learner: str) -> LiveVoice | None:
+def _voice_of(
+    options: Options, machine: LiveMachine, inbox: Inbox, learner: str, teaching: Teaching | None
+) -> LiveVoice | None:
     if not options.voice:
         return None
     reader = TextOnlySpeech() if options.headless else TextOnlySpeech(_READING_CHARACTERS_PER_S)
     settings, progress = voice_for(options.voice, learner), terminal.Progress().show
+    if teaching and teaching.teacher.label == Coach.label:
+        settings = replace(settings, openings=OPENINGS)
     return LiveVoice(settings, machine, inbox, reader, progress, bool(options.mic), options.voiced_ahead)
 
 

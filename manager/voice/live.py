@@ -140,6 +140,8 @@ class LiveVoice:
                 hand_over(message, self._inbox, self._settings.kept_audio)
             case Synthesised():
                 self._tell_speaker(message)
+            case wire.Opening(text=text, sound=sound):
+                self._inbox.post(lambda _: self.speaker.voiced_ahead.update({text: sound}))
             case VoiceSpeed():
                 self._loaded("voice")
                 self._tell_speaker(message)

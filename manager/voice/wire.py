@@ -5,6 +5,7 @@ from pathlib import Path
 
 from manager.voice.hearing.turns import Situation
 from manager.voice.speaking.endpoint import Endpoint
+from manager.voice.speaking.speaker import Synthesised
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class VoiceSettings:
     voice: str = ""
     """A Piper voice's name or file, or one of `NAMED_VOICES`; empty for none."""
     endpoint: Endpoint | None = None
+    openings: tuple[str, ...] = ()
+    """Sentences to voice in idle moments, since the teacher is likely to begin with them."""
     pedal_controller: int = 64
     kept_audio: Path | None = None
     own_prompts: tuple[tuple[str, str], ...] = ()
@@ -26,6 +29,12 @@ class Setup:
     settings: VoiceSettings
     hears: bool
     speaks: bool
+
+
+@dataclass(frozen=True)
+class Opening:
+    text: str
+    sound: Synthesised
 
 
 @dataclass(frozen=True)

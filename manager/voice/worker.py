@@ -1,8 +1,11 @@
 """The threads of the voice's process: they listen, transcribe, voice, and learn how fast the voice is."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from queue import SimpleQueue
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
 
 from manager.voice.heap import give_back_free_memory
 from manager.voice.hearing.listener import SpeechListener
@@ -12,12 +15,13 @@ from manager.voice.hearing.turns import Output, Situation, Transcribe
 from manager.voice.speaking.predictor import SynthesisTime
 from manager.voice.speaking.speaker import Synthesise, VoiceSpeed
 from manager.voice.speaking.synthesiser import Synthesiser
-from manager.voice.wire import Hearing, InputLevel, Loading, Setup, TalkButton, Trouble
+from manager.voice.wire import Hearing, InputLevel, Loading, Opening, Setup, TalkButton, Trouble
 from music_machine.audio.signals import Captured
 from music_machine.processes.priority import INFERENCE_NICENESS, ask_for_prompt_turns, yield_to_the_music
 from songs.errors import BadInput
 
 _LEVEL_EVERY_S = 0.06
+_IDLE_AFTER_S = 0.3
 
 
 class Worker:
@@ -31,6 +35,8 @@ class Worker:
         self._to_voice: SimpleQueue[Synthesise] = SimpleQueue()
         self._to_learner: SimpleQueue[tuple[str, int, float]] = SimpleQueue()
         self._times = SynthesisTime(setup.settings.home / "synthesis-times.json")
+        # A speech server would charge for them.
+        self._openings = deque(() if setup.settings.endpoint else setup.settings.openings)
         self._listener: SpeechListener | None = None
         self._start(self._load, setup)
 
@@ -71,13 +77,24 @@ class Worker:
         yield_to_the_music(INFERENCE_NICENESS)
         while True:
             self._send(VoiceSpeed(self._times.line(synthesiser.label) if synthesiser.label else None))
-            order = self._to_voice.get()
+            order = self._next_order(synthesiser)
             if done := synthesiser.synthesise(order):
                 self._send(done)
                 if synthesiser.label and done.seconds:
                     self._to_learner.put((synthesiser.label, len(order.text), done.seconds))
             if self._to_voice.empty():
                 give_back_free_memory()
+
+    def _next_order(self, synthesiser: Synthesiser) -> Synthesise:
+        """Until it comes, the openings are voiced, but not while the learner's words need the processor."""
+        while self._openings:
+            with suppress(Empty):
+                return self._to_voice.get(timeout=_IDLE_AFTER_S)
+            if not self._listener or self._listener.turns.idle:
+                text = self._openings.popleft()
+                if sound := synthesiser.synthesise(Synthesise(0, text)):
+                    self._send(Opening(text, replace(sound, seconds=0.0)))
+        return self._to_voice.get()
 
     def _listen(self, listener: SpeechListener) -> None:
         ask_for_prompt_turns()

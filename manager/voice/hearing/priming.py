@@ -17,10 +17,10 @@ _MOST_TITLES, _LONGEST_TITLE = 3, 40
 _UNSAID = re.compile(r"\s*\(.*|, (?:BWV|Op\.|No\.|K\.).*")
 _NAMES_A_SONG = re.compile(r"\b(?:play|learn|teach|try|load|song|tune|piece|called)\b", re.IGNORECASE)
 _MOST_WORDS_OF_A_BARE_TITLE = 5
-_ALIKE, _FAINTLY_ALIKE = 78, 55
+_ALIKE, _FAIRLY_ALIKE, _FAINTLY_ALIKE = 78, 70, 55
 # A short title is found in any long sentence, by chance.
 _FEWEST_TELLING_SOUNDS = 8
-_UNSURE_BELOW = -0.35
+_UNSURE_BELOW = -0.28
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ def titles_like(transcript: Transcript, titles: tuple[str, ...]) -> list[str]:
     may_be_a_title = _NAMES_A_SONG.search(text) or len(text.split()) <= _MOST_WORDS_OF_A_BARE_TITLE
     if may_be_a_title and transcript.log_chance < _UNSURE_BELOW:
         return [title for title in best if likeness[title] >= _FAINTLY_ALIKE]
-    return [t for t in best if likeness[t] >= _ALIKE and len(sounds[t]) >= _FEWEST_TELLING_SOUNDS]
+    least = _FAIRLY_ALIKE if may_be_a_title else _ALIKE
+    return [t for t in best if likeness[t] >= least and len(sounds[t]) >= _FEWEST_TELLING_SOUNDS]
 
 
 @lru_cache(maxsize=8)
