@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.voice.gaps import REPLIES
 from benchmarks.voice.hearing import instruments, word_error_rate
 from fipple.settings import environment
-from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.hearing.turns import Situation
 from manager.voice.speaking.piper import DEFAULT_VOICE, PiperVoice
 from songs.library import Library

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 from manager.language import encoder
-from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from songs.errors import BadInput
 from songs.library import Library

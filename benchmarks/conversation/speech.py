@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmarks.training.language_lines import CLINC
 from fipple.settings.voice import read_voice_settings
 from manager.voice.from_file import listener_that_waits_for
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.hearing.recordings import MicrophoneFile
-from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.hearing.turns import Turn
 from music_machine.audio.signals import Captured
 from songs.library import Library

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.voice import answers, cutting_in, gaps, hearing
 from benchmarks.voice.rig import GREETING, Rig, ScriptedModel, with_fipple
-from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from tests.conftest import SHARED_DATA
 from tests.support.acoustics import LEARNER_VOICE, Acoustics, speech_clips, spoken_by

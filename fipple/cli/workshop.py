@@ -20,8 +20,8 @@ from fipple.workshop.opening_state import PlayerSetup, opening_state
 from fipple.workshop.printing import Transcript
 from fipple.workshop.teachers import choose_teacher
 from manager.teachers.interface import Teacher
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.hearing.recordings import MicrophoneFile
-from manager.voice.hearing.transcriber import load_transcriber
 from manager.voice.hearing.turns import Addressing
 from manager.voice.wire import VoiceSettings
 from manager.workshop.attendee import Attendee

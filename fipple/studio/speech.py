@@ -7,8 +7,9 @@ import numpy as np
 import prompts
 from fipple import terminal
 from manager.voice.hearing.detector import FRAME, VoiceDetector
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.hearing.priming import Priming, transcribe
-from manager.voice.hearing.transcriber import Transcriber, load_transcriber
+from manager.voice.hearing.transcriber import Transcriber
 from manager.voice.hearing.words import spoken_text
 from manager.voice.speaking.speaker import Synthesise, Synthesised
 from manager.voice.speaking.synthesiser import Synthesiser

@@ -9,8 +9,9 @@ from queue import Empty, SimpleQueue
 
 from manager.voice.heap import give_back_free_memory
 from manager.voice.hearing.listener import SpeechListener
+from manager.voice.hearing.model_choice import could_afford_better, fetch_better, load_transcriber
 from manager.voice.hearing.priming import transcribe
-from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
+from manager.voice.hearing.transcriber import Transcriber, Transcript
 from manager.voice.hearing.turns import Output, Situation, Transcribe
 from manager.voice.speaking.predictor import SynthesisTime
 from manager.voice.speaking.speaker import Synthesise, VoiceSpeed
@@ -126,6 +127,8 @@ class Worker:
         listener.deaf = transcriber is None
         self._send(Hearing(works=not listener.deaf))
         loaded.set()
+        if transcriber and not self._settings.whisper and could_afford_better(transcriber):
+            self._start(fetch_better, self._settings.home / "models", self._tell)
         while transcriber:
             if self._to_transcriber.empty():
                 give_back_free_memory()

@@ -9,7 +9,7 @@ from fipple.doctor import models
 from fipple.settings.voice import read_voice_settings
 from manager.language import encoder
 from manager.voice import wire, worker
-from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from songs.errors import BadInput
 

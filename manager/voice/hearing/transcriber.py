@@ -1,7 +1,7 @@
 """Speech to text, by faster-whisper."""
 
 import os
-from collections.abc import Callable
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 
 from manager.hub import Progress
-from manager.runtime import need_onnxruntime
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.detector import RATE
 from music_machine.audio.voices import Samples
-from songs.audience import worded
 from songs.errors import BadInput
 
 _THREADS = min(4, max(1, (os.cpu_count() or 1) - 1))
 _WINDOW = 30 * RATE
-_SILENCE_ENCODED = 3 * RATE // 2
+# The samples of silence that are encoded, and the step through that which fills the rest. A larger model
+# loses what it gains over `base` unless it has more of both.
+_SHORTCUT, _LARGER_MODELS_SHORTCUT = (3 * RATE // 2, 2), (6 * RATE, 1)
+_WIDTH_OF_BASE = 512
 _MOST_PROMPT_TOKENS = 200
 
 
@@ -49,7 +50,10 @@ class Transcriber:
             self._whisper = WhisperModel(str(self.folder), "cpu", compute_type="int8", cpu_threads=_THREADS)
             multilingual = self._whisper.model.is_multilingual
             self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
+            began_s = time.perf_counter()
             self._silence = self._encode(np.zeros(0, np.float32), _WINDOW)
+            self.window_s = time.perf_counter() - began_s
+            """How long this computer took to encode a whole window."""
         except BadInput:
             raise
         except Exception as error:  # A damaged file can fail in any of the libraries that read it.
@@ -61,8 +65,9 @@ class Transcriber:
     def transcribe(self, speech: Samples, prompt: str, shortcut: bool = True) -> Transcript:
         import ctranslate2
 
-        encoded = self._encode(speech, min(len(speech) + _SILENCE_ENCODED, _WINDOW) if shortcut else _WINDOW)
-        filled = np.concatenate([encoded, self._silence[:, encoded.shape[1] :][:, ::-2]], axis=1)
+        silence, step = _LARGER_MODELS_SHORTCUT if self._silence.shape[2] > _WIDTH_OF_BASE else _SHORTCUT
+        encoded = self._encode(speech, min(len(speech) + silence, _WINDOW) if shortcut else _WINDOW)
+        filled = np.concatenate([encoded, self._silence[:, encoded.shape[1] :][:, ::-step]], axis=1)
         bias = self._tokenizer.encode(f" {prompt}")[-_MOST_PROMPT_TOKENS:]
         tokens = self._whisper.get_prompt(self._tokenizer, bias, without_timestamps=True)
         most_tokens = 12 + 7 * len(speech) // RATE
@@ -91,26 +96,3 @@ def _said_once(text: str) -> str:
         if plain[length:] == plain[:-length]:
             return " ".join(words[:length]).rstrip(",")
     return text
-
-
-def load_transcriber(
-    wanted: str, store: Path, progress: Progress, tell: Callable[[str], None]
-) -> Transcriber:
-    """The wanted model, or else the first default that can be had."""
-    need_onnxruntime("Hearing speech")
-    problem = ""
-    for name in dict.fromkeys(filter(None, (wanted, *whisper_files.defaults()))):
-        try:
-            transcriber = Transcriber(name, store, progress)
-        except BadInput as error:
-            problem = problem or str(error)
-            continue
-        if problem:
-            tell(f"{problem} {name} listens instead; FIPPLE_WHISPER chooses another.")
-        return transcriber
-    raise BadInput(
-        worded(
-            f"{problem} To be heard, check the network, or set FIPPLE_WHISPER to a model's folder.",
-            "The studio could not fetch what it needs to hear speech. Write instead, and tell its owner.",
-        )
-    )

@@ -13,16 +13,16 @@ from manager.voice.hearing.conversion import convert
 from songs.errors import BadInput
 from songs.files import make_folder, make_private
 
-_GOOD_MODELS = ("openai/whisper-base.en", "openai/whisper-base")
+GOOD_MODELS = ("openai/whisper-base.en", "openai/whisper-base")
 _LAST_RESORT = "openai/whisper-tiny"
 _CONVERSION_VERSION = 1
 _CTRANSLATE2_MAY_HAVE = ("preprocessor_config.json", "vocabulary.json", "vocabulary.txt")
-_MODEL_WITH_VOCABULARY_OF = {51864: _GOOD_MODELS[0], 51865: _GOOD_MODELS[1], 51866: "openai/whisper-large-v3"}
+_MODEL_WITH_VOCABULARY_OF = {51864: GOOD_MODELS[0], 51865: GOOD_MODELS[1], 51866: "openai/whisper-large-v3"}
 
 
 def defaults() -> list[str]:
     """In the order to try them. A good one that is at hand comes first, so that no network is needed."""
-    return [*sorted(_GOOD_MODELS, key=lambda name: not hub.cached(name, "model.safetensors")), _LAST_RESORT]
+    return [*sorted(GOOD_MODELS, key=lambda name: not hub.cached(name, "model.safetensors")), _LAST_RESORT]
 
 
 def is_whisper_folder(folder: Path) -> bool:

@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 from manager import hub
 from manager.voice.hearing import whisper_files
 from manager.voice.hearing.detector import FRAME, FRAME_S, VoiceDetector
-from manager.voice.hearing.transcriber import Transcriber, Transcript, load_transcriber
+from manager.voice.hearing.model_choice import load_transcriber
+from manager.voice.hearing.transcriber import Transcriber, Transcript
 from manager.voice.hearing.turns import Situation
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Block, Captured
