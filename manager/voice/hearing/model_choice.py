@@ -21,7 +21,7 @@ _ENOUGH_MEMORY_BYTES = 7e9
 def load_transcriber(
     wanted: str, store: Path, progress: Progress, tell: Callable[[str], None]
 ) -> Transcriber:
-    """The wanted model, or else the best default that is at hand and that this computer is fast enough for."""
+    """The wanted model, or else the best default that is at hand and quick enough on this computer."""
     transcriber = _first_that_loads(wanted, store, progress, tell)
     if not wanted and could_afford_better(transcriber) and hub.cached(BETTER_MODEL, "model.safetensors"):
         with suppress(BadInput):
@@ -39,9 +39,7 @@ def could_afford_better(transcriber: Transcriber) -> bool:
 def fetch_better(store: Path, tell: Callable[[str], None]) -> None:
     """For the next start. Hearing works without it, so a failure is not worth a word."""
     if not hub.cached(BETTER_MODEL, "model.safetensors"):
-        tell(
-            f"This computer is fast enough for {BETTER_MODEL}, so it is being downloaded (1 GB) for next time."
-        )
+        tell(f"This computer is fast enough for {BETTER_MODEL}. It is being downloaded (1 GB) for next time.")
         with suppress(BadInput, OSError):
             whisper_files.loadable_folder(BETTER_MODEL, store, lambda *_: None)
 
