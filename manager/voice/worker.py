@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
-from manager.voice.heap import give_back_free_memory
+from manager.voice.heap import give_back_free_memory, keep_free_memory, next_order
 from manager.voice.hearing.listener import SpeechListener
 from manager.voice.hearing.model_choice import could_afford_better, fetch_better, load_transcriber
 from manager.voice.hearing.priming import transcribe
@@ -78,15 +78,13 @@ class Worker:
         yield_to_the_music(INFERENCE_NICENESS)
         while True:
             self._send(VoiceSpeed(self._times.line(synthesiser.label) if synthesiser.label else None))
-            order = self._next_order(synthesiser)
+            order = self._next_batch(synthesiser)
             if done := synthesiser.synthesise(order):
                 self._send(done)
                 if synthesiser.label and done.seconds:
                     self._to_learner.put((synthesiser.label, len(order.text), done.seconds))
-            if self._to_voice.empty():
-                give_back_free_memory()
 
-    def _next_order(self, synthesiser: Synthesiser) -> Synthesise:
+    def _next_batch(self, synthesiser: Synthesiser) -> Synthesise:
         """Until it comes, the openings are voiced, but not while the learner's words need the processor."""
         while self._openings:
             with suppress(Empty):
@@ -95,7 +93,7 @@ class Worker:
                 text = self._openings.popleft()
                 if sound := synthesiser.synthesise(Synthesise(0, text)):
                     self._send(Opening(text, replace(sound, seconds=0.0)))
-        return self._to_voice.get()
+        return next_order(self._to_voice)
 
     def _listen(self, listener: SpeechListener) -> None:
         ask_for_prompt_turns()
@@ -129,10 +127,10 @@ class Worker:
         loaded.set()
         if transcriber and not self._settings.whisper and could_afford_better(transcriber):
             self._start(fetch_better, self._settings.home / "models", self._tell)
+        give_back_free_memory()
+        keep_free_memory()
         while transcriber:
-            if self._to_transcriber.empty():
-                give_back_free_memory()
-            order = self._to_transcriber.get()
+            order = next_order(self._to_transcriber)
             # A newer order means that the learner went on speaking.
             if self._to_transcriber.empty():
                 self._to_listener.put((order.number, transcribe(transcriber, order.speech, order.priming)))
