@@ -124,7 +124,8 @@ class Lesson:
         if others and of_a_kind:
             turn.say(f"I have {len(entries)} of those, among them {'; '.join(others)}.")
         elif others:
-            turn.say(f"I have {len(self._library.entries)} songs, among them {'; '.join(others)}.")
+            songs = sum(not entry.is_exercise for entry in self._library.entries)
+            turn.say(f"I have {songs} songs, among them {'; '.join(others)}.")
         self.ask(turn, f"Shall we try {first}, or will you name one?", partial(self._learn, first))
 
     def offer_song(self, turn: Turn, title: str) -> None:
