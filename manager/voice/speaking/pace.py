@@ -8,10 +8,11 @@ from fractions import Fraction
 import numpy as np
 
 from music_machine.audio.voices import Samples
+from songs.packages import has
 
 
 def at_speed(samples: Samples, rate: int, speed: float) -> Samples:
-    if speed == 1 or not len(samples):
+    if speed == 1 or not len(samples) or not has("av"):
         return samples
     import av
 
