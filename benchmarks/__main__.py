@@ -25,6 +25,7 @@ RUNS = [
     ["timbres"],
     ["timbres.latency"],
     ["rooms"],
+    ["transcripts"],
     ["gloves"],
     ["judging"],
     ["causes"],

@@ -31,6 +31,7 @@ from tests.support.studio import jack_server, running, virtual_screen, wait_for
 _PARTS = {"stage": " fipple ", "machine": "music_machine.live", "voice": "manager.voice"}
 _FREED_WITHIN_S, _LEVEL_WITHIN_MB = 0.5, 30
 _TRIES = 4
+_QUESTIONS = ("move your fingers?", "comfortable?")
 
 
 class Soak:
@@ -42,7 +43,8 @@ class Soak:
         self._start_sound()
         server = stack.enter_context(ModelServer(self._answer))
         self.rig = stack.enter_context(simulated_rig(folder))
-        self.request = spoken_by(PiperVoice(LEARNER_VOICE, print))("Please start again.")
+        learner = spoken_by(PiperVoice(LEARNER_VOICE, print))
+        self.request, self.yes, self.answered = learner("Please start again."), learner("Yes, please."), None
         command = [
             *FIPPLE,
             "--learner",
@@ -100,7 +102,7 @@ class Soak:
             time.sleep(10)
 
     def get_going(self):
-        """As a host would: arm the gloves, and ask aloud for a take. True once they push again."""
+        """As a host would: arm the gloves, ask aloud for a take, and agree to them. True once they push again."""
         for _ in range(_TRIES):
             self.room.connect()
             self.rig.type("go")
@@ -109,7 +111,18 @@ class Soak:
             self.spoken["said"] += 1
             time.sleep(4)
             with suppress(AssertionError):
-                return bool(wait_for(lambda: self.rig.pushing, 30, 0.2))
+                return wait_for(self._pushes_once_agreed, 45, 0.2)
+        return False
+
+    def _pushes_once_agreed(self):
+        if self.rig.pushing:
+            return True
+        last = [{"text": ""}, *self.lines("speech")][-1]
+        if last != self.answered and last["text"].endswith(_QUESTIONS):
+            self.answered = last
+            time.sleep(0.5)
+            self.room.say(self.yes)
+            self.spoken["said"] += 1
         return False
 
     def play(self, notes):
@@ -247,8 +260,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=45)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="A new folder for its journal and logs.")
+    parser.add_argument("--busy", action="store_true", help="Keep every core busy with another program.")
     options = parser.parse_args()
     with ExitStack() as leaving:
+        for _ in range(os.cpu_count() if options.busy else 0):
+            leaving.enter_context(running([sys.executable, "-c", "while True: pass"]))
         place = options.keep or Path(leaving.enter_context(tempfile.TemporaryDirectory()))
         place.mkdir(parents=True, exist_ok=not options.keep)
         soaking = Soak(place.resolve(), leaving)

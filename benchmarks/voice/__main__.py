@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks.voice import answers, cutting_in, gaps, hearing
 from benchmarks.voice.rig import GREETING, Rig, ScriptedModel, with_fipple
+from fipple.process.garbage_collection import spare_the_libraries
 from manager.voice.hearing.model_choice import load_transcriber
 from manager.voice.speaking.piper import PiperVoice
 from tests.conftest import SHARED_DATA
@@ -53,6 +54,7 @@ def main():
     parser.add_argument("--share", type=float, default=1, help="run only this share of each part")
     parser.add_argument("--pipecat", metavar="PYTHON", help="an interpreter that has pipecat-ai installed")
     options = parser.parse_args()
+    spare_the_libraries()
     with (
         tempfile.TemporaryDirectory() as home,
         jack_server("fipple-benchmark") as jack,

@@ -10,7 +10,8 @@ import struct
 import sys
 
 STAGE_NICENESS = 5
-INFERENCE_NICENESS = 10
+# Any lower in priority, and other programs would hold a transcript up for many seconds.
+INFERENCE_NICENESS = 6
 _SHORT_SLICE_NS = 100_000
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 

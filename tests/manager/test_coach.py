@@ -186,3 +186,10 @@ def test_the_coach_speaks_of_printed_bars_and_calls_for_counted_ones(library):
     assert room.state.segment == Segment(6, 6)
     assert "There is no bar 6. Choose within bars 1-4." in room.say("bar 6")
     assert room.state.segment == Segment(6, 6)
+
+
+@pytest.mark.parametrize("words", ["I would like the gloves after all", "I have nothing against the gloves"])
+def test_a_change_of_mind_in_favour_of_the_gloves_is_no_refusal(library, words):
+    room = Room(library)
+    room.say("turn the gloves off", words)
+    assert room.state.mode != "off"

@@ -15,8 +15,8 @@ _RESIDUE = 10 ** (-18 / 10)
 # After a dropout the echo is subtracted in the wrong place, and what is left mirrors it. A voice does not.
 _MISSED_ECHO = -0.3
 _FRAMES_DISTRUSTED = 3
-_ABOVE_THE_ECHO, _ABOVE_THE_BACKGROUND = 10 ** (6 / 10), 10 ** (14 / 10)
-_LEAST_SHARE_OF_WHAT_IS_LEFT = 0.42
+_ABOVE_THE_ECHO, _ABOVE_THE_BACKGROUND = 10 ** (8 / 10), 10 ** (14 / 10)
+_LEAST_SHARE_OF_WHAT_IS_LEFT = 0.33
 # A room rings on for longer than the canceller can follow.
 _RINGING_AFTER_A_FRAME = 0.55
 _FRAMES_OF_BACKGROUND, _FRAMES_OF_ONSET = 40, 5

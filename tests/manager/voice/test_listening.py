@@ -52,6 +52,15 @@ def test_after_a_dropout_the_teacher_is_still_not_taken_for_a_learner(clips, tra
     assert [turn.last_word_s > 34 and "young" in turn.text for turn in heard.turns] == [True]
 
 
+def test_blocks_that_a_busy_computer_drops_do_not_stop_the_teacher(clips):
+    teacher = joined(*(clip for clip, _ in clips[:3]))
+    sounded = teacher.copy()
+    for start in range(4 * RATE, len(teacher), RATE):
+        sounded[start : start + 256] = 0
+    whisper = SimpleNamespace(transcribe=lambda *_: Transcript(""))
+    assert listen(whisper, Acoustics().echo(sounded), speech=teacher).onsets_s == []
+
+
 @pytest.mark.parametrize(
     ("source", "words", "is_turn"),
     [("echo", "Start bars.", False), ("echo", "Ouch!", True), ("person", "Start bars.", True)],
