@@ -102,7 +102,7 @@ class Soak:
             time.sleep(10)
 
     def get_going(self):
-        """As a host would: arm the gloves, ask aloud for a take, and agree to them. True once they push again."""
+        """Arm the gloves, ask aloud for a take, and agree to them. True once they push again."""
         for _ in range(_TRIES):
             self.room.connect()
             self.rig.type("go")
