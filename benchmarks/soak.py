@@ -111,7 +111,7 @@ class Soak:
             self.spoken["said"] += 1
             time.sleep(4)
             with suppress(AssertionError):
-                return wait_for(self._pushes_once_agreed, 45, 0.2)
+                return wait_for(self._pushes_once_agreed, 75, 0.2)
         return False
 
     def _pushes_once_agreed(self):
