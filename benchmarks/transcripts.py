@@ -78,7 +78,7 @@ def main():
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             transcriber = Transcriber(f"openai/whisper-{size}", Path(folder), lambda *_: None)
-        print(f"{transcriber.label}: a whole window takes {1000 * transcriber.window_s:.0f} ms")
+        print(f"{transcriber.label}: encoding a sentence takes {1000 * transcriber.encoding_s():.0f} ms")
         word_errors(transcriber)
         if size == sizes[0]:
             titles(transcriber)

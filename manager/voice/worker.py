@@ -133,7 +133,8 @@ class Worker:
             order = next_order(self._to_transcriber)
             # A newer order means that the learner went on speaking.
             if self._to_transcriber.empty():
-                self._to_listener.put((order.number, transcribe(transcriber, order.speech, order.priming)))
+                transcript = transcribe(transcriber, order.speech, order.priming, self._to_transcriber.empty)
+                self._to_listener.put((order.number, transcript))
 
     def _load_transcriber(self) -> Transcriber | None:
         settings = self._settings

@@ -14,7 +14,7 @@ from songs.errors import BadInput
 
 BETTER_MODEL = "openai/whisper-small.en"
 # The better model would then take about a third of a second for a sentence.
-_QUICK_WINDOW_S = 0.15
+_QUICK_ENCODING_S = 0.018
 _ENOUGH_MEMORY_BYTES = 7e9
 
 
@@ -23,7 +23,7 @@ def load_transcriber(
 ) -> Transcriber:
     """The wanted model, or else the best default that is at hand and quick enough on this computer."""
     transcriber = _first_that_loads(wanted, store, progress, tell)
-    if not wanted and could_afford_better(transcriber) and hub.cached(BETTER_MODEL, "model.safetensors"):
+    if not wanted and hub.cached(BETTER_MODEL, "model.safetensors") and could_afford_better(transcriber):
         with suppress(BadInput):
             return Transcriber(BETTER_MODEL, store, progress)
     return transcriber
@@ -32,7 +32,7 @@ def load_transcriber(
 def could_afford_better(transcriber: Transcriber) -> bool:
     import psutil
 
-    is_quick = transcriber.label in whisper_files.GOOD_MODELS and transcriber.window_s < _QUICK_WINDOW_S
+    is_quick = transcriber.label in whisper_files.GOOD_MODELS and transcriber.encoding_s() < _QUICK_ENCODING_S
     return is_quick and psutil.virtual_memory().total > _ENOUGH_MEMORY_BYTES
 
 

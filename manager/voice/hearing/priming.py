@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -40,11 +40,16 @@ class Priming:
         return " ".join(filter(None, (vocabulary, in_take, self.said_before)))
 
 
-def transcribe(transcriber: Transcriber, speech: Samples, priming: Priming) -> Transcript:
+def transcribe(
+    transcriber: Transcriber,
+    speech: Samples,
+    priming: Priming,
+    still_wanted: Callable[[], bool] = lambda: True,
+) -> Transcript:
     """A long prompt is slow. So titles go only into a second try, and only those that it sounded like."""
     first = transcriber.transcribe(speech, priming.prompt())
     titles = titles_like(first, priming.titles)
-    return transcriber.transcribe(speech, priming.prompt(titles)) if titles else first
+    return transcriber.transcribe(speech, priming.prompt(titles)) if titles and still_wanted() else first
 
 
 def titles_like(transcript: Transcript, titles: tuple[str, ...]) -> list[str]:

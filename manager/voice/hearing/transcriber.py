@@ -1,7 +1,7 @@
 """Speech to text, by faster-whisper."""
 
 import os
-import time
+import timeit
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,10 +50,7 @@ class Transcriber:
             self._whisper = WhisperModel(str(self.folder), "cpu", compute_type="int8", cpu_threads=_THREADS)
             multilingual = self._whisper.model.is_multilingual
             self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", "en")
-            began_s = time.perf_counter()
             self._silence = self._encode(np.zeros(0, np.float32), _WINDOW)
-            self.window_s = time.perf_counter() - began_s
-            """How long this computer took to encode a whole window."""
         except BadInput:
             raise
         except Exception as error:  # A damaged file can fail in any of the libraries that read it.
@@ -82,6 +79,10 @@ class Transcriber:
         )
         text = " ".join(self._tokenizer.decode(result.sequences_ids[0]).split())
         return Transcript(_said_once(text), result.scores[0], result.no_speech_prob)
+
+    def encoding_s(self) -> float:
+        """How long this computer takes to encode a sentence."""
+        return min(timeit.repeat(lambda: self._encode(np.zeros(0, np.float32), 5 * RATE), number=1, repeat=2))
 
     def _encode(self, speech: Samples, length: int) -> Any:
         padded = np.pad(speech[:length], (0, max(0, length - len(speech))))

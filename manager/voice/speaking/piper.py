@@ -35,7 +35,9 @@ class PiperVoice:
         self.label = Path(name).name.removesuffix(".onnx")
         model = _model_file(name, progress)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = 2
+        # A thread that spins while it waits would take a core from the sound.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3
         # The arena would keep all that the longest sentence ever needed.
         options.enable_cpu_mem_arena = False

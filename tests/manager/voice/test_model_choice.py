@@ -15,7 +15,7 @@ BASE = whisper_files.GOOD_MODELS[0]
     ("computer", "chosen"),
     [
         ({}, BETTER_MODEL),
-        ({"window_s": 0.4}, BASE),
+        ({"encoding_s": 0.04}, BASE),
         ({"memory": 4e9}, BASE),
         ({"at_hand": [BASE]}, BASE),
         ({"damaged": BETTER_MODEL}, BASE),
@@ -26,7 +26,7 @@ def test_a_fast_computer_takes_the_better_model_if_it_can(monkeypatch, tmp_path,
     def load(name, *_):
         if name == computer.get("damaged"):
             raise BadInput("It did not load.")
-        return SimpleNamespace(label=name, window_s=computer.get("window_s", 0.1))
+        return SimpleNamespace(label=name, encoding_s=lambda: computer.get("encoding_s", 0.01))
 
     monkeypatch.setattr(model_choice, "Transcriber", load)
     monkeypatch.setattr(hub, "cached", lambda name, _: name in computer.get("at_hand", [BASE, BETTER_MODEL]))
