@@ -44,10 +44,14 @@ def measure_silence(rig, clips):
 def measure_gloves(rig, clips):
     perform, delays_s, rng = rig.fipple.machine.perform, [], np.random.default_rng(0)
     rig.model.will_say("")
-    perform(commands.SetHapticMode(mode="force"))
     for sound in _openings(clips):
+        if rig.fipple.machine.state.paused:
+            # Words that stop a guided take may be a complaint.
+            rig.fipple.workshop.inbox.say("The gloves are comfortable.")
+            rig.settle()
         since = len(rig.journal)
         if rig.fipple.machine.state.activity == "idle":
+            perform(commands.SetHapticMode(mode="force"))
             perform(commands.StartSession())
         wait_for(lambda: [g for g in rig.lines("guide", since) if g["direction"] != "release"])  # noqa: B023
         time.sleep(rng.uniform(0, 0.6))
