@@ -14,6 +14,8 @@ from music_machine.audio.echo_path import BLOCK, PARTS, RATE, SILENT_POWER, Echo
 from music_machine.audio.voices import Samples
 
 _LEARNING_S, _RELEARNING_S = 2.5, 1.5
+# After a dropout, the learner can cut in again sooner if the path was hardly hurt.
+_WELL_CANCELLED, _RECOVERY_WHILE_CANCELLED = 10 ** (-15 / 10), 6
 _BLOCKS_COMPARED = 150
 
 
@@ -24,6 +26,7 @@ class EchoCanceller:
         self._paths: dict[int, EchoPath] = {}
         # Only speech counts towards this, because a tune teaches the path at a few pitches alone.
         self._speech_to_learn_s = _LEARNING_S
+        self._speech_to_recover_s = 0.0
         self._webrtc = WebRtcCanceller(RATE)
         self._blocks_since_speech = PARTS
         self._recent: deque[tuple[Samples, Samples]] = deque(maxlen=_BLOCKS_COMPARED)
@@ -35,7 +38,7 @@ class EchoCanceller:
     @property
     def learning(self) -> bool:
         """Whether the teacher's voice may be getting through, because its path is not known yet."""
-        return self.teacher_audible and self._speech_to_learn_s > 0
+        return self.teacher_audible and max(self._speech_to_learn_s, self._speech_to_recover_s) > 0
 
     def leaked_share(self, latest_s: float) -> float:
         """How much of the latest sound was the teacher's own, as after a dropout or a change of volume."""
@@ -54,24 +57,23 @@ class EchoCanceller:
     def relearn(self) -> None:
         for path in self._paths.values():
             path.relearn()
-        self._mistrust()
-
-    def _mistrust(self) -> None:
         self._speech_to_learn_s = max(self._speech_to_learn_s, _RELEARNING_S)
 
     def clean(self, heard: Samples, outputs: list[Played]) -> tuple[Samples, Samples]:
         """One `BLOCK`. Returns what is left after each stage."""
-        speech = np.zeros_like(heard)
+        speech, power_before = np.zeros_like(heard), power(heard)
         self._blocks_since_speech += 1
         for number, output in enumerate(outputs):
             path = self._paths.get(number) or self._paths.setdefault(number, EchoPath())
             upsets, heard = path.upsets, path.subtract(heard, output)
             if path.upsets != upsets:
-                self._mistrust()
+                self._speech_to_recover_s = _RELEARNING_S
             if power(output.speech) > SILENT_POWER:
                 speech += output.speech
                 self._blocks_since_speech = 0
         if self._blocks_since_speech == 0:
             self._speech_to_learn_s -= BLOCK / RATE
+            is_cancelled = power(heard) < _WELL_CANCELLED * power_before
+            self._speech_to_recover_s -= BLOCK / RATE * (_RECOVERY_WHILE_CANCELLED if is_cancelled else 1)
         self._recent.append((heard, speech))
         return heard, self._webrtc.process(heard, speech) if outputs else heard
