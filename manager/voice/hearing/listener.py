@@ -8,7 +8,8 @@ from manager.dialogue.actions import VoiceBegan
 from manager.voice.hearing.detector import FRAME, RATE
 from manager.voice.hearing.echo import EchoCanceller
 from manager.voice.hearing.onset import OnsetFinder, Stages
-from manager.voice.hearing.turns import Frame, Output, Situation, Transcribe, TurnTaker
+from manager.voice.hearing.turns import Output, Situation, Transcribe, TurnTaker
+from manager.voice.hearing.utterance import Frame
 from music_machine.audio.echo_path import BLOCK, power
 from music_machine.audio.intake import Intake
 from music_machine.audio.signals import Captured

@@ -1,12 +1,9 @@
 """When a turn begins and when it ends. Frames, transcripts and the talk button go in; it does no I/O."""
 
-import math
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Literal, get_args
-
-import numpy as np
 
 from manager.comfort.discomfort import is_discomfort
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
@@ -16,17 +13,16 @@ from manager.voice.hearing.intonation import ends_level
 from manager.voice.hearing.patience import PATIENCE_S, ending
 from manager.voice.hearing.priming import Priming
 from manager.voice.hearing.transcriber import Transcript
+from manager.voice.hearing.utterance import Frame, Utterance
 from music_machine.audio.voices import Samples
 
 Addressing = Literal["any", "name", "push", "off"]
 ADDRESSINGS: tuple[Addressing, ...] = get_args(Addressing)
 
-_VOICED_ABOVE, _FADING_BELOW = 0.25, 0.5
 _FEWEST_VOICED_FRAMES = 2
 _FRAMES_BEFORE = 14
 # The detector takes a moment to grow sure of a voice that it has suspected.
 _SHORTEST_UTTERANCE_S = 0.25
-_WORTH_SETTLING_S, _BETWEEN_WORDS_S = 3.0, 0.12
 _PAUSES_MAY_GROW = 1.3
 _DISMISS_AFTER_S = 0.35
 _LONGEST_TURN_S = 25.0
@@ -50,15 +46,6 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Frame:
-    end_s: float
-    samples: Samples
-    voice_chance: float
-    may_begin_a_turn: bool
-    teacher_audible: bool = False
-
-
-@dataclass(frozen=True)
 class Transcribe:
     number: int
     speech: Samples
@@ -75,38 +62,6 @@ class Turn:
 Output = VoiceBegan | VoiceDismissed | Draft | Turn | Transcribe
 
 
-@dataclass(frozen=True)
-class _Asked:
-    """The stretch of an utterance that a transcript will be of."""
-
-    until_s: float
-    settled_before: str
-
-
-@dataclass
-class _Utterance:
-    frames: list[Frame]
-    began_s: float
-    voiced_until_s: float
-    in_take: bool
-    pushed: bool = False
-    asked: dict[int, _Asked] = field(default_factory=dict)
-    awaited: int | None = None
-    text: str | None = None
-    """The transcript of all that has been said; None until there is one."""
-    patience_s: float = 0.0
-    longest_pause_s: float = 0.0
-    draft: str = ""
-    settled: str = ""
-    """The words up to `settled_until_s`, which are not transcribed again."""
-    settled_until_s: float = -math.inf
-    unsettled: tuple[float, str] | None = None
-    """The end and the words of the latest transcript."""
-
-    def speech(self, since_s: float = -math.inf) -> Samples:
-        return np.concatenate([frame.samples for frame in self.frames if frame.end_s >= since_s])
-
-
 class TurnTaker:
     """Decides when a learner's turn begins and ends, and whether it was meant for the teacher.
 
@@ -116,7 +71,7 @@ class TurnTaker:
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
         self._recent: deque[Frame] = deque(maxlen=_FRAMES_BEFORE)
-        self._utterance: _Utterance | None = None
+        self._utterance: Utterance | None = None
         self._numbers = count()
         self._own_voice = -1
         self._button_down = False
@@ -136,7 +91,7 @@ class TurnTaker:
             self._recent.append(frame)
             return self._begin(pushed)
         utterance.pushed |= pushed
-        voiced = pushed if utterance.pushed else _is_voiced(frame, utterance.frames[-1])
+        voiced = pushed if utterance.pushed else utterance.goes_on_in(frame)
         too_long = len(utterance.frames) * FRAME_S >= _LONGEST_TURN_S
         if not too_long:
             utterance.frames.append(frame)
@@ -171,41 +126,21 @@ class TurnTaker:
         situation, now_s = self.situation, self._now_s
         if not (pushed or (self._recent[-1].may_begin_a_turn and situation.addressing in ("any", "name"))):
             return []
-        self._utterance = _Utterance(list(self._recent), now_s, now_s, situation.practising, pushed)
+        self._utterance = Utterance(list(self._recent), now_s, now_s, situation.practising, pushed)
         self._recent.clear()
         return [VoiceBegan(pushed or situation.addressing == "any", situation.frees_gloves)]
 
-    def _ask(self, utterance: _Utterance) -> Transcribe:
+    def _ask(self, utterance: Utterance) -> Transcribe:
         situation, number = self.situation, next(self._numbers)
-        if utterance.unsettled:
-            self._settle(utterance, *utterance.unsettled)
-        utterance.awaited, utterance.unsettled = number, None
-        utterance.asked[number] = _Asked(utterance.frames[-1].end_s, utterance.settled)
+        speech = utterance.await_transcript(number, situation.name)
         priming = Priming(
             situation.name, situation.song, situation.titles, situation.may_hurt, utterance.settled
         )
-        return Transcribe(number, utterance.speech(utterance.settled_until_s), priming)
+        return Transcribe(number, speech, priming)
 
-    def _settle(self, utterance: _Utterance, until_s: float, text: str) -> None:
-        """A long speech, or a count that goes on and on, would otherwise make its last words slow to hear."""
-        name, frames = self.situation.name, utterance.frames
-        after = [frame for frame in frames if until_s <= frame.end_s < until_s + _BETWEEN_WORDS_S]
-        if any(frame.voice_chance > _FADING_BELOW for frame in after):
-            return
-        # A lone word may be the "too" of "too tight".
-        is_a_count = words.is_counting(text, name) and len(text.split()) != 1
-        if is_a_count and utterance.in_take and not (utterance.draft or utterance.pushed):
-            utterance.frames = [frame for frame in frames if frame.end_s >= until_s]
-        elif (
-            text
-            and until_s - max(utterance.began_s, utterance.settled_until_s) >= _WORTH_SETTLING_S
-            and ending(text, name) == "finished"
-        ):
-            utterance.settled, utterance.settled_until_s = text, until_s
-
-    def _meant_for_teacher(self, utterance: _Utterance, text: str) -> str:
+    def _meant_for_teacher(self, utterance: Utterance, text: str) -> str:
         situation = self.situation
-        voiced = [frame for frame in utterance.frames if frame.voice_chance > _VOICED_ABOVE]
+        voiced = utterance.voiced_frames()
         if not text or len(voiced) < _FEWEST_VOICED_FRAMES:
             return ""
         if utterance.pushed:
@@ -228,7 +163,7 @@ class TurnTaker:
             return ""
         return words.without_count(text) if in_take else text
 
-    def _end_if_due(self, utterance: _Utterance) -> list[Output]:
+    def _end_if_due(self, utterance: Utterance) -> list[Output]:
         if utterance.text is None or self._quiet_s(utterance) < utterance.patience_s:
             return []
         self._utterance = None
@@ -239,7 +174,7 @@ class TurnTaker:
             return [VoiceDismissed()]
         return [Turn(utterance.text, utterance.speech(), utterance.voiced_until_s)]
 
-    def _patience_s(self, utterance: _Utterance, text: str) -> float:
+    def _patience_s(self, utterance: Utterance, text: str) -> float:
         if utterance.pushed:
             return 0.0
         if not text:
@@ -251,11 +186,5 @@ class TurnTaker:
         own_pace_s = min(_PAUSES_MAY_GROW * utterance.longest_pause_s, PATIENCE_S["level"])
         return max(PATIENCE_S[kind], own_pace_s)
 
-    def _quiet_s(self, utterance: _Utterance) -> float:
+    def _quiet_s(self, utterance: Utterance) -> float:
         return self._now_s - utterance.voiced_until_s
-
-
-def _is_voiced(frame: Frame, previous: Frame) -> bool:
-    """The detector's chance fades for a while after the last word."""
-    chance = frame.voice_chance
-    return chance > _FADING_BELOW or chance > max(_VOICED_ABOVE, previous.voice_chance)

@@ -7,7 +7,8 @@ from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import words
 from manager.voice.hearing.detector import FRAME, FRAME_S, RATE
 from manager.voice.hearing.transcriber import Transcript
-from manager.voice.hearing.turns import Frame, Situation, Transcribe, Turn, TurnTaker
+from manager.voice.hearing.turns import Situation, Transcribe, Turn, TurnTaker
+from manager.voice.hearing.utterance import Frame
 
 
 def frame(at_s, chance, over_teacher=False, samples=None):
@@ -104,6 +105,13 @@ def test_the_start_of_a_long_speech_is_transcribed_only_once():
     assert room.turns == ["I liked the first half of that tune but not the rest."]
     assert len(room.asked[-1].speech) < 1.1 * RATE and len(room.out[-1].speech) > 5 * RATE
     assert room.asked[-1].priming.prompt().endswith("that tune.")
+
+
+def test_a_breath_after_a_long_speech_does_not_double_its_last_words():
+    room = Room()
+    room.said = "That was fun. I liked the first half."
+    room.pass_time(4, 0.9).pass_time(0.3).say("I liked the first half.")
+    assert room.turns == ["That was fun. I liked the first half."]
 
 
 def test_a_gap_within_a_word_settles_nothing():
