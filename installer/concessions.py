@@ -18,7 +18,6 @@ OPTIONAL = {
     "safetensors": _HEARING,
     "statsmodels": "a study's report",
     "supriya-midi": "MIDI devices",
-    "symusic": "SoundFonts",
     "tokenizers": f"the coach's model of meaning and {_HEARING}",
 }
 _NEEDED_BY_WHISPER = ("av", "ctranslate2", "onnxruntime", "tokenizers")

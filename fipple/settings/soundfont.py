@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fipple.settings import environment
 from songs.errors import BadInput
-from songs.packages import need
 
 
 def read_soundfont() -> Path | None:
@@ -24,7 +23,6 @@ def read_soundfont() -> Path | None:
         raise BadInput(
             f"FIPPLE_SOUNDFONT is {named!r}, which {fault}. Name a .sf2 or .sf3 file, or unset it."
         )
-    need("A SoundFont", "symusic")
     from music_machine.audio.timbres.soundfont import SoundFont
 
     SoundFont(path).close()

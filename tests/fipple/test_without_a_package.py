@@ -7,12 +7,11 @@ from pathlib import Path
 import pytest
 
 from fipple.cli import app
-from fipple.settings.soundfont import read_soundfont
 from installer.concessions import OPTIONAL
 from manager.functions.partners import seat_for
 from manager.language import encoder
 from manager.score_reading.pages import pages_of
-from manager.voice.hearing.transcriber import load_transcriber
+from manager.voice.hearing.model_choice import load_transcriber
 from music_machine.commands import SetVoiceSpeed
 from music_machine.listening.sound_file import is_sound, read_sound
 from music_machine.machine import Machine
@@ -28,9 +27,8 @@ def absent(monkeypatch):
         monkeypatch.setitem(sys.modules, name, None)
 
 
-def test_each_part_names_what_it_lacks(tmp_path, library, monkeypatch):
-    (file := tmp_path / "file").write_bytes(b"RIFF....sfbk%PDF-")
-    monkeypatch.setenv("FIPPLE_SOUNDFONT", str(file))
+def test_each_part_names_what_it_lacks(tmp_path, library):
+    (file := tmp_path / "file").write_bytes(b"%PDF-")
     state = state_of(library.find("Hot Cross Buns"))
     film = ["replay", "first-lesson", "--video", str(tmp_path / "film.mp4")]
     for package, part in (
@@ -39,7 +37,6 @@ def test_each_part_names_what_it_lacks(tmp_path, library, monkeypatch):
         ("av", lambda: load_transcriber("", tmp_path, print, print)),
         ("av", lambda: app(film, standalone_mode=False)),
         ("pypdfium2", lambda: pages_of(file)),
-        ("symusic", read_soundfont),
     ):
         with pytest.raises(BadInput, match=f"needs {package}, which is not installed"):
             part()

@@ -135,7 +135,6 @@ def test_an_older_version_is_taken_where_the_tested_one_has_no_wheel(lacking, ca
     ("saying", "gone", "part"),
     [
         (conflict_over("av"), {"av", "faster-whisper"}, "films"),
-        (conflict_over("symusic"), {"symusic"}, "SoundFonts"),
         (
             "ERROR: Could not find a version that satisfies the requirement pandas>=1 (from statsmodels)\n"
             "ERROR: No matching distribution found for pandas>=1\n",

@@ -1,7 +1,6 @@
 """Samples from a user's SoundFont.
 
-The library that plays it runs in a process of its own, since it holds Python's lock for longer than a block
-of sound lasts, and a damaged file can crash it.
+It is played in a process of its own, so that neither the work nor a damaged file can stop the sound.
 """
 
 import os

@@ -1,13 +1,14 @@
 """The process that turns a SoundFont's notes into samples. It is sent the file's path, and then notes."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from music_machine.audio.timbres.sample import RATE, Sample, layers_of
-from music_machine.instruments.tones import DRUMS, PIANO, Timbre
+from music_machine.audio.timbres.soundfont_file import SoundFontFile
+from music_machine.audio.timbres.soundfont_note import held_note
+from music_machine.instruments.tones import PIANO, Timbre
 from music_machine.processes.child import join_parent
 from songs.pitch import frequency_hz
 
@@ -18,17 +19,6 @@ _HELD_S = 8
 _LOOP_FROM, _LOOP, _JOIN = 2 * RATE, 2 * RATE, RATE // 10
 _PIANO_LEVEL = 0.28
 """That of the model's middle C."""
-
-
-def _played(synthesiser: Any, timbre: Timbre, pitch: int, velocity: int) -> Floats:
-    from symusic import Note, Score, Track
-
-    score = Score(ttype="second")
-    track = Track(program=timbre % DRUMS, is_drum=timbre == DRUMS, ttype="second")
-    track.notes.append(Note(0, _HELD_S, pitch, velocity, "second"))
-    score.tracks.append(track)
-    sound = np.nan_to_num(np.asarray(synthesiser.render(score, stereo=True), np.float32)).mean(axis=0)
-    return np.pad(sound, (0, _HELD_S * RATE))[: _HELD_S * RATE]
 
 
 def _levels(sound: Floats) -> Floats:
@@ -48,8 +38,8 @@ def _looped(sounds: Floats) -> Floats:
     return looped
 
 
-def _sample(synthesiser: Any, timbre: Timbre, pitch: int, piano_level: float) -> Sample | None:
-    soft, loud = (_played(synthesiser, timbre, pitch, velocity) for velocity in (_SOFT, _LOUD))
+def _sample(font: SoundFontFile, timbre: Timbre, pitch: int, piano_level: float) -> Sample | None:
+    soft, loud = (held_note(font, timbre, pitch, velocity, _HELD_S) for velocity in (_SOFT, _LOUD))
     levels = _levels(loud)
     if not levels.any():
         return None
@@ -64,16 +54,14 @@ def _sample(synthesiser: Any, timbre: Timbre, pitch: int, piano_level: float) ->
 
 def main() -> None:
     sender, questions = join_parent()
-    from symusic import Synthesizer
-
     path = next(questions)
     assert isinstance(path, Path)
-    synthesiser = Synthesizer(str(path), RATE)
-    piano_level = float(_levels(_played(synthesiser, PIANO, 60, _LOUD)).max())
+    font = SoundFontFile(path)
+    piano_level = float(_levels(held_note(font, PIANO, 60, _LOUD, _HELD_S)).max())
     sender.send(True)
     for question in questions:
         assert isinstance(question, tuple)
-        sender.send(_sample(synthesiser, question[0], question[1], piano_level) or "absent")
+        sender.send(_sample(font, question[0], question[1], piano_level) or "absent")
 
 
 if __name__ == "__main__":
