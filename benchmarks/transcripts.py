@@ -51,7 +51,7 @@ def titles(transcriber):
     def letters(text):
         return re.sub(r"\W", "", text.casefold())
 
-    speak = acoustics.spoken_by(PiperVoice(acoustics.LEARNER_VOICE, print))
+    speak = acoustics.spoken_by(PiperVoice(acoustics.LEARNER_VOICE, lambda *_: None))
     # The rule for a second try was tuned on the other half.
     wanted = [title for title in PRIMING.titles[1::2] if not re.search(r"[(\d]", title)]
     right = [0, 0]

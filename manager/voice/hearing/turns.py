@@ -109,11 +109,9 @@ class TurnTaker:
 
     def transcribed(self, number: int, transcript: Transcript) -> list[Output]:
         utterance = self._utterance
-        if not utterance or not (asked := utterance.asked.get(number)):
+        if not utterance or number not in utterance.asked:
             return []
-        chance = max(frame.voice_chance for frame in utterance.frames)
-        text = words.joined(asked.settled_before, words.spoken_text(transcript, chance))
-        utterance.unsettled = (asked.until_s, text)
+        text = utterance.words_so_far(number, transcript)
         if number != utterance.awaited:
             return []
         utterance.text = self._meant_for_teacher(utterance, text) or utterance.draft

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from manager.voice.hearing import words
+from manager.voice.hearing.detector import FRAME_S
 from manager.voice.hearing.patience import ending
+from manager.voice.hearing.transcriber import Transcript
 from music_machine.audio.voices import Samples
 
 _VOICED_ABOVE, _FADING_BELOW = 0.25, 0.5
@@ -28,6 +30,7 @@ class _Asked:
 
     until_s: float
     settled_before: str
+    voiced_s: float
 
 
 @dataclass
@@ -66,8 +69,18 @@ class Utterance:
         if self.unsettled:
             self._settle(*self.unsettled, name)
         self.awaited, self.unsettled = number, None
-        self.asked[number] = _Asked(self.frames[-1].end_s, self.settled)
+        voiced_s = FRAME_S * sum(frame.end_s >= self.settled_until_s for frame in self.voiced_frames())
+        self.asked[number] = _Asked(self.frames[-1].end_s, self.settled, voiced_s)
         return self.speech(self.settled_until_s)
+
+    def words_so_far(self, number: int, transcript: Transcript) -> str:
+        asked = self.asked[number]
+        text = words.spoken_text(transcript, max(frame.voice_chance for frame in self.frames))
+        # Given a mere breath, Whisper is apt to repeat the words that it was primed with.
+        if asked.settled_before and words.could_not_fit(text, asked.voiced_s) and not words.is_distress(text):
+            text = ""
+        self.unsettled = (asked.until_s, words.joined(asked.settled_before, text))
+        return self.unsettled[1]
 
     def _settle(self, until_s: float, text: str, name: str) -> None:
         """A long speech, or a count that goes on and on, would otherwise make its last words slow to hear."""

@@ -121,10 +121,6 @@ def without_count(text: str) -> str:
 
 def joined(before: str, after: str) -> str:
     """Whisper ends each stretch with a full stop, and shows by its next letter whether that was right."""
-    again = words_of(after)
-    # Given a mere breath, it is apt to repeat the words that it was primed with.
-    if len(again) > 2 and words_of(before)[-len(again) :] == again:
-        return before
     return f"{before.removesuffix('.') if after[:1].islower() else before} {after}".strip()
 
 

@@ -120,6 +120,22 @@ def test_short_quiet_words_are_heard_however_long_the_learner_was_silent(clips, 
     assert [turn.last_word_s > 25 for turn in heard.turns] == [True] * 5
 
 
+def test_a_quiet_word_is_heard_just_after_playing(clips, recordings):
+    whisper = SimpleNamespace(transcribe=lambda *_: Transcript("Stop."))
+    piano = at_level(acoustics.read(recordings / "piano-recordings" / "bach_fugue_bwv858.mp3"))
+    heard = listen(
+        whisper,
+        joined(
+            *(
+                part
+                for clip, _ in clips[6:26:4]
+                for part in (piano[12 * RATE : 20 * RATE], 0.5, clip / 4, 1.6)
+            )
+        ),
+    )
+    assert len(heard.turns) == 5
+
+
 def test_the_detector_is_as_keen_after_a_minute_as_after_three_seconds(clips):
     def chances_after(seconds):
         detector = VoiceDetector()

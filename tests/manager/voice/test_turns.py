@@ -110,7 +110,8 @@ def test_the_start_of_a_long_speech_is_transcribed_only_once():
 def test_a_breath_after_a_long_speech_does_not_double_its_last_words():
     room = Room()
     room.said = "That was fun. I liked the first half."
-    room.pass_time(4, 0.9).pass_time(0.3).say("I liked the first half.")
+    room.pass_time(4, 0.9).pass_time(0.3).said = "I like the first half."
+    room.pass_time(0.15, 0.9).pass_time(3)
     assert room.turns == ["That was fun. I liked the first half."]
 
 
