@@ -140,11 +140,11 @@ def measure_coach(rig, sounds):
         rig.settle()
         time.sleep(0.5)
         since = len(rig.journal)
-        _, end = rig.play(sound)
-        wait_for(lambda: rig.lines("voiced", since))  # noqa: B023
-        time.sleep(0.3)
+        start, end = rig.play(sound)
+        wait_for(lambda: rig.room.recorded(end).any(), 30, 0.2)  # noqa: B023
         answer = end + int(np.flatnonzero(rig.room.recorded(end))[0])
-        results.append((end, answer, len(rig.lines("heard", since)) > 1))
+        spoke_over = rig.room.recorded(start)[: end - start].any()
+        results.append((end, answer, spoke_over or len(rig.lines("heard", since)) > 1))
         stages.append(_stages(rig, end, answer))
         rig.settle()
     rig.reset()

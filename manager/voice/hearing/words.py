@@ -87,6 +87,10 @@ def is_grunt(text: str, name: str) -> bool:
     return not (others or first in _WISHES | _ANSWERS | _NUMBERS or first.isdigit() or names(text, name))
 
 
+def is_courtesy(text: str) -> bool:
+    return " ".join(words_of(text)) in ("please", "thanks", "thank you")
+
+
 def is_distress(text: str) -> bool:
     words = set(words_of(text))
     return is_discomfort(text) or ("stop" in words and words <= _STOPS | {"please", "it", "now", "oh", "no"})

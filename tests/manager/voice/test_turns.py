@@ -115,6 +115,21 @@ def test_a_breath_after_a_long_speech_does_not_double_its_last_words():
     assert room.turns == ["That was fun. I liked the first half."]
 
 
+@pytest.mark.parametrize(
+    ("pause_s", "more", "is_a_turn"),
+    [
+        (0.5, "Please.", False),
+        (0.5, "Thank you.", False),
+        (0.5, "But slower.", True),
+        (2, "Thank you.", True),
+    ],
+)
+def test_a_late_please_does_not_undo_a_short_answer(pause_s, more, is_a_turn):
+    room = Room(teacher_said="Shall we go on?").say("Yes.", then_s=pause_s).say(more)
+    assert room.turns == ["Yes.", *[more] * is_a_turn]
+    assert (VoiceDismissed() in room.out) != is_a_turn
+
+
 def test_a_gap_within_a_word_settles_nothing():
     room = Room()
     room.said = "I liked the first half of that tune."
