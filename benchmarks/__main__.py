@@ -40,6 +40,7 @@ RUNS = [
     ["reviewing", *peer("--parangonar", options.peers)],
     ["reference"],
     ["listening", *peer("--peers", options.peers)],
+    ["live_listening"],
     ["written_down"],
     ["following", *peer("--peers", options.peers)],
     ["growth"],

@@ -96,6 +96,7 @@ def with_fipple(rig, drive, teacher="gpt"):
         open_local(options, state, library, ann, Teaching(teacher)) as rig.fipple,
         ThreadPoolExecutor() as pool,
     ):
+        rig.journal.clear()
         rig.fipple.journal.watch(lambda line: rig.journal.append(line.to_json()))
         driving = pool.submit(when_ready)
         rig.fipple.show(driving.done)

@@ -33,6 +33,8 @@ from songs.flute import Fingering
 from songs.library import Library
 
 FRAMES_PER_S = 60
+# Little moves while the learner speaks, and the transcript needs the processor.
+_FRAMES_PER_S_WHILE_LISTENING = 20
 _RESUME_KEY = pygame.K_F2
 _LONGEST_FRAME_S = 1.0
 
@@ -81,7 +83,9 @@ class Scene(ABC):
             self._machine.window_alive_until_s = time.perf_counter() + _LONGEST_FRAME_S
             self.draw()
             pygame.display.flip()
-            frame_due_s = max(frame_due_s + 1 / FRAMES_PER_S, time.perf_counter() - 2 / FRAMES_PER_S)
+            is_listening = self._workshop.listening and self._machine.state.activity == "idle"
+            frame_s = 1 / (_FRAMES_PER_S_WHILE_LISTENING if is_listening else FRAMES_PER_S)
+            frame_due_s = max(frame_due_s + frame_s, time.perf_counter() - 2 * frame_s)
             for event in pygame.event.get():
                 self.handle(event)
             # A key is passed on the moment that it arrives, not at the next frame.

@@ -67,7 +67,7 @@ def spoken_text(transcript: Transcript, voice_chance: float) -> str:
     doubtful |= babble is not None and babble[1] not in _WISHES
     if doubtful or _NOISES.issuperset(words_of(text)) or _SUBTITLES.search(text.casefold()):
         return ""
-    text = _MISHEARD_WORD_BAR.sub(r"bar\1", text)
+    text = _MISHEARD_WORD_BAR.sub(r"bar\1", re.sub(r"\bR(?=\d)", "bar ", text))
     return _MISHEARD_BAR.sub(lambda match: match[1] + _MISHEARD_NUMBERS[match[2].casefold()], text)
 
 

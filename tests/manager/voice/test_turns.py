@@ -231,6 +231,7 @@ def test_push_to_talk_lasts_as_long_as_the_button_is_held():
     [
         ("Go to bar for.", "Go to bar four."),
         ("Mars 3 to 6, not Mars.", "bars 3 to 6, not Mars."),
+        ("Start from R5.", "Start from bar 5."),
         ("Bar to to bar ate", "Bar two to bar eight"),
         *[("Play that bar for me.",) * 2],
         *[("This bar too.",) * 2],
