@@ -43,7 +43,8 @@ def _install(python: str, root: Path, extras: str, environment: Path) -> None:
     log, pins, wanted = (environment / name for name in ("install.log", "pins.txt", "wanted.txt"))
     pip = [python, "-m", "pip", "install", "--only-binary=:all:"]
     concessions = Concessions((root / "constraints.txt").read_text("utf-8").splitlines())
-    title = "Installing Fipple into .venv. This happens once, and takes a minute or two"
+    what = "Fipple and its test tools" if extras else "Fipple"
+    title = f"Installing {what} into .venv. This happens once, and takes a minute or two"
     steps = {title: ["-c", "constraints.txt", "-e", f".{extras}"]}
     while not all(run_showing_progress(title, pip + step, log, root) for title, step in steps.items()):
         said = log.read_text("utf-8", "replace")
@@ -78,7 +79,9 @@ def _create(environment: Path, fetched: Path) -> None:
         sys.exit(f"Fipple cannot be installed without {package}. Install that, and run this again.")
     # What an unsuitable Python, or one that has since been removed, left there is of no use.
     clear = ["--clear"] if (environment / "pyvenv.cfg").exists() else []
-    if subprocess.call([base, "-m", "venv", *clear, str(environment)], stdout=sys.stderr):
+    print("Making .venv.", file=sys.stderr)
+    # Its output is kept back, since Ctrl-C makes it print a traceback.
+    if subprocess.run([base, "-m", "venv", *clear, str(environment)], capture_output=True).returncode:
         sys.exit(f"Could not create {environment}. See that you may write there, and that the disk has room.")
 
 

@@ -68,7 +68,9 @@ def fetch(fetched: Path) -> str | None:
                 "--no-registry",
             ]
             run_showing_progress(f"Fetching Python {SUPPORTED[0]} into {fetched.name}", command, log)
-    return find(fetched)
+        if not (found := find(fetched)) and (said := log.read_text("utf-8", "replace").strip()):
+            print(f"The fetch ended with: {said.splitlines()[-1].strip()}", file=sys.stderr)
+    return found
 
 
 def _fetch_uv(environment: Path, log: Path) -> str | None:

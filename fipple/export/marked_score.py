@@ -47,8 +47,9 @@ def marked_score(
 
 def legend() -> str:
     return " ".join(
-        f'<span><svg viewBox="-12 -12 24 24" aria-hidden="true">{marks.SHAPES[kind]}</svg>{label}</span>'
-        for kind, label in marks.LABELS.items()
+        f'<span><svg viewBox="-12 -12 24 24" aria-hidden="true">{marks.SIGNS[kind]}</svg>{label}</span>'
+        for kind, label in marks.SIGN_LABELS.items()
+        if kind != "right"
     )
 
 

@@ -35,12 +35,13 @@ def review_page(song: Score, take_name: str, review: WholeReview, recording: Rec
     body = [f'<p class="about">{escape(take_name)}</p><section class="card">{summary}</section>']
     if review.evidence == "enough":
         drawn = charts.Charts(review, recording)
-        score = marked_score(
-            song, review.segment, review.mistakes, {bar.bar for bar in review.bars if bar.flagged}
-        )
+        flagged = {bar.bar for bar in review.bars if bar.flagged}
+        score = marked_score(song, review.segment, [*review.mistakes, *review.unheard_notes], flagged)
         mistakes: dict[int, list[str]] = {}
         for mistake in review.mistakes:
             mistakes.setdefault(mistake.bar, []).append(phrase_for(mistake))
+        for note in review.unheard_notes:
+            mistakes.setdefault(note.bar, []).append(f"{note.written_name} not heard clearly")
         rows = "".join(
             _row(bar, song.bar_names.label(bar.bar), mistakes.get(bar.bar, [])) for bar in review.bars
         )

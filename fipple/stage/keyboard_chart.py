@@ -40,7 +40,7 @@ def draw_keyboard(painter: Painter, area: FRect, performance: Performance, now_s
     if beyond := performance.passage.out_of_reach:
         text = f"Notes beyond your keyboard, played for you: {beyond}"
         painter.text(text, (area.centerx, area.top + 20), 14, theme.ACCENT, "center")
-    elif any(finger.suggested for finger in fingers.values()):
+    elif not state.acoustic and any(finger.suggested for finger in fingers.values()):
         painter.text(
             "A finger in brackets is a suggestion", (area.centerx, area.top + 20), 14, theme.QUIET, "center"
         )

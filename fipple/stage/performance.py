@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from fipple.marks import kinds_by_place
 from fipple.stage.fingering import Fingering
 from music_machine import events
 from music_machine.events import Event
@@ -42,7 +43,7 @@ class Performance:
         self.state = state
         self.passage: Passage = state.passage()
         self.fingering = Fingering()
-        self.has_mistakes = False
+        self.kinds_marked: set[str] = set()
         self._findings: list[Finding] = []
         self._traces: list[Trace] = []
         self.pushes: dict[int, Guide] = {}
@@ -77,7 +78,7 @@ class Performance:
                 self._mark(finding)
             case events.PracticeEnded(review=review):
                 self._findings = sorted(review.findings, key=_PLACE_OF_FINDING)
-                self.has_mistakes = bool(review.mistakes)
+                self.kinds_marked = set().union(*kinds_by_place(review.findings).values())
             case Guide(finger=finger, direction="release"):
                 self.pushes.pop(finger, None)
             case Guide(finger=finger):
@@ -189,10 +190,10 @@ class Performance:
                 if getattr(earlier, "written", None) == written:
                     self._findings.remove(earlier)
         insort(self._findings, finding, key=_PLACE_OF_FINDING)
-        self.has_mistakes |= finding.mistake
+        self.kinds_marked.update(*kinds_by_place([finding]).values())
 
     def clear_take(self) -> None:
-        self._findings, self._traces, self.has_mistakes = [], [], False
+        self._findings, self._traces, self.kinds_marked = [], [], set()
 
     def _begin_note(self, note: NoteOn) -> None:
         self.sounding.append(note.pitch)

@@ -207,8 +207,8 @@ class ScoreView:
             )
         elif performance.demonstrating:
             painter.text(_SOURCES[performance.demonstrating], left, 16, theme.INK, bold=True)
-        elif performance.has_mistakes:
-            draw_legend(painter, left)
+        elif performance.kinds_marked:
+            draw_legend(painter, left, performance.kinds_marked)
         else:
             hint = painter.fitted(self._hint(state), 13, button.left - left[0] - 8)
             painter.text(hint, left, 13, theme.FAINT_INK)

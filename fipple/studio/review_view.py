@@ -9,7 +9,14 @@ from learner.overview import take_in_short
 from learner.store.records import StoredTake
 from learner.store.take_rows import brief_of, row_of
 from learner.takes import is_good, remarks_in, review_in
-from manager.context.take_report import cures_for, not_heard, off_the_beat, phrase_for, unexplained
+from manager.context.take_report import (
+    cures_for,
+    not_heard,
+    off_the_beat,
+    phrase_for,
+    unexplained,
+    what_was_taken_off,
+)
 from manager.teachers.coach.feedback import slips_to_drill, weakest_bars
 from music_machine.judging.passage import Hands
 from music_machine.judging.review import Finding, Review
@@ -29,10 +36,8 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
     """`hands` are those that were asked for."""
     remarks = [pattern.text for pattern in review.patterns] + cures_for(review) + not_heard(review)
     if review.delay_removed_s is not None:
-        remarks.append(
-            f"This device's sound delay has not been measured, "
-            f"so a steady {1000 * review.delay_removed_s:.0f} ms was taken off."
-        )
+        taken_off = what_was_taken_off(review.delay_removed_s)
+        remarks.append(f"This device's sound delay has not been measured, {taken_off}.")
     mistakes = [(mistake, kinds[0]) for mistake, kinds in unexplained(review)]
     names, drill = review.bar_names, weakest_bars(review) if slips_to_drill(review) else None
     return {
@@ -40,7 +45,7 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
         "where": review.where,
         "rating": review.rating,
         "right": review.notes_right,
-        "written": len(review.written_notes),
+        "written": len(review.heard_notes),
         "completed": review.completed,
         "as_written": review.completed and review.coverage.includes(review.segment, hands),
         "passed": review.completed and is_good(review.accuracy, review.coverage, review.segment, hands),

@@ -61,7 +61,7 @@ def places_in(review: Review, bars: Segment) -> set[Place]:
 def in_sum(review: Review, bars: Segment, only: set[Place] | None = None) -> str:
     every = places_in(review, bars)
     places = every if only is None else only
-    notes = [note for note in review.written_notes if (note.hand, note.quarters) in places]
+    notes = [note for note in review.heard_notes if (note.hand, note.quarters) in places]
     facts = [f"{sum(note.right for note in notes)} of {len(notes)} notes right"]
     if offsets_s := [note.offset_s for note in notes if note.offset_s is not None]:
         on_time = sum(note.timing == "on_time" for note in notes)

@@ -1,6 +1,8 @@
 """A review of a whole take in a few plain sentences."""
 
-from manager.context.take_report import cures_for, phrase_for, unexplained
+from collections import Counter
+
+from manager.context.take_report import cures_for, not_heard, notes_counted, phrase_for, unexplained
 from music_machine.judging.review import Verdict
 from music_machine.whole_take.result import Issue, TempoReport, WholeReview
 from songs.bar_names import BarNames
@@ -33,10 +35,7 @@ def summary_of(review: WholeReview, patterns_first: bool = False) -> list[str]:
     lines += [f"{number}. {issue_in_words(issue, names)}" for number, issue in enumerate(issues, 1)]
     lines += _slips_in_words(review)
     lines += cures_for(review)
-    if doubtful := [note.bar for note in review.notes if note.doubtful]:
-        lines.append(
-            f"What could not be heard clearly is not held against you ({_some_bars(doubtful, names)})."
-        )
+    lines += not_heard(review)
     flagged = [bar for bar in review.bars if bar.flagged]
     if flagged:
         lines.append(f"Work on {_some_bars([bar.bar for bar in flagged], names)}.")
@@ -51,7 +50,7 @@ def _is_partial(review: WholeReview) -> bool:
 
 def _counts_in_words(review: WholeReview) -> str:
     """Pitch and timing apart, and never as if a part were the whole."""
-    words = f"{review.notes_right} of {len(review.written_notes)} notes right"
+    words = f"{review.notes_right} of {len(review.heard_notes)} {notes_counted(review)} right"
     if review.notes_on_time < review.notes_timed:
         words += f" and {review.notes_on_time} of {review.notes_timed} on time"
     return f"{words} in the part that you played" if _is_partial(review) else words
@@ -69,7 +68,8 @@ def _slips_in_words(review: WholeReview) -> list[str]:
         for mistake, kinds in unexplained(review)
         if not (isinstance(mistake, Verdict) and mistake.slight)
     ]
-    return [f"Slips: {'; '.join(slips)}."] if 0 < len(slips) <= _MOST_SLIPS else []
+    told = (f"{slip} ({times} times)" if times > 1 else slip for slip, times in Counter(slips).items())
+    return [f"Slips: {'; '.join(told)}."] if 0 < len(slips) <= _MOST_SLIPS else []
 
 
 def issue_in_words(issue: Issue, names: BarNames) -> str:

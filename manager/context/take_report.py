@@ -41,9 +41,14 @@ def describe(review: Review) -> str:
 
 def delay_note(delay_s: float) -> str:
     return (
-        f"The sound delay has not been measured, so a steady {1000 * delay_s:.0f} ms was taken off. "
+        f"The sound delay has not been measured, {what_was_taken_off(delay_s)}. "
         "To have dragging count too, run: fipple calibrate --sound."
     )
+
+
+def what_was_taken_off(delay_s: float) -> str:
+    delay_ms = round(1000 * delay_s)
+    return f"so a steady {delay_ms} ms was taken off" if delay_ms else "so only steadiness was judged"
 
 
 def cures_for(review: Review) -> list[str]:
@@ -58,7 +63,7 @@ def cures_for(review: Review) -> list[str]:
 
 
 def not_heard(review: Review) -> list[str]:
-    bars = [note.bar for note in review.written_notes if note.doubtful]
+    bars = [note.bar for note in review.unheard_notes]
     if not bars or review.silent:
         return []
     notes = "1 note" if len(bars) == 1 else f"{len(bars)} notes"
@@ -89,17 +94,21 @@ def off_the_beat(review: Review) -> set[tuple[int, str]]:
 
 def counts_in_words(review: Review) -> str:
     """Pitch and timing apart."""
-    written, timed = len(review.written_notes), review.notes_timed
+    heard, timed, notes = len(review.heard_notes), review.notes_timed, notes_counted(review)
     if (
         timed
         and not review.mistakes
         and not {"rushing", "dragging"} & {each.kind for each in review.patterns}
     ):
-        return f"all {written} notes right and on time"
-    right = f"all {written}" if review.notes_right == written else f"{review.notes_right} of {written}"
+        return f"all {heard} {notes} right and on time"
+    right = f"all {heard}" if review.notes_right == heard else f"{review.notes_right} of {heard}"
     if review.notes_on_time == timed:
-        return f"{right} notes right"
-    return f"{right} notes right, {review.notes_on_time} of {timed} on time"
+        return f"{right} {notes} right"
+    return f"{right} {notes} right, {review.notes_on_time} of {timed} on time"
+
+
+def notes_counted(review: Review) -> str:
+    return "heard notes" if review.unheard_notes else "notes"
 
 
 def _notes_in_words(review: Review) -> str:

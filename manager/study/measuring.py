@@ -46,7 +46,7 @@ class MeasuredTake:
             rating=review.rating,
             completed=review.completed,
             whole=all_bars and state.tempo_multiplier >= planned.tempo_multiplier,
-            notes_written=len(review.written_notes),
+            notes_written=len(review.heard_notes),
             notes_right=review.notes_right,
             notes_on_time=review.notes_on_time if review.timed else None,
             notes_guided=sum(note.guided for note in notes),

@@ -27,8 +27,8 @@ def portaudio() -> Any:
         import sounddevice
     except OSError as error:
         raise BadInput(
-            "There is no sound, because PortAudio is missing. "
-            "On Debian or Ubuntu: sudo apt install libportaudio2"
+            "There is no sound in or out, because PortAudio is missing. "
+            "Install your system's package portaudio. On Debian or Ubuntu: sudo apt install libportaudio2"
         ) from error
     return sounddevice
 

@@ -16,6 +16,7 @@ from songs.score import Segment
 
 ON_TIME_S = 0.15
 _MIDDLE_C = 60
+_MOST_UNHEARD_SHARE = 0.2
 PitchVerdict = Literal["correct", "octave_wrong", "unrelated", "missed", "extra"]
 TimingVerdict = Literal["on_time", "early", "late"]
 Fault = Literal["overblown", "squeak"]
@@ -79,7 +80,7 @@ class Verdict:
 
     @property
     def right(self) -> bool:
-        """The written note was played. Its timing and its length are counted apart."""
+        """The written note was played, or may have been. Its timing and its length are counted apart."""
         return self.pitch == "correct" or self.doubtful
 
     @property
@@ -306,14 +307,28 @@ class Review(Caching):
         return [note for note in self.notes if note.pitch != "extra"]
 
     @property
+    def heard_notes(self) -> list[Verdict]:
+        """The written notes that could be judged."""
+        return [note for note in self.written_notes if not note.doubtful]
+
+    @property
+    def unheard_notes(self) -> list[Verdict]:
+        return [note for note in self.written_notes if note.doubtful]
+
+    @property
+    def heard_enough(self) -> bool:
+        """To tell whether the learner can play it."""
+        return len(self.unheard_notes) <= max(1, _MOST_UNHEARD_SHARE * len(self.written_notes))
+
+    @property
     def notes_right(self) -> int:
-        """By pitch alone."""
-        return sum(note.right for note in self.written_notes)
+        """Of those that were heard, by pitch alone."""
+        return sum(note.right for note in self.heard_notes)
 
     @property
     def notes_timed(self) -> int:
         """Those whose timing was judged."""
-        return sum(note.timing is not None for note in self.written_notes)
+        return sum(note.timing is not None for note in self.heard_notes)
 
     @property
     def notes_on_time(self) -> int:
@@ -325,7 +340,7 @@ class Review(Caching):
 
     @property
     def silent(self) -> bool:
-        return all(note.played is None for note in self.notes)
+        return all(note.played is None or note.doubtful for note in self.notes)
 
     @cached_property
     def points_off(self) -> dict[str, float]:

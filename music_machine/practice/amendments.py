@@ -13,6 +13,7 @@ from music_machine.judging.review import Finding, Verdict
 from music_machine.judging.settling import SETTLING_S, PlayedNote
 
 F = TypeVar("F", Verdict, Finding)
+_MOST_REPEATS_HIDDEN = 2
 
 
 def with_doubts(findings: Sequence[F], passage: Passage, hearing: Hearing, timed: bool) -> list[F]:
@@ -46,8 +47,15 @@ def with_doubts(findings: Sequence[F], passage: Passage, hearing: Hearing, timed
         if timed or hearing.piano or note.pitch != "missed":
             return False
         index = bisect_left(passage.notes, note.quarters, key=lambda written: written.quarters)
-        played_on = 0 < bisect_left(struck, (note.quarters,)) < len(struck)
-        return played_on and index > 0 and passage.notes[index - 1].pitch == note.written
+        after = bisect_left(struck, (note.quarters,))
+        if not (0 < after < len(struck) and index > 0 and passage.notes[index - 1].pitch == note.written):
+            return False
+        # An echo does not hide a long row of tongued notes without a trace.
+        first, last = (
+            bisect_left(passage.notes, quarters, key=lambda written: written.quarters)
+            for quarters, _ in struck[after - 1 : after + 1]
+        )
+        return last - first - 1 <= _MOST_REPEATS_HIDDEN
 
     return [
         replace(each, doubtful=is_a_repeat(each) or is_doubtful(each, due_s(each), hearing))

@@ -16,7 +16,7 @@ NAMES: dict[Measure, str] = {
 
 def share_of(measure: Measure, review: Review, state: MachineState) -> float:
     """Only a right note counts towards its timing or its length."""
-    notes = review.written_notes
+    notes = review.heard_notes
     if measure == "accuracy" or not notes:
         return review.accuracy
     if measure == "notes":

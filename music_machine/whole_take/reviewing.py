@@ -172,7 +172,9 @@ def _bar_reports(
             times[bar.number] = (min(start_s, times[bar.number][0]) if resumed else start_s, end_s, pace)
     usual = float(np.median([pace for _, _, pace in times.values()])) or 1.0
     written = Counter(verdict.bar for verdict in verdicts if verdict.written is not None)
-    right = Counter(verdict.bar for verdict in verdicts if verdict.written is not None and verdict.right)
+    right = Counter(
+        verdict.bar for verdict in verdicts if verdict.pitch == "correct" and not verdict.doubtful
+    )
     loudness = expression.loudness_by_bar()
     lapsed: dict[int, list[str]] = {}
     unobserved: dict[int, list[Unobserved]] = {}

@@ -74,6 +74,12 @@ def test_a_python_is_fetched_into_the_clone(tmp_path, program, too_new):
     assert pythons.fetch(tmp_path / ".python") == str(tmp_path / ".python/cpython-3.13/bin/python3")
 
 
+def test_a_fetch_that_fails_says_why(tmp_path, program, too_new, capsys):
+    program("uv", "echo Downloading; echo 'error: the proxy refused' >&2; exit 2")
+    assert pythons.fetch(tmp_path / ".python") is None
+    assert "The fetch ended with: error: the proxy refused" in capsys.readouterr().err
+
+
 def test_with_no_python_to_be_had_it_says_which_to_install(clone, too_new):
     with pytest.raises(SystemExit, match=r"3\.11 to 3\.14.*Install .*3\.13"):
         environment.prepare(clone, "")

@@ -8,6 +8,7 @@ from manager.context.take_report import (
     CURES,
     counts_in_words,
     kinds_of,
+    not_heard,
     off_the_beat,
     phrase_for,
     unexplained,
@@ -74,23 +75,33 @@ def comment_on(review: Review, turn: Turn, briefly: bool = False) -> str:
     """What went well, then the issue that matters most, and at most one more."""
     if briefly:
         return turn.one_of("Thank you.", "Good, on we go.") if review.mistakes else "All right!"
-    if turn.here.child:
-        return _comment_for_a_child(review, turn)
-    count = len(review.written_notes)
+    comment = _comment_for_a_child(review, turn) if turn.here.child else _comment_for_an_adult(review, turn)
+    return " ".join([comment, *_not_heard(review, turn)])
+
+
+def _not_heard(review: Review, turn: Turn) -> list[str]:
+    if turn.here.child and review.unheard_notes:
+        return ["I could not hear every note, and that is not your fault."]
+    return not_heard(review)
+
+
+def _comment_for_an_adult(review: Review, turn: Turn) -> str:
+    count = len(review.heard_notes)
+    notes = "notes that I heard" if review.unheard_notes else "notes"
     points = _points(review, turn)[:2]
     if not points:
         praise = turn.one_of("Well played!", "Lovely!", "That was a pleasure to hear.")
         # With the delay unknown, only steadiness could be judged.
         if review.delay_removed_s is not None:
-            return f"All {count} notes were right, and steady. {praise}"
-        return f"All {count} notes were right{' and on time' if review.timed else ''}. {praise}"
+            return f"All {count} {notes} were right, and steady. {praise}"
+        return f"All {count} {notes} were right{' and on time' if review.timed else ''}. {praise}"
     opening = {5: "Very nearly perfect", 4: "Good", 3: "That is coming along"}.get(
         round(review.rating), "Thank you"
     )
     if review.notes_right == count:
-        praise = f"All {count} notes were right."
+        praise = f"All {count} {notes} were right."
     elif review.notes_right:
-        praise = f"{opening}: {review.notes_right} of {count} notes were right."
+        praise = f"{opening}: {review.notes_right} of {count} {notes} were right."
     else:
         praise = "You had the tune." if review.coverage.semitones else "That was a tough one."
     return " ".join([praise, points[0].problem, points[0].advice, *(point.problem for point in points[1:])])
@@ -100,7 +111,7 @@ def counts_of(review: Review, turn: Turn) -> str:
     """To follow "You had"."""
     if not turn.here.child:
         return counts_in_words(review)
-    return f"{how_many(review.notes_right, len(review.written_notes), turn)} notes right"
+    return f"{how_many(review.notes_right, len(review.heard_notes), turn)} notes right"
 
 
 def how_many(some: int, of_all: int, turn: Turn) -> str:
@@ -119,7 +130,8 @@ def slips_in(bars: str, slips: list[Finding], turn: Turn) -> str:
 
 def _comment_for_a_child(review: Review, turn: Turn) -> str:
     if not (points := _points(review, turn)):
-        return f"Every note was right. {turn.one_of('Well done!', 'Hooray!', 'Super!')}"
+        notes = "Every note that I heard" if review.unheard_notes else "Every note"
+        return f"{notes} was right. {turn.one_of('Well done!', 'Hooray!', 'Super!')}"
     praise = ("Lovely!", "Nearly perfect!") if round(review.rating) >= 4 else ("Good try!", "You kept going!")
     return f"{turn.one_of(*praise)} {points[0].for_a_child}"
 

@@ -64,6 +64,10 @@ class NextStep:
             lesson.ask(
                 turn, "Shall I play it as you did, and then as it is written?", remedies.play_their_take
             )
+        elif secure and not review.heard_enough:
+            advice = "Tongue every note" if state.wind else "Play every note firmly"
+            turn.say(f"{advice}, close to the microphone, and let me hear it once more.")
+            lesson.ask_ready(turn)
         elif secure and state.trim != WHOLE_BARS:
             lesson.offer_take(
                 turn, f"Shall we take all of {state.where}?", partial(lesson.drill, bars=state.segment)
@@ -219,7 +223,7 @@ def as_hard(review: Review, before: Review) -> bool:
 
 def _knows_it_at_a_slower_pace(review: Review, turn: Turn) -> bool:
     """Then the click is at fault, and the fingers need no more help."""
-    has_the_notes = review.notes_right >= _ONE_SLIP_IS_FINE_ABOVE * len(review.written_notes)
+    has_the_notes = review.notes_right >= _ONE_SLIP_IS_FINE_ABOVE * len(review.heard_notes)
     return (
         review.timed and has_the_notes and review.coverage.tempo <= _FAR_BEHIND * turn.state.tempo_multiplier
     )

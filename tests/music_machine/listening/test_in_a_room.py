@@ -128,6 +128,17 @@ def test_with_no_clock_a_repeat_that_left_no_trace_is_not_blamed_either():
     ]
 
 
+def test_a_note_that_was_not_heard_is_not_counted_as_right():
+    review = repeated("free_adaptive", 0.05).review
+    assert (review.notes_right, review.heard_enough) == (3, True)
+    assert "all 3 heard notes right." in describe(review)
+
+
+def test_one_long_note_for_a_row_of_tongued_ones_is_no_echo():
+    take = practise(PIPE, "C C C C|E G A B|", "free_adaptive", note(0, 3.95, 60), in_a_row(4, 64, 67, 69, 71))
+    assert take.blamed == [(60, None)] * 3
+
+
 def test_the_waiting_score_follows_at_once_past_a_repeat_that_was_not_heard():
     assert repeated("free_adaptive", 0.05).places == [1, 3, 4]
 

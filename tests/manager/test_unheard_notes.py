@@ -1,0 +1,61 @@
+"""A note that the microphone could not tell is neither praised nor blamed, and the learner is told so."""
+
+from dataclasses import replace
+
+import pytest
+
+from fipple.export.review_page import review_page
+from manager.teachers.coach.coach import Coach
+from manager.workshop.virtual import VirtualWorkshop
+from music_machine.instruments.messages import NoteHeard, NoteOff
+from music_machine.whole_take.recording import Recording, Struck
+from music_machine.whole_take.reviewing import review_take
+from tests.fipple.test_export import Page
+from tests.support.takes import state_of, tune
+
+pytestmark = pytest.mark.usefixtures("meaning")
+
+
+def coach_says(library, abc, pitches, *lines):
+    """After a take on a recorder, in which the music waits."""
+    take = [
+        message
+        for n, pitch in enumerate(pitches)
+        for message in (NoteHeard(1 + n, pitch, 0.5, 1.0), NoteOff(1.95 + n, pitch))
+    ]
+    state = state_of(tune(abc, tempo=60), instrument="tenor_recorder", acoustic=True, calibrated=True)
+    with VirtualWorkshop(Coach("Ann", library), "Ann", state, library, take=tuple(take)) as room:
+        room.workshop.settle()
+        room.workshop.run_script(["wait for me", "start", *lines])
+        return " ".join(line.text for line in room.lines if line.EVENT == "speech")
+
+
+def test_the_coach_counts_what_it_heard_and_goes_on(library):
+    said = coach_says(library, "C C E G|A G E C|", [60, 64, 67, 69, 67, 64, 60])
+    assert "All 7 notes that I heard were right" in said
+    assert "1 note in bar 1 could not be heard clearly" in said
+    assert "less help" in said
+
+
+def test_a_take_of_which_much_was_not_heard_is_asked_for_again(library):
+    said = coach_says(library, "C C G G|A A G2|", [60, 67, 69, 67])
+    assert "let me hear it once more" in said
+    assert "less help" not in said
+
+
+@pytest.mark.parametrize("question", ["what's that question mark about?", "what is meant by not heard"])
+def test_the_coach_explains_the_question_mark(library, question):
+    assert "neither right nor wrong" in coach_says(library, "C D E F|", [60, 62, 64, 65], question)
+
+
+def test_a_review_page_shows_it():
+    song, pitches = (
+        tune("C D E F|G A B c|B G E C|", tempo=60),
+        (60, 62, 64, 65, 67, 69, 71, 72, 71, 67, 64, 60),
+    )
+    recording = Recording(tuple(Struck(n, n + 0.9, pitch, 80) for n, pitch in enumerate(pitches)))
+    review = review_take(state_of(song).passage(), recording)
+    findings = [replace(each, doubtful=each.written == 69) for each in review.findings]
+    page = Page(review_page(song, "take", replace(review, findings=tuple(findings)), recording))
+    assert "A4 not heard clearly" in page.text
+    assert [text.strip() for text in page.text].count("not heard clearly") == 2
