@@ -31,7 +31,7 @@ from tests.support.studio import jack_server, running, virtual_screen, wait_for
 _PARTS = {"stage": " fipple ", "machine": "music_machine.live", "voice": "manager.voice"}
 _FREED_WITHIN_S, _LEVEL_WITHIN_MB = 0.5, 30
 _TRIES = 4
-_QUESTIONS = ("move your fingers?", "comfortable?")
+_QUESTIONS = ("move your fingers?", "comfortable?", "comfortable now?")
 
 
 class Soak:

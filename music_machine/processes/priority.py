@@ -11,7 +11,7 @@ import sys
 
 STAGE_NICENESS = 5
 # Any lower in priority, and other programs would hold a transcript up for many seconds.
-INFERENCE_NICENESS = 6
+INFERENCE_NICENESS = 2
 _SHORT_SLICE_NS = 100_000
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 
@@ -32,7 +32,7 @@ def yield_to_the_music(niceness: int) -> None:
     if sys.platform == "linux":
         os.nice(niceness)
     elif niceness <= STAGE_NICENESS:
-        # A machine that the stage's process started again would inherit it.
+        # It would also hold back the listening for a voice, or a machine that the stage starts again.
         return
     elif sys.platform == "win32":
         import psutil

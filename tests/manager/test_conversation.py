@@ -171,6 +171,22 @@ def test_a_question_is_asked_again_of_another_note(library):
     assert room.say("and what about E?").startswith("For E")
 
 
+@pytest.mark.parametrize(
+    ("words", "starts"),
+    [
+        ("Please start again.", True),
+        ("let's do it again", True),
+        ("can we do that again", True),
+        ("again please", False),
+    ],
+)
+def test_after_an_explanation_only_a_bare_again_repeats_it(library, words, starts):
+    room = Room(library)
+    explanation = room.say("what is a bar?")
+    said = room.say(words)
+    assert (("StartSession", True) in room.calls, explanation[:30] in said) == (starts, not starts)
+
+
 def test_the_voice_and_the_music_can_change_in_one_line(library):
     room = Room(library)
     room.say("talk more slowly, but make the music faster")

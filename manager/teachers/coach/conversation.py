@@ -49,6 +49,9 @@ _OTHER_SPEED = {
     "meant_the_voice": ({"slower": "speak_slower", "faster": "speak_faster"}, "speak_otherwise"),
 }
 """Where one speed was taken for the other: what each change stood for, and what to ask if there was none."""
+_OF_PLAYING = re.compile(
+    r"play|try|go|start|begin|\btop\b|\btake\b|practi|\brun\b|\b(?:re)?do\b|\blets\b|\bwe\b"
+)
 _OF_BARS = re.compile(r"\b(?:bars?|bit|part|section|line|phrase|on)\b")
 _OF_A_PLACE = ("fingering", "what_notes", "show_note", "note_length", "how_was_it", "why_wrong")
 _MUSIC = ("listen", "start", "again")
@@ -116,11 +119,7 @@ class Conversation:
             and "glove" not in heard.text
         ):
             return Understanding(partner="off")
-        if (
-            heard.wishes == ["again"]
-            and self.thread.just_explained
-            and not re.search("play|try|go", heard.text)
-        ):
+        if heard.wishes == ["again"] and self.thread.just_explained and not _OF_PLAYING.search(heard.text):
             return Understanding(["repeat"], "question")
         of_the_tempo = "undo" in heard.wishes and re.search(r"\bthe (?:speed|tempo)\b", heard.text)
         if of_the_tempo and "keep" not in heard.text and (tempo := self.thread.tempo_before(state)):
