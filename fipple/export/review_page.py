@@ -40,8 +40,8 @@ def review_page(song: Score, take_name: str, review: WholeReview, recording: Rec
         mistakes: dict[int, list[str]] = {}
         for mistake in review.mistakes:
             mistakes.setdefault(mistake.bar, []).append(phrase_for(mistake))
-        for note in review.unheard_notes:
-            mistakes.setdefault(note.bar, []).append(f"{note.written_name} not heard clearly")
+        for unheard in review.unheard_notes:
+            mistakes.setdefault(unheard.bar, []).append(f"{unheard.written_name} not heard clearly")
         rows = "".join(
             _row(bar, song.bar_names.label(bar.bar), mistakes.get(bar.bar, [])) for bar in review.bars
         )

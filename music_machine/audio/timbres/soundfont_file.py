@@ -149,7 +149,7 @@ def _chunks(data: memoryview) -> Iterator[tuple[str, memoryview]]:
         else:
             yield name.decode("latin-1"), content
         # Not every writer pads a chunk of odd size.
-        if size % 2 and data[:1] == b"\0":
+        if size % 2 and bytes(data[:1]) == b"\0":
             data = data[1:]
 
 
