@@ -126,6 +126,8 @@ def measure_fipple(rig, sounds):
     for end, answer, cut in converse(rig, sounds, lambda: len(rig.lines("heard"))):
         results.append((end, answer, cut))
         stages.append(_stages(rig, end, answer))
+        if cut:
+            print("Cut short. The last two turns heard:", [line["text"] for line in rig.lines("heard")[-2:]])
     median_s = _report("Fipple", results, stages)
     print(f"  requests to the model: {rig.model.requests() - asked_before}")
     return median_s

@@ -32,9 +32,13 @@ _NEEDS_A_MAIN_CLAUSE = re.compile(
 _OPEN_QUESTION = re.compile(r"\b(?:what|which|where|who|why|how)\b")
 _ASKS_FOR_A_NUMBER = re.compile(r"\bhow (?:old|many|long)\b")
 _SENTENCES_OF_A_QUESTION = 2
+# Whisper makes the first words of a sentence into some whole one, and is then unsure of it.
+_MOST_WORDS_OF_A_FRAGMENT, _UNSURE_BELOW = 3, -0.35
 
 
-def ending(text: str, name: str, teacher_said: str = "", tone_is_level: bool = False) -> Ending:
+def ending(
+    text: str, name: str, teacher_said: str = "", tone_is_level: bool = False, log_chance: float = 0.0
+) -> Ending:
     """By the last word more than the punctuation: Whisper puts a full stop after nearly anything."""
     said = words.words_of(text)
     asks = text.endswith("?") and len(said) > 3
@@ -46,7 +50,8 @@ def ending(text: str, name: str, teacher_said: str = "", tone_is_level: bool = F
     if said[-1] in _LEADS_ON:
         return "doubtful" if asks else "unfinished"
     leads_on = (said[-1] in _MAY_LEAD_ON and not asks) or _NEEDS_A_MAIN_CLAUSE.match(text.casefold())
-    if leads_on or text[-1] not in ".!?":
+    may_be_a_fragment = len(said) <= _MOST_WORDS_OF_A_FRAGMENT and log_chance < _UNSURE_BELOW
+    if leads_on or may_be_a_fragment or text[-1] not in ".!?":
         return "doubtful"
     return "level" if tone_is_level and not asks else "finished"
 

@@ -119,7 +119,7 @@ class TurnTaker:
         if number != utterance.awaited:
             return []
         utterance.text = self._meant_for_teacher(utterance, text) or utterance.draft
-        utterance.patience_s = self._patience_s(utterance, utterance.text)
+        utterance.patience_s = self._patience_s(utterance, utterance.text, transcript.log_chance)
         is_new, utterance.draft = utterance.text != utterance.draft, utterance.text
         drafts = [Draft(utterance.text)] if is_new else []
         return [*drafts, *self._end_if_due(utterance)]
@@ -180,14 +180,16 @@ class TurnTaker:
             self._answered_s = utterance.voiced_until_s
         return [Turn(utterance.text, utterance.speech(), utterance.voiced_until_s)]
 
-    def _patience_s(self, utterance: Utterance, text: str) -> float:
+    def _patience_s(self, utterance: Utterance, text: str, log_chance: float) -> float:
         if utterance.pushed:
             return 0.0
         if not text:
             # The name may be yet to come.
             return PATIENCE_S["level"] if self.situation.addressing == "name" else _DISMISS_AFTER_S
         situation = self.situation
-        kind = ending(text, situation.name, situation.teacher_said, ends_level(utterance.speech()))
+        kind = ending(
+            text, situation.name, situation.teacher_said, ends_level(utterance.speech()), log_chance
+        )
         # Whoever has paused once in this turn may pause for as long again.
         own_pace_s = min(_PAUSES_MAY_GROW * utterance.longest_pause_s, PATIENCE_S["level"])
         return max(PATIENCE_S[kind], own_pace_s)

@@ -6,6 +6,7 @@ import pytest
 from manager.dialogue.actions import Draft, VoiceBegan, VoiceDismissed
 from manager.voice.hearing import words
 from manager.voice.hearing.detector import FRAME, FRAME_S, RATE
+from manager.voice.hearing.patience import ending
 from manager.voice.hearing.transcriber import Transcript
 from manager.voice.hearing.turns import Situation, Transcribe, Turn, TurnTaker
 from manager.voice.hearing.utterance import Frame
@@ -239,3 +240,16 @@ def test_push_to_talk_lasts_as_long_as_the_button_is_held():
 )
 def test_a_misheard_bar_number_is_mended(heard, meant):
     assert words.spoken_text(Transcript(heard), 1) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "log_chance", "kind"),
+    [
+        ("Good to you.", -0.6, "doubtful"),
+        ("Good to you.", -0.1, "finished"),
+        ("I would like the next one.", -0.6, "finished"),
+        ("Yes.", -0.6, "answered"),
+    ],
+)
+def test_a_few_unclear_words_may_be_the_start_of_a_sentence(text, log_chance, kind):
+    assert ending(text, "Fipple", "Shall we go on?", log_chance=log_chance) == kind
