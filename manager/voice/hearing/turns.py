@@ -27,7 +27,7 @@ _SHORTEST_UTTERANCE_S = 0.25
 _PAUSES_MAY_GROW = 1.3
 _DISMISS_AFTER_S = 0.35
 _LONGEST_TURN_S = 25.0
-# A short answer is taken at once. A late "please" belongs to it, and must not undo what it began.
+# A late "please" belongs to the turn before it, and must not undo what it began.
 _COURTESY_WITHIN_S = 1.0
 
 
@@ -79,7 +79,7 @@ class TurnTaker:
         self._own_voice = -1
         self._button_down = False
         self._now_s = 0.0
-        self._answered_s = -math.inf
+        self._last_word_s = -math.inf
 
     @property
     def idle(self) -> bool:
@@ -147,7 +147,7 @@ class TurnTaker:
             return ""
         if utterance.pushed:
             return text
-        if words.is_courtesy(text) and utterance.began_s - self._answered_s < _COURTESY_WITHIN_S:
+        if words.is_courtesy(text) and utterance.began_s - self._last_word_s < _COURTESY_WITHIN_S:
             return ""
         within_echo = all(frame.teacher_audible for frame in voiced)
         made_up = within_echo and words.could_not_fit(text, len(voiced) * FRAME_S)
@@ -176,8 +176,7 @@ class TurnTaker:
         )
         if not utterance.text:
             return [VoiceDismissed()]
-        if words.is_short_answer(utterance.text):
-            self._answered_s = utterance.voiced_until_s
+        self._last_word_s = utterance.voiced_until_s
         return [Turn(utterance.text, utterance.speech(), utterance.voiced_until_s)]
 
     def _patience_s(self, utterance: Utterance, text: str, log_chance: float) -> float:

@@ -131,6 +131,11 @@ def test_a_late_please_does_not_undo_a_short_answer(pause_s, more, is_a_turn):
     assert (VoiceDismissed() in room.out) != is_a_turn
 
 
+def test_a_late_please_does_not_undo_a_request():
+    room = Room().say("Can you turn the gloves off?", then_s=0.8).say("Please.")
+    assert room.turns == ["Can you turn the gloves off?"] and VoiceDismissed() in room.out
+
+
 def test_a_gap_within_a_word_settles_nothing():
     room = Room()
     room.said = "I liked the first half of that tune."
