@@ -17,7 +17,8 @@ _COST_OF_TRY = (1.0, 0.15, 0.35)
 _COST_OF_PLAYING_ON = 1.2
 _COST_OF_FURTHER_SKIP = 0.25
 _COST_OF_PASSING = 0.3
-_COST_OF_AN_UNHEARD_REPEAT = 0.6
+# Less than one more try, or whoever slurs every repeat would seem to be stuck.
+_COST_OF_AN_UNHEARD_REPEAT = 0.3
 _LONGEST_SKIP = 3
 # Just under the cost of a slip, so that clean playing leaves one reading and is judged at once.
 _PLAUSIBLE_WITHIN = 0.97

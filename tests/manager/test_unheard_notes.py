@@ -43,7 +43,9 @@ def test_a_take_of_which_much_was_not_heard_is_asked_for_again(library):
     assert "less help" not in said
 
 
-@pytest.mark.parametrize("question", ["what's that question mark about?", "what is meant by not heard"])
+@pytest.mark.parametrize(
+    "question", ["what's that question mark about?", "what is meant by not heard", "what does ? mean"]
+)
 def test_the_coach_explains_the_question_mark(library, question):
     assert "neither right nor wrong" in coach_says(library, "C D E F|", [60, 62, 64, 65], question)
 

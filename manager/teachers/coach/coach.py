@@ -279,6 +279,7 @@ class Coach:
             self._lesson.offer == self._lesson.start
             and len(pupil.takes) % 2
             and pupil.takes[-1][1].accuracy >= _WENT_WELL
+            and pupil.takes[-1][1].heard_enough
         ):
             acquaintance.ask_next(turn)
 

@@ -139,6 +139,13 @@ def test_one_long_note_for_a_row_of_tongued_ones_is_no_echo():
     assert take.blamed == [(60, None)] * 3
 
 
+def test_the_waiting_score_keeps_up_with_a_player_who_slurs_every_repeat():
+    tune_as_slurred = in_a_row(0, 60, 67, 69, 67, 65, 64, 62, 60, 67, 65, 64, 62)
+    take = practise(PIPE, "CCGG|AAG2|FFEE|DDC2|GGFF|EED2|", "free_adaptive", tune_as_slurred)
+    assert take.places == [1, 3, 5, 7, 8, 10, 12, 14, 15, 17, 19, 21]
+    assert take.blamed == [] and not take.review.heard_enough
+
+
 def test_the_waiting_score_follows_at_once_past_a_repeat_that_was_not_heard():
     assert repeated("free_adaptive", 0.05).places == [1, 3, 4]
 

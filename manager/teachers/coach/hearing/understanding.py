@@ -18,12 +18,14 @@ from songs.finding import wanted_in
 from songs.library import Library
 
 _LONGEST_LINE = 400
+_THE_SIGN_ITSELF = re.compile(r"""\b(a|the|does|gr[ae]y) ["']?\?["']?(?= \w)""", re.IGNORECASE)
 _NEVER_HELD_BACK = {"stop", "break", "hold_on", "bye", "no_help", "less_help", "undo", "remember_this"}
 
 
 def understand(
     words: str, library: Library, state: MachineState, routines: tuple[str, ...] = ()
 ) -> Understanding:
+    words = _THE_SIGN_ITSELF.sub(r"\1 question mark", words)
     found = _main_reading(words, library, state, routines)
     told = [fact for fact in facts_told(found.text) if fact not in found.wishes]
     says_more = found.has_value or found.exercise or found.topic or found.guess or {*found.wishes} - {"chat"}
