@@ -23,14 +23,14 @@ from tests.support.studio import jack_server
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
-# A background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
-signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 ROUGH_SECONDS = {"browser": 20, "real_time": 6, "models": 4, "emulator": 2, "slow": 2}
 
 
 def pytest_configure(config):
+    # A background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Here, so that no test waits for the download, nor the commands that it starts.
     encoder.shared.get()
     for name, meaning in marks.MARKS.items():
