@@ -1,8 +1,13 @@
 """A review of a whole take in a few plain sentences."""
 
-from collections import Counter
-
-from manager.context.take_report import cures_for, not_heard, notes_counted, phrase_for, unexplained
+from manager.context.take_report import (
+    cures_for,
+    each_once,
+    not_heard,
+    notes_counted,
+    phrase_for,
+    unexplained,
+)
 from music_machine.judging.review import Verdict
 from music_machine.whole_take.result import Issue, TempoReport, WholeReview
 from songs.bar_names import BarNames
@@ -68,8 +73,7 @@ def _slips_in_words(review: WholeReview) -> list[str]:
         for mistake, kinds in unexplained(review)
         if not (isinstance(mistake, Verdict) and mistake.slight)
     ]
-    told = (f"{slip} ({times} times)" if times > 1 else slip for slip, times in Counter(slips).items())
-    return [f"Slips: {'; '.join(told)}."] if 0 < len(slips) <= _MOST_SLIPS else []
+    return [f"Slips: {'; '.join(each_once(slips))}."] if 0 < len(slips) <= _MOST_SLIPS else []
 
 
 def issue_in_words(issue: Issue, names: BarNames) -> str:

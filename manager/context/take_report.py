@@ -1,6 +1,7 @@
 """A take in plain English: the patterns first, then every other mistake with its bar."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 
 from music_machine.judging.review import Finding, HeldRest, Review
@@ -142,10 +143,13 @@ def _account(mistakes: list[tuple[Finding, list[str]]], findings_in_bar: int) ->
         }
         if phrase := sweeping.get(alike.pop()):
             return phrase
-    phrases = Counter(phrase_for(mistake, kinds) for mistake, kinds in mistakes)
-    return ", ".join(
-        f"{phrase} ({times} times)" if times > 1 else phrase for phrase, times in phrases.items()
-    )
+    return ", ".join(each_once(phrase_for(mistake, kinds) for mistake, kinds in mistakes))
+
+
+def each_once(phrases: Iterable[str]) -> list[str]:
+    return [
+        f"{phrase} ({times} times)" if times > 1 else phrase for phrase, times in Counter(phrases).items()
+    ]
 
 
 def phrase_for(mistake: Finding, kinds: list[str] | None = None) -> str:

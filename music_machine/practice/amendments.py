@@ -42,19 +42,19 @@ def with_doubts(findings: Sequence[F], passage: Passage, hearing: Hearing, timed
             else from_s + (until_s - from_s) * (note.quarters - before) / (after - before)
         )
 
+    def index_at(quarters: float) -> int:
+        return bisect_left(passage.notes, quarters, key=lambda written: written.quarters)
+
     def is_a_repeat(note: Verdict) -> bool:
         """With no clock, nothing tells where on a pipe to look for the tongue."""
         if timed or hearing.piano or note.pitch != "missed":
             return False
-        index = bisect_left(passage.notes, note.quarters, key=lambda written: written.quarters)
+        index = index_at(note.quarters)
         after = bisect_left(struck, (note.quarters,))
         if not (0 < after < len(struck) and index > 0 and passage.notes[index - 1].pitch == note.written):
             return False
         # An echo does not hide a long row of tongued notes without a trace.
-        first, last = (
-            bisect_left(passage.notes, quarters, key=lambda written: written.quarters)
-            for quarters, _ in struck[after - 1 : after + 1]
-        )
+        first, last = index_at(struck[after - 1][0]), index_at(struck[after][0])
         return last - first - 1 <= _MOST_REPEATS_HIDDEN
 
     return [
