@@ -38,7 +38,7 @@ def studio_lesson(speech, home):
         samples, rate = soundfile.read(speech, dtype="int16")
         print("The studio heard:", owner.post(f"/words?rate={rate}", content=samples.tobytes()).json())
         with owner.practising(teacher=True, aloud=True) as line:
-            line.until("sheet")
+            line.first("sheet")
             wait_for(lambda: _speaks(line), 200, 0.2)
 
 

@@ -134,6 +134,10 @@ class Line:
             if self.heard[-1]["type"] == kind:
                 return self.heard[-1]
 
+    def first(self, kind):
+        """For what a worker sends, which may have come before "ready"."""
+        return next((message for message in self.heard if message["type"] == kind), None) or self.until(kind)
+
     def play(self, late_s=0.0, slips=(), most=None):
         """The take that is starting, as fast as the socket goes."""
         run = self.until("started")

@@ -164,7 +164,7 @@ def test_a_duet_partner_and_an_orchestra_play_along(recordings, enrol):
     ann.post("/songs/backing", params={"name": "b.mp3", "title": title}, content=backing).raise_for_status()
     for partner, kind in (("duet", "notes"), ("orchestra", "sound")):
         with ann.practising(song=title, partner=partner, bars=[7, 8], hands="right") as line:
-            line.until("sheet")
+            line.first("sheet")
             if partner == "orchestra":
                 # The backing loads in the background, and only its sound tells that it is ready.
                 wait_for(partial(accompanied, line, kind), every_s=0.5)
