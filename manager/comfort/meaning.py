@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from manager.comfort.body import fingers_named
 from manager.comfort.clauses import Clause, clauses_of
 from manager.comfort.discomfort import asks_about_pain, complains, denies_pain
-from manager.comfort.harmless import is_harmless, sounds_urgent
+from manager.comfort.harmless import is_harmless, request_beside_a_complaint, sounds_urgent
 from manager.comfort.phrases import has, is_wholly, pattern
 from manager.language.reading import chance_of_discomfort
 from songs.flute import FINGERS
@@ -129,6 +129,7 @@ def _read(clause: Clause, found: Meaning, titles: Sequence[str], surely_none: bo
     elif complains(words):
         found.discomfort = True
         found.sore |= named
+        found.rest += request_beside_a_complaint(words)
     elif is_wholly("permission", words) and not clause.asks:
         found.permitted |= named
     elif _says_all_is_well(clause):

@@ -18,7 +18,9 @@ def noted(room):
     return {each["about"]: each["text"] for each in calls if each["about"] != "level"}
 
 
-@pytest.mark.parametrize("says", [("ouch", "teach me ode to joy"), ("ouch, let me hear it",)])
+@pytest.mark.parametrize(
+    "says", [("ouch", "teach me ode to joy"), ("ouch, let me hear it",), ("my finger hurts let me hear it",)]
+)
 def test_music_that_is_asked_for_in_place_of_an_answer_follows_the_answer(library, says):
     room = Room(library)
     said = room.say(*says)
@@ -34,12 +36,26 @@ def test_a_question_in_place_of_an_answer_is_answered(library):
 
 
 @pytest.mark.parametrize(
-    "says", [("ouch", "no, slower please"), ("my left hand is being silly, slower please",)]
+    "says",
+    [
+        ("ouch", "no, slower please"),
+        ("my left hand is being silly, slower please",),
+        ("ouch that hurts can we go slower",),
+        ("can we go slower my hand hurts",),
+    ],
 )
 def test_a_plain_request_beside_a_no_or_a_doubt_is_granted(library, says):
     room = Room(library)
     room.say(*says)
     assert (room.state.tempo_multiplier, room.state.paused) == (0.85, True)
+    assert "number key" not in room.speech
+
+
+@pytest.mark.parametrize("words", ["it hurts when i play faster", "it hurts when you go slower"])
+def test_what_makes_it_hurt_is_no_request(library, words):
+    room = Room(library)
+    room.say(words)
+    assert (room.state.tempo_multiplier, room.state.paused) == (1, True)
 
 
 @pytest.mark.parametrize(
