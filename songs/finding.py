@@ -85,6 +85,14 @@ def to_offer(entries: Sequence[Entry], instrument: str) -> list[Entry]:
     return own + [entry for entry in entries if instrument == "piano" and not entry.is_for_piano]
 
 
+def title_for_both_hands(title: str, entries: Sequence[Entry]) -> str | None:
+    """Of the built-in piano piece whose melody is the built-in tune of this title."""
+    if not any(entry.built_in and not entry.is_for_piano and entry.title == title for entry in entries):
+        return None
+    pieces = (entry.title for entry in entries if entry.built_in and entry.is_for_piano)
+    return next((piece for piece in pieces if piece.startswith((f"{title} (piano)", f"{title}, "))), None)
+
+
 def _has(pattern: str, words: str) -> bool:
     return bool(re.search(rf"\b(?:{pattern})\b", words))
 

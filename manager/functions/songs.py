@@ -12,7 +12,7 @@ from music_machine.state import KEYBOARDS, Instrument, MachineState
 from songs.arrange import arrange_for_flute
 from songs.entry import EXACT_MATCH, Entry
 from songs.errors import BadInput
-from songs.finding import matching, to_offer, wanted_in
+from songs.finding import matching, title_for_both_hands, to_offer, wanted_in
 from songs.hands import for_piano
 from songs.winds import WINDS
 
@@ -101,6 +101,8 @@ def _load(
     opened = at_hand.insist_on(OpenSong(song, instrument, keyboard, acoustic))
     facts = [f"Loaded {quoted(song.title)} in {song.bars[0].meter}: {opened.text}"]
     facts += hands_put_back(before, at_hand.state)
+    if instrument == "piano" and (piece := title_for_both_hands(song.title, at_hand.library.entries)):
+        facts.append(f"It is for one hand; {quoted(piece)} has both.")
     facts += counting_in_words(song.bar_names)
     if len(song.sections) > 1:
         facts.append(f"Its parts are {', '.join(map(song.bar_names.span, song.sections))}.")

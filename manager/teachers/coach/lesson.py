@@ -11,11 +11,12 @@ from music_machine.commands import HideScore, ModifyTempo, PlayReference, StartS
 from music_machine.judging.review import Review
 from songs.arrange import arrange_for_flute
 from songs.errors import BadInput
-from songs.finding import to_offer
+from songs.finding import title_for_both_hands, to_offer
 from songs.library import Entry, Library
 from songs.score import Segment
 
 Move = Callable[[Turn], object]
+ONE_HAND = "This is the tune alone, for one hand."
 
 
 def how_to_play(turn: Turn) -> str:
@@ -52,7 +53,7 @@ class Lesson:
         turn.question, self.offer, self.offer_prepares_take = question, if_yes, prepares_take
 
     def ask_ready(self, turn: Turn) -> None:
-        if not self.knows_keys:
+        if not (self.knows_keys or turn.state.paused):
             self.knows_keys = True
             turn.say(how_to_play(turn))
         if self.last_review:
@@ -98,8 +99,13 @@ class Lesson:
         turn.say(f"Here is {song.title}.")
         if (wind := turn.state.wind) and (changes := arrange_for_flute(song, wind).changes):
             turn.say(f"To fit the {wind.label}, {len(changes)} of its notes had to change.")
+        if piece := self.for_both_hands(turn, song.title):
+            turn.say(f"{ONE_HAND} For both hands, ask for {piece}.")
         self.forget_song()
         return True
+
+    def for_both_hands(self, turn: Turn, title: str) -> str | None:
+        return title_for_both_hands(title, self._library.entries) if turn.at_piano else None
 
     def forget_song(self) -> None:
         self.passage, self.last_review, self.setbacks, self._under_way = None, None, 0, False

@@ -7,7 +7,7 @@ from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.values import dictated_in
-from manager.teachers.coach.lesson import Lesson
+from manager.teachers.coach.lesson import ONE_HAND, Lesson
 from manager.teachers.coach.thread import Thread
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, SetAccompaniment, SetVoiceSpeed, SetVolume, ToggleVisual
@@ -71,7 +71,13 @@ class Requests:
             if turn.state.acoustic:
                 turn.say("To hear it, I need the microphone.")
             lesson.change_instrument()
-        if heard.title and not lesson.open_song(turn, heard.title):
+        needs_the_left_hand = heard.hands in ("left", "both")
+        piece = needs_the_left_hand and lesson.for_both_hands(turn, heard.title or turn.state.song.title)
+        if piece and not heard.title:
+            turn.say(ONE_HAND)
+            lesson.offer_song(turn, piece)
+            return False
+        if heard.title and not lesson.open_song(turn, piece or heard.title):
             return False
         hands_are_set = not (heard.hands and turn.at_piano) or levers.set_hands(turn, heard.hands)
         if heard.hands in ("left", "right") and not turn.at_piano:
