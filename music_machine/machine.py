@@ -31,7 +31,7 @@ from music_machine.pointing import point
 from music_machine.practice.reference import Reference, playings_of
 from music_machine.practice.retuning import RetuningSession
 from music_machine.practice.session import RunSlow, Session
-from music_machine.routines.leading import Finish, LadderLeader, Leader, RoutineLeader
+from music_machine.routines.leading import Finish, LadderLeader, Leader, Move, RoutineLeader, next_move
 from music_machine.selection import ALONE, playable_passage
 from music_machine.state import Level, MachineState, is_always_acoustic
 from songs.errors import BadInput
@@ -80,6 +80,7 @@ class Machine:
         self._session: RetuningSession | None = None
         self._note_filter = HeardNoteFilter(state.wind)
         self._leader: Leader | None = None
+        self._last_move: Move | None = None
         self._before_routine: dict[str, Any] = {}
         self._reference: Reference | None = None
         self._practice_follows: commands.StartSession | None = None
@@ -273,15 +274,11 @@ class Machine:
 
     def _next_step(self, leader: Leader, review: Review | None, now_s: float) -> str:
         """The machine is never idle between steps, so nobody takes a gap for the end."""
-        move = (
-            Finish("Nothing was played, so it has stopped.", False)
-            if review and review.silent
-            else leader.next(review)
-        )
+        move = next_move(leader, review, self._last_move)
         if isinstance(move, Finish):
             self._end_routine(leader, move, now_s)
             return move.text
-        self.state = replace(self.state, **move.changes)
+        self.state, self._last_move = replace(self.state, **move.changes), move
         (self._begin_practice if move.action == "play" else self._begin_reference)(now_s)
         self._events.append(RoutineStepped(now_s, leader.name, move.text, leader.ladder))
         return move.text

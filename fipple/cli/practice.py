@@ -108,7 +108,7 @@ def run_practice(
     if as_json:
         print(json.dumps({"title": title, **review.to_json()}, ensure_ascii=False))
     else:
-        terminal.say(f"{title}: {review.rating:g} of 5. {take_report.describe(review)}")
+        terminal.say(f"{title}: {take_report.rating_in_words(review)}. {take_report.describe(review)}")
 
 
 def music_choices(tempo: float, bars: str | None) -> list[Command]:

@@ -27,7 +27,7 @@ _BUTTON_LABELS: dict[Addressing, str] = {
 
 
 def pleased_until_s(take: PracticeEnded) -> float:
-    pleased = take.review.completed and take.review.rating >= _PLEASING_RATING
+    pleased = take.review.completed and take.review.heard_enough and take.review.rating >= _PLEASING_RATING
     return take.at_s + _PLEASED_S if pleased else take.at_s
 
 

@@ -50,6 +50,7 @@ def review_view(review: Review, hands: Hands = "both") -> dict[str, Any]:
         "as_written": review.completed and review.coverage.includes(review.segment, hands),
         "passed": review.completed and is_good(review.accuracy, review.coverage, review.segment, hands),
         "silent": review.silent,
+        "heard_enough": review.heard_enough,
         "remarks": remarks,
         "marks": marks_of(review.findings, off_the_beat(review)),
         "mistakes": [

@@ -6,6 +6,7 @@ from manager.context.take_report import (
     not_heard,
     notes_counted,
     phrase_for,
+    rating_in_words,
     unexplained,
 )
 from music_machine.judging.review import Verdict
@@ -29,7 +30,7 @@ def summary_of(review: WholeReview, patterns_first: bool = False) -> list[str]:
     if review.evidence != "enough":
         return [_UNJUDGED[review.evidence]]
     names = review.bar_names
-    lines = [f"{review.rating:g} of 5, with {_counts_in_words(review)}."]
+    lines = [f"{rating_in_words(review)}, with {_counts_in_words(review)}."]
     lines += [_tempo_in_words(review.tempo)] if review.tempo else []
     lines += [remark.text for remark in review.remarks[:_MOST_REMARKS]]
     if (more := len(review.remarks) - _MOST_REMARKS) > 0:

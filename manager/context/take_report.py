@@ -40,6 +40,10 @@ def describe(review: Review) -> str:
     return " ".join(sentences)
 
 
+def rating_in_words(review: Review) -> str:
+    return f"{review.rating:g} of 5" if review.heard_enough else "Too little was heard for a rating"
+
+
 def delay_note(delay_s: float) -> str:
     return (
         f"The sound delay has not been measured, {what_was_taken_off(delay_s)}. "

@@ -45,7 +45,7 @@ class MeasuredTake:
             accuracy=round(review.accuracy, 4),
             rating=review.rating,
             completed=review.completed,
-            whole=all_bars and state.tempo_multiplier >= planned.tempo_multiplier,
+            whole=all_bars and state.tempo_multiplier >= planned.tempo_multiplier and review.heard_enough,
             notes_written=len(review.heard_notes),
             notes_right=review.notes_right,
             notes_on_time=review.notes_on_time if review.timed else None,

@@ -46,7 +46,8 @@ CODEBOOK: dict[str, dict[str, str]] = {
         "take, it covers only what was reached",
         "rating": "Fipple's rating, from 1 to 5",
         "completed": "false if it was stopped. The report leaves those out",
-        "whole": "true if it had all the protocol's bars, at the protocol's tempo or faster",
+        "whole": "true if it had all the protocol's bars, at the protocol's tempo or faster, and four "
+        "fifths of its notes could be heard",
         "met_criterion": "true if this take met the criterion. Empty where there is none",
         "notes_written": "The written notes that were judged",
         "notes_right": "Those that were played at the right pitch",

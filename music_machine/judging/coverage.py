@@ -1,7 +1,7 @@
 """What a take shows to have been played, as against what was asked for."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,6 +10,7 @@ from songs.hands import LEFT, RIGHT
 from songs.score import Segment
 
 _FEWEST_PLACES_PLAYED, _A_TURN_S = 2, 1.5
+_MOST_UNHEARD_SHARE = 0.2
 _LISTS_OF_BARS = ("right", "left", "apart")
 
 
@@ -66,6 +67,11 @@ class Coverage:
         return Coverage(**{**entry, **bars})
 
 
+def is_heard_enough(written: Sequence[_Judged]) -> bool:
+    """To tell whether the learner can play it."""
+    return sum(note.doubtful for note in written) <= max(1, _MOST_UNHEARD_SHARE * len(written))
+
+
 def coverage_of(
     passage: Passage,
     verdicts: Iterable[_Judged],
@@ -73,7 +79,10 @@ def coverage_of(
     semitones: int = 0,
     proves_timing: bool = True,
 ) -> Coverage:
-    """A hand has played through a bar if it got to the bar's last note, and sounded half of them or more."""
+    """A hand has played through a bar if it got to the bar's last note, and sounded half of them or more.
+
+    A few unheard notes are taken on trust. Where there are many, their bars show nothing.
+    """
     written = [verdict for verdict in verdicts if verdict.written is not None]
     reached = {(verdict.hand, verdict.quarters) for verdict in written}
     played = {(each.hand, each.quarters) for each in written if each.played is not None or each.doubtful}
@@ -84,12 +93,13 @@ def coverage_of(
     for note in passage.notes:
         asked.setdefault((note.hand, note.bar), set()).add(note.quarters)
     not_asked_for = {(note.hand, note.bar) for note in passage.not_asked_for}
+    unheard = set() if is_heard_enough(written) else {(n.hand, n.bar) for n in written if n.doubtful}
     bars, segment = [verdict.bar for verdict in written], passage.segment
     first = segment.first_bar if min(bars) <= passage.notes[0].bar else min(bars)
     last = segment.last_bar if max(bars) >= passage.notes[-1].bar else max(bars)
 
     def covers(hand: int, bar: int) -> bool:
-        if (hand, bar) in not_asked_for:
+        if (hand, bar) in not_asked_for or (hand, bar) in unheard:
             return False
         if not (places := asked.get((hand, bar))):
             return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from music_machine.judging.coverage import Coverage
+from music_machine.judging.coverage import Coverage, is_heard_enough
 from music_machine.judging.passage import Passage, Written
 from music_machine.judging.rating import accuracy_of, points_off, rating_of
 from songs.bar_names import COUNTED, BarNames
@@ -16,7 +16,6 @@ from songs.score import Segment
 
 ON_TIME_S = 0.15
 _MIDDLE_C = 60
-_MOST_UNHEARD_SHARE = 0.2
 PitchVerdict = Literal["correct", "octave_wrong", "unrelated", "missed", "extra"]
 TimingVerdict = Literal["on_time", "early", "late"]
 Fault = Literal["overblown", "squeak"]
@@ -317,8 +316,7 @@ class Review(Caching):
 
     @property
     def heard_enough(self) -> bool:
-        """To tell whether the learner can play it."""
-        return len(self.unheard_notes) <= max(1, _MOST_UNHEARD_SHARE * len(self.written_notes))
+        return is_heard_enough(self.written_notes)
 
     @property
     def notes_right(self) -> int:

@@ -41,6 +41,20 @@ class Leader(Protocol):
         """With no review: at the start, and after the reference."""
 
 
+ONCE_MORE = Move("play", {}, "Too many notes could not be heard clearly. Play it once more.")
+
+
+def next_move(leader: Leader, review: Review | None, last: Move | None) -> Move | Finish:
+    """A take that could not be heard neither passes nor fails."""
+    if review and review.silent:
+        return Finish("Nothing was played, so it has stopped.", False)
+    if review is None or review.heard_enough:
+        return leader.next(review)
+    if last is ONCE_MORE:
+        return Finish("Too little was heard again, so it has stopped. Move closer to the microphone.", False)
+    return ONCE_MORE
+
+
 class RoutineLeader:
     """Leads the learner through a routine's steps, one move after each take."""
 

@@ -10,8 +10,9 @@ import { playNotes } from "./sound/listen.js";
 const MISTAKES_AT_FIRST = 8;
 const PLAYED_LENGTH_S = 0.4;
 
-function headline({ right, written, mistakes, silent, as_written, covered, remarks }) {
+function headline({ right, written, mistakes, silent, heard_enough, as_written, covered, remarks }) {
   if (silent) return "No notes were heard";
+  if (!heard_enough) return "Too little was heard for a rating";
   if (right === written && !mistakes.length && !as_written) return covered ? `You played ${covered}` : "Right as far as it went";
   if (right === written && !mistakes.length && !remarks.length) return "Every note right!";
   if (right === written) return "The notes were right";
@@ -38,7 +39,7 @@ export function reviewOf(review, sheet, tempo, drill) {
   return h("section.card.review",
     h("div.row",
       h("div.grow", h("h2", headline(review)),
-        h("p.quiet", review.silent ? "Check the input under Settings, and try again." : [
+        h("p.quiet", review.silent ? "Check the input under Settings, and try again." : !review.heard_enough ? "Move closer to the microphone, and try again." : [
           h("span.stars", { role: "img", "aria-label": `${review.rating} of 5` }, "★".repeat(stars), h("span", "★".repeat(5 - stars))),
           ` ${capital(review.covered ?? barsText(review.where))}${review.completed ? "" : ", stopped early"}`])),
       drill && review.drill && !review.silent && button(`Drill ${barsText(review.drill.where)}`, () => drill(review.drill), "gold")),

@@ -250,7 +250,7 @@ class Practice {
     fill(this.#announcer, this.outcome.show(review, this.state));
     this.outcome.leadOn(!review.in_routine && this.#onward(review));
     this.item?.reviewed(review);
-    if (review.rating >= 3.5) this.teacher.pleased();
+    if (review.heard_enough && review.rating >= 3.5) this.teacher.pleased();
     if (!review.in_routine) this.element.querySelector(".stand").scrollIntoView({ block: "nearest" });
   }
 
