@@ -39,5 +39,7 @@ def draw_title(painter: Painter, area: FRect, state: MachineState, learner: str)
     end = painter.text(title, (area.left + 6, area.centery), size, bold=True).right
     pace = f"{state.beats_per_minute:.0f} bpm" if state.haptics.timing == "fixed" else "your own pace"
     pace = pace if state.partner == "off" else state.partner
-    details = painter.fitted("  ·  ".join(filter(None, (learner, pace))), 15, area.right - 456 - end)
+    details, room = "  ·  ".join(filter(None, (learner, pace))), area.right - 456 - end
+    if painter.fitted(details, 15, room) != details:
+        details = painter.fitted(learner or pace, 15, room)
     painter.text(details, (end + 16, area.centery + 3), 15, theme.QUIET)
