@@ -1,4 +1,4 @@
-"""What ten times the size costs: a plan, a review, and the start of a practice beside a library.
+"""What ten times the size costs: a plan, a review, an import, and the start of a practice beside a library.
 
 Each figure is the processor time of the whole command, less that of a tiny input. The commands run in this
 process, because the time to load Python's modules varies by more than a small input costs. The sizes take
@@ -10,6 +10,7 @@ import gc
 import io
 import os
 import random
+import shutil
 import tempfile
 import time
 from contextlib import redirect_stderr, redirect_stdout
@@ -35,6 +36,8 @@ RUNS_IN_A_ROUND = (10, 10, 1)
 
 def cost_s(home, arguments):
     os.environ["FIPPLE_HOME"] = str(home)
+    if "import" in arguments:
+        shutil.rmtree(home, ignore_errors=True)
     gc.collect()
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         began_s = time.process_time()
@@ -74,6 +77,14 @@ def practice(folder, songs):
     return "practice", "Hot Cross Buns", "--headless"
 
 
+def importing(folder, tunes):
+    """A tune book. Each run imports it into an empty library."""
+    bodies = ("".join(random.Random(n).choices([*PITCHES], k=4)) for n in range(tunes))
+    book = "".join(f"X:{n}\nT:Tune {n}\nM:4/4\nL:1/4\nK:C\n{body}|]\n\n" for n, body in enumerate(bodies, 1))
+    (folder / "book.abc").write_text(book)
+    return "songs", "import", folder / "book.abc"
+
+
 def costs_s(command, sizes):
     with tempfile.TemporaryDirectory() as scratch:
         jobs = []
@@ -95,7 +106,12 @@ def costs_s(command, sizes):
 if __name__ == "__main__":
     limit_maths_threads()
     spare_the_libraries()
-    for measure, size, unit in ((plan, 100, "bars"), (review, 800, "notes"), (practice, 500, "songs")):
+    for measure, size, unit in (
+        (plan, 100, "bars"),
+        (review, 800, "notes"),
+        (importing, 500, "tunes"),
+        (practice, 500, "songs"),
+    ):
         least_s, *others_s = costs_s(measure, (LEAST_SIZE, size, 10 * size))
         small_s, large_s = (each - least_s for each in others_s)
         print(

@@ -1,7 +1,7 @@
 """The built-in tunes, the imported songs and one learner's own songs, found by title."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from songs import stored
 from songs.built_in import built_in_entries
 from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
-from songs.reimport import completed, differs, namesakes, same_music, with_pace_of
+from songs.reimport import ByName, completed, differs, namesakes, same_music, with_pace_of
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
 from songs.song_folder import Version, delete, entry_in, locked, path_in, version_of, versions_in
 from songs.song_index import forget_index, read_index, write_index
@@ -112,13 +112,26 @@ class Library:
         that is asked for. Another song with its title gets a number."""
         return self._add(score, own=False, with_its_tempo=with_its_tempo, added_by=added_by)
 
+    def add_all(self, scores: Sequence[Score]) -> list[Score]:
+        """As `add` with their tempo marks. The folder is read once for all of them."""
+        if not (self.folder and scores[1:]):
+            return [self.add(score, with_its_tempo=True) for score in scores]
+        with locked(self.folder):
+            known, added = ByName(self.entries), []
+            for score in scores:
+                titled, is_new = self._distinguished(score, known.near(score), own=False, with_its_tempo=True)
+                if is_new:
+                    known.put(self._store_or_update(titled, self.folder))
+                added.append(titled)
+        return added
+
     def add_own(self, score: Score, with_its_tempo: bool = False) -> Score:
         """Likewise, for this learner alone. A guest has it for this run."""
         return self._add(score, own=True, with_its_tempo=with_its_tempo)
 
     def add_for_this_run(self, score: Score) -> Score:
         """Likewise, but nothing is stored."""
-        titled, is_new = self._distinguished(score, own=False, with_its_tempo=True)
+        titled, is_new = self._distinguished(score, self.entries, own=False, with_its_tempo=True)
         return self.borrow(titled) if is_new else titled
 
     def take_as_own(self, score: Score) -> None:
@@ -208,7 +221,7 @@ class Library:
 
     def _store(
         self, score: Score, folder: Path, added_by: str = "", former_titles: tuple[str, ...] = ()
-    ) -> None:
+    ) -> Entry:
         entry, path = entry_of(score, built_in=False), path_in(folder, score.title)
         stored.write_song(path, replace(score, identity=score.piece), entry.grade, added_by, former_titles)
         entry = replace(
@@ -219,6 +232,7 @@ class Library:
             former_titles=former_titles,
         )
         self._stored = self._stored | {version_of(path): entry}
+        return entry
 
     def _scan(self) -> list[Entry | BadInput]:
         """Only files that have changed since the last scan, or since the index was written, are read."""
@@ -236,24 +250,28 @@ class Library:
 
     def _add(self, score: Score, own: bool, with_its_tempo: bool, added_by: str = "") -> Score:
         folder = self.own_folder if own else self.folder
-        titled, is_new = self._distinguished(score, own, with_its_tempo)
+        titled, is_new = self._distinguished(score, self.entries, own, with_its_tempo)
         if not is_new:
             return titled
         if not folder:
             return self.borrow(titled) if own else titled
         with locked(folder):
             # Another program may have taken the title meanwhile.
-            titled, is_new = self._distinguished(score, own, with_its_tempo)
-            before = self._stored.get(version_of(path_in(folder, titled.title)))
-            if is_new and isinstance(before, Entry):
-                self._store(titled, folder, before.added_by, before.former_titles)
-            elif is_new:
-                self._store(titled, folder, added_by)
+            titled, is_new = self._distinguished(score, self.entries, own, with_its_tempo)
+            if is_new:
+                self._store_or_update(titled, folder, added_by)
         return titled
 
-    def _distinguished(self, score: Score, own: bool, with_its_tempo: bool) -> tuple[Score, bool]:
-        """Under the title that it is to have, and whether it has yet to be stored."""
-        entries = self.entries
+    def _store_or_update(self, score: Score, folder: Path, added_by: str = "") -> Entry:
+        before = self._stored.get(version_of(path_in(folder, score.title)))
+        if isinstance(before, Entry):
+            return self._store(score, folder, before.added_by, before.former_titles)
+        return self._store(score, folder, added_by)
+
+    def _distinguished(
+        self, score: Score, entries: list[Entry], own: bool, with_its_tempo: bool
+    ) -> tuple[Score, bool]:
+        """Under the title that it is to have among those, and whether it has yet to be stored."""
         for holder in namesakes(score, entries, own):
             if not same_music(held := holder.load(), score):
                 continue

@@ -1,6 +1,8 @@
 """What becomes of a stored song when the same music is imported again."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import fields, replace
 
 from songs.entry import Entry
@@ -32,6 +34,30 @@ def namesakes(score: Score, entries: list[Entry], own: bool) -> list[Entry]:
             if title in former or others & (names | former):
                 related.append(entry)
     return [*sorted(named, key=lambda entry: len(entry.title)), *related]
+
+
+class ByName:
+    """Entries under every name by which `namesakes` may find them."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._titles: dict[str, set[str]] = defaultdict(set)
+        self._entries: dict[str, Entry] = {}
+        for entry in entries:
+            self.put(entry)
+
+    def put(self, entry: Entry) -> None:
+        self._entries[entry.title] = entry
+        for title in (entry.title, *entry.former_titles):
+            for name in _with_and_without_number(title):
+                self._titles[name].add(entry.title)
+
+    def near(self, score: Score) -> list[Entry]:
+        """An exercise must keep clear of titles that only sound like its own, so it gets them all."""
+        if score.exercise_by:
+            return [*self._entries.values()]
+        names = (score.title, *score.other_titles)
+        titles = {title for name in names for title in self._titles[name.casefold()]}
+        return [self._entries[title] for title in sorted(titles)]
 
 
 def same_music(one: Score, other: Score) -> bool:

@@ -1,6 +1,8 @@
 """fipple songs"""
 
 import json
+import time
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from songs.errors import BadInput
 from songs.fingering.suggesting import fingers_for, place_of
 from songs.hands import for_piano
 from songs.importing import read_songs
+from songs.library import Library
 from songs.melody import melody_of
 from songs.outputs import write_output
 from songs.pitch import pitch_name
@@ -22,19 +25,18 @@ from songs.score import Note, Score
 from songs.spelling import spelled_out
 from songs.winds import WINDS
 
+_BATCH_S = 0.5
+
 
 def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
     """Returns whether everything was imported. One bad file does not stop the rest."""
     library = open_library()
-    imported, problems = [], []
+    imported = []
+    problems: list[str] = []
     if choice != PartChoice() and path.is_dir():
         raise BadInput("--tune, --part and --split are for one file. Name a file, or leave them out.")
-    for song in read_songs(path) if choice == PartChoice() else [choice.read(path)]:
-        if isinstance(song, BadInput):
-            problems.append(str(song))
-            terminal.say(str(song), aside=True)
-            continue
-        given, song = song, library.add(apart_from_lessons(song), with_its_tempo=True)
+    songs = read_songs(path) if choice == PartChoice() else [choice.read(path)]
+    for given, song in _added_to(library, _readable(songs, problems)):
         if not song.title.casefold().startswith(given.title.casefold()):
             terminal.say(
                 f"{given.title} is in the library as {song.title}. To change that, use: fipple songs rename",
@@ -54,6 +56,30 @@ def import_songs(path: Path, choice: PartChoice, as_json: bool) -> bool:
     elif len(imported) + len(problems) > 1:
         terminal.say(f"{len(imported)} imported, {len(problems)} refused.")
     return not problems
+
+
+def _readable(songs: Iterable[Score | BadInput], problems: list[str]) -> Iterator[Score]:
+    for song in songs:
+        if isinstance(song, BadInput):
+            problems.append(str(song))
+            terminal.say(str(song), aside=True)
+        else:
+            yield song
+
+
+def _added_to(library: Library, songs: Iterator[Score]) -> Iterator[tuple[Score, Score]]:
+    """Each as it was read and as it is stored. They go in batches, as the library is read for each batch."""
+    while batch := _next_batch(songs):
+        yield from zip(batch, library.add_all([*map(apart_from_lessons, batch)]), strict=True)
+
+
+def _next_batch(songs: Iterator[Score]) -> list[Score]:
+    batch, until_s = [], time.monotonic() + _BATCH_S
+    for song in songs:
+        batch.append(song)
+        if time.monotonic() > until_s:
+            break
+    return batch
 
 
 def show_song(

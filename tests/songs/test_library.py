@@ -98,3 +98,24 @@ def test_on_windows_saving_waits_for_a_reader_and_avoids_the_names_of_devices(tm
     files.write_whole(tmp_path / "song", b"whole")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"whole"]
     assert [*map(files.unreserved, ("Con", "com1", "Connie"))] == ["Con_", "com1_", "Connie"]
+
+
+def test_songs_that_are_added_together_end_as_if_added_one_by_one(tmp_path):
+    tunes = [
+        ("Reel", "CDEF|"),
+        ("reel", "GABc|"),
+        ("Reel (2)", "EEEE|"),
+        ("Reel", "GABc|"),
+        ("Ode to Joy", "CCCC|"),
+        ("Jig", "DDDD|"),
+        ("Old name", "FFFF|"),
+    ]
+    songs = [replace(tune(abc), title=title) for title, abc in tunes]
+    together, singly = libraries = Library(tmp_path / "together"), Library(tmp_path / "singly")
+    for each in libraries:
+        each.add(songs[-1])
+        each.rename(each.entry_called("Old name"), "New name")
+    titles = [song.title for song in together.add_all(songs)]
+    assert titles == [singly.add(song, with_its_tempo=True).title for song in songs]
+    assert titles == ["Reel", "reel (2)", "Reel (2) (2)", "reel (2)", "Ode to Joy (2)", "Jig", "New name"]
+    assert together.titles == singly.titles
