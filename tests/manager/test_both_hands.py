@@ -1,5 +1,7 @@
 """A pianist who asks for a tune learns that it also has a part for the left hand."""
 
+from dataclasses import replace
+
 import pytest
 
 from songs.finding import title_for_both_hands
@@ -36,3 +38,27 @@ def test_a_flute_player_hears_nothing_of_it(library):
 def test_a_piece_with_a_longer_title_is_another_piece(library):
     assert title_for_both_hands("Minuet in G", library.entries) == "Minuet in G, BWV Anh. 114"
     assert title_for_both_hands("Arabesque", library.entries) is None
+
+
+@pytest.mark.parametrize(
+    ("words", "hands"),
+    [
+        ("the left hand is too hard right hand only", "right"),
+        ("the left hand is too hard, just the right", "right"),
+        ("my right hand is fine its the left i need to work on", "left"),
+        ("i cant do both hands together yet left only", "left"),
+        ("right hand first, then the left hand", "right"),
+        ("left hand instead of the right", "left"),
+        ("both hands, not just the right", "both"),
+    ],
+)
+def test_of_two_hands_that_are_named_the_one_that_is_asked_for_plays(room, words, hands):
+    room.say("ode to joy piano", "left hand only" if hands == "both" else "both hands")
+    before = room.state
+    room.say(words)
+    assert room.state == replace(before, hands=hands)
+
+
+def test_a_pianist_can_ask_for_the_microphone(room):
+    room.say("use the microphone")
+    assert (room.state.instrument, room.state.acoustic) == ("piano", True)

@@ -65,6 +65,9 @@ def test_the_classifiers_were_trained_on_todays_lines():
         ("bars 9 to 12, I know 1 to 8", 1, (9, 12)),
         ("the first two bars at eighty", 0.8, (1, 2)),
         ("she would like it a bit slower", 0.85, (1, 12)),
+        ("its not too fast its too slow", 1.15, (1, 12)),
+        ("it is not too slow, it is too fast", 0.85, (1, 12)),
+        ("slower, but don't stop the metronome", 0.85, (1, 12)),
     ],
 )
 def test_a_request_changes_what_it_names(library, words, tempo, bars):
@@ -93,12 +96,29 @@ def test_a_request_changes_what_it_names(library, words, tempo, bars):
         "no piano please",
         "can we do Baby Shark",
         "Ode to Joy or London Bridge",
+        "the score is distracting but dont hide it",
+        "I don't like the metronome, but keep it on.",
+        "its too fast but dont change it",
+        "that is so loud but leave it as it is",
     ],
 )
 def test_nothing_but_a_request_changes_anything(library, words):
     room = Room(library)
     assert "did not" not in room.say(words)
     assert changes(room) == []
+
+
+@pytest.mark.parametrize("words", ["i hate twinkle play jingle bells", "I'm tired of Twinkle. Jingle Bells!"])
+def test_a_song_is_asked_for_beside_one_that_is_disliked(library, words):
+    room = Room(library)
+    room.say(words)
+    assert room.state.song.title == "Jingle Bells"
+
+
+def test_a_muted_metronome_that_is_turned_up_can_be_heard(library):
+    room = Room(library)
+    room.say("metronome off", "i cant hear the click turn it up")
+    assert not room.state.levels["metronome"].muted
 
 
 def test_the_voice_and_the_music_have_their_own_speeds(library):

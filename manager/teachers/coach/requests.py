@@ -242,7 +242,8 @@ class Requests:
             volume = turn.state.levels[channel].volume + step
             if number:
                 volume = int(number[1]) / (10 if int(number[1]) <= 10 and "%" not in text else 100)
-            turn.do(SetVolume(channel=channel, volume=round(min(1.0, max(0.1, volume)), 2)))
+            muted = False if len(channels) == 1 and wish != "quieter" else None
+            turn.do(SetVolume(channel=channel, volume=round(min(1.0, max(0.1, volume)), 2), muted=muted))
         turn.say(f"The volume is at {turn.state.levels[channels[0]].volume:.0%}.")
 
     def _go_back(self, turn: Turn) -> None:

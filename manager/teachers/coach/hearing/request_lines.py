@@ -74,6 +74,8 @@ def take_request(
     if ({"slower", "faster", "set_tempo"} & {*wishes} or at_a_number) and found.tempo_multiplier is None:
         _take_bare_tempo(found, hidden, state)
     _take_loose_values(found, mentions, hidden, library, state)
+    if found.hands and (hand := values.hand_singled_out(found.text)):
+        found.hands, wishes[:] = hand, [wish for wish in wishes if wish != "too_hard"]
     for name, settled in _SETTLED_BY.items():
         if getattr(found, name) is not None:
             wishes[:] = [wish for wish in wishes if wish not in settled]
@@ -96,6 +98,8 @@ def _take_loose_values(
         take_values(found, [Mention("bars", bars, 0, False, False)], state)
     if "set_instrument" in wishes and (loose := instrument_loosely_named(hidden)):
         found.instrument = loose
+    elif "set_instrument" in wishes and _asks_for_the_microphone(found, state):
+        found.instrument, found.acoustic = state.instrument, True
     elif "set_instrument" in wishes:
         in_the_line = values.mentions_in(found.text, (), state)[0]
         take_values(found, [each for each in in_the_line if each.name == "instrument"], state)
@@ -109,6 +113,13 @@ def _take_loose_values(
         wishes.insert(0, "weak_bars")
     if "named_song" in wishes and not found.title:
         _take_description(found, library, found.instrument or state.instrument)
+
+
+def _asks_for_the_microphone(found: Understanding, state: MachineState) -> bool:
+    names_it = re.search(r"\b(?:use|through|by|with|to) (?:the |my |a )?mic(?:rophone)?\b", found.text)
+    return (
+        bool(names_it) and state.instrument == "piano" and not (found.instrument or DENIAL.search(found.text))
+    )
 
 
 def _left_out(mention: Mention, clause: Clause) -> Mention:

@@ -5,7 +5,9 @@ import re
 from manager.teachers.coach.hearing.titles import STAND_IN
 
 _TAKEN_BACK = re.compile(
-    r"\b(?:never ?mind|forget (?:it|that)|scratch that|stay on this(?: one)?|but (?:please )?don'?t)\W*$"
+    r"\b(?:never ?mind|forget (?:it|that)|scratch that|stay on this(?: one)?"
+    r"|but (?:please )?(?:don'?t(?: \w+ (?:it|that|them|anything)(?: \w+)?)?"
+    r"|(?:keep|leave) (?:it|that|them)(?: on| going| as it is| there)?)(?:,? (?:please|anyway))?)\W*$"
 )
 _FOR_ANOTHER_TIME = re.compile(
     r"\b(?:tomorrow|one day|some ?day|next week|at home|after this(?: one)?|if i get"
@@ -19,8 +21,20 @@ _ONLY_OBSERVED = re.compile(
     rf"|^{STAND_IN} (?:is|was)\b|\bthan {STAND_IN}\b|^i know {STAND_IN}\b"
 )
 _A_CHOICE = re.compile(rf"\b{STAND_IN},? or\b(?! (?:no|actually|wait|rather)\b)")
+_DENIED_OPENING = re.compile(
+    r"(?:it'?s|it is) not (?:\w+ ){1,2}?\w+[,;.]? (?=(?:it'?s|it is) too )"
+    rf"|(?:i (?:hate|don'?t like|don'?t want)|i'?m (?:sick|tired) of) "
+    rf"(?P<title>{STAND_IN})[,;.]? (?=.*{STAND_IN})"
+)
 _WORDS_OF_A_RETRACTION = 3
 _PLAINLY_ASKS = re.compile(r"\b(?:please|let'?s|can (?:you|we)|could (?:you|we)|so)\b")
+
+
+def without_a_denied_opening(text: str, titles: list[str]) -> tuple[str, list[str]]:
+    """As in "it's not too fast, it's too slow", which the classifiers take for the denial alone."""
+    if not (opening := _DENIED_OPENING.match(text)):
+        return text, titles
+    return text[opening.end() :], titles[1:] if opening["title"] else titles
 
 
 def is_withdrawn(text: str, requests: list[str]) -> bool:
