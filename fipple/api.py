@@ -90,6 +90,7 @@ class Coverage:
     semitones: int
     proves_timing: bool
     apart: tuple[int, ...] = ()
+    heard_enough: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -255,7 +256,7 @@ def _review(review: judged.Review, rating: float | None, summary: str) -> Review
         Verdict(**{each.name: getattr(note, each.name) for each in fields(Verdict)}) for note in review.notes
     )
     return Review(
-        rating=rating,
+        rating=rating if review.heard_enough else None,
         summary=summary,
         notes=tuple(notes),
         patterns=tuple(Pattern(kind=each.kind, bars=each.bars, text=each.text) for each in review.patterns),

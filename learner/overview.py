@@ -31,7 +31,7 @@ def by_day(takes: Sequence[Brief], now: float, days: int) -> list[dict[str, Any]
 
 def _usual_rating(takes: Sequence[Brief]) -> float | None:
     """A take weighs as much as the bars that it got through."""
-    weights = [len(take.bars_played) for take in takes]
+    weights = [len(take.bars_played) if take.coverage.heard_enough else 0 for take in takes]
     return round(fmean([take.rating for take in takes], weights), 1) if any(weights) else None
 
 
@@ -40,6 +40,7 @@ def take_in_short(take: Brief) -> dict[str, Any]:
     return {name: getattr(take, name) for name in (*fields, "accuracy", "rating", "remarks")} | {
         "day": day_of(take.at),
         "where": take.bar_names.span(take),
+        "heard_enough": take.coverage.heard_enough,
         "covered": what_was_played(take),
         "help": help_in_words(take),
     }
@@ -75,7 +76,8 @@ def _lately(takes: Sequence[Brief]) -> dict[str, Any] | None:
     """The takes come the newest first. A few right notes and a stop show nothing either way."""
     if not takes:
         return None
-    telling = [take for take in takes if take.bars_played or take.accuracy < _HARD_BELOW][:_LATEST_TAKES]
+    heard = (take for take in takes if take.coverage.heard_enough)
+    telling = [take for take in heard if take.bars_played or take.accuracy < _HARD_BELOW][:_LATEST_TAKES]
     if not telling:
         return {"going": "begun", "accuracy": None}
     accuracy = fmean(take.accuracy for take in telling)

@@ -10,10 +10,13 @@ from songs.score import Segment
 
 _PIECES_IN_A_NOTE, _MOST_RANGES = 4, 6
 _LONGEST_NOTE = 2000
+TOO_LITTLE_HEARD = "too little was heard for a rating"
 
 
 def what_was_played(take: Brief) -> str:
     """Such as "bars 1-2 and 5, right hand"."""
+    if not take.coverage.heard_enough:
+        return take.bar_names.span(take)
     runs = groupby(enumerate(take.bars_played), lambda pair: pair[1] - pair[0])
     spans = [[bar for _, bar in run] for _, run in runs]
     ranges = [f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans]
@@ -52,7 +55,9 @@ def how_it_went(takes: Sequence[Brief]) -> str:
     """Takes of one piece, the oldest first. It tells of the last that got through a bar, and its like."""
     last, alike = _telling_and_its_like(takes)
     first = alike[0]
-    if alike[1:] and first.rating == last.rating:
+    if not last.coverage.heard_enough:
+        went = TOO_LITTLE_HEARD
+    elif alike[1:] and first.rating == last.rating:
         went = f"{len(alike)} takes, the first and the last rated {last.rating:g} of 5"
     elif alike[1:]:
         went = f"{len(alike)} takes, rated from {first.rating:g} to {last.rating:g} of 5"
@@ -76,11 +81,14 @@ class LastTime(NamedTuple):
     what: str
     first_rating: float
     last_rating: float
+    heard_enough: bool
 
     @staticmethod
     def of(takes: Sequence[Brief]) -> "LastTime":
         last, alike = _telling_and_its_like(takes)
-        return LastTime(last.song, what_was_played(last), alike[0].rating, last.rating)
+        return LastTime(
+            last.song, what_was_played(last), alike[0].rating, last.rating, last.coverage.heard_enough
+        )
 
 
 def by_piece(takes: Sequence[Brief]) -> list[list[Brief]]:
@@ -103,11 +111,15 @@ def trends(takes: Sequence[Brief], most: int) -> list[str]:
     """Of what was played more than once. The takes come the oldest first, and the latest trend first."""
     kinds: dict[object, list[Brief]] = {}
     for take in takes:
-        if take.bars_played:
+        if _tells(take):
             kinds.setdefault(take.kind, []).append(take)
     repeated = sorted((alike for alike in kinds.values() if alike[1:]), key=lambda alike: -alike[-1].at)
     return [how_it_went(alike) for alike in repeated[:most]]
 
 
 def _telling(takes: Sequence[Brief]) -> Brief:
-    return next((take for take in reversed(takes) if take.bars_played), takes[-1])
+    return next(filter(_tells, reversed(takes)), takes[-1])
+
+
+def _tells(take: Brief) -> bool:
+    return bool(take.bars_played) and take.coverage.heard_enough

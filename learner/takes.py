@@ -60,7 +60,7 @@ class Brief:
         """Takes can be compared if they have this in common."""
         coverage = self.coverage
         played = self.instrument, self.hands_played, self.bars_played, coverage.semitones, coverage.apart
-        return self.piece, *played, self.help, coverage.proves_timing
+        return self.piece, *played, self.help, coverage.proves_timing, coverage.heard_enough
 
     def passes(self, bars: Segment, hands: Hands, tempo: float = 0.0) -> bool:
         """A good take of at least those bars, in time and with no help, and not poor just there."""

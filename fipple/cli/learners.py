@@ -101,9 +101,10 @@ def show(name: str, as_json: bool) -> None:
         if text:
             terminal.say(f"{label}: {text.strip()}")
     for take in latest:
+        rated = f"rated {take['rating']:g} of 5" if take["heard_enough"] else "too unclear to rate,"
         terminal.say(
             f"Take {take['id']} of {take['day']}: {take['song']}, {take['covered']}, "
-            f"rated {take['rating']:g} of 5 at {take['tempo']:.0%} of the tempo, with {take['help']}."
+            f"{rated} at {take['tempo']:.0%} of the tempo, with {take['help']}."
         )
         for remark in take["remarks"]:
             terminal.say(f"  {remark}")

@@ -6,6 +6,7 @@ from html import escape
 
 from fipple.export.marked_score import legend, marked_score
 from fipple.export.page import page
+from learner.progress import TOO_LITTLE_HEARD
 from manager.journal.reading import RecordedJournal
 from manager.journal_lines import (
     ByHandLine,
@@ -22,6 +23,8 @@ from manager.journal_lines import (
 )
 from manager.replay.happenings import RecordedTake
 from manager.script.text import write_call
+from music_machine.judging.coverage import is_heard_enough
+from music_machine.judging.review import Verdict
 from songs.score import Segment
 
 _SHOWN = (
@@ -91,6 +94,8 @@ def _paragraph(line: Line, learner: str) -> str:
 def _take(take: RecordedTake) -> str:
     state, ending = take.state, take.ending
     outcome = f"{ending.rating:g} of 5" if ending else "the journal breaks off"
+    if not is_heard_enough([note for note in take.findings if isinstance(note, Verdict) and note.written]):
+        outcome = TOO_LITTLE_HEARD
     if ending and not ending.completed:
         outcome += ", stopped early"
     heading = f"Take {take.number}: {state.song.title}, {state.where}"

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, replace
+from itertools import islice
 from operator import attrgetter
 
 from fipple.marks import kinds_by_place
@@ -206,7 +207,7 @@ class Performance:
                     Trace(note.pitch, self.passage.quarters_at(note.at_s - self._origin_s), note.at_s, end)
                 )
         else:
-            written = self.expected(note.at_s)
+            written = self._answered_by(note, self._waiting_at)
             same_try = (note.pitch, written.quarters)
             self._traces = [
                 trace for trace in self._traces if (trace.pitch, trace.start_quarters) != same_try
@@ -214,6 +215,15 @@ class Performance:
             self._add_trace(
                 Trace(note.pitch, written.quarters, note.at_s, self.passage.quarters_at(written.end_s))
             )
+
+    def _answered_by(self, note: NoteOn, awaited: int) -> Written:
+        """A microphone may have missed a repeat, and then the note after it is being played."""
+        notes = self.passage.notes
+        if self.state.acoustic and self.state.wind and awaited > 0:
+            onward = (each for each in islice(notes, awaited, None) if each.pitch != notes[awaited - 1].pitch)
+            if (following := next(onward, None)) and following.pitch == note.pitch:
+                return following
+        return self.expected(note.at_s)
 
     def _add_trace(self, trace: Trace) -> None:
         notes = self.passage.notes

@@ -41,6 +41,8 @@ def describe(review: Review) -> str:
 
 
 def rating_in_words(review: Review) -> str:
+    if review.silent:
+        return "No rating"
     return f"{review.rating:g} of 5" if review.heard_enough else "Too little was heard for a rating"
 
 

@@ -48,6 +48,8 @@ class Coverage:
     """Not where the music waited or followed, or the sound's delay had to be guessed."""
     apart: tuple[int, ...] = ()
     """The bars that both hands covered, but only one after the other."""
+    heard_enough: bool = True
+    """Otherwise the rating is of the few notes that were heard, and is not shown."""
 
     def bars(self, hands: Hands) -> set[int]:
         right, left = set(self.right), set(self.left)
@@ -87,13 +89,14 @@ def coverage_of(
     reached = {(verdict.hand, verdict.quarters) for verdict in written}
     played = {(each.hand, each.quarters) for each in written if each.played is not None or each.doubtful}
     heard = {verdict.quarters for verdict in written if verdict.played is not None}
+    heard_enough = is_heard_enough(written)
     if not heard or len(heard) < min(_FEWEST_PLACES_PLAYED, len(passage.chords)):
-        return Coverage((), (), tempo, semitones, proves_timing)
+        return Coverage((), (), tempo, semitones, proves_timing, heard_enough=heard_enough)
     asked: dict[tuple[int, int], set[float]] = {}
     for note in passage.notes:
         asked.setdefault((note.hand, note.bar), set()).add(note.quarters)
     not_asked_for = {(note.hand, note.bar) for note in passage.not_asked_for}
-    unheard = set() if is_heard_enough(written) else {(n.hand, n.bar) for n in written if n.doubtful}
+    unheard = set() if heard_enough else {(n.hand, n.bar) for n in written if n.doubtful}
     bars, segment = [verdict.bar for verdict in written], passage.segment
     first = segment.first_bar if min(bars) <= passage.notes[0].bar else min(bars)
     last = segment.last_bar if max(bars) >= passage.notes[-1].bar else max(bars)
@@ -110,7 +113,7 @@ def coverage_of(
         tuple(bar for bar in range(first, last + 1) if covers(hand, bar)) for hand in (RIGHT, LEFT)
     )
     apart = tuple(sorted(played_apart(written) & {*right} & {*left}))
-    return Coverage(right, left, tempo, semitones, proves_timing, apart)
+    return Coverage(right, left, tempo, semitones, proves_timing, apart, heard_enough)
 
 
 def played_apart(written: Iterable[_Judged]) -> set[int]:

@@ -5,6 +5,7 @@ A pattern's weight is roughly the share of the take that it spoils.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from statistics import fmean, median
 from typing import Literal
 
@@ -54,6 +55,7 @@ def find_patterns(
         *_tuning(notes, tuning_cents),
     ]
     found += _rests(findings, names)
+    found += _joined_repeats(verdicts, names) if wind else ()
     spoilt: set[Verdict] = set()
     if not semitones_moved(notes) % 12:
         misread = _misread(notes, wind)
@@ -100,6 +102,19 @@ def _rests(findings: Sequence[Finding], names: BarNames) -> Iterator[Pattern]:
     if len(filled) >= _FEWEST:
         text = f"You played on through the rests {len(filled)} times, in {names.briefly(_bars(filled))}."
         yield Pattern("rests", _bars(filled), text, len(filled) / len(findings), ("rest",))
+
+
+def _joined_repeats(verdicts: Sequence[Verdict], names: BarNames) -> Iterator[Pattern]:
+    written = sorted((each for each in verdicts if each.written is not None), key=lambda each: each.quarters)
+    joined = [
+        note
+        for before, note in pairwise(written)
+        if note.pitch == "missed" and note.mistake and before.played == note.written
+    ]
+    repeats = sum(before.written == note.written for before, note in pairwise(written))
+    if len(joined) >= max(_FEWEST, repeats / 2):
+        text = f"{len(joined)} repeated notes had no start of their own, in {names.briefly(_bars(joined))}."
+        yield Pattern("joined_repeats", _bars(joined), text, len(joined) / len(written), ("missed",))
 
 
 def _moved(notes: Sequence[Verdict], wind: Wind | None, names: BarNames) -> Iterator[Pattern]:

@@ -15,6 +15,7 @@ from learner.store.school import School
 from manager.context.briefing import briefing
 from music_machine.commands import InterruptSession, StartSession
 from music_machine.events import Judged, PracticeEnded
+from music_machine.judging.coverage import coverage_of
 from music_machine.judging.review import Pattern
 from music_machine.link import VirtualMachine
 from music_machine.routines.definitions import Ladder
@@ -338,3 +339,15 @@ def test_a_bar_is_mastered_only_near_its_tempo(ann, library, tempo, bars):
     assert len(mastered(ann)) == bars
     if not bars:
         assert (drill.tempo > tempo, "ready to go faster" in drill.reason) == (True, True)
+
+
+def test_a_take_of_which_too_little_was_heard_is_rated_nowhere(ann, library):
+    review, state = played()
+    notes = [replace(note, doubtful=n < 20) for n, note in enumerate(review.notes)]
+    review = replace(review, findings=tuple(notes), coverage=coverage_of(state.passage(), notes, 1.0))
+    workshop(ann, 0, (review, state))
+    known, takes = workshop(ann, 1).recollect("flute"), ann.takes_in_brief(0)
+    assert "bars 1-12: too little was heard for a rating" in briefing(known)
+    assert "of 5" not in briefing(known) and not known.last_time.heard_enough
+    assert not overview.take_in_short(takes[0])["heard_enough"]
+    assert overview.by_day(takes, takes[0].at, 1)[0]["rating"] is None

@@ -97,3 +97,10 @@ def test_a_routine_asks_once_more_for_what_it_could_not_hear_and_then_stops(libr
     assert [line.text for line in lines if line.EVENT == "routine"][1:] == [ONCE_MORE.text]
     ended = next(line for line in lines if line.EVENT == "routine_ended")
     assert not ended.passed and "microphone" in ended.text
+
+
+def test_the_coach_builds_nothing_on_such_a_take(library):
+    asked = ("should I go faster", "goodbye")
+    said = coach_says(library, "C C G G|A A G2|", [60, 67, 69, 67], *asked)
+    assert "too few for a rating" in said and "too little of that take" in said
+    assert "could not hear all of it" in said and "4 of 4" not in said

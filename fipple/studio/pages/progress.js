@@ -58,7 +58,7 @@ export function progressOf(known, again) {
         takes.length > 0 && card("Latest takes", h("ul.list", takes.map((take) =>
           h("li", h("a.grow.plain", { href: link("take", { id: take.id, learner: account.id }) },
             h("h3", take.song), h("p.quiet", `${dayText(take.day)} · ${capital(take.covered)} · ${capital(take.help)}`),
-            take.remarks.slice(0, 2).map((remark) => h("p", remark))), h("b", `${take.rating}\u00a0of\u00a05`)))))),
+            take.remarks.slice(0, 2).map((remark) => h("p", remark))), h("b", take.heard_enough ? `${take.rating}\u00a0of\u00a05` : "Not\u00a0rated")))))),
       memory(known, again)),
   ];
 }

@@ -39,7 +39,7 @@ export function reviewOf(review, sheet, tempo, drill) {
   return h("section.card.review",
     h("div.row",
       h("div.grow", h("h2", headline(review)),
-        h("p.quiet", review.silent ? "Check the input under Settings, and try again." : !review.heard_enough ? "Move closer to the microphone, and try again." : [
+        h("p.quiet", review.silent ? "Check the input under Settings, and try again." : !review.heard_enough ? "Give every note a clear start, close to the microphone, and try again." : [
           h("span.stars", { role: "img", "aria-label": `${review.rating} of 5` }, "★".repeat(stars), h("span", "★".repeat(5 - stars))),
           ` ${capital(review.covered ?? barsText(review.where))}${review.completed ? "" : ", stopped early"}`])),
       drill && review.drill && !review.silent && button(`Drill ${barsText(review.drill.where)}`, () => drill(review.drill), "gold")),

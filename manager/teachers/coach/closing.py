@@ -21,7 +21,9 @@ def sum_up(turn: Turn, pupil: Pupil) -> None:
         review for song, review in takes if song == title and (as_hard(last, review) or review is last)
     )
     count, bars = len(last.heard_notes), last.bar_names.span(last.segment, goes_on=True)
-    if last.notes_right > first.notes_right and turn.here.child:
+    if not last.heard_enough:
+        turn.say(f"Today you played {bars} of {title}, though I could not hear all of it.")
+    elif last.notes_right > first.notes_right and turn.here.child:
         turn.say(f"Today you got better at {title}!")
     elif last.notes_right > first.notes_right:
         turn.say(

@@ -57,6 +57,7 @@ _FOR_PATTERN = {
     "one_hand": "When each hand is sure by itself, put them together slowly.",
     "hand_lag": "Go slowly, and let both hands fall on the beat as one.",
     "dotted_rhythm": "Count the long note out, and tuck the short one in just before the next beat.",
+    "joined_repeats": "Give each its own start: say doo with your tongue, or press its key again.",
     "rests": "Stop the sound for each rest.",
     "balance": "Let the right hand sing, with the left hand gently under it.",
     "tuning": "Warm the instrument up and check it with a tuner: pulling the head out lowers it.",
@@ -89,6 +90,8 @@ def _comment_for_an_adult(review: Review, turn: Turn) -> str:
     count = len(review.heard_notes)
     notes = "notes that I heard" if review.unheard_notes else "notes"
     points = _points(review, turn)[:2]
+    if not (points or review.heard_enough):
+        return f"All {count} {notes} were right, but that is too few for a rating."
     if not points:
         praise = turn.one_of("Well played!", "Lovely!", "That was a pleasure to hear.")
         # With the delay unknown, only steadiness could be judged.

@@ -346,6 +346,8 @@ class CoachMemory:
 
 
 def _how_it_went(last: LastTime) -> str:
+    if not last.heard_enough:
+        return "I could not hear enough of it to say how it went"
     if last.last_rating >= _WENT_WELL:
         return "it came right by the end" if last.first_rating < _WENT_WELL else "it went well"
     if last.last_rating > last.first_rating + _A_STEP:

@@ -218,7 +218,8 @@ def as_hard(review: Review, before: Review) -> bool:
     now, then = review.coverage, before.coverage
     covers_as_much = {*then.right} <= {*now.right} and {*then.left} <= {*now.left}
     in_the_same_way = review.timed == before.timed and (not review.timed or now.tempo >= 0.95 * then.tempo)
-    return review.segment == before.segment and covers_as_much and in_the_same_way
+    both_heard = review.heard_enough and before.heard_enough
+    return review.segment == before.segment and covers_as_much and in_the_same_way and both_heard
 
 
 def _knows_it_at_a_slower_pace(review: Review, turn: Turn) -> bool:

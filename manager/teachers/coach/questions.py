@@ -266,6 +266,9 @@ class Questions:
             turn.say("That was your first take of this today, so I have nothing to compare it with yet.")
             return
         before, last = takes[-2:]
+        if not (last.heard_enough and before.heard_enough):
+            turn.say("I heard too little of one of them to compare them.")
+            return
         if not as_hard(last, before):
             verdict = "They were different tasks, so it is hard to say."
         elif last.accuracy == before.accuracy:
@@ -284,6 +287,8 @@ class Questions:
                 "Play it once first, and I will advise you. As a rule, go slowly until it is right, then "
                 "speed up."
             )
+        elif not review.heard_enough:
+            turn.say("I heard too little of that take to say. Play it once more first.")
         elif review.accuracy >= _SECURE:
             turn.say(
                 f"You had {feedback.counts_of(review, turn)}, "

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fipple.marks import kinds_by_place
+from fipple.stage.performance import Performance
 from manager.context.take_report import describe
 from music_machine.commands import InterruptSession, StartSession
 from music_machine.events import Judged, PlayheadMoved, PracticeEnded, PracticeStarted
@@ -194,3 +195,21 @@ def test_a_note_whose_attack_is_flat_ends_up_at_its_steady_pitch():
     notes = [each for _, each in heard if isinstance(each, NoteHeard) and each.chance >= 0.5]
     assert (notes[-1].pitch, notes[-1].at_s) == (79, pytest.approx(0.3, abs=0.03))
     assert notes[-1].cents == pytest.approx(0, abs=15)
+
+
+SLURRED = [note(0, 1.95, 60), note(2, 3.95, 67), note(4, 5.95, 69), note(6, 7.95, 67)]
+
+
+def test_repeats_that_were_all_slurred_are_named_as_one_cause():
+    review = practise(PIPE, "CCGG|AAG2|", "off", *SLURRED).review
+    assert [(each.kind, each.bars) for each in review.patterns] == [("joined_repeats", (1, 2))]
+    assert "3 repeated notes had no start of their own" in describe(review)
+
+
+def test_the_stage_draws_the_note_after_an_unheard_repeat_at_its_own_place():
+    song = tune("CCGG|AAG2|", tempo=60)
+    stage = Performance(MachineState(song, song.whole, instrument=PIPE, acoustic=True))
+    for event in practise(PIPE, "CCGG|AAG2|", "free_adaptive", *SLURRED).events:
+        stage.take_in(event)
+    drawn = [(trace.pitch, trace.start_quarters) for trace in stage.traces_between(0, 8)]
+    assert drawn == [(60, 0), (67, 2), (69, 4), (67, 6)]
