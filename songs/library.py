@@ -1,7 +1,7 @@
 """The built-in tunes, the imported songs and one learner's own songs, found by title."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from songs import stored
 from songs.built_in import built_in_entries
 from songs.entry import EXACT_MATCH, Entry, entry_of
 from songs.errors import BadInput
-from songs.reimport import ByName, completed, differs, namesakes, same_music, with_pace_of
+from songs.reimport import ByName, completed, differs, music_of, namesakes, same_music, with_pace_of
 from songs.score import MAX_TITLE_LENGTH, Score, Segment
 from songs.song_folder import Version, delete, entry_in, locked, path_in, version_of, versions_in
 from songs.song_index import forget_index, read_index, write_index
@@ -34,6 +34,7 @@ class Library:
         self.own_folder = own_folder
         self._stored: dict[Version, Entry | BadInput] = {}
         self._borrowed: dict[str, Entry] = {}
+        self._music: dict[Callable[[], Score], str] = {}
 
     @property
     def entries(self) -> list[Entry]:
@@ -268,13 +269,21 @@ class Library:
             return self._store(score, folder, before.added_by, before.former_titles)
         return self._store(score, folder, added_by)
 
+    def _music_of(self, entry: Entry) -> str:
+        """It is kept, as a tune book may have hundreds of tunes of one title."""
+        if entry.load not in self._music:
+            self._music[entry.load] = music_of(entry.load())
+        return self._music[entry.load]
+
     def _distinguished(
         self, score: Score, entries: list[Entry], own: bool, with_its_tempo: bool
     ) -> tuple[Score, bool]:
         """Under the title that it is to have among those, and whether it has yet to be stored."""
+        music = music_of(score)
         for holder in namesakes(score, entries, own):
-            if not same_music(held := holder.load(), score):
+            if self._music_of(holder) != music:
                 continue
+            held = holder.load()
             changeable = holder.own == own and not holder.built_in
             same_pace = (held.tempos, held.swings) == (score.tempos, score.swings)
             if same_pace or changeable or not with_its_tempo:

@@ -60,8 +60,12 @@ class ByName:
         return [self._entries[title] for title in sorted(titles)]
 
 
+def music_of(score: Score) -> str:
+    return replace(score, identity="").piece
+
+
 def same_music(one: Score, other: Score) -> bool:
-    return replace(one, identity="").piece == replace(other, identity="").piece
+    return music_of(one) == music_of(other)
 
 
 def is_a_correction(held: Score, new: Score) -> bool:

@@ -123,6 +123,9 @@ class WaitingMelodyJudge:
             return
         if self._latest and self._latest.taken_back and self._before_latest:
             self._readings = self._before_latest
+        if self.position == len(self._notes) and self._latest and self._expects_at(-1, self._latest):
+            # Whoever plays on past the passage must not seem to have been stuck within it.
+            return
         was_lost = self._readings[0].tries > 1
         self._latest, self._before_latest = played, self._readings
         cheapest: dict[tuple[int, bool], _Reading] = {}

@@ -113,7 +113,7 @@ def _joined_repeats(verdicts: Sequence[Verdict], names: BarNames) -> Iterator[Pa
     ]
     repeats = sum(before.written == note.written for before, note in pairwise(written))
     if len(joined) >= max(_FEWEST, repeats / 2):
-        text = f"{len(joined)} repeated notes had no start of their own, in {names.briefly(_bars(joined))}."
+        text = f"{len(joined)} repeated notes were not tongued afresh, in {names.briefly(_bars(joined))}."
         yield Pattern("joined_repeats", _bars(joined), text, len(joined) / len(written), ("missed",))
 
 

@@ -75,7 +75,7 @@ class WholeReview(Review):
         return {
             **super().to_json(),
             "bars": [_rounded(vars(bar)) for bar in self.bars],
-            "rating": self.rating if self.evidence == "enough" else None,
+            "rating": self.rating if self.evidence == "enough" and self.heard_enough else None,
             "evidence": self.evidence,
             "remarks": list(map(_rounded, remarks)),
             "issues": [_rounded(vars(issue)) for issue in self.issues],

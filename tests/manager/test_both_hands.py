@@ -24,7 +24,7 @@ def test_both_teachers_are_told_of_the_piece_for_both_hands(room):
 
 
 @pytest.mark.parametrize(
-    "says", [("teach me ode to joy with both hands",), ("teach me ode to joy", "both hands now", "yes")]
+    "says", [("teach me ode to joy with both hands",), ("teach me ode to joy", "both hands now")]
 )
 def test_asking_for_both_hands_leads_to_it(room, says):
     room.say(*says)
@@ -50,6 +50,15 @@ def test_a_piece_with_a_longer_title_is_another_piece(library):
         ("right hand first, then the left hand", "right"),
         ("left hand instead of the right", "left"),
         ("both hands, not just the right", "both"),
+        ("right hand and left hand together", "both"),
+        ("left hand and right hand", "both"),
+        ("right and left hand together", "both"),
+        ("I want to play the right hand and the left hand at the same time", "both"),
+        ("add the left hand to the right hand", "both"),
+        ("switch from the right hand to the left hand", "left"),
+        ("not the right hand, the left hand", "left"),
+        ("you take the right hand, I'll take the left hand", "left"),
+        ("you play the left hand and I'll play the right", "right"),
     ],
 )
 def test_of_two_hands_that_are_named_the_one_that_is_asked_for_plays(room, words, hands):
@@ -60,5 +69,9 @@ def test_of_two_hands_that_are_named_the_one_that_is_asked_for_plays(room, words
 
 
 def test_a_pianist_can_ask_for_the_microphone(room):
+    room.say("ode to joy piano", "left hand only", "bars 3 to 6")
+    before = room.state
     room.say("use the microphone")
-    assert (room.state.instrument, room.state.acoustic) == ("piano", True)
+    assert room.state == replace(before, acoustic=True)
+    room.say("use the midi keyboard")
+    assert room.state == before

@@ -67,6 +67,9 @@ def test_the_classifiers_were_trained_on_todays_lines():
         ("she would like it a bit slower", 0.85, (1, 12)),
         ("its not too fast its too slow", 1.15, (1, 12)),
         ("it is not too slow, it is too fast", 0.85, (1, 12)),
+        ("it's too fast but keep the tempo, just do bars 5 to 8", 1, (5, 8)),
+        ("it's too fast but keep the metronome", 0.85, (1, 12)),
+        ("make it slower but keep it going", 0.85, (1, 12)),
         ("slower, but don't stop the metronome", 0.85, (1, 12)),
     ],
 )
@@ -99,6 +102,10 @@ def test_a_request_changes_what_it_names(library, words, tempo, bars):
         "the score is distracting but dont hide it",
         "I don't like the metronome, but keep it on.",
         "its too fast but dont change it",
+        "it's too fast but leave the tempo alone",
+        "it's too slow but leave it, I'm still learning",
+        "it's a bit fast but that's ok",
+        "too fast, but leave it for now",
         "that is so loud but leave it as it is",
     ],
 )

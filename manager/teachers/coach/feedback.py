@@ -57,7 +57,7 @@ _FOR_PATTERN = {
     "one_hand": "When each hand is sure by itself, put them together slowly.",
     "hand_lag": "Go slowly, and let both hands fall on the beat as one.",
     "dotted_rhythm": "Count the long note out, and tuck the short one in just before the next beat.",
-    "joined_repeats": "Give each its own start: say doo with your tongue, or press its key again.",
+    "joined_repeats": "Start each one with your tongue, as if saying doo.",
     "rests": "Stop the sound for each rest.",
     "balance": "Let the right hand sing, with the left hand gently under it.",
     "tuning": "Warm the instrument up and check it with a tuner: pulling the head out lowers it.",
@@ -156,6 +156,8 @@ def _cause(pattern: Pattern, state: MachineState) -> _Point:
     if pattern.kind == "octave":
         way = pattern.explains[0]
         advice = _AT_THE_PIANO[way] if state.wind is None else _FOR_THE_BREATH[way]
+    elif pattern.kind == "joined_repeats" and not state.acoustic:
+        advice = "Stop the sound for a moment before each one."
     elif pattern.kind == "tuning" and state.wind is None:
         advice = "That is for a piano tuner, and no fault of yours."
     return _Point(pattern.weight, pattern.text, advice, advice)

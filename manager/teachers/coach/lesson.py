@@ -16,7 +16,6 @@ from songs.library import Entry, Library
 from songs.score import Segment
 
 Move = Callable[[Turn], object]
-ONE_HAND = "This is the tune alone, for one hand."
 
 
 def how_to_play(turn: Turn) -> str:
@@ -100,7 +99,7 @@ class Lesson:
         if (wind := turn.state.wind) and (changes := arrange_for_flute(song, wind).changes):
             turn.say(f"To fit the {wind.label}, {len(changes)} of its notes had to change.")
         if piece := self.for_both_hands(turn, song.title):
-            turn.say(f"{ONE_HAND} For both hands, ask for {piece}.")
+            turn.say(f"This is the tune alone, for one hand. For both hands, ask for {piece}.")
         self.forget_song()
         return True
 

@@ -7,11 +7,11 @@ from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.values import dictated_in
-from manager.teachers.coach.lesson import ONE_HAND, Lesson
+from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.thread import Thread
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, SetAccompaniment, SetVoiceSpeed, SetVolume, ToggleVisual
-from music_machine.state import CHANNELS, label_of
+from music_machine.state import CHANNELS, MachineState, label_of
 from songs.accompaniment.styles import Style
 from songs.errors import BadInput
 from songs.finding import Wanted, to_offer
@@ -66,18 +66,18 @@ class Requests:
         lesson = self._lesson
         if heard.instrument:
             change = SetInstrument(instrument=heard.instrument, keys=heard.keys, acoustic=heard.acoustic)
+            before = turn.state
             turn.load(self._library.find(turn.state.song.title), change)
             turn.say(f"The {label_of(heard.instrument)} it is.")
             if turn.state.acoustic:
                 turn.say("To hear it, I need the microphone.")
-            lesson.change_instrument()
+            if heard.instrument != before.instrument:
+                lesson.change_instrument()
+            else:
+                _restore_selection(turn, before)
         needs_the_left_hand = heard.hands in ("left", "both")
         piece = needs_the_left_hand and lesson.for_both_hands(turn, heard.title or turn.state.song.title)
-        if piece and not heard.title:
-            turn.say(ONE_HAND)
-            lesson.offer_song(turn, piece)
-            return False
-        if heard.title and not lesson.open_song(turn, piece or heard.title):
+        if (title := piece or heard.title) and not lesson.open_song(turn, title):
             return False
         hands_are_set = not (heard.hands and turn.at_piano) or levers.set_hands(turn, heard.hands)
         if heard.hands in ("left", "right") and not turn.at_piano:
@@ -307,6 +307,14 @@ class Requests:
         else:
             turn.say("I have nothing of just that kind.")
             self._lesson.suggest_song(turn, self._lesson.songs_after(turn))
+
+
+def _restore_selection(turn: Turn, before: MachineState) -> None:
+    """The song is loaded anew even where only the way of hearing the instrument has changed."""
+    if before.segment != turn.state.segment:
+        levers.select(turn, before.segment.first_bar, before.segment.last_bar)
+    if before.hands != turn.state.hands:
+        levers.set_hands(turn, before.hands)
 
 
 def _set_style(turn: Turn, text: str) -> None:

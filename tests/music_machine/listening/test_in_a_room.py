@@ -203,7 +203,7 @@ SLURRED = [note(0, 1.95, 60), note(2, 3.95, 67), note(4, 5.95, 69), note(6, 7.95
 def test_repeats_that_were_all_slurred_are_named_as_one_cause():
     review = practise(PIPE, "CCGG|AAG2|", "off", *SLURRED).review
     assert [(each.kind, each.bars) for each in review.patterns] == [("joined_repeats", (1, 2))]
-    assert "3 repeated notes had no start of their own" in describe(review)
+    assert "3 repeated notes were not tongued afresh" in describe(review)
 
 
 def test_the_stage_draws_the_note_after_an_unheard_repeat_at_its_own_place():
@@ -213,3 +213,8 @@ def test_the_stage_draws_the_note_after_an_unheard_repeat_at_its_own_place():
         stage.take_in(event)
     drawn = [(trace.pitch, trace.start_quarters) for trace in stage.traces_between(0, 8)]
     assert drawn == [(60, 0), (67, 2), (69, 4), (67, 6)]
+
+
+def test_a_slurring_player_who_plays_on_past_the_passage_is_not_blamed():
+    on_and_on = in_a_row(0, 60, 67, 69, 67, 65, 64, 62, 60, 67, 65, 64, 62)
+    assert practise(PIPE, "CCGG|AAG2|FFEE|DDC2|", "free_adaptive", on_and_on).blamed == []

@@ -6,7 +6,8 @@ from dataclasses import replace
 from manager.teachers.coach.hearing import exercises, values
 from manager.teachers.coach.hearing.bars import bars_called, bars_loosely_named
 from manager.teachers.coach.hearing.clauses import Clause
-from manager.teachers.coach.hearing.instrument_names import instrument_loosely_named
+from manager.teachers.coach.hearing.hands import hands_meant, names_several_hands
+from manager.teachers.coach.hearing.instrument_names import DIGITAL, instrument_loosely_named
 from manager.teachers.coach.hearing.meant import VALUE_OF, WORTH_ASKING, Understanding, take_values
 from manager.teachers.coach.hearing.titles import described
 from manager.teachers.coach.hearing.values import Mention
@@ -74,8 +75,9 @@ def take_request(
     if ({"slower", "faster", "set_tempo"} & {*wishes} or at_a_number) and found.tempo_multiplier is None:
         _take_bare_tempo(found, hidden, state)
     _take_loose_values(found, mentions, hidden, library, state)
-    if found.hands and (hand := values.hand_singled_out(found.text)):
-        found.hands, wishes[:] = hand, [wish for wish in wishes if wish != "too_hard"]
+    if found.hands and state.instrument == "piano" and names_several_hands(found.text):
+        found.hands = hands_meant(found.text, found.hands)
+        wishes[:] = [*(wish for wish in wishes if wish not in ("too_hard", "start")), "set_hands"]
     for name, settled in _SETTLED_BY.items():
         if getattr(found, name) is not None:
             wishes[:] = [wish for wish in wishes if wish not in settled]
@@ -98,6 +100,8 @@ def _take_loose_values(
         take_values(found, [Mention("bars", bars, 0, False, False)], state)
     if "set_instrument" in wishes and (loose := instrument_loosely_named(hidden)):
         found.instrument = loose
+        if loose == "piano" and DIGITAL & {*found.text.split()}:
+            found.acoustic = False
     elif "set_instrument" in wishes and _asks_for_the_microphone(found, state):
         found.instrument, found.acoustic = state.instrument, True
     elif "set_instrument" in wishes:
@@ -118,7 +122,7 @@ def _take_loose_values(
 def _asks_for_the_microphone(found: Understanding, state: MachineState) -> bool:
     names_it = re.search(r"\b(?:use|through|by|with|to) (?:the |my |a )?mic(?:rophone)?\b", found.text)
     return (
-        bool(names_it) and state.instrument == "piano" and not (found.instrument or DENIAL.search(found.text))
+        bool(names_it) and state.instrument != "flute" and not (found.instrument or DENIAL.search(found.text))
     )
 
 

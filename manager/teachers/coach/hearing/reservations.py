@@ -5,9 +5,15 @@ import re
 from manager.teachers.coach.hearing.titles import STAND_IN
 
 _TAKEN_BACK = re.compile(
-    r"\b(?:never ?mind|forget (?:it|that)|scratch that|stay on this(?: one)?"
-    r"|but (?:please )?(?:don'?t(?: \w+ (?:it|that|them|anything)(?: \w+)?)?"
-    r"|(?:keep|leave) (?:it|that|them)(?: on| going| as it is| there)?)(?:,? (?:please|anyway))?)\W*$"
+    r"\b(?:never ?mind|forget (?:it|that)|scratch that|stay on this(?: one)?|but (?:please )?don'?t)\W*$"
+)
+_PUT_UP_WITH = re.compile(
+    r"(?P<complaint>(?:it'?s|that'?s|(?:it|that|this|the \w+) (?:is|are)|too|a bit|i hate|i don'?t like)"
+    r"(?: [\w']+){1,4}),? but (?:please )?"
+    r"(?:(?:that'?s|that is|it'?s|it is) (?:ok|okay|fine|all ?right)|i don'?t mind"
+    r"|(?:keep|leave|don'?t \w+|do not \w+) (?:it|that|them|anything|the (?P<thing>\w+))"
+    r"(?: on| off| up| down| going| alone| as it is| there| the same)?)"
+    r"(?:,? (?:for now|please|anyway))*(?:\W*$|[,;.!] | and )"
 )
 _FOR_ANOTHER_TIME = re.compile(
     r"\b(?:tomorrow|one day|some ?day|next week|at home|after this(?: one)?|if i get"
@@ -35,6 +41,16 @@ def without_a_denied_opening(text: str, titles: list[str]) -> tuple[str, list[st
     if not (opening := _DENIED_OPENING.match(text)):
         return text, titles
     return text[opening.end() :], titles[1:] if opening["title"] else titles
+
+
+def without_what_is_put_up_with(text: str) -> str:
+    """As in "it's too fast, but leave it". A complaint about the gloves is always heeded."""
+    if not (found := _PUT_UP_WITH.match(text)) or "glove" in found[0] or STAND_IN in found[0]:
+        return text
+    about = found["complaint"] + (
+        " tempo speed pace" if re.search("fast|slow|quick", found["complaint"]) else ""
+    )
+    return text if found["thing"] and found["thing"] not in about else text[found.end() :]
 
 
 def is_withdrawn(text: str, requests: list[str]) -> bool:

@@ -10,7 +10,12 @@ from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count, f
 from manager.teachers.coach.hearing.meant import Understanding, take_values
 from manager.teachers.coach.hearing.other_lines import take_other_line
 from manager.teachers.coach.hearing.request_lines import DENIAL, likeliest_request, take_request
-from manager.teachers.coach.hearing.reservations import is_in_doubt, is_withdrawn, without_a_denied_opening
+from manager.teachers.coach.hearing.reservations import (
+    is_in_doubt,
+    is_withdrawn,
+    without_a_denied_opening,
+    without_what_is_put_up_with,
+)
 from manager.teachers.coach.hearing.spelling import respelled
 from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
 from music_machine.state import MachineState
@@ -48,6 +53,8 @@ def _main_reading(
     entries = library.entries
     text, titles = with_stand_ins(words.casefold(), library, entries)
     text = respelled(text, {word for entry in entries for word in entry.words.split()})
+    if text and not (text := without_what_is_put_up_with(text)):
+        return Understanding(["dont"], "correction", words, words.casefold())
     text, titles = without_a_denied_opening(text, titles)
     if not titles and (wanted := kind_asked_for(text)):
         return Understanding(["other_song"], words=words, text=text, wanted=wanted)

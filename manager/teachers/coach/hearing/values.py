@@ -14,7 +14,6 @@ from manager.teachers.coach.hearing.instrument_names import (
     words_in,
 )
 from manager.teachers.coach.hearing.titles import STAND_IN
-from music_machine.judging.passage import Hands
 from music_machine.state import KEYBOARDS, MachineState
 from songs.pitch import SEMITONES_OF_LETTER
 
@@ -153,24 +152,6 @@ _HANDS: list[Reader] = [
     (r"(?:treble|upper|top) (?:staff|stave)", _always("right")),
     (r"(?:bass|lower|bottom) (?:staff|stave)", _always("left")),
 ]
-_SINGLES_OUT_A_HAND = re.compile(
-    r"\b(?:just|only|it'?s) (?:(?:do|play|use) )?(?:the|my) (left|right)\b(?! (?:notes?|keys?|speed|tempo))"
-    r"|\b(left|right)(?: hand| one)? (?:only|alone|instead\b(?! of)|by itself)"
-)
-
-
-def hand_singled_out(text: str) -> Hands | None:
-    """Where a line names two, as in "the left hand is too hard, just the right"."""
-    if len({*re.findall(r"\b(?:left|right|both)\b", text)}) < 2 or not re.search(r"\bhands?\b", text):
-        return None
-    singled_out = [
-        match[1] or match[2]
-        for match in _SINGLES_OUT_A_HAND.finditer(text)
-        if not _RULES_OUT.search(text[: match.start()])
-    ]
-    if len(singled_out) != 1:
-        return None
-    return "left" if singled_out == ["left"] else "right"
 
 
 def pitch_in(text: str) -> int | None:
