@@ -23,12 +23,17 @@ def test_both_teachers_are_told_of_the_piece_for_both_hands(room):
     assert '"Ode to Joy (piano)" has both' in loaded["result"]
 
 
-@pytest.mark.parametrize(
-    "says", [("teach me ode to joy with both hands",), ("teach me ode to joy", "both hands now")]
-)
-def test_asking_for_both_hands_leads_to_it(room, says):
-    room.say(*says)
+def test_a_tune_that_is_asked_for_with_both_hands_opens_as_that_piece(room):
+    room.say("teach me ode to joy with both hands")
     assert room.state.song.title == "Ode to Joy (piano)"
+
+
+@pytest.mark.parametrize("words", ["both hands now", "left hand only"])
+def test_a_missing_hand_is_explained_and_the_song_stays(room, words):
+    room.say("teach me ode to joy")
+    said = room.say(words)
+    assert "ask for Ode to Joy (piano)" in said and "Both hands now" not in said
+    assert room.state.song.title == "Ode to Joy"
 
 
 def test_a_flute_player_hears_nothing_of_it(library):

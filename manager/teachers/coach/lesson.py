@@ -98,10 +98,14 @@ class Lesson:
         turn.say(f"Here is {song.title}.")
         if (wind := turn.state.wind) and (changes := arrange_for_flute(song, wind).changes):
             turn.say(f"To fit the {wind.label}, {len(changes)} of its notes had to change.")
-        if piece := self.for_both_hands(turn, song.title):
-            turn.say(f"This is the tune alone, for one hand. For both hands, ask for {piece}.")
+        self.tell_of_both_hands(turn)
         self.forget_song()
         return True
+
+    def tell_of_both_hands(self, turn: Turn) -> None:
+        if piece := self.for_both_hands(turn, turn.state.song.title):
+            turn.say(levers.ONE_HAND)
+            turn.say(f"For both hands, ask for {piece}.")
 
     def for_both_hands(self, turn: Turn, title: str) -> str | None:
         return title_for_both_hands(title, self._library.entries) if turn.at_piano else None

@@ -18,6 +18,7 @@ from music_machine.judging.passage import Hands
 from songs.score import Score, Segment
 
 TEMPO_STEP = 0.15
+ONE_HAND = "This song needs only one hand."
 _LONGEST_PASSAGE_BARS = 17
 _PASSAGE_BARS = 8
 _LESS_HELP = {"force": "hint", "hint": "fixed_adaptive", "free_adaptive": "fixed_adaptive", "off": None}
@@ -87,7 +88,9 @@ def _limits(turn: Turn) -> str:
 
 def set_hands(turn: Turn, hands: Hands) -> bool:
     done = turn.do(SelectHands(hands=hands))
-    if done:
+    if done and len({note.staff for note in turn.state.song.notes}) == 1:
+        turn.say(ONE_HAND)
+    elif done:
         turn.say(
             "Both hands now." if hands == "both" else f"You take the {hands} hand, and I will play the other."
         )

@@ -76,9 +76,12 @@ class Requests:
             else:
                 _restore_selection(turn, before)
         needs_the_left_hand = heard.hands in ("left", "both")
-        piece = needs_the_left_hand and lesson.for_both_hands(turn, heard.title or turn.state.song.title)
-        if (title := piece or heard.title) and not lesson.open_song(turn, title):
-            return False
+        if heard.title:
+            piece = needs_the_left_hand and lesson.for_both_hands(turn, heard.title)
+            if not lesson.open_song(turn, piece or heard.title):
+                return False
+        elif needs_the_left_hand:
+            lesson.tell_of_both_hands(turn)
         hands_are_set = not (heard.hands and turn.at_piano) or levers.set_hands(turn, heard.hands)
         if heard.hands in ("left", "right") and not turn.at_piano:
             lesson.mode_chosen = lesson.mode_asked_for = True
