@@ -66,7 +66,7 @@ class Clips:
             sound = np.tanh(sound / (limit := level * rng.uniform(2, 6))) * limit
         self._spectra.forget()
         skipped = max(0, len(sound) - (FRAMES + 16) * self._layout.hop)
-        features, peak_db = self._spectra.hear((gain * sound[skipped:]).astype(np.float32))
+        features, peak_db, _ = self._spectra.hear((gain * sound[skipped:]).astype(np.float32))
         return features[-FRAMES:], self._targets(notes, peak_db[-FRAMES:] - 20 * np.log10(gain))
 
     def _piano(self, dry):

@@ -22,6 +22,7 @@ _PATTERNS_OF_AN_ISSUE = {
 }
 _UNJUDGED = {
     "too_little": "There is too little playing here to judge. Record a longer take.",
+    "too_noisy": "Noise covers too much of this take to judge it. Record it again, closer to the microphone.",
     "another_piece": "This take does not follow the score: it seems to be of another piece. Check both.",
 }
 

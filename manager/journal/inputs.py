@@ -121,7 +121,7 @@ def take_to_json(take: Take | None) -> list[list[float]] | None:
 
 
 def take_from_json(rows: list[list[Any]] | None) -> Take | None:
-    kinds: dict[int, Any] = {2: NoteOff, 3: NoteOn, 5: NoteHeard}
+    kinds: dict[int, Any] = {2: NoteOff, 3: NoteOn, 5: NoteHeard, 6: NoteHeard}
     if rows is None:
         return None
     return tuple((Sustain if isinstance(row[1], bool) else kinds[len(row)])(*row) for row in rows)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+NO_NOISE_DB = 70
+
 
 @dataclass(frozen=True)
 class NoteOn:
@@ -16,6 +18,7 @@ class NoteHeard(NoteOn):
 
     chance: float = 1.0
     cents: float = 0.0
+    above_noise_db: int = NO_NOISE_DB
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Which slips may be the microphone's rather than the player's."""
 
+from dataclasses import replace
+
 from music_machine.judging.hearing import Hearing, Trace
 from music_machine.judging.review import Verdict
 
@@ -19,10 +21,12 @@ def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
     if verdict.moved or not verdict.mistake:
         return verdict.doubtful and not verdict.moved
     if verdict.played is None or verdict.onset_s is None:
-        return _may_be_hidden(verdict.written or 0, due_s, hearing)
+        return hearing.is_drowned(due_s) or _may_be_hidden(verdict.written or 0, due_s, hearing)
     pitch, onset_s = verdict.played, verdict.onset_s
     if verdict.pitch == "correct":
-        return verdict.out_of_time and _may_be_mistimed(pitch, onset_s, hearing)
+        return verdict.out_of_time and may_be_mistimed(pitch, onset_s, hearing)
+    if _may_be_of_the_noise(pitch, onset_s, hearing):
+        return True
     if not hearing.piano:
         stray = verdict.written is None
         return (stray or verdict.corrected) and _may_be_an_echo(pitch, onset_s, stray, hearing)
@@ -37,22 +41,46 @@ def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
     )
 
 
+def without_unsure_length(verdict: Verdict, hearing: Hearing) -> Verdict:
+    """Noise covers the end of a note."""
+    if verdict.cut_short and hearing.is_noisy(verdict.onset_s or 0.0):
+        return replace(verdict, held=None, cut_short=False)
+    return verdict
+
+
 def _may_be_hidden(pitch: int, due_s: float, hearing: Hearing) -> bool:
     """It left a trace, or on a piano it lay in another note's harmonics or in a quick run."""
     around = hearing.near(due_s, _SOUGHT_WITHIN_S)
     traces = [trace for trace in around if trace.pitch == pitch and trace.chance >= _FAINT]
     if not hearing.piano:
+        if hearing.is_noisy(due_s) and _may_be_a_repeat(pitch, due_s, hearing):
+            return True
         # One that was taken back has another pitch after it, at the same onset.
         return any(hearing.near(trace.onset_s, _SAME_ONSET_S)[-1].pitch == pitch for trace in traces)
     quick = any(trace.chance >= _PLAIN and abs(trace.onset_s - due_s) > _TOGETHER_S for trace in around)
     return bool(traces) or quick or _lies_in_another(pitch, due_s, hearing)
 
 
-def _may_be_mistimed(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+def _may_be_a_repeat(pitch: int, due_s: float, hearing: Hearing) -> bool:
+    """Of the note that was sounding then. Noise covers the tongue that parts the two."""
+    before = hearing.between(due_s - _TWO_NOTES_S, due_s + _SOUGHT_WITHIN_S)
+    return next((trace.pitch for trace in reversed(before) if trace.chance >= _TONGUED), None) == pitch
+
+
+def _may_be_of_the_noise(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    chance = hearing.chance_of(pitch, onset_s, _TOGETHER_S)
+    if hearing.is_drowned(onset_s):
+        return chance < _CERTAIN
+    goes_on = not hearing.piano and _may_be_a_repeat(pitch, onset_s - 2 * _SOUGHT_WITHIN_S, hearing)
+    return goes_on and chance <= _SURE and hearing.is_noisy(onset_s)
+
+
+def may_be_mistimed(pitch: int, onset_s: float, hearing: Hearing) -> bool:
     """A faint onset may not be the stroke. A pipe's repeat may only show as it swells out of the echo."""
     chance, before = hearing.chance_of(pitch, onset_s, _TOGETHER_S), _tongued_before(onset_s, hearing)
     repeats = not hearing.piano and bool(before) and before[-1].pitch == pitch
-    return 0 < chance < _PLAIN or (repeats and 0 < chance <= _SURE)
+    unsure = 0 < chance < _PLAIN or (repeats and 0 < chance <= _SURE)
+    return unsure or _may_be_of_the_noise(pitch, onset_s, hearing) or (repeats and hearing.is_noisy(onset_s))
 
 
 def _tongued_before(onset_s: float, hearing: Hearing) -> list[Trace]:

@@ -60,8 +60,8 @@ class HeardNoteFilter:
     def hearing(self, origin_s: float) -> Hearing | None:
         """Of this take, on its clock. None where no microphone heard it."""
         while self._traces:
-            at_s, pitch, chance = self._traces.popleft()
-            insort(self._on_the_takes_clock, Trace(at_s - origin_s, pitch, chance))
+            trace = self._traces.popleft()
+            insort(self._on_the_takes_clock, trace._replace(onset_s=trace.onset_s - origin_s))
         if not self._on_the_takes_clock:
             return None
         cents = round(median(self._cents)) if self._cents else None
@@ -90,7 +90,7 @@ class HeardNoteFilter:
         if self._wind and abs(message.at_s - self.latest[0]) < _SAME_ATTACK_S and self._was_expected:
             expected = {*expected, self.latest[1]}
         sounding, pitch = self._as_written(message, expected) if self._wind else (message.pitch,) * 2
-        self._traces.append(Trace(message.at_s, pitch, message.chance))
+        self._traces.append(Trace(message.at_s, pitch, message.chance, message.above_noise_db))
         same_attack = abs(message.at_s - self._admitted_s.get(pitch, math.inf)) < _SAME_ATTACK_S
         if (self._wind and same_attack) or not self._is_played(message, pitch, expected, timed):
             return self._not_new(message, pitch, same_attack)

@@ -2,13 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
+
+from music_machine.instruments.messages import NO_NOISE_DB
+
+_NOISY_DB = {"pipe": 46, "piano": 40}
+"""Notes that stand less far above the noise may lose their tonguing and their ends."""
+_DROWNED_DB = {"pipe": 30, "piano": 27}
+"""Whole notes may be lost."""
+_PLAIN, _TRACES_AROUND, _FEWEST_TO_TELL_NOISE = 0.5, 24, 3
 
 
 class Trace(NamedTuple):
     onset_s: float
     pitch: int
     chance: float
+    above_noise_db: int = NO_NOISE_DB
 
 
 @dataclass(frozen=True)
@@ -36,3 +46,20 @@ class Hearing:
     def chance_of(self, pitch: int, at_s: float, within_s: float = 0.01) -> float:
         """0 where there was no trace of it."""
         return max((trace.chance for trace in self.near(at_s, within_s) if trace.pitch == pitch), default=0.0)
+
+    def is_noisy(self, at_s: float) -> bool:
+        return _above_noise_db(self._around(at_s)) < _NOISY_DB["piano" if self.piano else "pipe"]
+
+    def is_drowned(self, at_s: float | None = None) -> bool:
+        """About then, or for most of the take."""
+        traces = self.traces if at_s is None else self._around(at_s)
+        return _above_noise_db(traces) < _DROWNED_DB["piano" if self.piano else "pipe"]
+
+    def _around(self, at_s: float) -> tuple[Trace, ...]:
+        index = bisect_left(self.traces, at_s, key=lambda trace: trace.onset_s)
+        return self.traces[max(0, index - _TRACES_AROUND) : index + _TRACES_AROUND]
+
+
+def _above_noise_db(traces: tuple[Trace, ...]) -> float:
+    plain = [trace.above_noise_db for trace in traces if trace.chance >= _PLAIN]
+    return median(plain) if len(plain) >= _FEWEST_TO_TELL_NOISE else NO_NOISE_DB

@@ -33,7 +33,7 @@ def sounds_blown(path: Path) -> bool:
 def _measures(sound: Floats) -> list[tuple[float, float]]:
     """The purity and the slope of each longer note, heard as a wind instrument's."""
     measures = []
-    for note, chance, cents in candidates_in(np.split(sound, range(RATE, len(sound), RATE)), piano=False):
+    for note, chance, cents, _ in candidates_in(np.split(sound, range(RATE, len(sound), RATE)), piano=False):
         end_s = min(note.end_s - _SETTLED_S, note.onset_s + _LONGEST_S, len(sound) / RATE)
         if chance >= LIKELY and end_s - note.onset_s >= _SHORTEST_S:
             held = sound[round((note.onset_s + _SETTLED_S) * RATE) : round(end_s * RATE)]

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from music_machine.instruments.messages import NO_NOISE_DB
 from music_machine.listening.spectra import Floats, Layout, Spectra
 
-QUICK, SURE, SOUNDING, DECIBELS = range(4)
-"""The chance of an onset (said twice), the chance that the pitch sounds, and the onset's level."""
+QUICK, SURE, SOUNDING, DECIBELS, ABOVE_NOISE = OUTPUTS = range(5)
+"""The chance of an onset (said twice), the chance that the pitch sounds, and the onset's level. The last is
+measured, not learned: the dB by which the sound stands above the noise."""
 DILATIONS = (1, 2, 4, 8, 1, 2)
 DECIBELS_PER_UNIT = 20
 
@@ -37,16 +39,17 @@ class Network:
 
     def hear(self, sound: Floats) -> Floats:
         """The outputs by frame and pitch, for the frames that this piece of sound completes."""
-        features, peak_db = self.spectra.hear(sound)
+        features, peak_db, noise_db = self.spectra.hear(sound)
         if not len(features):
-            return np.zeros((0, len(self.layout.pitches), 4), np.float32)
+            return np.zeros((0, len(self.layout.pitches), len(OUTPUTS)), np.float32)
         state = self._times(features, "entry") + self._weights["keys"]
         for block in range(len(DILATIONS)):
             state += self._block(block, state)
         outputs = self._times(state, "exit") + self._weights["exit_bias"]
         outputs[..., :DECIBELS] = 0.5 + 0.5 * np.tanh(outputs[..., :DECIBELS] / 2)
         outputs[..., DECIBELS] = outputs[..., DECIBELS] * DECIBELS_PER_UNIT + peak_db[:, None]
-        return np.asarray(outputs)
+        above_noise = np.broadcast_to((peak_db - noise_db)[:, None], outputs.shape[:2])
+        return np.dstack([outputs, above_noise])
 
     def _block(self, block: int, state: Floats) -> Floats:
         step, frames = DILATIONS[block], len(state)
@@ -61,6 +64,10 @@ class Network:
     def _times(self, values: Floats, name: str) -> Floats:
         product = values.reshape(-1, values.shape[2]) @ self._weights[name]
         return np.asarray(product.reshape(*values.shape[:2], -1))
+
+
+def above_noise_in(frame: Floats) -> int:
+    return round(min(NO_NOISE_DB, float(frame[0, ABOVE_NOISE])))
 
 
 def loudness_of(decibels: float) -> float:

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from music_machine.instruments.messages import NoteHeard, NoteOff
-from music_machine.listening.network import DECIBELS, QUICK, SOUNDING, SURE, Network, loudness_of
+from music_machine.listening.network import (
+    DECIBELS,
+    OUTPUTS,
+    QUICK,
+    SOUNDING,
+    SURE,
+    Network,
+    above_noise_in,
+    loudness_of,
+)
 from music_machine.listening.piano_tuning import PianoTuning
 from music_machine.listening.spectra import PIANO, Floats
 
@@ -28,7 +37,7 @@ class PianoTranscriber:
         self._rings_until_s = -1.0
         self._network = Network(PIANO)
         self._quick = quick
-        self._recent = np.zeros((3, len(PIANO.pitches), 4), np.float32)
+        self._recent = np.zeros((3, len(PIANO.pitches), len(OUTPUTS)), np.float32)
         self._frames = 0
         self._struck_s: dict[int, list[float]] = {}
         self._ringing: set[int] = set()
@@ -88,8 +97,10 @@ class PianoTranscriber:
             loudness = loudness_of(
                 float(self._recent[1 if frames_ago > PIANO.sure_frames else 2, key, DECIBELS])
             )
-            cents = round(self.tuning.cents or 0)
-            notes.append(NoteHeard(onset_s, PIANO.pitches[key], loudness, round(chance, 3), cents))
+            cents, above_noise_db = round(self.tuning.cents or 0), above_noise_in(self._recent[-1])
+            notes.append(
+                NoteHeard(onset_s, PIANO.pitches[key], loudness, round(chance, 3), cents, above_noise_db)
+            )
         return notes
 
     def _ends(self, sounding: Floats) -> list[NoteOff]:

@@ -18,7 +18,8 @@ _BINS_PER_SEMITONE = 3
 _LOWEST_BIN_PITCH, _HIGHEST_BIN_PITCH = 20, 119
 _BINS = (_HIGHEST_BIN_PITCH - _LOWEST_BIN_PITCH) * _BINS_PER_SEMITONE
 _RANGE_DB, _QUIETEST_PEAK_DB = 70.0, -75.0
-_PEAK_FRAMES, _RISE_FRAMES = 25, 2
+_PEAK_FRAMES, _RISE_FRAMES, _NOISE_FRAMES = 25, 2, 50
+_NOISE_BINS = slice(*((pitch - _LOWEST_BIN_PITCH) * _BINS_PER_SEMITONE for pitch in (60, 96)))
 
 
 @dataclass(frozen=True)
@@ -76,15 +77,17 @@ class Spectra:
         self._sound = np.zeros(self._layout.windows[0] - self._layout.hop, np.float32)
         self._levels = np.full((_RISE_FRAMES, 3, _BINS + 1), -200, np.float32)
         self._peaks = np.full(_PEAK_FRAMES - 1, _QUIETEST_PEAK_DB, np.float32)
+        self._noises = np.full(_NOISE_FRAMES - 1, -200, np.float32)
 
-    def hear(self, sound: Floats) -> tuple[Floats, Floats]:
-        """Features by frame and pitch, and the level in dB that each frame is relative to.
+    def hear(self, sound: Floats) -> tuple[Floats, Floats, Floats]:
+        """Features by frame and pitch, the level in dB that each frame is relative to, and the noise's level.
 
         Frame n ends at sample (n + 1) × hop."""
         layout = self._layout
         self._sound = np.concatenate([self._sound, sound])
         if len(self._sound) < layout.windows[0]:
-            return np.zeros((0, len(layout.pitches), layout.features), np.float32), np.zeros(0, np.float32)
+            none = np.zeros(0, np.float32)
+            return np.zeros((0, len(layout.pitches), layout.features), np.float32), none, none
         frames = sliding_window_view(self._sound, layout.windows[0])[:: layout.hop]
         self._sound = self._sound[len(frames) * layout.hop :]
         fresh = self._decibels(frames)
@@ -99,7 +102,13 @@ class Spectra:
         planes += [
             _widened(plane).take(self._centres, axis=1) for plane in (level[:, 1], rise[:, 1], rise[:, 2])
         ]
-        return np.concatenate(planes, axis=2), peak
+        return np.concatenate(planes, axis=2), peak, self._noise_under(fresh)
+
+    def _noise_under(self, levels: Floats) -> Floats:
+        """What lies between the partials, at its lowest of late: an attack raises it only briefly."""
+        noises = np.concatenate([self._noises, np.median(levels[:, 0, _NOISE_BINS], axis=1)])
+        self._noises = noises[1 - _NOISE_FRAMES :]
+        return np.asarray(sliding_window_view(noises, _NOISE_FRAMES).min(axis=1))
 
     def _decibels(self, frames: Floats) -> Floats:
         powers = np.zeros((len(frames), 3, _BINS + 1), np.float32)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from music_machine.instruments.messages import NoteHeard, NoteOff
+from music_machine.instruments.messages import NO_NOISE_DB, NoteHeard, NoteOff
 from music_machine.judging.hearing import Hearing, Trace
 from music_machine.listening.piano import PianoTranscriber
 from music_machine.listening.piano_tuning import PianoTuning
@@ -32,6 +32,7 @@ class Candidate(NamedTuple):
     chance: float
     cents: float = 0.0
     """By which it sounded above its pitch."""
+    above_noise_db: int = NO_NOISE_DB
 
 
 def transcriber_for(piano: bool, quick: bool = True) -> PianoTranscriber | WindTranscriber:
@@ -86,7 +87,7 @@ def candidates_in(sound: Iterable[Floats], piano: bool) -> list[Candidate]:
         chance = max(note.chance, LIKELY) if is_plain else note.chance
         if piano or end_s - note.at_s >= _SHORTEST_WIND_NOTE_S:
             struck = Struck(note.at_s, end_s, note.pitch + step, velocity)
-            found.append(Candidate(struck, chance, note.cents - 100 * step))
+            found.append(Candidate(struck, chance, note.cents - 100 * step, note.above_noise_db))
     return sorted(found)
 
 
@@ -119,5 +120,7 @@ def likely(candidates: Iterable[Candidate]) -> Recording:
 
 def hearing_of(candidates: list[Candidate], piano: bool) -> Hearing:
     cents = [candidate.cents for candidate in candidates if candidate.chance >= LIKELY]
-    traces = tuple(Trace(note.onset_s, note.pitch, chance) for note, chance, _ in candidates)
+    traces = tuple(
+        Trace(note.onset_s, note.pitch, chance, above_db) for note, chance, _, above_db in candidates
+    )
     return Hearing(piano, traces, round(median(cents)) if cents else None)

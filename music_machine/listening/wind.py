@@ -2,11 +2,21 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
 from music_machine.instruments.messages import NoteHeard, NoteOff
-from music_machine.listening.network import DECIBELS, QUICK, SOUNDING, SURE, Network, loudness_of
+from music_machine.listening.network import (
+    DECIBELS,
+    OUTPUTS,
+    QUICK,
+    SOUNDING,
+    SURE,
+    Network,
+    above_noise_in,
+    loudness_of,
+)
 from music_machine.listening.recent_sound import RecentSound
 from music_machine.listening.spectra import WIND, Floats
 
@@ -31,7 +41,9 @@ class WindTranscriber:
     def __init__(self, quick: bool = True) -> None:
         self._network = Network(WIND)
         self._quick = quick
-        self._recent = np.zeros((WIND.sure_frames - WIND.quick_frames + 2, len(WIND.pitches), 4), np.float32)
+        self._recent = np.zeros(
+            (WIND.sure_frames - WIND.quick_frames + 2, len(WIND.pitches), len(OUTPUTS)), np.float32
+        )
         self._frames = self._silent_frames = 0
         self._unannounced = np.zeros(len(WIND.pitches), int)
         self._sound = RecentSound()
@@ -101,7 +113,8 @@ class WindTranscriber:
         was_plain = pitch == note.pitch and abs(note.cents) < _PLAIN_CENTS
         if chance == note.chance and off < (_MISMEASURED if was_plain else _MISMEASURED / 3):
             return []
-        self._note = NoteHeard(note.at_s + 0.001, pitch, note.loudness, chance, round(100 * (exact - pitch)))
+        cents = round(100 * (exact - pitch))
+        self._note = replace(note, at_s=note.at_s + 0.001, pitch=pitch, chance=chance, cents=cents)
         self._began[-1] = self._note
         return [NoteOff(self._note.at_s, note.pitch), self._note]
 
@@ -169,7 +182,8 @@ class WindTranscriber:
         if latest and onset_s < latest.at_s + _SAME_ATTACK_S:
             onset_s = latest.at_s + 0.001
         loudness = loudness_of(float(self._recent[-2, key, DECIBELS]))
-        return NoteHeard(onset_s, pitch, loudness, round(min(1.0, chance), 3), round(100 * (exact - pitch)))
+        chance, cents = round(min(1.0, chance), 3), round(100 * (exact - pitch))
+        return NoteHeard(onset_s, pitch, loudness, chance, cents, above_noise_in(self._recent[-1]))
 
     def _is_believed(self, exact: float, pitch: int) -> bool:
         """So short a piece can be misled by the last note's echo, and the network is then the better judge.

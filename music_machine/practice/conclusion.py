@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from music_machine.judging.coverage import coverage_of
+from music_machine.judging.doubt import without_unsure_length
 from music_machine.judging.hearing import Hearing
 from music_machine.judging.lengths import sounds_until
 from music_machine.judging.moved import in_place, semitones_moved, with_moves_marked
@@ -77,6 +78,7 @@ class TakeSoFar:
         if state.wind or not hearing:
             pace = passage.tempo_multiplier / tempo
             notes = Lengths(notes, passage, state.wind, played, self._pedal, timed).measured(pace, now_s)
+            notes = [without_unsure_length(note, hearing) if hearing else note for note in notes]
         findings = [*notes, *(finding for finding in findings if not isinstance(finding, Verdict))]
         segment = passage.segment
         if not completed:

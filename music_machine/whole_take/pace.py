@@ -116,8 +116,8 @@ class Pace:
     def written_at(self, heard_s: float) -> float:
         return float(np.interp(heard_s, self.heard_s, self.written_s))
 
-    def lapses(self, slips_s: Collection[float]) -> list[Lapse]:
-        """`slips_s` are the written times of the notes that were early, late or put right."""
+    def lapses(self, slips_s: Collection[float], unsure_s: Collection[float]) -> list[Lapse]:
+        """By written time, the notes that were early, late or put right, and those not clearly heard."""
         explained = self._beside(slips_s).tolist()
         ratios = self.paces / self.usual
         surplus_s = (self.paces - self.usual) * self._lengths_s
@@ -132,7 +132,8 @@ class Pace:
         leeway = 1.0 if self._strict else 1.5
         drawn_out = (np.log2(ratios / approach) > leeway * _MISREAD_OCTAVES) & (abrupt_s >= _SHORTEST_SLIP_S)
         found = []
-        for place in np.flatnonzero((pauses | cut_short | drawn_out) & ~self._free).tolist():
+        judged = ~self._free & ~self._beside(unsure_s)
+        for place in np.flatnonzero((pauses | cut_short | drawn_out) & judged).tolist():
             extra, bar = float(beats[place]), self.bars[place]
             made_up = bool(cut_short[max(0, place - 1) : place + 2].any())
             if (

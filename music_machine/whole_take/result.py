@@ -9,7 +9,7 @@ from music_machine.judging.review import BarTimes, Review
 from music_machine.whole_take.expression import Unobserved
 from music_machine.whole_take.remarks import Remark
 
-Evidence = Literal["enough", "too_little", "another_piece"]
+Evidence = Literal["enough", "too_little", "too_noisy", "another_piece"]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from music_machine.judging.coverage import Coverage, coverage_of
+from music_machine.judging.doubt import may_be_mistimed
+from music_machine.judging.hearing import Hearing
 from music_machine.judging.moved import in_place, semitones_moved, with_moves_marked
 from music_machine.judging.passage import Passage
 from music_machine.judging.patterns import find_patterns
@@ -38,6 +40,8 @@ _FEWEST_FOR_A_HABIT, _SHARE_FOR_A_HABIT = 4, 0.07
 
 def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) -> WholeReview:
     """A score on one stave is taken to be blown, on the flute unless `wind` says otherwise."""
+    if recording.hearing and recording.hearing.is_drowned():
+        return _unjudged(asked, "too_noisy")
     if not asked.notes or len(recording.notes) < min(_FEWEST_NOTES, len(asked.notes) / 2):
         return _unjudged(asked, "too_little")
     if wind is None and asked.score.parts[0].staves == 1:
@@ -71,11 +75,12 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
     findings.sort(key=lambda finding: (finding.bar, finding.quarters))
     verdicts = [finding for finding in findings if isinstance(finding, Verdict)]
     slips_s = {passage.seconds_at(each.quarters) for each in verdicts if each.out_of_time or each.corrected}
-    lapses = [lapse for pace in paces for lapse in pace.lapses(slips_s)]
+    unsure_s = _unsure_onsets_s(verdicts, passage, recording.hearing)
+    lapses = [lapse for pace in paces for lapse in pace.lapses(slips_s, unsure_s)]
     expression = Expression([sounded[key] for key in sorted(sounded)], recording, passage)
     bars = _bar_reports(alignment.stretches, passage, recording, verdicts, lapses, expression)
     flagged = flagged_bars(findings, lapses, remarks, len(bars))
-    tempo = _tempo(paces, passage, slips_s)
+    tempo = _tempo(paces, passage, slips_s | unsure_s)
     cents = recording.hearing.tuning_cents if recording.hearing else None
     review = WholeReview(
         Segment(bars[0].bar, bars[-1].bar),
@@ -109,6 +114,18 @@ def _without_unsure_lengths(findings: list[Finding]) -> list[Finding]:
     return [
         replace(each, held=None, cut_short=False) if isinstance(each, Verdict) else each for each in findings
     ]
+
+
+def _unsure_onsets_s(verdicts: list[Verdict], passage: Passage, hearing: Hearing | None) -> set[float]:
+    """The written times at which nothing was heard clearly enough to tell the rhythm by."""
+    if not hearing:
+        return set()
+    sure: dict[float, bool] = {}
+    for note in verdicts:
+        if note.written is not None and note.played is not None and note.onset_s is not None:
+            clear = not (note.doubtful or may_be_mistimed(note.played, note.onset_s, hearing))
+            sure[note.quarters] = clear or sure.get(note.quarters, False)
+    return {passage.seconds_at(quarters) for quarters, clear in sure.items() if not clear}
 
 
 def _coverage(asked: Passage, verdicts: list[Verdict]) -> Coverage:

@@ -17,14 +17,14 @@ class _Stored(BaseModel):
     version: Literal[1]
     piano: bool
     tuning_cents: float | None
-    traces: list[tuple[float, int, float]]
+    traces: list[tuple[float, int, float] | tuple[float, int, float, int]]
 
 
 def hearing_chunk(hearing: Hearing | None) -> bytes:
     """To follow the file's last track."""
     if not hearing:
         return b""
-    traces = [(round(onset_s, 4), pitch, chance) for onset_s, pitch, chance in hearing.traces]
+    traces = [(round(trace.onset_s, 4), *trace[1:]) for trace in hearing.traces]
     stored = _Stored(version=1, piano=hearing.piano, tuning_cents=hearing.tuning_cents, traces=traces)
     body = stored.model_dump_json().encode()
     return struct.pack(">4sI", _CHUNK, len(body)) + body

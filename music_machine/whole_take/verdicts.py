@@ -7,7 +7,7 @@ from statistics import median
 
 from music_machine.judging import review
 from music_machine.judging.align_chords import adorns, pair_wrong_notes
-from music_machine.judging.doubt import is_doubtful
+from music_machine.judging.doubt import is_doubtful, without_unsure_length
 from music_machine.judging.lengths import is_excused, sounding_end_s, with_length
 from music_machine.judging.passage import Passage
 from music_machine.judging.review import Finding, HeldRest, Verdict
@@ -63,8 +63,10 @@ class Judgement:
         return [*(verdicts if self._melody else with_slight_marked(verdicts)), *rests]
 
     def _weighed(self, verdict: Verdict, due_s: float) -> Verdict:
-        doubtful = self._hearing is not None and is_doubtful(verdict, due_s, self._hearing)
-        return replace(verdict, doubtful=True) if doubtful else verdict
+        if not self._hearing:
+            return verdict
+        verdict = without_unsure_length(verdict, self._hearing)
+        return replace(verdict, doubtful=True) if is_doubtful(verdict, due_s, self._hearing) else verdict
 
     def _verdict(self, index: int, struck: Struck, semitones: int) -> Verdict:
         note = self._stretch.notes[index]

@@ -79,6 +79,11 @@ def in_a_room(sound, notes, cents=30, seed=0, reverberation_s=0.5):
     return (wet + rng.standard_normal(len(wet)) * wet.std() * 10 ** (-25 / 20)).astype(np.float32), notes
 
 
+def with_noise(sound, below_db, seed=0):
+    hiss = np.random.default_rng(seed).standard_normal(len(sound)) * sound.std() * 10 ** (-below_db / 20)
+    return (sound + hiss).astype(np.float32)
+
+
 def wind_notes(data):
     """Sound, pitch and onset: the first moment at a tenth of the level of the note's first second."""
     with (data / "wind-notes/notes.csv").open() as index:
