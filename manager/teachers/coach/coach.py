@@ -28,6 +28,7 @@ from manager.teachers.coach.circumstances import Circumstances
 from manager.teachers.coach.conversation import Conversation
 from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.understanding import understand
+from manager.teachers.coach.hearing.volume import VOLUME_WISHES, names_a_sound
 from manager.teachers.coach.lesson import Lesson, Move
 from manager.teachers.coach.limits import is_a_teachers_limit
 from manager.teachers.coach.next_step import NextStep
@@ -157,6 +158,8 @@ class Coach:
     def _answer_the_rest(self, turn: Turn, rest: Understanding, whole: Understanding) -> None:
         """Words that are not surely understood may be more of the complaint, and get no answer."""
         wishes = [wish for wish in rest.wishes if wish not in _ABOUT_THE_HANDS]
+        if not names_a_sound(whole.text):
+            wishes = [wish for wish in wishes if wish not in VOLUME_WISHES]
         exercise = None if rest.exercise and rest.exercise.wish in _ABOUT_THE_HANDS else rest.exercise
         rest = replace(rest, wishes=wishes, exercise=exercise, hands=None, guess=None, also_told=[])
         told = [fact for fact in (*whole.wishes, *whole.also_told) if fact in TOLD and fact not in wishes]

@@ -7,11 +7,12 @@ from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.values import dictated_in
+from manager.teachers.coach.hearing.volume import channels_meant
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.thread import Thread
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, SetAccompaniment, SetVoiceSpeed, SetVolume, ToggleVisual
-from music_machine.state import CHANNELS, MachineState, label_of
+from music_machine.state import MachineState, label_of
 from songs.accompaniment.styles import Style
 from songs.errors import BadInput
 from songs.finding import Wanted, to_offer
@@ -201,6 +202,8 @@ class Requests:
                     "I cannot make the count-in longer. A slower tempo gives you more time, or the music "
                     "can wait."
                 )
+            case "same_instrument":
+                turn.say(f"We are on the {label_of(state.instrument)} already.")
             case "sticker":
                 turn.say("Here is a gold star for you! ★ You have earned it by trying.")
             case _ if wish in _MODES:
@@ -240,7 +243,9 @@ class Requests:
             turn.question = "Shall I make it louder, or quieter?"
             return
         step = _VOLUME_STEP if wish == "louder" else -_VOLUME_STEP
-        channels = ("metronome",) if re.search("metronome|click", text) else CHANNELS
+        if not (channels := channels_meant(text, turn.state)):
+            turn.say("I cannot change the volume of one hand alone.")
+            return
         for channel in channels:
             volume = turn.state.levels[channel].volume + step
             if number:

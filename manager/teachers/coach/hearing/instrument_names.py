@@ -18,6 +18,16 @@ NAMING = re.compile(
     rf"(?P<words>(?:(?:{'|'.join(map(re.escape, sorted(_KINDS)))}) )*"
     rf"(?:{'|'.join(map(re.escape, sorted(_NOUNS)))}))\b(?P<german>.* german)?"
 )
+_WAY_OF_HEARING = re.compile(
+    r"(?:^|[,.] )(?:(?:please|just|so|can we|can you|let'?s) )*(?:use|switch to|go back to) (?:the |my )?"
+    r"(?:(?P<midi>midi(?: keyboard)?)|mic(?:rophone)?)(?: instead(?: of [\w ]+)?| again| please)*\W*$"
+)
+
+
+def acoustic_asked_for(text: str) -> bool | None:
+    """For a line that ends by asking for MIDI or the microphone, and names no instrument."""
+    match = _WAY_OF_HEARING.search(text)
+    return not match["midi"] if match else None
 
 
 def words_in(naming: re.Match[str]) -> set[str]:

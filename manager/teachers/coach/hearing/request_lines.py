@@ -11,6 +11,7 @@ from manager.teachers.coach.hearing.instrument_names import DIGITAL, instrument_
 from manager.teachers.coach.hearing.meant import VALUE_OF, WORTH_ASKING, Understanding, take_values
 from manager.teachers.coach.hearing.titles import described
 from manager.teachers.coach.hearing.values import Mention
+from manager.teachers.coach.hearing.volume import VOLUME_WISHES, names_a_sound
 from music_machine.commands import FASTEST_TEMPO, SLOWEST_TEMPO
 from music_machine.state import MachineState
 from songs.errors import BadInput
@@ -41,6 +42,7 @@ _MANNERS = {
     "slower": re.compile(r"(?<!too )(?<!not )(?<!so )(?<!less )\b(?:slowly|slower)\b"),
     "faster": re.compile(r"(?<!too )(?<!not )(?<!so )(?<!less )(?<!no )\b(?:faster|quicker)\b"),
 }
+_TOO = re.compile(r"\btoo \w")
 _TAKE_A_MANNER = {"listen", "start", "again", "set_bars", "named_song", "whole_song", "set_hands", "loop"}
 
 
@@ -61,7 +63,9 @@ def take_request(
         wishes += ["listen"] if of_bars or asking[0].reading.chances["listen"] >= WORTH_ASKING else []
     if wishes and {*wishes} <= _TAKE_A_MANNER and not DENIAL.search(found.text):
         wishes[:0] = [wish for wish, manner in _MANNERS.items() if manner.search(found.text)][:1]
-    about_sound = {"louder", "quieter", "set_volume", "speak_slower", "speak_faster"} & {*wishes}
+    if {"slower", "faster"} & {*wishes} and _TOO.search(found.text) and not names_a_sound(found.text):
+        wishes[:] = [wish for wish in wishes if wish not in VOLUME_WISHES]
+    about_sound = {*VOLUME_WISHES, "speak_slower", "speak_faster"} & {*wishes}
     mentions = [
         _left_out(mention, clause)
         for clause in asking

@@ -7,6 +7,7 @@ from manager.comfort.wish import wish_for_gloves
 from manager.language.reading import read
 from manager.teachers.coach.hearing import exercises, values
 from manager.teachers.coach.hearing.clauses import Clause, clauses_that_count, facts_told
+from manager.teachers.coach.hearing.instrument_names import acoustic_asked_for
 from manager.teachers.coach.hearing.meant import Understanding, take_values
 from manager.teachers.coach.hearing.other_lines import take_other_line
 from manager.teachers.coach.hearing.request_lines import DENIAL, likeliest_request, take_request
@@ -18,6 +19,7 @@ from manager.teachers.coach.hearing.reservations import (
 )
 from manager.teachers.coach.hearing.spelling import respelled
 from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
+from manager.teachers.coach.hearing.volume import wish_for_one_hand
 from music_machine.state import MachineState
 from songs.finding import wanted_in
 from songs.library import Library
@@ -58,6 +60,10 @@ def _main_reading(
     text, titles = without_a_denied_opening(text, titles)
     if not titles and (wanted := kind_asked_for(text)):
         return Understanding(["other_song"], words=words, text=text, wanted=wanted)
+    if wish := wish_for_one_hand(text):
+        return Understanding([wish], words=words, text=text)
+    if state.instrument == "piano" and (acoustic := acoustic_asked_for(text)) == (not state.acoustic):
+        return Understanding(words=words, text=text, instrument="piano", acoustic=acoustic)
     found = Understanding(words=words, text=text, exercise=exercises.own_routine_in(text, routines))
     mentions, hidden = values.mentions_in(text, titles, state)
     if found.exercise:
@@ -82,6 +88,12 @@ def _main_reading(
     elif clauses:
         take_other_line(found, clauses[-1] if clauses[0].text != text else clauses[0], mentions, state)
     if not (found.wishes or found.has_value or found.exercise or found.topic or found.guess) and clauses:
+        if asking and any(
+            each.name == "instrument" and each.value[0] == state.instrument
+            for each in mentions
+            if not each.ruled_out
+        ):
+            return Understanding(["same_instrument"], words=words, text=text)
         found.guess = likeliest_request(clauses[-1], found, state)
     if (
         mentions
