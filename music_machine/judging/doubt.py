@@ -53,7 +53,9 @@ def _may_be_hidden(pitch: int, due_s: float, hearing: Hearing) -> bool:
     around = hearing.near(due_s, _SOUGHT_WITHIN_S)
     traces = [trace for trace in around if trace.pitch == pitch and trace.chance >= _FAINT]
     if not hearing.piano:
-        if hearing.is_noisy(due_s) and _may_be_a_repeat(pitch, due_s, hearing):
+        opening = next((trace for trace in hearing.traces if trace.chance >= _TONGUED), None)
+        sought_s = max(due_s, opening.onset_s) if opening else due_s
+        if hearing.is_noisy(due_s) and _may_be_a_repeat(pitch, sought_s, hearing):
             return True
         # One that was taken back has another pitch after it, at the same onset.
         return any(hearing.near(trace.onset_s, _SAME_ONSET_S)[-1].pitch == pitch for trace in traces)

@@ -104,17 +104,25 @@ def _rests(findings: Sequence[Finding], names: BarNames) -> Iterator[Pattern]:
         yield Pattern("rests", _bars(filled), text, len(filled) / len(findings), ("rest",))
 
 
-def _joined_repeats(verdicts: Sequence[Verdict], names: BarNames) -> Iterator[Pattern]:
+def untongued_repeats(verdicts: Sequence[Verdict]) -> tuple[list[Verdict], bool]:
+    """The repeated notes that were missed after the first had sounded, and whether that is a habit."""
     written = sorted((each for each in verdicts if each.written is not None), key=lambda each: each.quarters)
+    # Where a piece opens with a repeat, either of the two may be taken for the one that sounded.
     joined = [
         note
-        for before, note in pairwise(written)
-        if note.pitch == "missed" and note.mistake and before.played == note.written
+        for beside, note in (*pairwise(written[:2][::-1]), *pairwise(written))
+        if note.pitch == "missed" and note.mistake and beside.played == note.written
     ]
     repeats = sum(before.written == note.written for before, note in pairwise(written))
-    if len(joined) >= max(_FEWEST, repeats / 2):
+    return joined, len(joined) >= max(_FEWEST, repeats / 2)
+
+
+def _joined_repeats(verdicts: Sequence[Verdict], names: BarNames) -> Iterator[Pattern]:
+    joined, is_a_habit = untongued_repeats(verdicts)
+    if is_a_habit:
         text = f"{len(joined)} repeated notes were not tongued afresh, in {names.briefly(_bars(joined))}."
-        yield Pattern("joined_repeats", _bars(joined), text, len(joined) / len(written), ("missed",))
+        written = sum(each.written is not None for each in verdicts)
+        yield Pattern("joined_repeats", _bars(joined), text, len(joined) / written, ("missed",))
 
 
 def _moved(notes: Sequence[Verdict], wind: Wind | None, names: BarNames) -> Iterator[Pattern]:

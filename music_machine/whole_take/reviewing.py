@@ -11,7 +11,7 @@ from music_machine.judging.doubt import may_be_mistimed
 from music_machine.judging.hearing import Hearing
 from music_machine.judging.moved import in_place, semitones_moved, with_moves_marked
 from music_machine.judging.passage import Passage
-from music_machine.judging.patterns import find_patterns
+from music_machine.judging.patterns import find_patterns, untongued_repeats
 from music_machine.judging.review import Finding, Verdict, as_blown
 from music_machine.judging.tempo import tempo_played
 from music_machine.whole_take.alignment import Alignment, Stretch, align
@@ -67,7 +67,7 @@ def review_take(asked: Passage, recording: Recording, wind: Wind | None = None) 
         remarks += [s for s in judgement.stumbles if all(s.flags != remark.flags for remark in remarks)]
         sounded |= _sounded(stretch, played)
     if wind and recording.hearing:
-        findings = [as_blown(finding, passage) for finding in findings]
+        findings = _without_unsure_repeats([as_blown(finding, passage) for finding in findings])
     elif recording.hearing:
         findings = _without_unsure_lengths(findings)
     marked = with_moves_marked([each for each in findings if isinstance(each, Verdict)], wind is not None)
@@ -114,6 +114,13 @@ def _without_unsure_lengths(findings: list[Finding]) -> list[Finding]:
     return [
         replace(each, held=None, cut_short=False) if isinstance(each, Verdict) else each for each in findings
     ]
+
+
+def _without_unsure_repeats(findings: list[Finding]) -> list[Finding]:
+    """An echo can hide the tongue between two of a pipe's notes, so there too only a habit is believed."""
+    joined, is_a_habit = untongued_repeats([each for each in findings if isinstance(each, Verdict)])
+    unsure = set() if is_a_habit else set(joined)
+    return [replace(f, doubtful=True) if isinstance(f, Verdict) and f in unsure else f for f in findings]
 
 
 def _unsure_onsets_s(verdicts: list[Verdict], passage: Passage, hearing: Hearing | None) -> set[float]:
