@@ -1,6 +1,7 @@
 """Keeps the listener's doubt and tuning in a take's MIDI file, in a chunk that other programs pass over."""
 
 import struct
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -17,7 +18,7 @@ class _Stored(BaseModel):
     version: Literal[1]
     piano: bool
     tuning_cents: float | None
-    traces: list[tuple[float, int, float] | tuple[float, int, float, int]]
+    traces: Sequence[tuple[float, int, float] | tuple[float, int, float, int]]
 
 
 def hearing_chunk(hearing: Hearing | None) -> bytes:
