@@ -9,7 +9,7 @@ from music_machine.instruments.messages import NO_NOISE_DB
 
 _NOISY_DB = {"pipe": 46, "piano": 40}
 """Notes that stand less far above the noise may lose their tonguing and their ends."""
-_DROWNED_DB = {"pipe": 30, "piano": 27}
+_DROWNED_DB = {"pipe": 33, "piano": 27}
 """Whole notes may be lost."""
 _PLAIN, _TRACES_AROUND, _FEWEST_TO_TELL_NOISE = 0.5, 24, 3
 
