@@ -33,6 +33,8 @@ def kinds_of(mistake: Finding) -> list[str]:
 def describe(review: Review) -> str:
     delay_s = review.delay_removed_s
     sentences = [_notes_in_words(review), *cures_for(review), *not_heard(review)]
+    if not (review.heard_enough or review.silent):
+        sentences.append("Play closer to the microphone, or in a quieter room.")
     if delay_s is not None:
         sentences.append(delay_note(delay_s))
     elif any(pattern.kind == "late_alike" for pattern in review.patterns):

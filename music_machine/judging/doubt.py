@@ -14,12 +14,16 @@ ECHO_BUILDS_FOR_S = 0.35
 _FAINT, _MAY_COUNT, _TONGUED, _PLAIN, _SURE, _CERTAIN = 0.03, 0.08, 0.4, 0.5, 0.8, 0.95
 _SAME_ONSET_S, _TOGETHER_S, _SOUGHT_WITHIN_S, _BRIEF_S = 0.005, 0.06, 0.15, 0.2
 _ANSWERED_WITHIN_S, _TWO_NOTES_S = 0.45, 6.0
+_SPOKEN_PITCHES, _NEAR_KEYS, _HAND_STAYS_S = range(36, 60), 4, 3.0
 
 
 def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
     """`due_s` is when a missed note was due, on the take's clock. A note missed in the open is no doubt."""
-    if verdict.moved or not verdict.mistake:
-        return verdict.doubtful and not verdict.moved
+    if verdict.moved or verdict.doubtful:
+        return not verdict.moved
+    if not verdict.mistake:
+        # Where wrong notes go unheard, the right ones must not pass the take by themselves.
+        return _is_drowned(verdict.played or 0, verdict.onset_s or 0.0, hearing)
     if verdict.played is None or verdict.onset_s is None:
         return hearing.is_drowned(due_s) or _may_be_hidden(verdict.written or 0, due_s, hearing)
     pitch, onset_s = verdict.played, verdict.onset_s
@@ -32,7 +36,9 @@ def is_doubtful(verdict: Verdict, due_s: float, hearing: Hearing) -> bool:
         return (stray or verdict.corrected) and _may_be_an_echo(pitch, onset_s, stray, hearing)
     ghost = _may_be_a_ghost(pitch, onset_s, hearing)
     if verdict.written is None:
-        return ghost or _follows_its_ghost(pitch, onset_s, hearing)
+        return (
+            ghost or _follows_its_ghost(pitch, onset_s, hearing) or _may_be_a_voice(pitch, onset_s, hearing)
+        )
     if verdict.corrected or not ghost:
         return ghost
     # For a wrong key to be misheard, the right one must have been hidden as well.
@@ -69,10 +75,14 @@ def _may_be_a_repeat(pitch: int, due_s: float, hearing: Hearing) -> bool:
     return next((trace.pitch for trace in reversed(before) if trace.chance >= _TONGUED), None) == pitch
 
 
+def _is_drowned(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    return hearing.chance_of(pitch, onset_s, _TOGETHER_S) < _CERTAIN and hearing.is_drowned(onset_s)
+
+
 def _may_be_of_the_noise(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    if _is_drowned(pitch, onset_s, hearing):
+        return True
     chance = hearing.chance_of(pitch, onset_s, _TOGETHER_S)
-    if hearing.is_drowned(onset_s):
-        return chance < _CERTAIN
     goes_on = not hearing.piano and _may_be_a_repeat(pitch, onset_s - 2 * _SOUGHT_WITHIN_S, hearing)
     return goes_on and chance <= _SURE and hearing.is_noisy(onset_s)
 
@@ -109,6 +119,16 @@ def _may_be_a_ghost(pitch: int, onset_s: float, hearing: Hearing) -> bool:
     plain = (trace for trace in hearing.near(onset_s, _TOGETHER_S) if trace.chance >= _PLAIN)
     sure = max((HARMONICS.get(pitch - trace.pitch, _SURE) for trace in plain), default=_SURE)
     return 0 < hearing.chance_of(pitch, onset_s, _TOGETHER_S) < sure
+
+
+def _may_be_a_voice(pitch: int, onset_s: float, hearing: Hearing) -> bool:
+    """Talk can sound like a low key. A finger strays only near the keys that its hand is playing."""
+    return pitch in _SPOKEN_PITCHES and not any(
+        trace.chance >= _CERTAIN
+        and abs(trace.onset_s - onset_s) > _SAME_ONSET_S
+        and abs(trace.pitch - pitch) <= _NEAR_KEYS
+        for trace in hearing.near(onset_s, _HAND_STAYS_S)
+    )
 
 
 def _follows_its_ghost(pitch: int, onset_s: float, hearing: Hearing) -> bool:

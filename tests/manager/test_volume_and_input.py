@@ -23,6 +23,7 @@ def changed_by(room, line):
         ("your voice is too quiet", {"speech": True}),
         ("I can't hear you over the backing", {"speech": True}),
         ("the backing is too loud", {"reference": False}),
+        ("turn the backing up", {"reference": True}),
         ("it's too fast, turn it down", {}),
         ("the gloves are too strong, turn them down", {}),
     ],
@@ -31,14 +32,23 @@ def test_only_the_sound_that_is_meant_changes(library, line, louder):
     assert changed_by(Room(library), line) == louder
 
 
-def test_a_hand_is_turned_down_only_where_the_partner_plays_it(library):
+def test_a_hand_is_turned_down_only_where_the_machine_plays_it(library):
     room = Room(library)
     room.say("switch to the piano", "teach me ode to joy with both hands")
     assert changed_by(room, "turn down the left hand") == {}
     assert room.state.hands == "both"
-    room.say("right hand only", "play a duet with me")
+    room.say("right hand only")
+    assert changed_by(room, "I can't hear the left hand") == {"reference": True}
     assert changed_by(room, "turn down the left hand") == {"reference": False}
-    assert room.state.hands == "right"
+    room.say("mute the left hand")
+    assert (room.state.hands, room.state.levels["reference"].muted) == ("right", True)
+
+
+def test_a_bit_more_is_of_the_same_sound(library):
+    room = Room(library)
+    room.say("your voice is too loud")
+    assert changed_by(room, "a bit more") == {"speech": False}
+    assert changed_by(room, "turn everything down") == dict.fromkeys(CHANNELS, False)
 
 
 def test_a_pianist_can_ask_for_midi_or_the_microphone(library):
@@ -49,6 +59,8 @@ def test_a_pianist_can_ask_for_midi_or_the_microphone(library):
     assert room.state.acoustic
     room.say("use MIDI instead of the microphone")
     assert not room.state.acoustic
+    room.say("use the mic")
+    assert "through MIDI" in room.say("switch from the microphone to MIDI")
 
 
 def test_the_instrument_in_use_is_confirmed(library):

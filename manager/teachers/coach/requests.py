@@ -7,12 +7,12 @@ from manager.functions.recordings import Recordings
 from manager.teachers.coach import feedback, levers
 from manager.teachers.coach.hearing.meant import Understanding
 from manager.teachers.coach.hearing.values import dictated_in
-from manager.teachers.coach.hearing.volume import channels_meant
+from manager.teachers.coach.hearing.volume import VOLUME_WISHES, channels_meant
 from manager.teachers.coach.lesson import Lesson
 from manager.teachers.coach.thread import Thread
 from manager.teachers.coach.turn import Turn
 from music_machine.commands import HideScore, SetAccompaniment, SetVoiceSpeed, SetVolume, ToggleVisual
-from music_machine.state import MachineState, label_of
+from music_machine.state import CHANNELS, MachineState, label_of
 from songs.accompaniment.styles import Style
 from songs.errors import BadInput
 from songs.finding import Wanted, to_offer
@@ -62,6 +62,8 @@ class Requests:
         self._lesson = lesson
         self._library = library
         self._thread = thread
+        self._channels = CHANNELS
+        """Those whose volume was changed last."""
 
     def apply_values(self, turn: Turn, heard: Understanding) -> bool:
         lesson = self._lesson
@@ -72,6 +74,8 @@ class Requests:
             turn.say(f"The {label_of(heard.instrument)} it is.")
             if turn.state.acoustic:
                 turn.say("To hear it, I need the microphone.")
+            elif before.acoustic and turn.at_piano:
+                turn.say("I will hear it through MIDI.")
             if heard.instrument != before.instrument:
                 lesson.change_instrument()
             else:
@@ -243,8 +247,15 @@ class Requests:
             turn.question = "Shall I make it louder, or quieter?"
             return
         step = _VOLUME_STEP if wish == "louder" else -_VOLUME_STEP
-        if not (channels := channels_meant(text, turn.state)):
+        goes_on = self._thread.just_changed and self._thread.direction() in VOLUME_WISHES
+        unnamed = self._channels if goes_on and not re.search(r"\b(?:all|everything)\b", text) else CHANNELS
+        if not (channels := channels_meant(text, turn.state, unnamed)):
             turn.say("I cannot change the volume of one hand alone.")
+            return
+        self._channels = channels
+        if channels == ("reference",) and re.search(r"\bmute\b", text):
+            turn.do(SetVolume(channel="reference", muted=True))
+            turn.say("My playing is muted. Ask me to turn it up when you want it back.")
             return
         for channel in channels:
             volume = turn.state.levels[channel].volume + step

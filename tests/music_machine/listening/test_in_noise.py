@@ -8,8 +8,10 @@ import pytest
 from manager.context.recording_report import summary_of
 from manager.journal.inputs import take_from_json, take_to_json
 from music_machine.instruments.messages import NO_NOISE_DB, NoteHeard, NoteOff
+from music_machine.judging.doubt import is_doubtful
 from music_machine.judging.hearing import Hearing, Trace
 from music_machine.judging.passage import Passage
+from music_machine.judging.review import extra
 from music_machine.listening.takes import against
 from music_machine.listening.transcription import Candidate, candidates_in
 from music_machine.state import MachineState
@@ -31,13 +33,13 @@ def reviewed(notes, above_noise_db, chances=None):
     return review_take(PASSAGE, against(SONG, found, (0,)).recording, PIPE)
 
 
-def practised(notes, above_noise_db):
+def practised(notes, above_noise_db, chance=0.99):
     state = MachineState(SONG, SONG.whole, instrument="tenor_recorder", mode="off", calibrated=True)
     take = [
         message
         for n in notes
         for message in (
-            NoteHeard(n.onset_s, n.pitch, 0.5, 0.99, 0, above_noise_db),
+            NoteHeard(n.onset_s, n.pitch, 0.5, chance, 0, above_noise_db),
             NoteOff(n.end_s, n.pitch),
         )
     ]
@@ -80,6 +82,17 @@ def test_a_review_believes_only_a_habit_of_joining_repeats(joins, above_noise_db
 def test_a_note_that_is_missed_in_loud_noise_is_not_heard():
     review = practised(CLEAN[:5] + CLEAN[6:], DROWNED)
     assert (len(review.mistakes), len(review.unheard_notes)) == (0, 1)
+
+
+def test_notes_that_are_faint_in_loud_noise_pass_nothing():
+    assert practised(CLEAN, QUIET, chance=0.7).heard_enough
+    assert not practised(CLEAN, DROWNED, chance=0.7).heard_enough
+
+
+@pytest.mark.parametrize(("stray", "doubtful"), [(43, True), (50, False), (84, False)])
+def test_a_low_stray_far_from_the_hands_may_be_talk(stray, doubtful):
+    hearing = Hearing(True, (Trace(0.0, 52, 0.99), Trace(0.0, 64, 0.99), Trace(0.5, stray, 0.97)))
+    assert is_doubtful(extra(1, 0.5, stray, 0.5), 0.5, hearing) == doubtful
 
 
 def test_a_take_in_loud_noise_is_refused_with_the_cure():

@@ -19,7 +19,8 @@ NAMING = re.compile(
     rf"(?:{'|'.join(map(re.escape, sorted(_NOUNS)))}))\b(?P<german>.* german)?"
 )
 _WAY_OF_HEARING = re.compile(
-    r"(?:^|[,.] )(?:(?:please|just|so|can we|can you|let'?s) )*(?:use|switch to|go back to) (?:the |my )?"
+    r"(?:^|[,.] )(?:(?:please|just|so|can we|can you|let'?s) )*"
+    r"(?:use|(?:switch|change|go)(?: back| over)?(?: from [\w ]+?)? to) (?:the |my )?"
     r"(?:(?P<midi>midi(?: keyboard)?)|mic(?:rophone)?)(?: instead(?: of [\w ]+)?| again| please)*\W*$"
 )
 

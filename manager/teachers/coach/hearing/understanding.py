@@ -19,7 +19,7 @@ from manager.teachers.coach.hearing.reservations import (
 )
 from manager.teachers.coach.hearing.spelling import respelled
 from manager.teachers.coach.hearing.titles import described, kind_asked_for, with_stand_ins
-from manager.teachers.coach.hearing.volume import wish_for_one_hand
+from manager.teachers.coach.hearing.volume import wish_for_a_part
 from music_machine.state import MachineState
 from songs.finding import wanted_in
 from songs.library import Library
@@ -60,7 +60,7 @@ def _main_reading(
     text, titles = without_a_denied_opening(text, titles)
     if not titles and (wanted := kind_asked_for(text)):
         return Understanding(["other_song"], words=words, text=text, wanted=wanted)
-    if wish := wish_for_one_hand(text):
+    if wish := wish_for_a_part(text, state):
         return Understanding([wish], words=words, text=text)
     if state.instrument == "piano" and (acoustic := acoustic_asked_for(text)) == (not state.acoustic):
         return Understanding(words=words, text=text, instrument="piano", acoustic=acoustic)
