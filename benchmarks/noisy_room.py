@@ -3,8 +3,6 @@
 import sys
 from collections import Counter
 
-import numpy as np
-
 from benchmarks.live_listening import (
     MODES,
     ONE_SLIP_IN,
@@ -41,7 +39,7 @@ def room_with(below_db):
 
 def reviewed(instrument, passage, sound):
     wind = WINDS.get(instrument)
-    found = candidates_in(listening.pieces(np.float32(sound)), piano=not wind)
+    found = candidates_in(listening.pieces(sound), piano=not wind)
     heard = against(passage.score, found, wind and wind.sounds_above)
     return review_take(passage, heard.recording, wind)
 

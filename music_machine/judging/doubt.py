@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from music_machine.judging.hearing import Hearing, Trace
+from music_machine.judging.hearing import PLAIN, Hearing, Trace
 from music_machine.judging.review import Verdict
 
 HARMONICS = {12: 0.95, 19: 0.9, 24: 0.85, 28: 0.85}
@@ -11,7 +11,7 @@ HIDDEN_AT = (-12, 12, 19, 24)
 """The semitones above a piano's key at which another may be lost in its sound."""
 ECHO_BUILDS_FOR_S = 0.35
 """While it does, a note on a pipe swells and dips as if it were tongued again."""
-_FAINT, _MAY_COUNT, _TONGUED, _PLAIN, _SURE, _CERTAIN = 0.03, 0.08, 0.4, 0.5, 0.8, 0.95
+_FAINT, _MAY_COUNT, _TONGUED, _SURE, _CERTAIN = 0.03, 0.08, 0.4, 0.8, 0.95
 _SAME_ONSET_S, _TOGETHER_S, _SOUGHT_WITHIN_S, _BRIEF_S = 0.005, 0.06, 0.15, 0.2
 _ANSWERED_WITHIN_S, _TWO_NOTES_S = 0.45, 6.0
 _SPOKEN_PITCHES, _NEAR_KEYS, _HAND_STAYS_S = range(36, 60), 4, 3.0
@@ -65,14 +65,14 @@ def _may_be_hidden(pitch: int, due_s: float, hearing: Hearing) -> bool:
             return True
         # One that was taken back has another pitch after it, at the same onset.
         return any(hearing.near(trace.onset_s, _SAME_ONSET_S)[-1].pitch == pitch for trace in traces)
-    quick = any(trace.chance >= _PLAIN and abs(trace.onset_s - due_s) > _TOGETHER_S for trace in around)
+    quick = any(trace.chance >= PLAIN and abs(trace.onset_s - due_s) > _TOGETHER_S for trace in around)
     return bool(traces) or quick or _lies_in_another(pitch, due_s, hearing)
 
 
 def _may_be_a_repeat(pitch: int, due_s: float, hearing: Hearing) -> bool:
     """Of the note that was sounding then. Noise covers the tongue that parts the two."""
-    before = hearing.between(due_s - _TWO_NOTES_S, due_s + _SOUGHT_WITHIN_S)
-    return next((trace.pitch for trace in reversed(before) if trace.chance >= _TONGUED), None) == pitch
+    tongued = _tongued_between(due_s - _TWO_NOTES_S, due_s + _SOUGHT_WITHIN_S, hearing)
+    return bool(tongued) and tongued[-1].pitch == pitch
 
 
 def _is_drowned(pitch: int, onset_s: float, hearing: Hearing) -> bool:
@@ -91,13 +91,16 @@ def may_be_mistimed(pitch: int, onset_s: float, hearing: Hearing) -> bool:
     """A faint onset may not be the stroke. A pipe's repeat may only show as it swells out of the echo."""
     chance, before = hearing.chance_of(pitch, onset_s, _TOGETHER_S), _tongued_before(onset_s, hearing)
     repeats = not hearing.piano and bool(before) and before[-1].pitch == pitch
-    unsure = 0 < chance < _PLAIN or (repeats and 0 < chance <= _SURE)
+    unsure = 0 < chance < PLAIN or (repeats and 0 < chance <= _SURE)
     return unsure or _may_be_of_the_noise(pitch, onset_s, hearing) or (repeats and hearing.is_noisy(onset_s))
 
 
 def _tongued_before(onset_s: float, hearing: Hearing) -> list[Trace]:
-    earlier = hearing.between(onset_s - _TWO_NOTES_S, onset_s - _TOGETHER_S)
-    return [trace for trace in earlier if trace.chance >= _TONGUED]
+    return _tongued_between(onset_s - _TWO_NOTES_S, onset_s - _TOGETHER_S, hearing)
+
+
+def _tongued_between(from_s: float, until_s: float, hearing: Hearing) -> list[Trace]:
+    return [trace for trace in hearing.between(from_s, until_s) if trace.chance >= _TONGUED]
 
 
 def _may_be_an_echo(pitch: int, onset_s: float, stray: bool, hearing: Hearing) -> bool:
@@ -112,11 +115,11 @@ def _may_be_an_echo(pitch: int, onset_s: float, stray: bool, hearing: Hearing) -
         if before_last[-1:] == [pitch] and last.chance < _SURE:
             return True
     later = hearing.between(onset_s + _TOGETHER_S, onset_s + _BRIEF_S)
-    return chance < (_SURE if stray or any(trace.pitch != pitch for trace in later) else _PLAIN)
+    return chance < (_SURE if stray or any(trace.pitch != pitch for trace in later) else PLAIN)
 
 
 def _may_be_a_ghost(pitch: int, onset_s: float, hearing: Hearing) -> bool:
-    plain = (trace for trace in hearing.near(onset_s, _TOGETHER_S) if trace.chance >= _PLAIN)
+    plain = (trace for trace in hearing.near(onset_s, _TOGETHER_S) if trace.chance >= PLAIN)
     sure = max((HARMONICS.get(pitch - trace.pitch, _SURE) for trace in plain), default=_SURE)
     return 0 < hearing.chance_of(pitch, onset_s, _TOGETHER_S) < sure
 
@@ -141,6 +144,6 @@ def _follows_its_ghost(pitch: int, onset_s: float, hearing: Hearing) -> bool:
 
 def _lies_in_another(pitch: int, at_s: float, hearing: Hearing) -> bool:
     return any(
-        trace.chance >= _PLAIN and pitch - trace.pitch in HIDDEN_AT
+        trace.chance >= PLAIN and pitch - trace.pitch in HIDDEN_AT
         for trace in hearing.near(at_s, _TOGETHER_S)
     )

@@ -11,7 +11,9 @@ _NOISY_DB = {"pipe": 46, "piano": 40}
 """Notes that stand less far above the noise may lose their tonguing and their ends."""
 _DROWNED_DB = {"pipe": 33, "piano": 27}
 """Whole notes may be lost."""
-_PLAIN, _TRACES_AROUND, _FEWEST_TO_TELL_NOISE = 0.5, 24, 3
+PLAIN = 0.5
+"""The chance from which a trace is more likely a note than not."""
+_TRACES_AROUND, _FEWEST_TO_TELL_NOISE = 24, 3
 
 
 class Trace(NamedTuple):
@@ -61,5 +63,5 @@ class Hearing:
 
 
 def _above_noise_db(traces: tuple[Trace, ...]) -> float:
-    plain = [trace.above_noise_db for trace in traces if trace.chance >= _PLAIN]
+    plain = [trace.above_noise_db for trace in traces if trace.chance >= PLAIN]
     return median(plain) if len(plain) >= _FEWEST_TO_TELL_NOISE else NO_NOISE_DB

@@ -127,12 +127,13 @@ def _unsure_onsets_s(verdicts: list[Verdict], passage: Passage, hearing: Hearing
     """The written times at which nothing was heard clearly enough to tell the rhythm by."""
     if not hearing:
         return set()
-    sure: dict[float, bool] = {}
+    heard, clear = set[float](), set[float]()
     for note in verdicts:
         if note.written is not None and note.played is not None and note.onset_s is not None:
-            clear = not (note.doubtful or may_be_mistimed(note.played, note.onset_s, hearing))
-            sure[note.quarters] = clear or sure.get(note.quarters, False)
-    return {passage.seconds_at(quarters) for quarters, clear in sure.items() if not clear}
+            heard.add(note.quarters)
+            if not (note.doubtful or may_be_mistimed(note.played, note.onset_s, hearing)):
+                clear.add(note.quarters)
+    return {passage.seconds_at(quarters) for quarters in heard - clear}
 
 
 def _coverage(asked: Passage, verdicts: list[Verdict]) -> Coverage:

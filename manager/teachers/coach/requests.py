@@ -230,7 +230,7 @@ class Requests:
             case "metronome_on" | "metronome_off":
                 turn.do(SetVolume(channel="metronome", muted=wish == "metronome_off"))
                 turn.say(f"The metronome is {wish.removeprefix('metronome_')}.")
-            case "louder" | "quieter" | "set_volume":
+            case _ if wish in VOLUME_WISHES:
                 self._set_volume(turn, wish, heard.text)
             case "speak_slower" | "speak_faster":
                 step = _VOICE_STEP if wish == "speak_faster" else -_VOICE_STEP

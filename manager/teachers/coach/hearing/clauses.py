@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from manager.language.reading import Reading, read
 from manager.teachers.coach.hearing.facts import ages_stated
 from manager.teachers.coach.hearing.values import HIDDEN, Mention
+from manager.teachers.coach.hearing.volume import VOLUME_WISHES
 
 _BREAK = re.compile(
     r"[,;!?，。！？]|[.:](?!\d)| - |\b(?:and then|and|then|but|because|so(?= (?:just|can|could"
@@ -39,7 +40,7 @@ _ALIKE = (
 )
 _ABOUT_ONE_THING = (
     ("slower", "faster", "normal_tempo", "set_tempo", "speak_slower", "speak_faster", "speak_otherwise"),
-    ("louder", "quieter", "set_volume"),
+    VOLUME_WISHES,
     ("hide_score", "show_score", "overlay_on", "overlay_off", "vanishing_score"),
     ("metronome_on", "metronome_off", "keep_time"),
     (
